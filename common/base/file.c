@@ -1,0 +1,67 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool file_write(int descriptor, const void *bytes, size_t size)
+{
+    for (const char *next = bytes; size;) {
+        ssize_t written = write(descriptor, next, size);
+        if (written >= 0) {
+            next += written;
+            size -= (size_t)written;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset)
+{
+    for (char *next = bytes; size;) {
+        ssize_t got = pread(descriptor, next, size, offset);
+        if (got == 0)
+            errno = EIO;
+        if (got <= 0)
+            return false;
+        next += got;
+        offset += got;
+        size -= (size_t)got;
+    }
+    return true;
+}
+
+bool file_widen_pipe(int descriptor)
+{
+    enum { WIDE = 1 << 20 };
+    int size = fcntl(descriptor, F_GETPIPE_SZ);
+    if (size >= 0 && size < WIDE)
+        fcntl(descriptor, F_SETPIPE_SZ, WIDE);
+    return size >= 0;
+}
+
+const char *file_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+bool file_open_unnamed(int *descriptor, Error *error)
+{
+    char *path = string_printf("%s/rg-XXXXXX", file_temporary_folder());
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    int cause = errno;
+    if (*descriptor >= 0)
+        unlink(path);
+    free(path);
+    return *descriptor >= 0 || fail(error,
+                                    "cannot make a temporary file in %s: %s\n"
+                                    "Set TMPDIR to a folder that you can write in.",
+                                    file_temporary_folder(), strerror(cause));
+}

@@ -1,0 +1,16 @@
+// Whole reads and writes on descriptors. On failure, errno says why.
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+bool file_write(int descriptor, const void *bytes, size_t size);
+bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset);
+
+// Lets a pipe hold 1 MiB, which spares most switches between its two ends. True for a pipe.
+bool file_widen_pipe(int descriptor);
+
+// A file in $TMPDIR that has no name, so that nothing is left behind however the process ends.
+bool file_open_unnamed(int *descriptor, Error *error);
+const char *file_temporary_folder(void);

@@ -1,0 +1,108 @@
+#include "base/memory.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+void memory_exhausted(void)
+{
+    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    quick_exit(1);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        memory_exhausted();
+    return memory;
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(larger(count, 1), size));
+}
+
+void *memory_resize(void *array, size_t count, size_t size)
+{
+    return checked(reallocarray(array, larger(count, 1), size));
+}
+
+void *memory_copy(const void *array, size_t count, size_t size)
+{
+    void *copy = memory_resize(NULL, count, size);
+    return count ? memcpy(copy, array, count * size) : copy;
+}
+
+void *memory_reserve(void *array, size_t *capacity, size_t count, size_t size)
+{
+    if (array && count <= *capacity)
+        return array;
+    *capacity = larger(count, *capacity + *capacity / 2);
+    return memory_resize(array, *capacity, size);
+}
+
+void *memory_extend(void *array, size_t count, size_t size)
+{
+    return count & (count - 1) ? array : memory_resize(array, 2 * count, size);
+}
+
+void *memory_pages(size_t size)
+{
+    // Huge pages must be aligned, so map one too many and return the ends.
+    char *start =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        memory_exhausted();
+    size_t head = round_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    if (head)
+        munmap(start, head);
+    munmap(start + head + size, HUGE_PAGE - head);
+    madvise(start + head, size, MADV_HUGEPAGE);
+    return start + head;
+}
+
+static size_t limit_in(const char *group, const char *name)
+{
+    char path[PATH_MAX + 64], line[32];
+    snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return SIZE_MAX;
+    size_t limit = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
+    fclose(file);
+    return limit ? limit : SIZE_MAX;
+}
+
+// The limit of every ancestor binds too.
+static size_t cgroup_limit(void)
+{
+    size_t limit = limit_in("/memory", "memory.limit_in_bytes");
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    if (!file)
+        return limit;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
+        if (strncmp(line, "0::", 3) != 0)
+            continue;
+        char *group = line + 3;
+        for (char *end = strchr(group, '\n'); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            limit = smaller(limit, limit_in(group, "memory.max"));
+        }
+    }
+    fclose(file);
+    return limit;
+}
+
+size_t memory_allowed(void)
+{
+    size_t allowed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        allowed = smaller(allowed, limit.rlim_cur);
+    return smaller(allowed, cgroup_limit());
+}

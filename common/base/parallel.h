@@ -1,0 +1,20 @@
+// The one parallel loop. Items are taken in order, worked on at once, and merged in order, so
+// scheduling cannot change a result. Each thread holds one item at a time, which bounds memory.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    void *context;
+    void *states; // one for each thread
+    size_t state_size, threads;
+    bool (*take)(void *context, void *state); // false when no item is left
+    void (*work)(void *context, void *state);
+    bool (*merge)(void *context, void *state, Error *error); // false ends the loop
+} Loop;
+
+bool parallel_run(const Loop *loop, Error *error);
+
+// The threads that loops should use: by default, the processors this process may run on.
+size_t parallel_threads(void);
+void parallel_set_threads(size_t threads);

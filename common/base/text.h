@@ -1,0 +1,114 @@
+// Text is bytes: a borrowed span, and a buffer that grows.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+typedef struct {
+    const char *bytes;
+    size_t length;
+} Text;
+
+static inline Text text_of(const char *string)
+{
+    return (Text){string, strlen(string)};
+}
+
+static inline Text text_between(const char *start, const char *end)
+{
+    return (Text){start, (size_t)(end - start)};
+}
+
+static inline Text text_after(Text text, size_t skipped)
+{
+    return (Text){text.bytes + skipped, text.length - skipped};
+}
+
+static inline bool text_equal(Text a, Text b)
+{
+    return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline bool text_is(Text text, const char *string)
+{
+    return text_equal(text, text_of(string));
+}
+
+static inline bool text_starts(Text text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline bool is_break(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+bool text_has_any(Text text, const char *characters);
+bool text_equal_ignoring_case(Text a, Text b); // of ASCII letters
+Text text_trim(Text text);
+char *text_copy(Text text); // ends with a NUL; the caller frees it
+
+// Returns what stands before the first `separator`, and leaves in `rest` what follows it.
+Text text_cut(Text *rest, char separator);
+
+// Takes one line, without its LF, CRLF or CR, off the front of `rest`.
+Text text_cut_line(Text *rest);
+size_t text_count_lines(Text text); // the line ends in it
+
+// Vector code reads and writes past the end of a buffer's text, by this much at most.
+enum { BUFFER_SLACK = 128 };
+
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Buffer;
+
+void buffer_grow(Buffer *buffer, size_t extra);
+
+// Makes room for `extra` more bytes, and returns where they go.
+static inline char *buffer_reserve(Buffer *buffer, size_t extra)
+{
+    if (buffer->length + extra + BUFFER_SLACK > buffer->capacity)
+        buffer_grow(buffer, extra);
+    return buffer->bytes + buffer->length;
+}
+
+// Keeps what was written into the reserved room, up to `end`.
+static inline void buffer_commit(Buffer *buffer, const char *end)
+{
+    buffer->length = (size_t)(end - buffer->bytes);
+}
+
+static inline void buffer_put_char(Buffer *buffer, char c)
+{
+    *buffer_reserve(buffer, 1) = c;
+    buffer->length++;
+}
+
+static inline Text buffer_text(const Buffer *buffer)
+{
+    return (Text){buffer->bytes ? buffer->bytes : "", buffer->length};
+}
+
+void buffer_put(Buffer *buffer, Text text);
+void buffer_puts(Buffer *buffer, const char *string);
+PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
+char *buffer_string(Buffer *buffer); // adds a NUL that the length does not count
+void buffer_free(Buffer *buffer);
+
+// A new string; the caller frees it.
+PRINTF_LIKE(1) char *string_printf(const char *format, ...);

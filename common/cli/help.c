@@ -1,0 +1,108 @@
+#include "cli/help.h"
+
+static void write_option_help(Buffer *out, const Option *option)
+{
+    enum { HELP_COLUMN = 26 };
+    size_t start = out->length;
+    if (option->letter)
+        buffer_printf(out, "  -%c, --%s", option->letter, option->name);
+    else
+        buffer_printf(out, "      --%s", option->name);
+    if (option->kind == OPTION_OPTIONAL_CHOICE)
+        buffer_printf(out, "[=%s]", option->argument);
+    else if (option->argument)
+        buffer_printf(out, " %s", option->argument);
+    int used = (int)(out->length - start);
+    if (used > HELP_COLUMN - 2) {
+        buffer_put_char(out, '\n');
+        used = 0;
+    }
+    buffer_printf(out, "%*s%s\n", HELP_COLUMN - used, "", option->help);
+}
+
+void help_write(Buffer *out, const Tool *tool, const OptionGroup *groups)
+{
+    buffer_printf(out, "Usage: %s [OPTION]... %s\n%s\n", tool->name, tool->operands, tool->summary);
+    for (const OptionGroup *group = groups; group->title; group++) {
+        if (*group->title)
+            buffer_printf(out, "\n%s:\n", group->title);
+        for (const Option *option = group->options; option->name; option++)
+            write_option_help(out, option);
+    }
+    buffer_printf(out, "\nExample:\n  %s\n\nThe manual: man %s\n", tool->example, tool->name);
+}
+
+// Writes the words of a leading "a|b|c", if the text has one, with blanks between them.
+static void write_choices(Buffer *out, const char *text)
+{
+    for (const char *c = strchr(text, '|') ? text : ""; *c && *c != ' '; c++)
+        buffer_put(out, (Text){*c == '|' ? " " : c, 1});
+}
+
+static bool has_choices(const Option *option)
+{
+    return option->argument && strchr(option->argument, '|');
+}
+
+void help_write_bash_completion(Buffer *out, const Tool *tool, const OptionGroup *groups)
+{
+    Buffer names = {0};
+    buffer_printf(out, "_%s() {\n    local words=\n    case $3 in\n", tool->name);
+    for (const OptionGroup *group = groups; group->title; group++) {
+        for (const Option *option = group->options; option->name; option++) {
+            buffer_printf(&names, " --%s", option->name);
+            if (!has_choices(option) || option->kind == OPTION_OPTIONAL_CHOICE)
+                continue;
+            buffer_printf(out, "    --%s) words='", option->name);
+            write_choices(out, option->argument);
+            buffer_puts(out, "' ;;\n");
+        }
+    }
+    buffer_printf(out, "    %s) words='", tool->name);
+    write_choices(out, tool->operands);
+    buffer_printf(out,
+                  "' ;;\n    esac\n    [[ $2 == -* ]] && words='%s'\n"
+                  "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}\n"
+                  "complete -o default -F _%s %s\n",
+                  buffer_string(&names), tool->name, tool->name);
+    buffer_free(&names);
+}
+
+static void write_zsh_option(Buffer *out, const Option *option, const char *name)
+{
+    buffer_printf(out, "    '%s%s[", option->kind == OPTION_REPEATED ? "*" : "", name);
+    for (const char *c = option->help; *c; c++)
+        buffer_printf(out, *c == '\'' ? "'\\'%c" : strchr("[]:", *c) ? "\\%c" : "%c", *c);
+    buffer_put_char(out, ']');
+    if (has_choices(option)) {
+        buffer_puts(out, option->kind == OPTION_OPTIONAL_CHOICE ? "::choice:(" : ":choice:(");
+        write_choices(out, option->argument);
+        buffer_put_char(out, ')');
+    } else if (option->argument) {
+        bool is_file = choice_number("FILE|MODEL", option->argument);
+        buffer_printf(out, ":%s:%s", option->argument, is_file ? "_files" : " ");
+    }
+    buffer_puts(out, "' \\\n");
+}
+
+void help_write_zsh_completion(Buffer *out, const Tool *tool, const OptionGroup *groups)
+{
+    buffer_printf(out, "#compdef %s\n_arguments -s \\\n", tool->name);
+    for (const OptionGroup *group = groups; group->title; group++) {
+        for (const Option *option = group->options; option->name; option++) {
+            Buffer name = {0};
+            buffer_printf(&name, "--%s%s", option->name,
+                          option->kind == OPTION_OPTIONAL_CHOICE ? "=-" : option->argument ? "=" : "");
+            write_zsh_option(out, option, buffer_string(&name));
+            buffer_free(&name);
+            if (option->letter)
+                write_zsh_option(out, option, (char[]){'-', option->letter, '\0'});
+        }
+    }
+    if (strchr(tool->operands, '|')) {
+        buffer_puts(out, "    '1:kind:(");
+        write_choices(out, tool->operands);
+        buffer_puts(out, ")' \\\n");
+    }
+    buffer_puts(out, "    '*:file:_files'\n");
+}

@@ -1,0 +1,56 @@
+#include "cli/message.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+static const char *tool_name = "rg-tools";
+static bool is_quiet;
+
+void message_start(const char *tool, bool quiet)
+{
+    tool_name = tool;
+    is_quiet = quiet;
+}
+
+const char *message_tool(void)
+{
+    return tool_name;
+}
+
+bool message_is_quiet(void)
+{
+    return is_quiet;
+}
+
+// In one write, so that the stages of a pipe do not mix their lines.
+static void print(const char *message)
+{
+    Buffer out = {0};
+    if (isatty(STDERR_FILENO))
+        buffer_puts(&out, "\r\033[K"); // any stage may have a progress line there
+    buffer_printf(&out, "%s: ", tool_name);
+    for (Text rest = text_of(message); rest.length;) {
+        buffer_put_escaped(&out, text_cut(&rest, '\n'));
+        buffer_puts(&out, rest.length ? "\n  " : "\n");
+    }
+    file_write(STDERR_FILENO, out.bytes, out.length);
+    buffer_free(&out);
+}
+
+void note(const char *format, ...)
+{
+    if (is_quiet)
+        return;
+    Error text;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&text, STATUS_DONE, format, arguments);
+    va_end(arguments);
+    print(text.message);
+}
+
+void message_print_error(const Error *error)
+{
+    print(error->message);
+}

@@ -1,0 +1,43 @@
+// An option is declared once. Parsing, --help and the shell completions all come from that.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Strings;
+
+typedef enum {
+    OPTION_FLAG,            // bool
+    OPTION_TEXT,            // const char *
+    OPTION_REPEATED,        // Strings
+    OPTION_NUMBER,          // double, from `least` to `most`
+    OPTION_COUNT,           // size_t, from `least` to `most`
+    OPTION_SIZE,            // size_t bytes, with K, M, G or T
+    OPTION_CHOICE,          // int: 1 for the first word of "a|b|c", and so on
+    OPTION_OPTIONAL_CHOICE, // the same; alone, it is the first word
+} OptionKind;
+
+typedef struct {
+    const char *name; // NULL ends a table
+    char letter;
+    OptionKind kind;
+    size_t offset; // of its value in the group's settings
+    const char *argument, *help;
+    double least, most;
+} Option;
+
+typedef struct {
+    const char *title; // NULL ends a list; "" goes on under the title before
+    const Option *options;
+    void *settings;
+} OptionGroup;
+
+// What is not an option is left in `operands`.
+bool options_parse(const OptionGroup *groups, int argc, char **argv, Strings *operands,
+                   Error *error);
+void options_free(const OptionGroup *groups);
+
+// The place of `word` among "a|b|c", counted from 1; or 0.
+int choice_number(const char *choices, const char *word);

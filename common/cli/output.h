@@ -1,0 +1,25 @@
+// Where results go. A file is written beside its place and renamed once the tool has succeeded.
+// A stream that breaks off ends with a line that makes the next tool fail too.
+#pragma once
+
+#include "base/error.h"
+
+#define FAILURE_MARK "#rg-failed:"
+
+typedef struct Output Output;
+
+// A path of NULL or "-" is standard output. A tool has at most two outputs.
+Output *output_open(const char *path, Error *error);
+bool output_is_terminal(const Output *output);
+
+bool output_write(Output *output, Text text, Error *error);
+
+// As output_write for whole lines, but the last newline waits for the next write or the close.
+// So even a tool that is killed outright leaves a table that is visibly cut short.
+bool output_write_lines(Output *output, Text lines, Error *error);
+
+bool outputs_commit(Error *error);
+
+// Both are safe in a signal handler. The second also marks each stream as failed.
+void outputs_discard_files(void);
+void outputs_abandon(void);

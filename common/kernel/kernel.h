@@ -1,0 +1,96 @@
+// The hot loops. Their one source is compiled for each instruction set, and `kernels` points at
+// the best set that the processor has. A kernel takes arrays and sizes, and allocates nothing.
+//
+// Arrays of doubles that stand for rows are padded to a multiple of ROW_GROUP, and kernels work
+// on the padding too. A matrix is its columns, one after another, `stride` doubles apart.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/wide.h"
+
+enum {
+    ROW_GROUP = 8,
+    TEXT_MARGIN = 64, // readable bytes that text needs on each side
+    GRAM_TILE = 256,  // rows summed between two carries into double-double
+};
+
+typedef struct {
+    size_t marks;      // separators and line-end bytes outside quotes
+    size_t breaks;     // the line-end bytes among those
+    size_t lines;      // all line ends, CRLF counting once
+    size_t record_end; // just past the last line-end byte outside quotes, or 0
+    bool quoted;       // some field is in quotes
+    bool escaped;      // some quote is doubled
+    bool padded;       // some field has a blank at an end, outside quotes
+    bool delicate;     // some field might need quotes in comma-separated output
+    bool doubtful;     // some quote is not where RFC 4180 puts it: nothing else here holds
+    bool open_quote;   // the text ends inside quotes
+} Scan;
+
+// One column of fields: field i lies between text[before[i * stride]] and text[after[i * stride]].
+typedef struct {
+    const char *text;
+    const int32_t *before, *after;
+    size_t stride, count;
+    char point;
+} FieldRun;
+
+typedef struct {
+    double least, most;
+} Extent;
+
+#define EMPTY_EXTENT ((Extent){INFINITY, -INFINITY})
+
+typedef struct {
+    const double *values;
+    size_t stride, columns, rows;
+} Matrix;
+
+// clang-format off
+#define KERNEL_LIST(KERNEL)                                                                        \
+    /* Finds the field ends in text that starts a record. A separator of ' ' stands for runs of    \
+       blanks, whose inner blanks may go unmarked. `marks` has room for size + 64, or is NULL. */  \
+    KERNEL(Scan, scan, (const char *text, size_t size, char separator, int32_t *marks))            \
+    /* Converts the plain decimals, and empty fields to NaN, widening `extent`. The rest are       \
+       left NaN and listed in `undecided`; returns how many. Reads up to 3 rows past the run. */   \
+    KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent,                \
+                                  uint32_t *undecided))                                            \
+    /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \
+    KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
+    /* Adds X'WX to a packed lower triangle. `weight` may be NULL; else `scratch` holds            \
+       2 * GRAM_TILE doubles a column. `norms` holds one a column. */                              \
+    KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, Wide *triangle,         \
+                        double *norms, double *scratch))                                           \
+    /* Adds scale[r] times row r of X to the cells at `cells + start[r]`, for each of `lists`      \
+       lists laid `x->stride` apart. May touch 3 cells more, without changing them. `scratch`      \
+       holds 2 * ROW_GROUP * (columns + 3) doubles. */                                             \
+    KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const Wide *scale,         \
+                                size_t lists, bool exact, Wide *cells, double *scratch))           \
+    /* out += X b. */                                                                              \
+    KERNEL(void, combine, (const Matrix *x, const double *b, bool exact, double *out))             \
+    /* out += X'r. */                                                                              \
+    KERNEL(void, project, (const Matrix *x, const double *r, bool exact, Wide *out))               \
+    KERNEL(Wide, wide_dot, (const Wide *a, const Wide *b, size_t count))                           \
+    /* y += a x. */                                                                                \
+    KERNEL(void, wide_axpy, (Wide a, const Wide *x, Wide *y, size_t count))                        \
+    /* y += x. */                                                                                  \
+    KERNEL(void, wide_add_all, (const Wide *x, Wide *y, size_t count))                             \
+    /* From the log-odds: w (y - p), w p (1 - p), and the summed cross-entropy. */                 \
+    KERNEL(double, logistic, (const double *eta, const double *label, double positive,             \
+                              const double *weight, size_t rows, double *residual,                 \
+                              double *curvature))                                                  \
+    KERNEL(void, exponentials, (double *x, size_t rows))
+// clang-format on
+
+#define KERNEL_POINTER(type, name, parameters) type(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+
+typedef struct {
+    const char *name;
+    KERNEL_LIST(KERNEL_POINTER)
+} Kernels;
+
+extern const Kernels *kernels;
+extern const Kernels kernels_portable, kernels_avx2;

@@ -1,0 +1,180 @@
+// Sums of products, X'WX.
+//
+// The exact form starts each accumulator s at an offset of four times the largest sum that the
+// tile could reach. Then t = fma(a, b, s) stays within a factor of two of s, so s - t is exact,
+// and fma(a, b, s - t) is what the rounding lost. That is about 29 digits for four operations
+// a product (compare Rump, "Ultimately fast accurate summation", 2009).
+#include "base/memory.h"
+#include "kernel/variant/lanes.h"
+
+enum { PANEL = 96 }; // the columns of one tile that stay in the second-level cache
+
+typedef struct {
+    Matrix left, right;
+    const double *norms; // of the columns, so that |left_i . right_j| <= norms[i] * norms[j]
+    Wide *triangle;
+} Tile;
+
+// Past the last column, the work is done again and thrown away.
+INLINE const double *column_of(const Matrix *x, size_t column)
+{
+    return x->values + smaller(column, x->columns - 1) * x->stride;
+}
+
+INLINE Wide *cell_of(const Tile *tile, size_t i, size_t j)
+{
+    return i < tile->left.columns && j <= i ? tile->triangle + i * (i + 1) / 2 + j : NULL;
+}
+
+INLINE void add_exactly(const Tile *tile, size_t i, size_t j)
+{
+    const size_t last = tile->left.columns - 1;
+    const double *a[2] = {column_of(&tile->left, i), column_of(&tile->left, i + 1)};
+    const double *b[2] = {column_of(&tile->right, j), column_of(&tile->right, j + 1)};
+    double offset[4];
+    Lanes sum[4], lost[4];
+    UNROLLED for (size_t k = 0; k < 4; k++)
+    {
+        offset[k] = 4 * tile->norms[smaller(i + k / 2, last)] * tile->norms[smaller(j + k % 2, last)];
+        sum[k] = all(offset[k]);
+        lost[k] = all(0);
+    }
+    for (size_t group = 0; group < tile->left.rows; group += ROW_GROUP) {
+        UNROLLED for (size_t k = 0; k < 8; k++)
+        {
+            size_t row = group + k / 4 * LANES;
+            Lanes x = load(a[k % 4 / 2] + row), y = load(b[k % 2] + row);
+            Lanes rounded = fused(x, y, sum[k % 4]);
+            lost[k % 4] += fused(x, y, sum[k % 4] - rounded);
+            sum[k % 4] = rounded;
+        }
+    }
+    UNROLLED for (size_t k = 0; k < 4; k++)
+    {
+        Wide *cell = cell_of(tile, i + k / 2, j + k % 2);
+        if (cell)
+            wide_accumulate(cell, (Wide){total(sum[k] - offset[k]), total(lost[k])});
+    }
+}
+
+// Into the low words, which suits both a correction and a sum that has no other part.
+INLINE void add_plainly(const Tile *tile, size_t i, size_t j)
+{
+    const double *a[3], *b[4];
+    Lanes sum[3][4] = {0};
+    UNROLLED for (size_t k = 0; k < 3; k++) a[k] = column_of(&tile->left, i + k);
+    UNROLLED for (size_t l = 0; l < 4; l++) b[l] = column_of(&tile->right, j + l);
+    for (size_t row = 0; row < tile->left.rows; row += LANES) {
+        Lanes x[3] = {load(a[0] + row), load(a[1] + row), load(a[2] + row)};
+        UNROLLED for (size_t l = 0; l < 4; l++)
+        {
+            Lanes y = load(b[l] + row);
+            UNROLLED for (size_t k = 0; k < 3; k++) sum[k][l] = fused(x[k], y, sum[k][l]);
+        }
+    }
+    UNROLLED for (size_t k = 0; k < 3; k++)
+    {
+        UNROLLED for (size_t l = 0; l < 4; l++)
+        {
+            Wide *cell = cell_of(tile, i + k, j + l);
+            if (cell)
+                cell->lo += total(sum[k][l]);
+        }
+    }
+}
+
+static void add_tile(const Tile *tile, bool exact)
+{
+    size_t columns = tile->left.columns, height = exact ? 2 : 3, width = exact ? 2 : 4;
+    for (size_t panel = 0; panel < columns; panel += PANEL) {
+        for (size_t i = panel; i < columns; i += height) {
+            for (size_t j = panel; j < smaller(smaller(i + height, columns), panel + PANEL); j += width) {
+                if (exact)
+                    add_exactly(tile, i, j);
+                else
+                    add_plainly(tile, i, j);
+            }
+        }
+    }
+}
+
+static void find_norms(const Tile *tile, double *norms)
+{
+    for (size_t j = 0; j < tile->left.columns; j++) {
+        const double *a = column_of(&tile->left, j), *b = column_of(&tile->right, j);
+        Lanes even = all(0), odd = all(0);
+        for (size_t row = 0; row < tile->left.rows; row += ROW_GROUP) {
+            even += magnitude(load(a + row) * load(b + row));
+            odd += magnitude(load(a + row + LANES) * load(b + row + LANES));
+        }
+        norms[j] = sqrt(total(even + odd));
+    }
+}
+
+static void weigh(const Matrix *x, const double *weight, double *high, double *low)
+{
+    for (size_t j = 0; j < x->columns; j++) {
+        const double *column = x->values + j * x->stride;
+        for (size_t row = 0, rows = x->rows; row < rows; row += LANES) {
+            WideLanes product = exact_product(load(weight + row), load(column + row));
+            store(high + j * GRAM_TILE + row, product.hi);
+            if (low)
+                store(low + j * GRAM_TILE + row, product.lo);
+        }
+    }
+}
+
+void VARIANT(gram)(const Matrix *x, const double *weight, bool exact, Wide *triangle, double *norms,
+                   double *scratch)
+{
+    for (size_t first = 0; first < x->rows; first += GRAM_TILE) {
+        size_t rows = round_up(smaller(GRAM_TILE, x->rows - first), ROW_GROUP);
+        Matrix part = {x->values + first, x->stride, x->columns, rows};
+        Tile tile = {part, part, norms, triangle};
+        if (weight) {
+            double *low = exact ? scratch + x->columns * GRAM_TILE : NULL;
+            weigh(&part, weight + first, scratch, low);
+            tile.left = (Matrix){low, GRAM_TILE, x->columns, rows};
+            if (low)
+                add_tile(&tile, false);
+            tile.left.values = scratch;
+        }
+        if (exact)
+            find_norms(&tile, norms);
+        add_tile(&tile, exact);
+    }
+}
+
+// Lays out rows as the cells that they are added to: each value in a high word.
+static void turn_rows(const Matrix *x, size_t first, size_t width, Wide *rows)
+{
+    for (size_t j = 0; j < x->columns; j++) {
+        const double *column = x->values + j * x->stride + first;
+        UNROLLED for (size_t row = 0; row < ROW_GROUP; row++) rows[row * width + j].hi = column[row];
+    }
+}
+
+INLINE void scatter_row(const Wide *row, size_t columns, Wide scale, bool exact, Wide *cells)
+{
+    for (size_t j = 0; exact && j < columns; j += LANES) {
+        Lanes values = load_wide(row + j).hi;
+        WideLanes product = exact_product(values, all(scale.hi));
+        product.lo = fused(values, all(scale.lo), product.lo);
+        store_wide(cells + j, wide_lanes_add(load_wide(cells + j), product));
+    }
+    for (size_t j = 0; !exact && j < columns; j += LANES / 2)
+        store(cells + j, fused(load(row + j), all(scale.hi), load(cells + j)));
+}
+
+void VARIANT(scatter_rows)(const Matrix *x, const uint32_t *start, const Wide *scale, size_t lists,
+                           bool exact, Wide *cells, double *scratch)
+{
+    const size_t columns = x->columns, stride = x->stride, width = round_up(columns, LANES);
+    Wide *rows = memset(scratch, 0, ROW_GROUP * width * sizeof(Wide));
+    for (size_t first = 0; first < x->rows; first += ROW_GROUP) {
+        turn_rows(x, first, width, rows);
+        for (size_t row = 0, count = smaller(ROW_GROUP, x->rows - first); row < count; row++)
+            for (size_t at = first + row; at < lists * stride; at += stride)
+                scatter_row(rows + row * width, columns, scale[at], exact, cells + start[at]);
+    }
+}

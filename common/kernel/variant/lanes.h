@@ -1,0 +1,101 @@
+// Four doubles at a time. Every variant keeps these four lanes, and so rounds the same way.
+#pragma once
+
+#include "kernel/variant/variant.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+enum { LANES = 4 };
+
+typedef double Lanes __attribute__((vector_size(32)));
+typedef int64_t Mask __attribute__((vector_size(32)));
+
+typedef struct {
+    Lanes hi, lo;
+} WideLanes;
+
+INLINE Lanes load(const void *from)
+{
+    Lanes lanes;
+    memcpy(&lanes, from, sizeof lanes);
+    return lanes;
+}
+
+INLINE void store(void *to, Lanes lanes)
+{
+    memcpy(to, &lanes, sizeof lanes);
+}
+
+INLINE Lanes all(double x)
+{
+    return (Lanes){x, x, x, x};
+}
+
+// a * b + c, rounded once, even where that takes a call to the C library.
+INLINE Lanes fused(Lanes a, Lanes b, Lanes c)
+{
+#ifdef __AVX2__
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return (Lanes){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1]), fma(a[2], b[2], c[2]),
+                   fma(a[3], b[3], c[3])};
+#endif
+}
+
+INLINE Lanes choose(Mask where, Lanes then, Lanes otherwise)
+{
+    return (Lanes)((where & (Mask)then) | (~where & (Mask)otherwise));
+}
+
+INLINE Lanes magnitude(Lanes x)
+{
+    return (Lanes)((Mask)x & ~(Mask)all(-0.0));
+}
+
+INLINE double total(Lanes x)
+{
+    return (x[0] + x[2]) + (x[1] + x[3]);
+}
+
+INLINE WideLanes exact_sum(Lanes a, Lanes b)
+{
+    Lanes sum = a + b, b_part = sum - a;
+    return (WideLanes){sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
+INLINE WideLanes exact_product(Lanes a, Lanes b)
+{
+    Lanes product = a * b;
+    return (WideLanes){product, fused(a, b, -product)};
+}
+
+INLINE WideLanes wide_lanes_add(WideLanes a, WideLanes b)
+{
+    WideLanes sum = exact_sum(a.hi, b.hi);
+    Lanes rest = sum.lo + (a.lo + b.lo), hi = sum.hi + rest;
+    return (WideLanes){hi, rest - (hi - sum.hi)};
+}
+
+// Four Wide numbers, in the lane order 0, 2, 1, 3, which store_wide undoes.
+INLINE WideLanes load_wide(const Wide *from)
+{
+    Lanes a = load(from), b = load(from + 2);
+    return (WideLanes){__builtin_shufflevector(a, b, 0, 4, 2, 6),
+                       __builtin_shufflevector(a, b, 1, 5, 3, 7)};
+}
+
+INLINE void store_wide(Wide *to, WideLanes x)
+{
+    store(to, __builtin_shufflevector(x.hi, x.lo, 0, 4, 2, 6));
+    store(to + 2, __builtin_shufflevector(x.hi, x.lo, 1, 5, 3, 7));
+}
+
+INLINE Wide wide_total(WideLanes x)
+{
+    Wide sum = {x.hi[0], x.lo[0]};
+    for (int lane = 1; lane < LANES; lane++)
+        wide_accumulate(&sum, (Wide){x.hi[lane], x.lo[lane]});
+    return sum;
+}

@@ -1,0 +1,129 @@
+// Separators, 64 bytes a step, as bit masks; what lies in quotes is the running parity of the
+// quote mask (Langdale and Lemire, "Parsing gigabytes of JSON per second", 2019).
+#include <simde/x86/avx2.h>
+
+#include "kernel/variant/variant.h"
+
+typedef struct {
+    simde__m256i low, high;
+} Bytes;
+
+// Each kind of byte among 64: the first byte is the lowest bit.
+typedef struct {
+    uint64_t ends, blanks, returns, inside, closing;
+} Kinds;
+
+INLINE uint64_t bits_of(simde__m256i low, simde__m256i high)
+{
+    return (uint32_t)simde_mm256_movemask_epi8(low) |
+           (uint64_t)(uint32_t)simde_mm256_movemask_epi8(high) << 32;
+}
+
+INLINE uint64_t equal_to(Bytes bytes, char c)
+{
+    simde__m256i wanted = simde_mm256_set1_epi8(c);
+    return bits_of(simde_mm256_cmpeq_epi8(bytes.low, wanted),
+                   simde_mm256_cmpeq_epi8(bytes.high, wanted));
+}
+
+INLINE uint64_t below(Bytes bytes, char c)
+{
+    simde__m256i limit = simde_mm256_set1_epi8(c);
+    return bits_of(simde_mm256_cmpgt_epi8(limit, bytes.low),
+                   simde_mm256_cmpgt_epi8(limit, bytes.high));
+}
+
+// The bytes that come just after one of a kind.
+INLINE uint64_t following(uint64_t now, uint64_t earlier)
+{
+    return now << 1 | earlier >> 63;
+}
+
+INLINE uint64_t running_parity(uint64_t bits)
+{
+    UNROLLED for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+INLINE size_t count_of(uint64_t bits)
+{
+    return (size_t)__builtin_popcountll(bits);
+}
+
+// Writes in fours whether they are there or not, which costs less than a mispredicted branch.
+INLINE void list_marks(uint64_t bits, int32_t base, int32_t *marks)
+{
+    for (int turn = 0; turn < 3 || bits; turn++, marks += 4) {
+        UNROLLED for (int i = 0; i < 4; i++)
+        {
+#ifdef __BMI__
+            marks[i] = base + (int32_t)_tzcnt_u64(bits);
+#else
+            marks[i] = base + __builtin_ctzll(bits | 1ULL << 63);
+#endif
+            __asm__("" ::: "memory"); // or the four stores are packed into one, at thrice the cost
+            bits &= bits - 1;
+        }
+    }
+}
+
+// Sorts out a step that holds more than bare fields, and returns its marks.
+INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64_t *breaks,
+                             Kinds *earlier, Scan *scan)
+{
+    Kinds now = {.returns = equal_to(bytes, '\r') & valid};
+    uint64_t quotes = equal_to(bytes, '"') & valid;
+    uint64_t blanks = equal_to(bytes, ' ') | (separator == '\t' ? 0 : equal_to(bytes, '\t'));
+    uint64_t separators = separator == ' ' ? blanks : equal_to(bytes, separator);
+    scan->lines += count_of(now.returns | (*breaks & ~following(now.returns, earlier->returns)));
+    *breaks |= now.returns;
+
+    now.inside = (quotes ? running_parity(quotes) : 0) ^ -(earlier->inside >> 63);
+    now.closing = quotes & ~now.inside;
+    now.ends = (separators | *breaks) & ~now.inside & valid;
+    now.blanks = blanks & valid;
+    uint64_t opening = quotes & now.inside;
+    uint64_t after_end = following(now.ends, earlier->ends);
+    uint64_t after_closing = following(now.closing, earlier->closing);
+    uint64_t after_blank = following(now.blanks, earlier->blanks);
+
+    scan->quoted |= quotes != 0;
+    scan->escaped |= (opening & after_closing) != 0;
+    scan->doubtful |= ((opening & ~(after_end | after_closing)) |
+                       (after_closing & valid & ~(now.ends | opening))) != 0;
+    scan->padded |= ((now.blanks & after_end) | (now.ends & after_blank)) != 0;
+    uint64_t after_opening = following(opening, earlier->inside);
+    scan->delicate |= (((equal_to(bytes, ',') | *breaks) & valid & ~now.ends) |
+                       (now.closing & after_blank) | (now.blanks & after_opening)) != 0;
+    *breaks &= ~now.inside;
+    *earlier = now;
+    return separator == ' ' ? now.ends & ~(blanks & blanks << 1 & blanks >> 1) : now.ends;
+}
+
+Scan VARIANT(scan)(const char *text, size_t size, char separator, int32_t *marks)
+{
+    Scan scan = {0};
+    Kinds earlier = {.ends = UINT64_MAX};
+    for (size_t at = 0; at < size; at += 64) {
+        Bytes bytes = {simde_mm256_loadu_si256(text + at), simde_mm256_loadu_si256(text + at + 32)};
+        uint64_t valid = size - at >= 64 ? UINT64_MAX : (1ULL << (size - at)) - 1;
+        uint64_t breaks = equal_to(bytes, '\n') & valid;
+        uint64_t ends = (equal_to(bytes, separator) & valid) | breaks;
+        uint64_t pending = (earlier.inside | earlier.closing | earlier.blanks | earlier.returns) >> 63;
+        if (pending | (below(bytes, '"' + 1) & ~ends) | (separator == ' ')) {
+            ends = scan_closely(bytes, valid, separator, &breaks, &earlier, &scan);
+        } else {
+            scan.lines += count_of(breaks);
+            scan.delicate |= separator != ',' && (equal_to(bytes, ',') & valid);
+            earlier.ends = ends;
+        }
+        if (marks)
+            list_marks(ends, (int32_t)at, marks + scan.marks);
+        scan.marks += count_of(ends);
+        scan.breaks += count_of(breaks);
+        scan.record_end = breaks ? at + 64 - (size_t)__builtin_clzll(breaks) : scan.record_end;
+    }
+    scan.delicate |= scan.escaped;
+    scan.open_quote = earlier.inside >> 63;
+    return scan;
+}

@@ -1,0 +1,20 @@
+// The files in this folder are compiled once for each instruction set, which VARIANT names.
+#pragma once
+
+#include <string.h>
+
+#include "kernel/kernel.h"
+
+#ifdef __AVX2__
+#define VARIANT(name) name##_avx2
+#define VARIANT_NAME "avx2"
+#else
+#define VARIANT(name) name##_portable
+#define VARIANT_NAME "portable"
+#endif
+
+#define KERNEL_PROTOTYPE(type, name, parameters) type VARIANT(name) parameters;
+KERNEL_LIST(KERNEL_PROTOTYPE)
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")

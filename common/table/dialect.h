@@ -1,0 +1,43 @@
+// How one file is written, as told from its first records.
+#pragma once
+
+#include "base/names.h"
+#include "table/marks.h"
+#include "table/source.h"
+
+typedef struct {
+    Text name;
+    bool is_text;
+    bool is_identifier; // text, with nearly every value different
+    bool is_one_word;   // text on the evidence of one word, which may yet prove a missing mark
+} Column;
+
+// The records above the data, which come again where files were joined by cat.
+typedef struct {
+    Names records;         // each as its fields, joined
+    uint64_t lengths[256]; // a filter: by first byte, the lengths of their first filled fields
+} Repeats;
+
+typedef struct {
+    const char *name; // the file's
+    char separator, point;
+    bool point_given;
+    Column *columns;
+    size_t width;  // how many columns there are
+    size_t widest; // rows may have empty fields up to here
+    size_t first_line;
+    Repeats repeats;
+} Dialect;
+
+// Reads what stands above the data, and leaves the source at the first row.
+bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options, const Marks *marks,
+                  Error *error);
+void dialect_free(Dialect *dialect);
+
+static inline bool repeats_may_start(const Repeats *repeats, Text first_filled)
+{
+    return repeats->lengths[(unsigned char)first_filled.bytes[0]] >> (first_filled.length % 64) & 1;
+}
+
+// Builds the form in which a record is looked up, one field at a time.
+void repeats_join(Buffer *joined, Text field);

@@ -1,0 +1,56 @@
+#include "table/nulls.h"
+
+#include "cli/trust.h"
+#include "number/number.h"
+
+static const double highest_null = -99;
+
+static bool stands_apart(const Lows *lows)
+{
+    return lows->least <= highest_null && lows->least < 2 * lows->next;
+}
+
+Lows lows_of(const Block *block, const NumberColumn *column)
+{
+    Lows lows = NO_LOWS;
+    Extent rest = EMPTY_EXTENT;
+    for (double floor = column->extent.least; floor <= highest_null / 2 && !lows.count; floor = rest.least) {
+        rest = EMPTY_EXTENT;
+        lows.count = kernels->extent_above(column->values, block->rows, floor, &rest);
+        if (lows.count)
+            lows = (Lows){.least = floor, .next = rest.least, .count = lows.count};
+    }
+    while (stands_apart(&lows) && column->values[lows.row] != lows.least)
+        lows.row++;
+    return lows;
+}
+
+void lows_merge(Lows *total, const Lows *lows, const Block *block)
+{
+    if (lows->least < total->least) {
+        double next = fmin(lows->next, total->least);
+        *total = *lows;
+        total->next = next;
+        total->file = block->file->dialect.name;
+        if (stands_apart(total))
+            total->line = block_line_at(block, block_row_offset(block, lows->row));
+    } else if (lows->least == total->least) {
+        total->count += lows->count;
+        total->next = fmin(total->next, lows->next);
+    } else {
+        total->next = fmin(total->next, lows->least);
+    }
+}
+
+bool lows_judge(const Lows *total, Text column_name, Error *error)
+{
+    double least = total->least;
+    bool customary = least == -999 || least == -9999 || least == -99999;
+    if (input_is_trusted() || !stands_apart(total) || (total->count < 3 && !customary))
+        return true;
+    return fail(error,
+                "%s:%zu: column %s: %s stands %zu time%s, far below every other value, like a null\n"
+                "If it marks a missing value, say --na %s. If it is a measurement, say --trust.",
+                total->file, total->line, SHOWN(column_name), SHOWN_NUMBER(least), total->count,
+                plural(total->count), SHOWN_NUMBER(least));
+}

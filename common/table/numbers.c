@@ -1,0 +1,111 @@
+#include "table/numbers.h"
+
+#include "base/memory.h"
+#include "number/number.h"
+#include "table/cell.h"
+
+enum { TILE_BYTES = 16 << 10, FEWEST_TILE_ROWS = 16, MOST_TILE_ROWS = 512 };
+
+static const char *remedy_for(const Block *block, Text field)
+{
+    if (block->file->options->design)
+        return "A design holds numbers, empty fields and cat(...) columns: make it with rg-design. "
+               "For a target of labels, use rg-logfit.";
+    switch (cell_kind(block->file->marks, field)) {
+    case CELL_EITHER:
+        return "That mark could be a decimal one or a thousands one. Say which the decimal mark "
+               "is: --decimal point or --decimal comma.";
+    case CELL_POINT:
+    case CELL_COMMA:
+        return "Its decimal mark is not the one that the table is read with. Use one mark "
+               "throughout, and name it: --decimal point or --decimal comma.";
+    case CELL_DRESSED:
+        return "Save the column as plain numbers, without units, signs of currency or percent, "
+               "brackets or blanks.";
+    default:
+        return "If it marks a missing value, name it with --na. If the column holds labels, use "
+               "cat(COLUMN). --bad-rows skip leaves such rows out.";
+    }
+}
+
+// 1,234.5 can only be read one way; 1,234 needs the user's word on the decimal mark.
+static bool read_reworded(const Block *block, Text field, double *value)
+{
+    const Dialect *dialect = &block->file->dialect;
+    if (block->file->options->design)
+        return false;
+    bool minus = text_starts(field, "\u2212");
+    Text size = text_after(field, minus ? strlen("\u2212") : 0);
+    bool read = (!minus || (size.length && is_digit(size.bytes[0]))) &&
+                (number_read(size, dialect->point, value) ||
+                 (number_read_grouped(size, dialect->point, value) &&
+                  (dialect->point_given || cell_kind(block->file->marks, size) != CELL_EITHER)));
+    if (read && minus)
+        *value = -*value;
+    return read;
+}
+
+static double read_unusual(Block *block, NumberColumn *column, size_t row, Text field)
+{
+    const TableFile *file = block->file;
+    double value;
+    block->flags[row] |= ROW_RESPELT;
+    if (is_missing(file->marks, field, file->dialect.point))
+        return NAN;
+    if (read_reworded(block, field, &value)) {
+        column->reworded = true;
+        return value;
+    }
+    if (row < block->rows && block_keeps(block, row))
+        block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s",
+                     SHOWN(file->dialect.columns[file->field_of[column->column]].name), SHOWN(field),
+                     isinf(strtod(SHOWN(field), NULL)) ? "finite " : "", remedy_for(block, field));
+    return NAN;
+}
+
+static void read_tile(Block *block, NumberColumn *column, size_t first, size_t count)
+{
+    size_t start = first * block->stride + block->file->field_of[column->column];
+    FieldRun run = {block->text, block->before + start, block->after + start, block->stride, count,
+                    block->file->dialect.point};
+    uint32_t undecided[MOST_TILE_ROWS];
+    double *values = column->values + first;
+    size_t left = kernels->read_numbers(&run, values, &column->extent, undecided);
+    for (size_t i = 0; i < left; i++) {
+        Text field = block_field_at(block, start + undecided[i] * block->stride);
+        if (!number_read(field, run.point, &values[undecided[i]]))
+            values[undecided[i]] = read_unusual(block, column, first + undecided[i], field);
+    }
+    if (left)
+        kernels->extent_above(values, count, -INFINITY, &column->extent);
+}
+
+static void blank_marked_numbers(Block *block, NumberColumn *column)
+{
+    const Marks *marks = block->file->marks;
+    for (size_t i = 0; i < marks->number_count; i++) {
+        double mark = marks->numbers[i];
+        for (size_t row = 0; mark >= column->extent.least && mark <= column->extent.most && row < block->rows; row++) {
+            if (column->values[row] == mark) {
+                column->values[row] = NAN;
+                block->flags[row] |= ROW_RESPELT;
+            }
+        }
+    }
+}
+
+void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
+{
+    // A tile of rows stays in the first-level cache while each of its columns is read.
+    size_t tile = round_up(TILE_BYTES * block->rows / larger(block->size, 1), ROW_GROUP);
+    tile = smaller(larger(tile, FEWEST_TILE_ROWS), MOST_TILE_ROWS);
+    for (NumberColumn *column = columns; column < columns + count; column++) {
+        column->extent = EMPTY_EXTENT;
+        column->reworded = false;
+    }
+    for (size_t first = 0; first < block->rows; first += tile)
+        for (size_t i = 0; i < count && first < block->rows; i++)
+            read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
+    for (size_t i = 0; i < count; i++)
+        blank_marked_numbers(block, &columns[i]);
+}

@@ -1,0 +1,27 @@
+// How the user, or the tool, says a table is to be read.
+#pragma once
+
+#include "cli/options.h"
+
+enum { DECIMAL_POINT = 1, DECIMAL_COMMA };
+enum { BAD_ROWS_FAIL = 1, BAD_ROWS_SKIP };
+
+#define FIND_THE_HEADER ((size_t)-1)
+
+typedef struct {
+    const char *separator, *names;
+    Strings missing_marks;
+    size_t skip; // lines, or FIND_THE_HEADER
+    int decimal, bad_rows;
+    bool header, no_header;
+
+    bool design; // guess nothing: commas, a header, a final newline, and no marks
+    bool live;   // hand on whole rows as soon as the input pauses
+} TableOptions;
+
+#define DEFAULT_TABLE_OPTIONS ((TableOptions){.skip = FIND_THE_HEADER})
+
+extern const Option table_options[];
+
+// The separator that the user chose, or 0.
+bool table_options_separator(const TableOptions *options, char *separator, Error *error);

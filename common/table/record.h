@@ -1,0 +1,35 @@
+// One record at a time, through libcsv: headers, and whatever the scanner does not vouch for.
+// A separator of ' ' stands for runs of blanks.
+#pragma once
+
+#include <csv.h>
+
+#include "base/text.h"
+
+typedef enum {
+    RECORD_WHOLE,
+    RECORD_AFTER_QUOTE, // whole, but text follows a closing quote
+    RECORD_UNFINISHED,
+    RECORD_OPEN_QUOTE, // unfinished, inside quotes
+} RecordState;
+
+typedef struct {
+    size_t length; // without its line end
+    RecordState state;
+} RecordSpan;
+
+// Finds the record that starts `text`. libcsv cannot: strict, it refuses 8.5", and lax, it runs
+// on past "a"b. So this sets the bounds, and libcsv reads what is within them.
+RecordSpan record_find(Text text, char separator);
+
+typedef struct {
+    struct csv_parser csv;
+    Text *fields; // the first MOST_COLUMNS + 1 of them
+    size_t count, capacity;
+    char *written;
+    bool ready;
+} RecordParser;
+
+// Rewrites a whole record as its fields, in place. Line breaks in it stay as many as they were.
+void record_parse(RecordParser *parser, char *record, size_t length, char separator);
+void record_parser_free(RecordParser *parser);

@@ -1,0 +1,248 @@
+// Cuts a table into blocks and runs a job on them. A block is the records that end within a fixed
+// window, so its bounds depend on the content alone, and sums come out the same on every run.
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "cli/trust.h"
+#include "table/limits.h"
+#include "table/table.h"
+
+enum { SMALLEST_WINDOW = 256 << 10, LARGEST_WINDOW = 4 << 20, WINDOW_PER_COLUMN = 2560 };
+
+typedef struct {
+    Block block;
+    size_t consumed;
+    bool unreadable; // the block's fault is the file's, and has no line
+    void *state;
+} Reading;
+
+typedef struct {
+    Table *table;
+    const BlockJob *job;
+    size_t total_size;
+    bool stopped, after_return; // of the cutting; the rest is of the merging
+    const TableFile *file;
+    size_t line, rows_read, skipped, repeats;
+    Error first_skipped, total_row;
+} Run;
+
+static size_t last_record_end(Text text, char separator)
+{
+    size_t end = text.length;
+    if (!memchr(text.bytes, '"', text.length)) {
+        while (end && !is_break(text.bytes[end - 1]))
+            end--;
+        return end;
+    }
+    Scan scan = kernels->scan(text.bytes, text.length, separator, NULL);
+    if (!scan.doubtful)
+        return scan.record_end;
+    for (end = 0;;) {
+        RecordSpan span = record_find(text_after(text, end), separator);
+        if (span.state >= RECORD_UNFINISHED)
+            return end;
+        end += span.length + 1;
+    }
+}
+
+static Text text_held(const Block *block)
+{
+    return text_after(buffer_text(&block->storage), TEXT_MARGIN);
+}
+
+static bool fill_window(Run *run, Block *block, size_t window, Error *error)
+{
+    Source *source = &run->table->source;
+    do {
+        // One byte is read alone after a CR, in case it is the rest of a CRLF.
+        if (!source_read(source, &block->storage, run->after_return ? 1 : window - text_held(block).length, error))
+            return false;
+        if (run->after_return && text_is(text_held(block), "\n"))
+            block->storage.length--;
+        run->after_return = false;
+    } while (text_held(block).length < window && !source_at_end(source) &&
+             !(run->table->options.live && source_is_idle(source, 0)));
+    return true;
+}
+
+static void stop_at_block(Run *run, Block *block, const char *cause)
+{
+    Error error;
+    error_set(&error, STATUS_FAILED, "%s", cause);
+    block_fail_at(block, 0, &error);
+    run->stopped = true;
+}
+
+static void end_last_line(Run *run, Block *block)
+{
+    if (text_held(block).length && block->storage.bytes[block->storage.length - 1] == '\x1a')
+        block->storage.length--; // DOS's end of file
+    Text text = text_held(block);
+    if (!run->table->options.design && text.length && !is_break(text.bytes[text.length - 1]))
+        buffer_put_char(&block->storage, '\n');
+}
+
+static bool cut_block(Run *run, Block *block, Error *error)
+{
+    Source *source = &run->table->source;
+    const Dialect *dialect = &block->file->dialect;
+    size_t window = smaller(larger(SMALLEST_WINDOW, WINDOW_PER_COLUMN * dialect->width), LARGEST_WINDOW);
+    for (;;) {
+        if (!fill_window(run, block, window, error))
+            return false;
+        bool last = text_held(block).length < window && source_at_end(source);
+        if (last)
+            end_last_line(run, block);
+        Text text = text_held(block);
+        memset(buffer_reserve(&block->storage, 0), 0, TEXT_MARGIN);
+        block->size = last_record_end(text, dialect->separator);
+        if (block->size || !text.length) {
+            source_unread(source, text_after(text, block->size));
+            run->after_return = block->size && text.bytes[block->size - 1] == '\r';
+            return true;
+        }
+        bool open_quote = record_find(text, dialect->separator).state == RECORD_OPEN_QUOTE;
+        if (last || text.length > LONGEST_RECORD) {
+            stop_at_block(run, block,
+                          !last ? open_quote ? "a quote opens here and does not close within the limit of 16 MiB"
+                                             : "the record is longer than the limit of 16 MiB"
+                          : open_quote ? "a quote opens here and never closes\nClose it, or remove it."
+                                       : "the design ends in the middle of a line, so it was cut short\n"
+                                         "Run rg-design again. A whole design ends with a newline.");
+            return true;
+        }
+        if (text.length == window)
+            window = smaller(2 * window, LONGEST_RECORD + 1);
+    }
+}
+
+static bool take_block(void *context, void *state)
+{
+    Run *run = context;
+    Reading *reading = state;
+    Block *block = &reading->block;
+    Table *table = run->table;
+    bool file_ended = source_at_end(&table->source);
+    if (run->stopped || (file_ended && table->file_count == table->paths.count))
+        return false;
+    memset(buffer_reserve(&block->storage, TEXT_MARGIN) - block->storage.length, 0, TEXT_MARGIN);
+    block->storage.length = TEXT_MARGIN;
+    block->size = 0;
+    run->after_return &= !file_ended;
+    bool ok = !file_ended || table_open_next(table, &block->fault.error);
+    block->file = table->files[table->file_count - 1];
+    reading->unreadable = !(ok && cut_block(run, block, &block->fault.error));
+    run->stopped |= reading->unreadable;
+    block->text = block->storage.bytes + TEXT_MARGIN;
+    reading->consumed = table->source.consumed;
+    return true;
+}
+
+static void work_on_block(void *context, void *state)
+{
+    const BlockJob *job = ((Run *)context)->job;
+    Reading *reading = state;
+    block_split(&reading->block);
+    if (reading->block.rows)
+        job->work(job->context, reading->state, &reading->block);
+}
+
+static void place_fault(const Block *block, const Fault *fault, Error *error)
+{
+    *error = fault->error;
+    error_prefix(error, "%s:%zu: ", block->file->dialect.name, block_line_at(block, fault->offset));
+}
+
+static void watch_for_total(Run *run, const Block *block)
+{
+    static const char *const labels[] = {"total", "totals", "grand total", "total:"};
+    size_t row = block->rows - 1;
+    Text label = {0};
+    for (size_t field = 0; !label.length && field < block->file->dialect.width; field++)
+        label = block_field_at(block, row * block->stride + field);
+    run->total_row.status = STATUS_DONE;
+    if (!block_keeps(block, row) || run->table->options.design || input_is_trusted())
+        return;
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (text_equal_ignoring_case(label, text_of(labels[i])))
+            error_set(&run->total_row, STATUS_FAILED,
+                      "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
+                      "Remove it (head -n -1), or say --trust if it is data.",
+                      block->file->dialect.name, block_line_at(block, block_row_offset(block, row)), SHOWN(label));
+}
+
+static bool finish_file(Run *run, Error *error)
+{
+    if (run->repeats)
+        note("%s: skipped %zu line%s that repeat the header", run->file->dialect.name, run->repeats, plural(run->repeats));
+    run->repeats = 0;
+    if (run->total_row.status)
+        *error = run->total_row;
+    return !run->total_row.status;
+}
+
+static bool merge_in_order(Run *run, Reading *reading, Error *error)
+{
+    Block *block = &reading->block;
+    if (block->file != run->file) {
+        if (!finish_file(run, error))
+            return false;
+        run->file = block->file;
+        run->line = block->file->dialect.first_line;
+    }
+    if (reading->unreadable) {
+        *error = block->fault.error;
+        return false;
+    }
+    block->first_line = run->line;
+    run->line += block->lines;
+    if (block->rows && !run->job->merge(run->job->context, reading->state, block, error))
+        return false;
+    if (block->fault.found) {
+        place_fault(block, &block->fault, error);
+        return false;
+    }
+    if (block->skipped && !run->skipped)
+        place_fault(block, &block->first_skipped, &run->first_skipped);
+    if (block->rows)
+        watch_for_total(run, block);
+    run->skipped += block->skipped;
+    run->repeats += block->repeats;
+    run->rows_read += block->rows;
+    run->table->rows += block->rows - block->dropped;
+    progress_reading(reading->consumed, run->total_size, run->rows_read);
+    return true;
+}
+
+static bool merge_block(void *context, void *state, Error *error)
+{
+    Run *run = context;
+    if (merge_in_order(run, state, error))
+        return true;
+    run->table->source.cancelled = true; // another thread may be waiting on a live stream
+    return false;
+}
+
+bool table_run(Table *table, const BlockJob *job, Error *error)
+{
+    Run run = {.table = table, .job = job, .total_size = source_total_size(table->paths.items, table->paths.count)};
+    bool small = table->source.ended && table->paths.count == 1;
+    size_t threads = small ? 1 : parallel_threads();
+    Reading *readings = NEW(Reading, threads);
+    for (size_t i = 0; i < threads; i++)
+        readings[i].state = memory_zeroed(1, job->state_size);
+    Loop loop = {&run, readings, sizeof *readings, threads, take_block, work_on_block, merge_block};
+    bool ok = parallel_run(&loop, error) && finish_file(&run, error);
+    for (size_t i = 0; i < threads; i++) {
+        job->release(readings[i].state);
+        free(readings[i].state);
+        block_free(&readings[i].block);
+    }
+    free(readings);
+    progress_clear();
+    if (ok && run.skipped)
+        note("skipped %zu bad row%s; the first was %.*s", run.skipped, plural(run.skipped),
+             (int)strcspn(run.first_skipped.message, "\n"), run.first_skipped.message);
+    return ok;
+}

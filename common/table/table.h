@@ -1,0 +1,52 @@
+// The one reader: several files, matched by column name, as blocks of rows on every core.
+#pragma once
+
+#include "table/block.h"
+
+typedef struct {
+    size_t column; // the first that bears the name
+    bool twice;
+} NameUse;
+
+typedef struct {
+    TableOptions options;
+    Marks marks;
+    Strings paths;
+    Source source;
+    TableFile **files; // those opened so far; the first gives the table its columns
+    size_t file_count;
+    const char *name; // the first file's
+    const Column *columns;
+    size_t width;
+    bool *used;      // later files must have these columns
+    bool passes_all; // every column is written out, so later files may have no others
+    Names names;
+    NameUse *name_uses;
+    size_t rows; // read and not dropped, once the table has been run through
+} Table;
+
+// No paths stand for standard input. Close the table even if this fails.
+bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error);
+void table_close(Table *table);
+
+// Opens the next file, and matches its columns to the table's.
+bool table_open_next(Table *table, Error *error);
+
+size_t table_column_named(const Table *table, Text name); // exactly; or NOT_FOUND
+size_t table_column_like(const Table *table, Text name);  // or else in another case, if only one is
+
+// Finds a column, as table_column_like does, and marks it as used.
+bool table_find(Table *table, Text name, size_t *column, Error *error);
+bool table_use(Table *table, size_t column, Error *error);
+void table_pass_all(Table *table);
+
+// What a tool does with each block. States start zeroed, and a thread keeps its own throughout.
+typedef struct {
+    void *context;
+    size_t state_size;
+    void (*work)(void *context, void *state, Block *block);                 // in parallel
+    bool (*merge)(void *context, void *state, Block *block, Error *error); // in input order
+    void (*release)(void *state);
+} BlockJob;
+
+bool table_run(Table *table, const BlockJob *job, Error *error);

@@ -1,0 +1,43 @@
+// Labels: when two are the same, how they sort, and how threads turn them into codes.
+#pragma once
+
+#include "base/names.h"
+
+// True unless the label is text, or a run of digits too long for a double to tell from others.
+bool label_is_number(Text label, double *value);
+
+// 1.0 is 1, and text is in Unicode NFC. The result lies in `scratch`, or is the label itself.
+Text label_normalised(Text label, char point, Buffer *scratch);
+
+// The levels' numbers in sort order: by value if all are numbers, else by letter, whatever its
+// case. The caller frees the list.
+size_t *levels_sorted(const Names *levels);
+
+// Finds two levels that differ only in case.
+bool levels_differ_in_case(const Names *levels, size_t *first, size_t *second);
+
+enum { NO_LEVEL = -1, UNRESOLVED = -2 };
+
+// One thread's memory of the labels it has met, as they were written. Hashing is done in
+// parallel; only a label's first sight needs the shared levels, and so its turn.
+typedef struct {
+    Names written;
+    int32_t *code; // for each, a shared level's number, or UNRESOLVED
+} LabelCache;
+
+void label_cache_grow(LabelCache *cache);
+void label_cache_free(LabelCache *cache);
+
+// The label's number in the cache, or NO_LEVEL for an empty one.
+static inline int32_t label_cache_add(LabelCache *cache, Text label)
+{
+    if (!label.length)
+        return NO_LEVEL;
+    size_t known = cache->written.count, number = names_add(&cache->written, label);
+    if (number == known)
+        label_cache_grow(cache);
+    return (int32_t)number;
+}
+
+// Turns numbers in the cache into numbers among `levels`, which gains those it lacks.
+void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes, size_t count);

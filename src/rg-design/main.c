@@ -1,0 +1,219 @@
+// rg-design: from a table to a design of roles, terms, the bias and the target.
+#include "base/memory.h"
+#include "cli/tool.h"
+#include "one_hot.h"
+#include "table/write.h"
+
+#define AT(field) offsetof(DesignSettings, field)
+static const Option term_options[] = {
+    {"target", 'y', OPTION_TEXT, AT(target), "TERM", "what to predict (default: the last column)"},
+    {"predictors", 'x', OPTION_REPEATED, AT(predictors), "TERM,...", "what to predict it from (default: the rest)"},
+    {"drop", 0, OPTION_REPEATED, AT(drop), "COL,...", "leave these out of the default predictors"},
+    {"where", 0, OPTION_REPEATED, AT(where), "TERM", "keep only the rows where TERM is true"},
+    {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM", "define or redefine a column"},
+    {"one-hot", 0, OPTION_FLAG, AT(one_hot), NULL, "write categories as 0/1 columns"},
+    {"memory", 0, OPTION_SIZE, AT(memory), "SIZE", "with --one-hot: keep this much in memory"},
+    {0},
+};
+
+static const Option role_options[] = {
+    {"weight", 0, OPTION_TEXT, AT(weight), "TERM", "a row's precision"},
+    {"count", 0, OPTION_TEXT, AT(count), "TERM", "how many rows a row stands for"},
+    {"offset", 0, OPTION_TEXT, AT(offset), "TERM", "a term whose coefficient is fixed at 1"},
+    {"group", 0, OPTION_TEXT, AT(group), "TERM", "the group, for rg-cv and clustered errors"},
+    {"keep", 0, OPTION_REPEATED, AT(keep), "COL,...", "carry these along without fitting them"},
+    {0},
+};
+
+typedef struct {
+    Plan plan;
+    OneHot *one_hot; // or NULL
+    Output *output;
+} Designer;
+
+// Neighbouring plain numbers are copied in one piece.
+typedef struct {
+    const OutColumn *first;
+    size_t count;
+    bool copied;
+} Stretch;
+
+typedef struct {
+    Frame frame;
+    Buffer rows;
+    Stretch *stretches;
+    size_t stretch_count;
+    OneHotBlock one_hot;
+} Worker;
+
+static bool is_plain_number(const OutColumn *column)
+{
+    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND && column->operand.step != NOT_FOUND;
+}
+
+static ColumnRun run_of(const Stretch *stretch)
+{
+    return (ColumnRun){stretch->first->operand.column, stretch->first->operand.column + stretch->count};
+}
+
+static void find_stretches(Worker *worker, const Plan *plan, const Block *block)
+{
+    RESIZE(worker->stretches, plan->count);
+    worker->stretch_count = 0;
+    Stretch *last = NULL;
+    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
+        bool copied = block->verbatim && is_plain_number(column);
+        if (copied && last && last->copied && run_of(last).end == column->operand.column &&
+            run_is_verbatim(block, (ColumnRun){column->operand.column - 1, column->operand.column + 1})) {
+            last->count++;
+        } else {
+            last = &worker->stretches[worker->stretch_count++];
+            *last = (Stretch){column, 1, copied};
+        }
+    }
+}
+
+// How many times over a row's text may be written, at most.
+static size_t most_uses(const Plan *plan)
+{
+    size_t *uses = NEW(size_t, plan->program.table->width), most = 1;
+    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++)
+        if (column->kind != OUT_BIAS && column->operand.column != NOT_FOUND)
+            most = larger(most, ++uses[column->operand.column]);
+    free(uses);
+    return most;
+}
+
+static inline char *put_stretch(char *out, const Worker *worker, const Block *block, size_t row, const Stretch *stretch)
+{
+    if (stretch->first->kind == OUT_BIAS)
+        return mempcpy(out, "1,", 2);
+    if (stretch->copied && !(block->flags[row] & ROW_RESPELT))
+        return put_run(out, block, row, run_of(stretch), true);
+    for (const OutColumn *column = stretch->first; column < stretch->first + stretch->count; column++) {
+        out = frame_put_value(out, &worker->frame, block, column->operand, row);
+        *out++ = ',';
+    }
+    return out;
+}
+
+// A column that began with one word over and over may be numbers with an unknown missing mark.
+static void refuse_late_numbers(const Plan *plan, Block *block)
+{
+    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
+        const Column *source = column->guessed ? &plan->program.table->columns[column->operand.column] : NULL;
+        for (size_t row = 0; source && source->is_one_word && row < block->rows; row++) {
+            Text label = block_label(block, row, column->operand.column);
+            if (block_keeps(block, row) && number_read(label, block->file->dialect.point, &(double){0}))
+                block_refuse(block, row,
+                             "column %s: the number %s follows rows that all hold one word\n"
+                             "If that word marks a missing value, name it with --na. If these are labels, use cat(COLUMN).",
+                             SHOWN(source->name), SHOWN(label));
+        }
+    }
+}
+
+static void design_block(void *context, void *state, Block *block)
+{
+    const Designer *designer = context;
+    const Plan *plan = &designer->plan;
+    Worker *worker = state;
+    frame_run(&worker->frame, &plan->program, block);
+    refuse_late_numbers(plan, block);
+    find_stretches(worker, plan, block);
+    if (designer->one_hot)
+        one_hot_start_block(&worker->one_hot, plan, &worker->frame, block);
+    size_t uses = most_uses(plan);
+    worker->rows.length = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (!block_keeps(block, row))
+            continue;
+        char *out = buffer_reserve(&worker->rows, uses * row_room(block, row) + plan->count * NUMBER_ROOM);
+        for (const Stretch *stretch = worker->stretches; stretch < worker->stretches + worker->stretch_count; stretch++) {
+            char *start = out;
+            out = put_stretch(out, worker, block, row, stretch);
+            if (designer->one_hot && is_expanded(stretch->first))
+                worker->one_hot.holes[worker->one_hot.hole_count++] =
+                    (Hole){(uint32_t)(start - worker->rows.bytes), (uint32_t)(out - worker->rows.bytes)};
+        }
+        out[-1] = '\n';
+        buffer_commit(&worker->rows, out);
+    }
+}
+
+static bool write_block(void *context, void *state, Block *block, Error *error)
+{
+    Designer *designer = context;
+    Worker *worker = state;
+    frame_merge(&worker->frame, &designer->plan.program, block);
+    if (designer->one_hot)
+        return one_hot_keep_block(designer->one_hot, &worker->one_hot, block, buffer_text(&worker->rows), error);
+    return output_write_lines(designer->output, buffer_text(&worker->rows), error);
+}
+
+static void release_worker(void *state)
+{
+    Worker *worker = state;
+    frame_free(&worker->frame);
+    buffer_free(&worker->rows);
+    free(worker->stretches);
+    one_hot_block_free(&worker->one_hot);
+}
+
+static bool write_header(const Designer *designer, Error *error)
+{
+    Buffer header = {0};
+    for (size_t i = 0; i < designer->plan.count; i++)
+        buffer_put_cell(&header, names_text(&designer->plan.headers, i));
+    buffer_end_row(&header);
+    bool ok = output_write_lines(designer->output, buffer_text(&header), error);
+    buffer_free(&header);
+    return ok;
+}
+
+static bool write_design(Designer *designer, Table *table, const DesignSettings *settings, Error *error)
+{
+    BlockJob job = {designer, sizeof(Worker), design_block, write_block, release_worker};
+    if (!settings->one_hot)
+        return write_header(designer, error) &&
+               table_run(table, &job, error) && program_finish(&designer->plan.program, error);
+    OneHot one_hot;
+    one_hot_init(&one_hot, &designer->plan, settings->memory);
+    designer->one_hot = &one_hot;
+    bool ok = table_run(table, &job, error) && program_finish(&designer->plan.program, error) &&
+              one_hot_write(&one_hot, designer->output, error);
+    one_hot_free(&one_hot);
+    designer->one_hot = NULL;
+    return ok;
+}
+
+static bool run(void *context, const Invocation *invocation, Error *error)
+{
+    const DesignSettings *settings = context;
+    if (settings->drop.count && settings->predictors.count)
+        return fail_usage(error, "--drop trims the default predictors, so it cannot go with -x");
+    Table table;
+    Designer designer = {.output = invocation->output};
+    bool ok = table_open(&table, &settings->table, invocation->operands, error) &&
+              plan_make(&designer.plan, &table, settings, error) && write_design(&designer, &table, settings, error);
+    plan_free(&designer.plan);
+    table_close(&table);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    DesignSettings settings = {.table = DEFAULT_TABLE_OPTIONS};
+    const OptionGroup groups[] = {{"Terms", term_options, &settings},
+                                  {"Roles", role_options, &settings},
+                                  {"Tables", table_options, &settings.table},
+                                  {0}};
+    const Tool tool = {"rg-design",
+                       "[FILE]...",
+                       "Turn a table into a design: the predictors, a bias column and the target.",
+                       "rg-design -y DTS -x 'GR,NPHI,log10(RT)' wells.csv | rg-linfit",
+                       groups,
+                       &settings,
+                       run};
+    return tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,163 @@
+#include "one_hot.h"
+
+#include "base/memory.h"
+#include "table/limits.h"
+#include "table/write.h"
+
+// A chunk is a count, that many of these, and the text.
+typedef struct {
+    Hole hole;
+    int32_t code;
+    uint32_t column;
+} Filling;
+
+static size_t category_of(const Plan *plan, size_t column)
+{
+    return plan->columns[column].kind == OUT_SLOPES ? plan->columns[column].category : column;
+}
+
+void one_hot_init(OneHot *one_hot, const Plan *plan, size_t memory)
+{
+    *one_hot = (OneHot){.plan = plan, .levels = NEW(Names, plan->count)};
+    spool_init(&one_hot->spool, memory);
+}
+
+void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame, const Block *block)
+{
+    if (!own->caches)
+        own->caches = NEW(LabelCache, own->cache_count = plan->count);
+    own->hole_count = 0;
+    RESERVE(own->holes, own->hole_capacity, plan->count * block->rows);
+    RESERVE(own->codes, own->code_capacity, plan->count * block->rows);
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->columns[i].kind == OUT_CATEGORY)
+            frame_cache_labels(frame, block, plan->columns[i].operand, &own->caches[i], own->codes + i * block->rows);
+}
+
+bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows, Error *error)
+{
+    const Plan *plan = one_hot->plan;
+    size_t width = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->columns[i].kind == OUT_CATEGORY)
+            label_cache_resolve(&own->caches[i], block->file->dialect.point, &one_hot->levels[i],
+                                own->codes + i * block->rows, block->rows);
+        width += is_expanded(&plan->columns[i]) ? larger(one_hot->levels[category_of(plan, i)].count, 1) - 1 : 1;
+    }
+    if (width > MOST_COLUMNS)
+        return fail(error, "--one-hot would write more than the limit of 16,384 columns\nLeave out the category with the most levels.");
+    own->chunk.length = 0;
+    buffer_put(&own->chunk, (Text){(char *)&own->hole_count, sizeof own->hole_count});
+    const Hole *hole = own->holes;
+    for (size_t row = 0; row < block->rows; row++) {
+        for (size_t i = 0; i < plan->count && block_keeps(block, row); i++) {
+            if (!is_expanded(&plan->columns[i]))
+                continue;
+            Filling filling = {*hole++, own->codes[category_of(plan, i) * block->rows + row], (uint32_t)i};
+            buffer_put(&own->chunk, (Text){(char *)&filling, sizeof filling});
+        }
+    }
+    buffer_put(&own->chunk, rows);
+    return spool_add(&one_hot->spool, own->chunk.bytes, own->chunk.length, error);
+}
+
+// The first level is the reference, and has no column.
+static void put_header(Buffer *out, const OneHot *one_hot, size_t **orders)
+{
+    const Plan *plan = one_hot->plan;
+    for (size_t i = 0; i < plan->count; i++) {
+        const OutColumn *column = &plan->columns[i];
+        size_t category = category_of(plan, i);
+        if (!is_expanded(column))
+            buffer_put_cell(out, names_text(&plan->headers, i));
+        for (size_t rank = 1; is_expanded(column) && rank < one_hot->levels[category].count; rank++) {
+            Term *term = term_is(term_copy(plan->columns[category].term->left),
+                                 names_text(&one_hot->levels[category], orders[category][rank]));
+            if (column->kind == OUT_SLOPES)
+                term = term_new(TERM_MULTIPLY, term, term_copy(column->term->right));
+            char *spelling = term_spelling(term);
+            buffer_put_cell(out, text_of(spelling));
+            free(spelling);
+            term_free(term);
+        }
+    }
+    buffer_end_row(out);
+}
+
+static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filling filling, Text cell)
+{
+    size_t category = category_of(one_hot->plan, filling.column), count = one_hot->levels[category].count;
+    bool missing = filling.code == NO_LEVEL || cell.length == 1;
+    Text hot = category == filling.column ? text_of("1,") : cell;
+    char *end = buffer_reserve(out, 2 * count + hot.length);
+    for (size_t rank = 1; rank < count; rank++) {
+        if (!missing && orders[category][rank] == (size_t)filling.code)
+            end = mempcpy(end, hot.bytes, hot.length);
+        else
+            end = stpcpy(end, missing ? "," : "0,");
+    }
+    buffer_commit(out, end);
+}
+
+static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buffer *out, Output *output, Error *error)
+{
+    enum { ENOUGH = 1 << 18 };
+    size_t count, done = 0;
+    memcpy(&count, chunk.bytes, sizeof count);
+    Text rows = text_after(chunk, sizeof count + count * sizeof(Filling));
+    for (size_t i = 0; i < count; i++) {
+        Filling filling;
+        memcpy(&filling, chunk.bytes + sizeof count + i * sizeof filling, sizeof filling);
+        buffer_put(out, text_between(rows.bytes + done, rows.bytes + filling.hole.start));
+        put_cells(out, one_hot, orders, filling, text_between(rows.bytes + filling.hole.start, rows.bytes + filling.hole.end));
+        done = filling.hole.end;
+        if (out->length < ENOUGH)
+            continue;
+        if (!output_write(output, buffer_text(out), error))
+            return false;
+        out->length = 0;
+    }
+    buffer_put(out, text_after(rows, done));
+    bool ok = output_write_lines(output, buffer_text(out), error);
+    out->length = 0;
+    return ok;
+}
+
+bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
+{
+    size_t **orders = NEW(size_t *, one_hot->plan->count);
+    for (size_t i = 0; i < one_hot->plan->count; i++)
+        orders[i] = levels_sorted(&one_hot->levels[i]);
+    Buffer out = {0}, scratch = {0};
+    put_header(&out, one_hot, orders);
+    bool ok = output_write_lines(output, buffer_text(&out), error);
+    out.length = 0;
+    for (size_t i = 0; ok && i < one_hot->spool.count; i++) {
+        Text chunk = {spool_get(&one_hot->spool, i, &scratch, error), one_hot->spool.chunks[i].size};
+        ok = chunk.bytes && write_chunk(one_hot, orders, chunk, &out, output, error);
+    }
+    for (size_t i = 0; i < one_hot->plan->count; i++)
+        free(orders[i]);
+    free(orders);
+    buffer_free(&out);
+    buffer_free(&scratch);
+    return ok;
+}
+
+void one_hot_block_free(OneHotBlock *own)
+{
+    for (size_t i = 0; i < own->cache_count; i++)
+        label_cache_free(&own->caches[i]);
+    free(own->caches);
+    free(own->holes);
+    free(own->codes);
+    buffer_free(&own->chunk);
+}
+
+void one_hot_free(OneHot *one_hot)
+{
+    for (size_t i = 0; i < one_hot->plan->count; i++)
+        names_free(&one_hot->levels[i]);
+    free(one_hot->levels);
+    spool_free(&one_hot->spool);
+}
