@@ -49,14 +49,34 @@ typedef struct {
     size_t stride, columns, rows;
 } Matrix;
 
+// What a step did to the rows' margins, which are their log-odds in favour of their own class.
+typedef struct {
+    double least_gain, most_gain;
+    double change;    // the largest, counted against the margin where that is past all doubt
+    double overshoot; // above 1 where a row was thrown much further onto the wrong side
+    size_t right;     // rows with a margin above 0
+} StepEffect;
+
+enum { SPREAD_GROUP = 16 };
+
+// One part of a combination of vectors, for each row r: the vector numbered which[r] (or `fixed`,
+// without `which`) times values[r].
+typedef struct {
+    const double *values;
+    const uint32_t *which;
+    uint32_t fixed;
+    size_t first; // every vector that it may pick is 0 before this place
+} SpreadPart;
+
 // clang-format off
 #define KERNEL_LIST(KERNEL)                                                                        \
     /* Finds the field ends in text that starts a record. A separator of ' ' stands for runs of    \
        blanks, whose inner blanks may go unmarked. `marks` has room for size + 64, or is NULL. */  \
     KERNEL(Scan, scan, (const char *text, size_t size, char separator, int32_t *marks))            \
-    /* Converts the plain decimals, and empty fields to NaN, widening `extent`. The rest are       \
-       left NaN and listed in `undecided`; returns how many. Reads up to 3 rows past the run. */   \
-    KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent,                \
+    /* Converts the plain decimals, widening `extent`, and empty fields to NaN, setting `gaps`.    \
+       The rest are left NaN and listed in `undecided`; returns how many. Reads up to 3 rows       \
+       past the run. */                                                                            \
+    KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent, bool *gaps,    \
                                   uint32_t *undecided))                                            \
     /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \
     KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
@@ -82,6 +102,12 @@ typedef struct {
     KERNEL(double, logistic, (const double *eta, const double *label, double positive,             \
                               const double *weight, size_t rows, double *residual,                 \
                               double *curvature))                                                  \
+    KERNEL(void, step_effect, (const double *eta, const double *change, const double *label,       \
+                               double positive, size_t rows, StepEffect *effect))                  \
+    /* out[r] = the squared length of row r's combination. `width` is a multiple of                \
+       SPREAD_GROUP. */                                                                            \
+    KERNEL(void, spread, (const double *vectors, size_t width, const SpreadPart *parts,            \
+                          size_t part_count, size_t rows, double *out))                            \
     KERNEL(void, exponentials, (double *x, size_t rows))
 // clang-format on
 

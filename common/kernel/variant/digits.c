@@ -90,7 +90,7 @@ INLINE void widen(Extent *extent, Doubles least, Doubles most)
     }
 }
 
-size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, uint32_t *undecided)
+size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
 {
     const char *text = run->text;
     const size_t stride = run->stride, count = run->count;
@@ -98,6 +98,7 @@ size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, u
     const Pair point = EACH(run->point), zero = simde_mm256_setzero_si256();
     Doubles least = simde_mm256_set1_pd(INFINITY), most = simde_mm256_set1_pd(-INFINITY);
     size_t undecided_count = 0;
+    Pair any_empty = zero;
     for (size_t row = 0; row < count; row += 4, before += 4 * stride, after += 4 * stride) {
         int32_t end[4] = {after[0], after[stride], after[2 * stride], after[3 * stride]};
         Pair length = simde_mm256_cvtepi32_epi64(simde_mm_sub_epi32(
@@ -120,11 +121,14 @@ size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, u
         least = simde_mm256_min_pd(result, least); // the second operand wins over a NaN
         most = simde_mm256_max_pd(result, most);
 
-        unsigned left = lanes_set(WITHOUT(wanted, OR(plain, simde_mm256_cmpeq_epi64(length, zero))));
+        Pair empty = AND(simde_mm256_cmpeq_epi64(length, zero), wanted);
+        any_empty = OR(any_empty, empty);
+        unsigned left = lanes_set(WITHOUT(wanted, OR(plain, empty)));
         for (; __builtin_expect(left, 0); left &= left - 1)
             undecided[undecided_count++] = (uint32_t)row + (uint32_t)__builtin_ctz(left);
     }
     widen(extent, least, most);
+    *gaps |= lanes_set(any_empty) != 0;
     return undecided_count;
 }
 

@@ -54,6 +54,16 @@ INLINE Lanes magnitude(Lanes x)
     return (Lanes)((Mask)x & ~(Mask)all(-0.0));
 }
 
+// `b`, unless `a` is a number above it.
+INLINE Lanes greatest(Lanes a, Lanes b)
+{
+#ifdef __AVX2__
+    return _mm256_max_pd(a, b);
+#else
+    return choose(a > b, a, b);
+#endif
+}
+
 INLINE double total(Lanes x)
 {
     return (x[0] + x[2]) + (x[1] + x[3]);

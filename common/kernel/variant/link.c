@@ -36,3 +36,27 @@ double VARIANT(logistic)(const double *eta, const double *label, double positive
     }
     return total(loss);
 }
+
+void VARIANT(step_effect)(const double *eta, const double *change, const double *label,
+                          double positive, size_t rows, StepEffect *effect)
+{
+    const Lanes past_doubt = all(30), harmless = all(10); // in log-odds
+    Lanes loss = all(0), gain = all(0), moved = all(0), overshoot = all(0);
+    Mask right = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+        Lanes sign = choose(load(label + row) == all(positive), all(1), all(-1));
+        Lanes margin = sign * load(eta + row), step = sign * load(change + row);
+        loss = greatest(-step, loss);
+        gain = greatest(step, gain);
+        moved = greatest(magnitude(step) * past_doubt / greatest(magnitude(margin), past_doubt), moved);
+        overshoot = greatest(-margin / (harmless + 2 * magnitude(margin - step)), overshoot);
+        right -= margin > all(0);
+    }
+    for (int lane = 0; lane < LANES; lane++) {
+        effect->least_gain = fmin(effect->least_gain, -loss[lane]);
+        effect->most_gain = fmax(effect->most_gain, gain[lane]);
+        effect->change = fmax(effect->change, moved[lane]);
+        effect->overshoot = fmax(effect->overshoot, overshoot[lane]);
+        effect->right += (size_t)right[lane];
+    }
+}

@@ -91,3 +91,23 @@ void VARIANT(wide_add_all)(const Wide *x, Wide *y, size_t count)
     for (; i < count; i++)
         wide_accumulate(&y[i], x[i]);
 }
+
+void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *parts, size_t part_count,
+                     size_t rows, double *out)
+{
+    enum { GROUP = SPREAD_GROUP / LANES };
+    memset(out, 0, rows * sizeof *out);
+    for (size_t place = 0; place < width; place += SPREAD_GROUP) {
+        size_t count = 0; // the parts are in order of `first`
+        while (count < part_count && parts[count].first < place + SPREAD_GROUP)
+            count++;
+        for (size_t row = 0; row < rows; row++) {
+            Lanes sum[GROUP] = {0};
+            for (const SpreadPart *part = parts; part < parts + count; part++) {
+                const double *vector = vectors + (part->which ? part->which[row] : part->fixed) * width + place;
+                UNROLLED for (size_t k = 0; k < GROUP; k++) sum[k] = fused(load(vector + k * LANES), all(part->values[row]), sum[k]);
+            }
+            out[row] += total((sum[0] * sum[0] + sum[1] * sum[1]) + (sum[2] * sum[2] + sum[3] * sum[3]));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+// Row by row within the envelope (George and Liu, "Computer solution of large sparse positive
+// definite systems", 1981). The inverse is formed alongside, since the test of rank needs it.
+#include "fit/cholesky.h"
+
+#include "base/memory.h"
+#include "kernel/kernel.h"
+
+static Wide reciprocal_pivot(const Cholesky *factor, size_t place)
+{
+    return skyline_at(factor->inverse, place, place);
+}
+
+// Fills row i of L but for its diagonal, and returns the square of that.
+static Wide eliminate(Cholesky *factor, const Triangle *a, size_t i, Wide diagonal)
+{
+    const size_t *index = factor->index;
+    size_t first = 0;
+    while (first < i && triangle_at(a, index[i], index[first])->hi == 0)
+        first++;
+    Wide *cells = NEW(Wide, i - first + 1);
+    factor->lower[i] = (SkylineRow){first, cells};
+    for (size_t j = first; j < i; j++) {
+        const SkylineRow *above = &factor->lower[j];
+        size_t from = larger(first, above->first);
+        Wide rest = *triangle_at(a, index[i], index[j]);
+        if (from < j)
+            rest = wide_subtract(rest, kernels->wide_dot(cells + (from - first), above->cells + (from - above->first), j - from));
+        cells[j - first] = wide_multiply(rest, reciprocal_pivot(factor, j));
+    }
+    return wide_subtract(diagonal, kernels->wide_dot(cells, cells, i - first));
+}
+
+// Sets row i of the inverse to (-b, 1), and returns |x_i| + sum |b_k| |x_k|.
+static double regress(Cholesky *factor, size_t i, const double *norms)
+{
+    const SkylineRow *row = &factor->lower[i];
+    size_t first = i;
+    for (size_t j = row->first; j < i; j++)
+        first = smaller(first, factor->inverse[j].first);
+    Wide *cells = NEW(Wide, i - first + 1);
+    factor->inverse[i] = (SkylineRow){first, cells};
+    for (size_t j = row->first; j < i; j++) {
+        const SkylineRow *above = &factor->inverse[j];
+        kernels->wide_axpy(wide_negated(row->cells[j - row->first]), above->cells, cells + (above->first - first),
+                           j - above->first + 1);
+    }
+    cells[i - first] = wide(1);
+    double scale = 0;
+    for (size_t j = first; j <= i; j++)
+        scale += fabs(cells[j - first].hi) * norms[j];
+    return scale;
+}
+
+void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index, size_t count)
+{
+    cholesky_free(factor);
+    *factor = (Cholesky){.count = count,
+                         .index = COPY_OF(index, count),
+                         .kept = NEW(bool, count),
+                         .lower = NEW(SkylineRow, count),
+                         .inverse = NEW(SkylineRow, count)};
+    double *norms = NEW(double, count);
+    for (size_t i = 0; i < count; i++) {
+        Wide diagonal = wide_add(*triangle_at(a, index[i], index[i]), wide(ridge ? ridge[index[i]] : 0));
+        norms[i] = sqrt(diagonal.hi);
+        Wide square = eliminate(factor, a, i, diagonal), reciprocal = wide(0);
+        double scale = regress(factor, i, norms);
+        factor->kept[i] = sqrt(square.hi) > RANK_TOLERANCE * scale;
+        if (factor->kept[i]) {
+            Wide pivot = factor->lower[i].cells[i - factor->lower[i].first] = wide_sqrt(square);
+            reciprocal = wide_divide(wide(1), pivot);
+            factor->rank++;
+            factor->condition = fmax(factor->condition, pow(scale / pivot.hi, 2));
+            factor->log_determinant += log(square.hi);
+        }
+        SkylineRow *row = &factor->inverse[i];
+        for (size_t j = 0; j <= i - row->first; j++)
+            row->cells[j] = wide_multiply(row->cells[j], reciprocal);
+    }
+    free(norms);
+}
+
+void cholesky_free(Cholesky *factor)
+{
+    for (size_t i = 0; i < factor->count; i++) {
+        free(factor->lower[i].cells);
+        free(factor->inverse[i].cells);
+    }
+    free(factor->index);
+    free(factor->kept);
+    free(factor->lower);
+    free(factor->inverse);
+    *factor = (Cholesky){0};
+}
+
+void cholesky_forward(const Cholesky *factor, const Wide *b, Wide *out)
+{
+    for (size_t i = 0; i < factor->count; i++) {
+        const SkylineRow *row = &factor->lower[i];
+        Wide rest = wide_subtract(b[factor->index[i]], kernels->wide_dot(row->cells, out + row->first, i - row->first));
+        out[i] = wide_multiply(rest, reciprocal_pivot(factor, i));
+    }
+}
+
+void cholesky_solve(const Cholesky *factor, const Wide *b, Wide *x)
+{
+    Wide *z = NEW(Wide, factor->count);
+    cholesky_forward(factor, b, z);
+    for (size_t i = factor->count; i--;) {
+        const SkylineRow *row = &factor->lower[i];
+        Wide value = x[factor->index[i]] = wide_multiply(z[i], reciprocal_pivot(factor, i));
+        kernels->wide_axpy(wide_negated(value), row->cells, z + row->first, i - row->first);
+    }
+    free(z);
+}

@@ -1,0 +1,18 @@
+// Which coefficients a solver works on, and in what order.
+#pragma once
+
+#include "fit/problem.h"
+
+typedef struct {
+    size_t *index; // coefficient numbers, in an order that is cheap to factor
+    size_t count;
+    Cholesky gram; // of the columns, unless the fit is penalised
+} Selection;
+
+// Leaves out aliased columns, marking them in a new `fit->estimate`. A penalised fit loses only
+// its constant columns, and textbook descent none.
+void selection_make(Selection *selection, const Problem *problem, Fit *fit);
+void selection_free(Selection *selection);
+
+// For each column, the largest size that it reaches. The caller frees the list.
+double *column_reaches(const Problem *problem);
