@@ -37,6 +37,15 @@ bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset)
     return true;
 }
 
+bool file_replace(const char *path, Text contents, Error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    bool written = descriptor >= 0 && file_write(descriptor, contents.bytes, contents.length);
+    if (descriptor >= 0 && close(descriptor) != 0)
+        written = false;
+    return written || fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
 bool file_widen_pipe(int descriptor)
 {
     enum { WIDE = 1 << 20 };

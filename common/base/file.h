@@ -8,6 +8,8 @@
 bool file_write(int descriptor, const void *bytes, size_t size);
 bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset);
 
+bool file_replace(const char *path, Text contents, Error *error);
+
 // Lets a pipe hold 1 MiB, which spares most switches between its two ends. True for a pipe.
 bool file_widen_pipe(int descriptor);
 

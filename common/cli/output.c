@@ -24,6 +24,7 @@ struct Output {
 // Global because a signal must find them.
 static Output outputs[2];
 static atomic_size_t output_count;
+static char *scratch_file;
 
 static bool fail_to_write(const Output *output, Error *error)
 {
@@ -83,6 +84,11 @@ bool output_is_terminal(const Output *output)
     return output->terminal;
 }
 
+void output_begin(Output *output)
+{
+    output->begun = true;
+}
+
 bool output_write(Output *output, Text text, Error *error)
 {
     if (!text.length)
@@ -108,8 +114,20 @@ bool output_write_lines(Output *output, Text lines, Error *error)
     return true;
 }
 
+const char *output_scratch_file(Error *error)
+{
+    scratch_file = string_printf("%s/rg-XXXXXX", file_temporary_folder());
+    int descriptor = mkstemp(scratch_file);
+    if (descriptor >= 0 && close(descriptor) == 0)
+        return scratch_file;
+    error_set(error, STATUS_FAILED, "cannot make a file in %s: %s", file_temporary_folder(), strerror(errno));
+    return NULL;
+}
+
 bool outputs_commit(Error *error)
 {
+    if (scratch_file)
+        unlink(scratch_file);
     for (Output *output = outputs; output < outputs + output_count; output++)
         if ((output->owes_newline && !file_write(output->descriptor, "\n", 1)) ||
             (output->descriptor > STDERR_FILENO && close(output->descriptor) != 0))
@@ -126,6 +144,8 @@ bool outputs_commit(Error *error)
 
 void outputs_discard_files(void)
 {
+    if (scratch_file)
+        unlink(scratch_file);
     for (Output *output = outputs; output < outputs + output_count; output++)
         if (output->temporary)
             unlink(output->temporary);

@@ -12,11 +12,17 @@ typedef struct Output Output;
 Output *output_open(const char *path, Error *error);
 bool output_is_terminal(const Output *output);
 
+// From now on a failure is marked in the stream, even if nothing has been written.
+void output_begin(Output *output);
+
 bool output_write(Output *output, Text text, Error *error);
 
 // As output_write for whole lines, but the last newline waits for the next write or the close.
 // So even a tool that is killed outright leaves a table that is visibly cut short.
 bool output_write_lines(Output *output, Text lines, Error *error);
+
+// The path of an empty file in $TMPDIR that goes when the tool ends. NULL after a fault.
+const char *output_scratch_file(Error *error);
 
 bool outputs_commit(Error *error);
 

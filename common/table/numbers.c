@@ -50,6 +50,7 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
     const TableFile *file = block->file;
     double value;
     block->flags[row] |= ROW_RESPELT;
+    column->gaps = true;
     if (is_missing(file->marks, field, file->dialect.point))
         return NAN;
     if (read_reworded(block, field, &value)) {
@@ -70,7 +71,7 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
                     block->file->dialect.point};
     uint32_t undecided[MOST_TILE_ROWS];
     double *values = column->values + first;
-    size_t left = kernels->read_numbers(&run, values, &column->extent, undecided);
+    size_t left = kernels->read_numbers(&run, values, &column->extent, &column->gaps, undecided);
     for (size_t i = 0; i < left; i++) {
         Text field = block_field_at(block, start + undecided[i] * block->stride);
         if (!number_read(field, run.point, &values[undecided[i]]))
@@ -88,6 +89,7 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
         for (size_t row = 0; mark >= column->extent.least && mark <= column->extent.most && row < block->rows; row++) {
             if (column->values[row] == mark) {
                 column->values[row] = NAN;
+                column->gaps = true;
                 block->flags[row] |= ROW_RESPELT;
             }
         }
@@ -101,7 +103,7 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     tile = smaller(larger(tile, FEWEST_TILE_ROWS), MOST_TILE_ROWS);
     for (NumberColumn *column = columns; column < columns + count; column++) {
         column->extent = EMPTY_EXTENT;
-        column->reworded = false;
+        column->gaps = column->reworded = false;
     }
     for (size_t first = 0; first < block->rows; first += tile)
         for (size_t i = 0; i < count && first < block->rows; i++)

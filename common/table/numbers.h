@@ -7,6 +7,7 @@ typedef struct {
     size_t column;
     double *values; // room for block_padded_rows; NaN where missing
     Extent extent;  // reaches at least as far as the values do
+    bool gaps;      // some value may be missing
     bool reworded;  // some field is a number, but not as we would read it back
 } NumberColumn;
 
