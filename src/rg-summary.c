@@ -29,7 +29,12 @@ static bool run(void *settings, const Invocation *invocation, Error *error)
 
 int main(int argc, char **argv)
 {
-    const Tool tool = {"rg-summary", "[MODEL]...", "Print a saved model as a report for people to read.",
-                       "rg-summary dts.model", (const OptionGroup[]){{0}}, NULL, run};
+    const Tool tool = {"rg-summary",
+                       "[MODEL]...",
+                       "Print a saved model as a report for people to read.",
+                       "rg-summary dts.model",
+                       (const OptionGroup[]){{0}},
+                       NULL,
+                       run};
     return tool_main(&tool, argc, argv);
 }

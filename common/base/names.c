@@ -25,7 +25,8 @@ static inline uint64_t hash_of(Text text)
     } else if (length >= 4) {
         hash = load(bytes, 4) | load(bytes + length - 4, 4) << 32;
     } else if (length) {
-        hash = load(bytes, 1) | load(bytes + length / 2, 1) << 8 | load(bytes + length - 1, 1) << 16;
+        hash =
+            load(bytes, 1) | load(bytes + length / 2, 1) << 8 | load(bytes + length - 1, 1) << 16;
     }
     return scramble(hash + length);
 }

@@ -83,8 +83,8 @@ static size_t start_threads(Worker *workers, size_t wanted)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 1 << 20);
     size_t count = 1;
-    while (count < wanted && pthread_create(&workers[count].thread, &attributes,
-                                            work_through_items, &workers[count]) == 0)
+    while (count < wanted && pthread_create(&workers[count].thread, &attributes, work_through_items,
+                                            &workers[count]) == 0)
         count++;
     pthread_attr_destroy(&attributes);
     return count;

@@ -61,7 +61,8 @@ size_t text_count_lines(Text text)
 {
     size_t lines = 0;
     for (size_t i = 0; i < text.length; i++)
-        lines += text.bytes[i] == '\r' || (text.bytes[i] == '\n' && !(i && text.bytes[i - 1] == '\r'));
+        lines +=
+            text.bytes[i] == '\r' || (text.bytes[i] == '\n' && !(i && text.bytes[i - 1] == '\r'));
     return lines;
 }
 

@@ -18,7 +18,8 @@ bool child_start(Child *child, const char *const *arguments, int input, Error *e
     else
         posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    int cause = posix_spawnp(&child->process, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    int cause = posix_spawnp(&child->process, arguments[0], &actions, NULL,
+                             (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     child->output = ends[0];
@@ -35,5 +36,6 @@ bool child_finish(Child *child, const char *name, Error *error)
         return fail(error, "cannot wait for %s: %s", name, strerror(errno));
     if (WIFSIGNALED(status))
         return fail(error, "%s was killed by signal %d", name, WTERMSIG(status));
-    return !WEXITSTATUS(status) || fail(error, "%s failed with status %d", name, WEXITSTATUS(status));
+    return !WEXITSTATUS(status) ||
+           fail(error, "%s failed with status %d", name, WEXITSTATUS(status));
 }

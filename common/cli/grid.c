@@ -22,7 +22,8 @@ void grid_add_heading(Grid *grid, Text text)
 void grid_add_number(Grid *grid, double value, int digits)
 {
     bool is_count = value == floor(value) && fabs(value) < 1e15;
-    char *text = isnan(value) ? text_copy(text_of("")) : string_printf("%.*g", is_count ? 15 : digits, value);
+    char *text = isnan(value) ? text_copy(text_of(""))
+                              : string_printf("%.*g", is_count ? 15 : digits, value);
     APPEND(grid->cells, grid->count, (GridCell){text, true});
 }
 
@@ -45,12 +46,15 @@ static size_t width_on_screen(const char *text)
 void grid_put(Buffer *out, Grid *grid)
 {
     size_t *widths = NEW(size_t, grid->count);
-    for (size_t i = 0, column = 0; i < grid->count; column = grid->cells[i++].ends_row ? 0 : column + 1)
+    for (size_t i = 0, column = 0; i < grid->count;
+         column = grid->cells[i++].ends_row ? 0 : column + 1)
         widths[column] = larger(widths[column], width_on_screen(grid->cells[i].text));
-    for (size_t i = 0, column = 0; i < grid->count; column = grid->cells[i++].ends_row ? 0 : column + 1) {
+    for (size_t i = 0, column = 0; i < grid->count;
+         column = grid->cells[i++].ends_row ? 0 : column + 1) {
         const GridCell *cell = &grid->cells[i];
         int spare = (int)(widths[column] - width_on_screen(cell->text));
-        buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text, cell->right ? 0 : spare, "");
+        buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
+                      cell->right ? 0 : spare, "");
         while (cell->ends_row && out->length && out->bytes[out->length - 1] == ' ')
             out->length--;
         buffer_puts(out, cell->ends_row ? "\n" : "");

@@ -92,7 +92,9 @@ void help_write_zsh_completion(Buffer *out, const Tool *tool, const OptionGroup 
         for (const Option *option = group->options; option->name; option++) {
             Buffer name = {0};
             buffer_printf(&name, "--%s%s", option->name,
-                          option->kind == OPTION_OPTIONAL_CHOICE ? "=-" : option->argument ? "=" : "");
+                          option->kind == OPTION_OPTIONAL_CHOICE ? "=-"
+                          : option->argument                     ? "="
+                                                                 : "");
             write_zsh_option(out, option, buffer_string(&name));
             buffer_free(&name);
             if (option->letter)

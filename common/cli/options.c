@@ -123,7 +123,8 @@ static bool fail_on_option(const Parser *parser, const char *word, Error *error)
     if (slot && slot->option->kind == OPTION_FLAG)
         return fail_usage(error, "--%s takes no value", slot->option->name);
     if (slot)
-        return fail_usage(error, "--%s needs a value: %s", slot->option->name, slot->option->argument);
+        return fail_usage(error, "--%s needs a value: %s", slot->option->name,
+                          slot->option->argument);
     if (optopt)
         return fail_usage(error, "unknown option -%c", optopt);
     Names names = {0};
@@ -147,9 +148,11 @@ bool options_parse(const OptionGroup *groups, int argc, char **argv, Strings *op
     const char *letters = buffer_string(&parser.letters);
     bool ok = true;
     opterr = 0;
-    for (int code; ok && (code = getopt_long(argc, argv, letters, parser.long_options, NULL)) != -1;) {
+    for (int code;
+         ok && (code = getopt_long(argc, argv, letters, parser.long_options, NULL)) != -1;) {
         Slot *slot = slot_of(&parser, code);
-        ok = slot ? set_value(slot, optarg, error) : fail_on_option(&parser, argv[optind - 1], error);
+        ok = slot ? set_value(slot, optarg, error)
+                  : fail_on_option(&parser, argv[optind - 1], error);
     }
     *operands = (Strings){(const char **)argv + optind, (size_t)(argc - optind)};
     free(parser.slots);

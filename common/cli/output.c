@@ -120,7 +120,8 @@ const char *output_scratch_file(Error *error)
     int descriptor = mkstemp(scratch_file);
     if (descriptor >= 0 && close(descriptor) == 0)
         return scratch_file;
-    error_set(error, STATUS_FAILED, "cannot make a file in %s: %s", file_temporary_folder(), strerror(errno));
+    error_set(error, STATUS_FAILED, "cannot make a file in %s: %s", file_temporary_folder(),
+              strerror(errno));
     return NULL;
 }
 

@@ -58,7 +58,8 @@ static bool describe(const Tool *tool, const OptionGroup *groups, const CommonSe
     if (common->help)
         help_write(&text, tool, groups);
     else if (common->version)
-        buffer_printf(&text, "%s (rg-tools) %s, %s kernels\n", tool->name, RG_VERSION, kernels->name);
+        buffer_printf(&text, "%s (rg-tools) %s, %s kernels\n", tool->name, RG_VERSION,
+                      kernels->name);
     else if (common->completions == 1)
         help_write_bash_completion(&text, tool, groups);
     else

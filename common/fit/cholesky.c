@@ -24,7 +24,9 @@ static Wide eliminate(Cholesky *factor, const Triangle *a, size_t i, Wide diagon
         size_t from = larger(first, above->first);
         Wide rest = *triangle_at(a, index[i], index[j]);
         if (from < j)
-            rest = wide_subtract(rest, kernels->wide_dot(cells + (from - first), above->cells + (from - above->first), j - from));
+            rest = wide_subtract(rest,
+                                 kernels->wide_dot(cells + (from - first),
+                                                   above->cells + (from - above->first), j - from));
         cells[j - first] = wide_multiply(rest, reciprocal_pivot(factor, j));
     }
     return wide_subtract(diagonal, kernels->wide_dot(cells, cells, i - first));
@@ -41,8 +43,8 @@ static double regress(Cholesky *factor, size_t i, const double *norms)
     factor->inverse[i] = (SkylineRow){first, cells};
     for (size_t j = row->first; j < i; j++) {
         const SkylineRow *above = &factor->inverse[j];
-        kernels->wide_axpy(wide_negated(row->cells[j - row->first]), above->cells, cells + (above->first - first),
-                           j - above->first + 1);
+        kernels->wide_axpy(wide_negated(row->cells[j - row->first]), above->cells,
+                           cells + (above->first - first), j - above->first + 1);
     }
     cells[i - first] = wide(1);
     double scale = 0;
@@ -51,7 +53,8 @@ static double regress(Cholesky *factor, size_t i, const double *norms)
     return scale;
 }
 
-void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index, size_t count)
+void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
+                     size_t count)
 {
     cholesky_free(factor);
     *factor = (Cholesky){.count = count,
@@ -61,7 +64,8 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
                          .inverse = NEW(SkylineRow, count)};
     double *norms = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
-        Wide diagonal = wide_add(*triangle_at(a, index[i], index[i]), wide(ridge ? ridge[index[i]] : 0));
+        Wide diagonal =
+            wide_add(*triangle_at(a, index[i], index[i]), wide(ridge ? ridge[index[i]] : 0));
         norms[i] = sqrt(diagonal.hi);
         Wide square = eliminate(factor, a, i, diagonal), reciprocal = wide(0);
         double scale = regress(factor, i, norms);
@@ -97,7 +101,8 @@ void cholesky_forward(const Cholesky *factor, const Wide *b, Wide *out)
 {
     for (size_t i = 0; i < factor->count; i++) {
         const SkylineRow *row = &factor->lower[i];
-        Wide rest = wide_subtract(b[factor->index[i]], kernels->wide_dot(row->cells, out + row->first, i - row->first));
+        Wide rest = wide_subtract(b[factor->index[i]],
+                                  kernels->wide_dot(row->cells, out + row->first, i - row->first));
         out[i] = wide_multiply(rest, reciprocal_pivot(factor, i));
     }
 }

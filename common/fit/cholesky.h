@@ -27,7 +27,8 @@ typedef struct {
 
 // `ridge`, indexed as A is, is added to the diagonal unless NULL. Leading zeros cost nothing, so
 // put a large diagonal block first. Replaces what `factor` held; zeroed, it holds nothing.
-void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index, size_t count);
+void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
+                     size_t count);
 void cholesky_free(Cholesky *factor);
 
 // out = inverse(L) b. `b` is indexed as A is, and `out` by place.

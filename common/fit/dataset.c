@@ -55,7 +55,7 @@ static void work_on_chunk(void *context, void *state)
         leave_out_fold(dataset, visit);
     if (dataset->class_weight)
         weigh_classes(dataset, visit);
-    if (visit->rows.count)
+    if (visit->rows.count || tour->visitor->sees_empty)
         tour->visitor->work(tour->visitor->context, state);
 }
 
@@ -65,7 +65,8 @@ static bool merge_chunk(void *context, void *state, Error *error)
     const Visit *visit = state;
     if (visit->failed)
         *error = visit->error;
-    return !visit->failed && (!visit->rows.count || visitor->merge(visitor->context, state, error));
+    return !visit->failed && (!(visit->rows.count || visitor->sees_empty) ||
+                              visitor->merge(visitor->context, state, error));
 }
 
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error)
@@ -75,7 +76,8 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
         visitor->states = memory_zeroed(visitor->threads, visitor->state_size);
     }
     Tour tour = {dataset, visitor, thinning / 2, thinning};
-    Loop loop = {&tour, visitor->states, visitor->state_size, visitor->threads, take_chunk, work_on_chunk, merge_chunk};
+    Loop loop = {&tour,      visitor->states, visitor->state_size, visitor->threads,
+                 take_chunk, work_on_chunk,   merge_chunk};
     return parallel_run(&loop, error);
 }
 
@@ -85,7 +87,8 @@ void visitor_free(Visitor *visitor)
         Visit *visit = (Visit *)((char *)visitor->states + i * visitor->state_size);
         if (visitor->release)
             visitor->release(visit);
-        Buffer *buffers[] = {&visit->loaded, &visit->selected, &visit->weights, &visit->listed, &visit->scratch};
+        Buffer *buffers[] = {&visit->loaded, &visit->selected, &visit->weights, &visit->listed,
+                             &visit->scratch};
         for (size_t k = 0; k < COUNT_OF(buffers); k++)
             buffer_free(buffers[k]);
     }
@@ -107,7 +110,8 @@ typedef struct {
 static void begin_sums(void *context, void *state)
 {
     Summer *summer = state;
-    sums_begin(&summer->part, ((Summing *)context)->shape, &summer->visit.rows, &summer->visit.scratch);
+    sums_begin(&summer->part, ((Summing *)context)->shape, &summer->visit.rows,
+               &summer->visit.scratch);
 }
 
 static bool finish_sums(void *context, void *state, Error *error)
@@ -115,7 +119,8 @@ static bool finish_sums(void *context, void *state, Error *error)
     (void)error;
     Summing *summing = context;
     Summer *summer = state;
-    sums_finish(summing->total, &summer->part, summing->shape, &summer->visit.rows, &summer->visit.scratch);
+    sums_finish(summing->total, &summer->part, summing->shape, &summer->visit.rows,
+                &summer->visit.scratch);
     return true;
 }
 

@@ -29,7 +29,8 @@ typedef struct {
     void (*work)(void *context, void *state);                // in parallel
     bool (*merge)(void *context, void *state, Error *error); // in order
     void (*release)(void *state);                            // may be NULL
-    void *states; // kept from pass to pass
+    bool sees_empty;                                         // chunks without rows too
+    void *states;                                            // kept from pass to pass
     size_t threads;
 } Visitor;
 

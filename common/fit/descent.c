@@ -19,11 +19,14 @@ typedef struct {
 
 static bool evaluate(Descent *descent, size_t iteration, Error *error)
 {
-    if (!descent->objective->at(descent->objective->context, descent->b, &descent->loss, descent->gradient, error))
+    if (!descent->objective->at(descent->objective->context, descent->b, &descent->loss,
+                                descent->gradient, error))
         return false;
     if (!isfinite(descent->loss))
-        return fail(error, "gradient descent diverged at step %zu\n"
-                           "Lower --rate, or leave it out to have the columns scaled and the step chosen.", iteration);
+        return fail(error,
+                    "gradient descent diverged at step %zu\n"
+                    "Lower --rate, or leave it out to have the columns scaled and the step chosen.",
+                    iteration);
     report_iteration(descent->problem, iteration, descent->loss);
     return true;
 }
@@ -36,7 +39,8 @@ static bool descend_by_the_book(Descent *descent, Fit *fit, Error *error)
         if (fit->iterations == steps)
             return true;
         for (size_t i = 0; i < descent->selection->count; i++)
-            descent->b[descent->selection->index[i]] -= method->rate * descent->gradient[descent->selection->index[i]];
+            descent->b[descent->selection->index[i]] -=
+                method->rate * descent->gradient[descent->selection->index[i]];
     }
     return false;
 }
@@ -48,7 +52,8 @@ static void standardise(Descent *descent)
     for (size_t j = 0; j < problem->shape->columns; j++) {
         bool centred = problem->has_bias && j != BIAS_COLUMN;
         descent->mean[j] = centred ? sums_mean(sums, j) : 0;
-        descent->scale[j] = centred ? sums_deviation(sums, j) : sqrt(triangle_at(&sums->gram, j, j)->hi / sums_weight(sums));
+        descent->scale[j] = centred ? sums_deviation(sums, j)
+                                    : sqrt(triangle_at(&sums->gram, j, j)->hi / sums_weight(sums));
     }
 }
 
@@ -71,7 +76,8 @@ static double from_raw(const Descent *descent, const double *gradient, double *o
     double squares = 0;
     for (size_t i = 0; i < descent->selection->count; i++) {
         size_t own = descent->selection->index[i], column = own % width;
-        out[i] = (gradient[own] - descent->mean[column] * gradient[own - column]) / descent->scale[column];
+        out[i] = (gradient[own] - descent->mean[column] * gradient[own - column]) /
+                 descent->scale[column];
         squares += out[i] * out[i];
     }
     return sqrt(squares);
@@ -120,7 +126,8 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
         least_at = length < least ? fit->iterations : least_at;
         least = fmin(least, length);
         bool stalled = fit->iterations > 2 * least_at + 1000; // on the floor that rounding sets
-        if (!ok || length <= enough || stalled || fit->iterations == (limit ? limit : MOST_ITERATIONS))
+        if (!ok || length <= enough || stalled ||
+            fit->iterations == (limit ? limit : MOST_ITERATIONS))
             break;
         for (size_t i = 0; i < count; i++)
             uphill += slope[i] * (ahead[i] - step * slope[i] - theta[i]);
@@ -135,15 +142,24 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
     return ok;
 }
 
-bool descend_gradient(const Problem *problem, const Selection *selection, const Objective *objective,
-                      Fit *fit, Error *error)
+bool descend_gradient(const Problem *problem, const Selection *selection,
+                      const Objective *objective, Fit *fit, Error *error)
 {
     size_t width = problem->shape->columns, size = fit->equations * width;
     double *memory = NEW(double, 2 * size + 2 * width);
-    Descent descent = {problem, selection, objective, size, memory, memory + size, 0, memory + 2 * size, memory + 2 * size + width};
+    Descent descent = {problem,
+                       selection,
+                       objective,
+                       size,
+                       memory,
+                       memory + size,
+                       0,
+                       memory + 2 * size,
+                       memory + 2 * size + width};
     fit->method = "gradient-descent";
     fit->iterative = true;
-    bool ok = (problem->method.rate > 0 ? descend_by_the_book : descend_with_momentum)(&descent, fit, error);
+    bool ok = (problem->method.rate > 0 ? descend_by_the_book : descend_with_momentum)(&descent,
+                                                                                       fit, error);
     for (size_t i = 0; i < selection->count; i++)
         fit->estimate[selection->index[i]] = descent.b[selection->index[i]];
     free(memory);

@@ -11,8 +11,8 @@ typedef struct {
 } Objective;
 
 // Starts from 0, and sets the estimates and the count of iterations.
-bool descend_gradient(const Problem *problem, const Selection *selection, const Objective *objective,
-                      Fit *fit, Error *error);
+bool descend_gradient(const Problem *problem, const Selection *selection,
+                      const Objective *objective, Fit *fit, Error *error);
 
 // Whether a Newton step, which would lower the loss by `gain`, would be lost in rounding.
 static inline bool descent_has_converged(double gain, double loss_scale)

@@ -33,12 +33,14 @@ static bool find_score(Firth *firth, Error *error)
     const Evaluator *evaluator = &newton->problem->evaluator;
     CovarianceRoot root = {0};
     root_of_inverse(&root, newton->size, &newton->factor, 1);
-    Query query = {.b = newton->b, .hessian = true, .exact = newton->exact, .firth = &root, .thinning = 1};
+    Query query = {
+        .b = newton->b, .hessian = true, .exact = newton->exact, .firth = &root, .thinning = 1};
     bool ok = evaluator->run(evaluator->context, &query, &firth->scores, error);
     root_free(&root);
     if (!ok)
         return false;
-    cholesky_factor(&firth->metric, pass_hessian(&firth->scores), NULL, newton->selection->index, newton->selection->count);
+    cholesky_factor(&firth->metric, pass_hessian(&firth->scores), NULL, newton->selection->index,
+                    newton->selection->count);
     double *move = firth->moves + firth->remembered % MEMORY * newton->size;
     double *fall = firth->falls + firth->remembered % MEMORY * newton->size;
     for (size_t i = 0; i < newton->size; i++) {
@@ -55,10 +57,12 @@ static bool find_score(Firth *firth, Error *error)
 static void find_direction(Firth *firth)
 {
     size_t size = firth->newton->size, count = smaller(firth->remembered, MEMORY);
-    double *direction = memcpy(firth->direction, firth->score, size * sizeof(double)), share[MEMORY] = {0};
+    double *direction = memcpy(firth->direction, firth->score, size * sizeof(double)),
+           share[MEMORY] = {0};
     for (size_t back = 0; back < count; back++) {
         size_t at = (firth->remembered - 1 - back) % MEMORY * size;
-        share[back] = dot(firth->moves + at, direction, size) / dot(firth->moves + at, firth->falls + at, size);
+        share[back] = dot(firth->moves + at, direction, size) /
+                      dot(firth->moves + at, firth->falls + at, size);
         for (size_t i = 0; i < size; i++)
             direction[i] -= share[back] * firth->falls[at + i];
     }
@@ -71,7 +75,8 @@ static void find_direction(Firth *firth)
     free(pull);
     for (size_t back = count; back--;) {
         size_t at = (firth->remembered - 1 - back) % MEMORY * size;
-        double done = dot(firth->falls + at, direction, size) / dot(firth->moves + at, firth->falls + at, size);
+        double done = dot(firth->falls + at, direction, size) /
+                      dot(firth->moves + at, firth->falls + at, size);
         for (size_t i = 0; i < size; i++)
             direction[i] += (share[back] - done) * firth->moves[at + i];
     }
@@ -80,8 +85,9 @@ static void find_direction(Firth *firth)
 static bool search_line(Firth *firth, Error *error)
 {
     Newton *newton = firth->newton;
-    double rounding = 1e-12 * (1 + newton->pass.loss.hi) +
-                      1e-15 * (newton->exact ? sqrt(newton->factor.condition) : newton->factor.condition);
+    double rounding =
+        1e-12 * (1 + newton->pass.loss.hi) +
+        1e-15 * (newton->exact ? sqrt(newton->factor.condition) : newton->factor.condition);
     double allowed = merit_of(newton) + rounding, length = 1;
     for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
         if (!newton_try(newton, firth->direction, length, error))
@@ -103,7 +109,8 @@ static bool iterate(Firth *firth, Error *error)
     if (!newton_try(newton, NULL, 0, error))
         return false;
     for (; newton->factor.rank == newton->selection->count; newton->iterations++) {
-        report_iteration(problem, newton->iterations, merit_of(newton) / sums_weight(problem->sums));
+        report_iteration(problem, newton->iterations,
+                         merit_of(newton) / sums_weight(problem->sums));
         if (!find_score(firth, error))
             return false;
         find_direction(firth);

@@ -20,7 +20,8 @@ static void shuffle_deck(const Folds *folds, size_t start, size_t size, uint32_t
 static uint32_t contiguous_fold(size_t folds, size_t total, size_t item)
 {
     size_t size = total / folds, in_larger = total % folds * (size + 1);
-    return (uint32_t)(item < in_larger ? item / (size + 1) : total % folds + (item - in_larger) / size);
+    return (uint32_t)(item < in_larger ? item / (size + 1)
+                                       : total % folds + (item - in_larger) / size);
 }
 
 void folds_deal(const Folds *folds, size_t total, size_t first, size_t count, uint32_t *out)
@@ -30,7 +31,8 @@ void folds_deal(const Folds *folds, size_t total, size_t first, size_t count, ui
         size_t start = item / DECK * DECK;
         if (!folds->contiguous && (item == first || item == start))
             shuffle_deck(folds, start, smaller(DECK, total - start), deck);
-        *out++ = folds->contiguous ? contiguous_fold(folds->count, total, item) : deck[item - start];
+        *out++ =
+            folds->contiguous ? contiguous_fold(folds->count, total, item) : deck[item - start];
     }
 }
 

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "base/spool.h"
 
-void gram_add_matrix(Triangle *gram, const Matrix *x, const double *weight, bool exact, Buffer *scratch)
+void gram_add_matrix(Triangle *gram, const Matrix *x, const double *weight, bool exact,
+                     Buffer *scratch)
 {
     size_t weighed = weight ? x->columns * 2 * GRAM_TILE : 0;
     double *room = scratch_aligned(scratch, (weighed + x->columns) * sizeof *room);
@@ -15,19 +16,23 @@ void gram_add_dense(Triangle *gram, const Shape *shape, const Rows *rows, const 
                     bool exact, Buffer *scratch)
 {
     Matrix x = rows_matrix(rows, shape->dense);
-    gram_add_matrix(gram, &x, weight == rows_column(rows, BIAS_COLUMN) ? NULL : weight, exact, scratch);
+    gram_add_matrix(gram, &x, weight == rows_column(rows, BIAS_COLUMN) ? NULL : weight, exact,
+                    scratch);
 }
 
 // The cells where the levels of two factors meet, or a level meets itself.
-static void add_crossings(Triangle *gram, const Rows *rows, const Wide *scale, const uint32_t *column,
-                          const uint32_t *other_column, const double *other_value, bool exact)
+static void add_crossings(Triangle *gram, const Rows *rows, const Wide *scale,
+                          const uint32_t *column, const uint32_t *other_column,
+                          const double *other_value, bool exact)
 {
     for (size_t row = 0; row < rows->count; row++) {
         Wide *cell = triangle_at(gram, column[row], other_column[row]);
         if (!exact)
             cell->hi += scale[row].hi * other_value[row];
         else
-            wide_accumulate(cell, other_value[row] == 1 ? scale[row] : wide_multiply(scale[row], wide(other_value[row])));
+            wide_accumulate(cell, other_value[row] == 1
+                                      ? scale[row]
+                                      : wide_multiply(scale[row], wide(other_value[row])));
     }
 }
 
@@ -38,7 +43,8 @@ void gram_add_levels(Triangle *gram, const Shape *shape, const Rows *rows, const
         return;
     triangle_grow(gram, shape->columns);
     size_t entries = shape->factor_count * rows->stride, turned = (shape->dense + 3) * ROW_GROUP;
-    Wide *scale = scratch_aligned(scratch, (entries + turned) * sizeof(Wide) + 2 * entries * sizeof(uint32_t));
+    Wide *scale = scratch_aligned(scratch, (entries + turned) * sizeof(Wide) +
+                                               2 * entries * sizeof(uint32_t));
     uint32_t *column = (uint32_t *)(scale + entries + turned), *start = column + entries;
     for (size_t f = 0; f < shape->factor_count; f++) {
         const Factor *factor = &shape->factors[f];
@@ -48,12 +54,15 @@ void gram_add_levels(Triangle *gram, const Shape *shape, const Rows *rows, const
         for (size_t row = 0; row < rows->count; row++) {
             column[at + row] = factor->column[codes[row]];
             start[at + row] = (uint32_t)triangle_start(column[at + row]);
-            scale[at + row] = factor->partner == BIAS_COLUMN ? wide(weight[row]) : wide_product(weight[row], values[row]);
+            scale[at + row] = factor->partner == BIAS_COLUMN
+                                  ? wide(weight[row])
+                                  : wide_product(weight[row], values[row]);
         }
         for (size_t other = 0; other <= f; other++)
             add_crossings(gram, rows, scale + at, column + at, column + other * rows->stride,
                           rows_column(rows, shape->factors[other].partner), exact);
     }
     Matrix x = rows_matrix(rows, shape->dense);
-    kernels->scatter_rows(&x, start, scale, shape->factor_count, exact, gram->cells, (double *)(scale + entries));
+    kernels->scatter_rows(&x, start, scale, shape->factor_count, exact, gram->cells,
+                          (double *)(scale + entries));
 }

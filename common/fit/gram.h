@@ -12,4 +12,5 @@ void gram_add_levels(Triangle *gram, const Shape *shape, const Rows *rows, const
                      bool exact, Buffer *scratch);
 
 // The same for any matrix. `weight` may be NULL.
-void gram_add_matrix(Triangle *gram, const Matrix *x, const double *weight, bool exact, Buffer *scratch);
+void gram_add_matrix(Triangle *gram, const Matrix *x, const double *weight, bool exact,
+                     Buffer *scratch);

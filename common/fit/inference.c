@@ -13,10 +13,13 @@ Inference infer(double estimate, double standard_error, double degrees)
     if (isnan(standard_error) || !(degrees > 0))
         return (Inference){NAN, NAN, NAN, NAN};
     double statistic = estimate / standard_error, half = quantile_for_95(degrees) * standard_error;
-    return (Inference){statistic, 2 * pt(-fabs(statistic), degrees, 1, 0), estimate - half, estimate + half};
+    return (Inference){statistic, 2 * pt(-fabs(statistic), degrees, 1, 0), estimate - half,
+                       estimate + half};
 }
 
 double f_tail(double statistic, double model_degrees, double residual_degrees)
 {
-    return model_degrees > 0 && residual_degrees > 0 ? pf(statistic, model_degrees, residual_degrees, 0, 0) : NAN;
+    return model_degrees > 0 && residual_degrees > 0
+               ? pf(statistic, model_degrees, residual_degrees, 0, 0)
+               : NAN;
 }

@@ -20,7 +20,8 @@ static double residual_squares(const Problem *problem, Wide *b, Wide *product)
     return squares < 0 ? 0 : squares;
 }
 
-static bool mean_squared_error(void *context, const double *b, double *loss, double *gradient, Error *error)
+static bool mean_squared_error(void *context, const double *b, double *loss, double *gradient,
+                               Error *error)
 {
     (void)error;
     const Problem *problem = context;
@@ -40,7 +41,8 @@ Objective linear_objective(const Problem *problem)
     return (Objective){mean_squared_error, (void *)problem, 2};
 }
 
-static bool solve_by_descent(const Problem *problem, const Selection *selection, Wide *b, Fit *fit, Error *error)
+static bool solve_by_descent(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
+                             Error *error)
 {
     Objective objective = linear_objective(problem);
     if (!descend_gradient(problem, selection, &objective, fit, error))
@@ -51,27 +53,34 @@ static bool solve_by_descent(const Problem *problem, const Selection *selection,
         b[selection->index[i]] = wide(fit->estimate[selection->index[i]]);
     residual_squares(problem, b, product);
     cholesky_forward(&selection->gram, product, left);
-    fit->converged = descent_has_converged(kernels->wide_dot(left, left, selection->gram.count).hi,
-                                           fit->null_deviance > 0 ? fit->null_deviance : fit->uncentred_squares);
+    fit->converged =
+        descent_has_converged(kernels->wide_dot(left, left, selection->gram.count).hi,
+                              fit->null_deviance > 0 ? fit->null_deviance : fit->uncentred_squares);
     free(product);
     return true;
 }
 
-static bool solve_major_axis(const Problem *problem, const Selection *selection, Wide *b, Fit *fit, Error *error)
+static bool solve_major_axis(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
+                             Error *error)
 {
     const Sums *sums = problem->sums;
     size_t x = BIAS_COLUMN + 1, y = target_column(problem);
     double covariance = sums_centred(sums, x, y).hi;
     fit->method = "reduced-major-axis";
     if (selection->count < 2 || sums_deviation(sums, y) == 0 ||
-        fabs(covariance) <= RANK_TOLERANCE * sqrt(sums_centred(sums, x, x).hi) * sqrt(fit->null_deviance))
-        return fail(error, "the reduced major axis has no direction, since the two columns are uncorrelated or constant");
+        fabs(covariance) <=
+            RANK_TOLERANCE * sqrt(sums_centred(sums, x, x).hi) * sqrt(fit->null_deviance))
+        return fail(
+            error,
+            "the reduced major axis has no direction, since the two columns are uncorrelated or constant");
     b[x] = wide(copysign(sums_deviation(sums, y) / sums_deviation(sums, x), covariance));
-    b[BIAS_COLUMN] = wide_subtract(wide(sums_mean(sums, y)), wide_product(b[x].hi, sums_mean(sums, x)));
+    b[BIAS_COLUMN] =
+        wide_subtract(wide(sums_mean(sums, y)), wide_product(b[x].hi, sums_mean(sums, x)));
     return true;
 }
 
-static bool solve(const Problem *problem, const Selection *selection, Wide *b, Fit *fit, Error *error)
+static bool solve(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
+                  Error *error)
 {
     const Method *method = &problem->method;
     if (method->descent)
@@ -84,7 +93,8 @@ static bool solve(const Problem *problem, const Selection *selection, Wide *b, F
         moments[j] = *triangle_at(gram, j, target_column(problem));
     if (is_penalised(method)) {
         Penalty penalty;
-        penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums), method->l2 * sums_weight(problem->sums));
+        penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums),
+                     method->l2 * sums_weight(problem->sums));
         fit->method = penalty_name(method);
         fit->converged = penalty_minimise(&penalty, gram, moments, selection, b);
         penalty_free(&penalty);
@@ -104,7 +114,8 @@ static void describe(const Problem *problem, Wide *b, Fit *fit)
     fit->df_residual = n - (double)fit->rank;
     fit->deviance = residual_squares(problem, b, product);
     fit->sigma = fit->df_residual > 0 ? sqrt(fit->deviance / fit->df_residual) : NAN;
-    fit->log_likelihood = (sums->log_precision.hi - n * (log(2 * M_PI * fit->deviance / n) + 1)) / 2;
+    fit->log_likelihood =
+        (sums->log_precision.hi - n * (log(2 * M_PI * fit->deviance / n) + 1)) / 2;
     free(product);
 }
 
@@ -115,7 +126,8 @@ bool fit_linear(const Problem *problem, Fit *fit, Error *error)
     Selection selection;
     selection_make(&selection, problem, fit);
     fit->uncentred_squares = triangle_at(&problem->sums->gram, y, y)->hi;
-    fit->null_deviance = sums_deviation(problem->sums, y) > 0 ? sums_centred(problem->sums, y, y).hi : 0;
+    fit->null_deviance =
+        sums_deviation(problem->sums, y) > 0 ? sums_centred(problem->sums, y, y).hi : 0;
     Wide *b = NEW(Wide, problem->shape->columns);
     bool ok = solve(problem, &selection, b, fit, error);
     for (size_t i = 0; i < selection.count; i++)

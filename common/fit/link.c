@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 
-void link_predictors(const Problem *problem, const Rows *rows, const double *b, const double *offset, bool exact, double *out)
+void link_predictors(const Problem *problem, const Rows *rows, const double *b,
+                     const double *offset, bool exact, double *out)
 {
     for (size_t e = 0; e < equation_count(problem); e++)
-        rows_combine(problem->shape, rows, b + e * problem->shape->columns, offset, exact, out + e * rows->stride);
+        rows_combine(problem->shape, rows, b + e * problem->shape->columns, offset, exact,
+                     out + e * rows->stride);
 }
 
 void link_classes(const Problem *problem, const Rows *rows, double *out)
@@ -18,7 +20,8 @@ void link_classes(const Problem *problem, const Rows *rows, double *out)
     }
 }
 
-void softmax(const double *eta, size_t equations, size_t classes, const Rows *rows, double *out, double *sums)
+void softmax(const double *eta, size_t equations, size_t classes, const Rows *rows, double *out,
+             double *sums)
 {
     size_t stride = rows->stride, fixed = (classes - equations) * stride;
     memset(out, 0, fixed * sizeof *out);
@@ -44,14 +47,16 @@ void softmax(const double *eta, size_t equations, size_t classes, const Rows *ro
 
 static void link_many_classes(Link *link, const Problem *problem, const Rows *rows)
 {
-    size_t equations = equation_count(problem), classes = problem->class_count, stride = rows->stride;
+    size_t equations = equation_count(problem), classes = problem->class_count,
+           stride = rows->stride;
     size_t first = classes - equations;
     double *own = link->spare, *others = own + stride, *probability = others + stride;
     link_classes(problem, rows, own);
     softmax(link->eta, equations, classes, rows, probability, others);
     for (size_t row = 0; row < rows->count; row++) {
         size_t k = (size_t)(int)own[row];
-        link->loss += rows->weight[row] * (others[row] - (k < first ? 0 : link->eta[(k - first) * stride + row]));
+        link->loss += rows->weight[row] *
+                      (others[row] - (k < first ? 0 : link->eta[(k - first) * stride + row]));
     }
     for (size_t e = 0; e < equations; e++) {
         // 1 - p is summed from the other classes, so that it keeps its digits when p is near 1.
@@ -61,11 +66,13 @@ static void link_many_classes(Link *link, const Problem *problem, const Rows *ro
             for (size_t row = 0; k != first + e && row < stride; row++)
                 others[row] += probability[k * stride + row];
         for (size_t row = 0; row < stride; row++)
-            link->residual[e * stride + row] = rows->weight[row] * ((own[row] == (double)(first + e)) * others[row] -
-                                                                   (own[row] != (double)(first + e)) * p[row]);
+            link->residual[e * stride + row] =
+                rows->weight[row] * ((own[row] == (double)(first + e)) * others[row] -
+                                     (own[row] != (double)(first + e)) * p[row]);
         for (size_t f = 0; f <= e; f++) {
             const double *q = f == e ? others : probability + (first + f) * stride;
-            double *curvature = link->curvature + pair_number(e, f) * stride, sign = f == e ? 1 : -1;
+            double *curvature = link->curvature + pair_number(e, f) * stride,
+                   sign = f == e ? 1 : -1;
             for (size_t row = 0; row < stride; row++)
                 curvature[row] = sign * rows->weight[row] * p[row] * q[row];
         }
@@ -75,19 +82,21 @@ static void link_many_classes(Link *link, const Problem *problem, const Rows *ro
 void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact)
 {
     size_t equations = equation_count(problem), stride = rows->stride;
-    link->eta = scratch_aligned(&link->memory, (3 * equations + 3 + triangle_start(equations)) * stride * sizeof(double));
+    link->eta = scratch_aligned(&link->memory, (3 * equations + 3 + triangle_start(equations)) *
+                                                   stride * sizeof(double));
     link->residual = link->eta + equations * stride;
     link->spare = link->residual + equations * stride;
     link->curvature = link->spare + (equations + 3) * stride;
     link->loss = 0;
-    link_predictors(problem, rows, b, problem->shape->linear ? NULL : rows->offset, exact, link->eta);
+    link_predictors(problem, rows, b, problem->shape->linear ? NULL : rows->offset, exact,
+                    link->eta);
     if (problem->shape->linear) {
         memcpy(link->curvature, rows->weight, stride * sizeof(double));
         for (size_t row = 0; row < stride; row++)
             link->residual[row] = rows->weight[row] * (rows->target[row] - link->eta[row]);
     } else if (problem->class_count == 2) {
-        link->loss = kernels->logistic(link->eta, rows->target, (double)problem->classes[1], rows->weight, stride,
-                                       link->residual, link->curvature);
+        link->loss = kernels->logistic(link->eta, rows->target, (double)problem->classes[1],
+                                       rows->weight, stride, link->residual, link->curvature);
     } else {
         link_many_classes(link, problem, rows);
     }
@@ -98,5 +107,6 @@ void join_pairs(Triangle *whole, const Triangle *pairs, size_t equations, size_t
     triangle_grow(whole, equations * width);
     for (size_t i = 0; i < equations * width; i++)
         for (size_t j = 0; j <= i; j++)
-            *triangle_at(whole, i, j) = *triangle_at(&pairs[pair_number(i / width, j / width)], i % width, j % width);
+            *triangle_at(whole, i, j) =
+                *triangle_at(&pairs[pair_number(i / width, j / width)], i % width, j % width);
 }

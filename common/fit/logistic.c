@@ -14,9 +14,10 @@ static double class_weight(const Problem *problem, size_t place)
 static double *plain_start(const Problem *problem)
 {
     size_t equations = equation_count(problem), width = problem->shape->columns;
-    double *start = NEW(double, equations * width);
+    double *start = NEW(double, equations *width);
     for (size_t e = 0; problem->has_bias && e < equations; e++)
-        start[e * width + BIAS_COLUMN] = log(class_weight(problem, problem->class_count - equations + e) / class_weight(problem, 0));
+        start[e * width + BIAS_COLUMN] = log(
+            class_weight(problem, problem->class_count - equations + e) / class_weight(problem, 0));
     return start;
 }
 
@@ -26,8 +27,9 @@ static size_t thinning_for(const Problem *problem, const Selection *selection)
     enum { MOST = 16, FEWEST_CHUNKS = 8, ROWS_PER_COEFFICIENT = 25 };
     if (!problem->data.spool)
         return 1;
-    size_t thinning = smaller(MOST, smaller(problem->data.spool->count / FEWEST_CHUNKS,
-                                            problem->sums->rows / (ROWS_PER_COEFFICIENT * (selection->count + 1))));
+    size_t thinning = smaller(
+        MOST, smaller(problem->data.spool->count / FEWEST_CHUNKS,
+                      problem->sums->rows / (ROWS_PER_COEFFICIENT * (selection->count + 1))));
     return thinning >= 4 ? thinning : 1;
 }
 
@@ -41,7 +43,8 @@ double *logistic_rough_fit(const Problem *problem, const Selection *selection)
     newton.thinning = thinning_for(problem, selection);
     newton.rough = true;
     double weight = sums_weight(sums) / (double)newton.thinning;
-    penalty_make(&penalty, problem, problem->method.l1 * weight, problem->method.l2 * weight + row_weight);
+    penalty_make(&penalty, problem, problem->method.l1 * weight,
+                 problem->method.l2 * weight + row_weight);
     newton.penalty = &penalty;
     // Only a guess is at stake, so the plain start will do if this one does not converge.
     Error ignored;
@@ -52,7 +55,8 @@ double *logistic_rough_fit(const Problem *problem, const Selection *selection)
     return start;
 }
 
-static bool mean_cross_entropy(void *context, const double *b, double *loss, double *gradient, Error *error)
+static bool mean_cross_entropy(void *context, const double *b, double *loss, double *gradient,
+                               Error *error)
 {
     CrossEntropy *state = context;
     const Problem *problem = state->problem;
@@ -70,7 +74,8 @@ Objective logistic_objective(CrossEntropy *state)
     return (Objective){mean_cross_entropy, state, state->problem->class_count == 2 ? 0.25 : 0.5};
 }
 
-static bool solve_by_descent(const Problem *problem, const Selection *selection, Fit *fit, Error *error)
+static bool solve_by_descent(const Problem *problem, const Selection *selection, Fit *fit,
+                             Error *error)
 {
     CrossEntropy state = {problem, selection->gram.condition > ILL_CONDITIONED};
     Objective objective = logistic_objective(&state);
@@ -84,14 +89,16 @@ static bool solve_by_descent(const Problem *problem, const Selection *selection,
         cholesky_forward(&newton.factor, newton.pass.gradient, left);
         fit->log_likelihood = -newton.pass.loss.hi;
         fit->converged = newton.factor.rank >= fit->rank &&
-                         descent_has_converged(kernels->wide_dot(left, left, selection->count).hi, newton.pass.loss.hi);
+                         descent_has_converged(kernels->wide_dot(left, left, selection->count).hi,
+                                               newton.pass.loss.hi);
         free(left);
     }
     newton_free(&newton);
     return ok;
 }
 
-static bool run_from(Newton *newton, const double *start, const Penalty *penalty, bool (*run)(Newton *, Error *), Error *error)
+static bool run_from(Newton *newton, const double *start, const Penalty *penalty,
+                     bool (*run)(Newton *, Error *), Error *error)
 {
     const Problem *problem = newton->problem;
     const Selection *selection = newton->selection;
@@ -115,7 +122,8 @@ static bool run_solver(Newton *newton, const Penalty *penalty, Fit *fit, Error *
               (!newton->pass_failed && run_from(newton, plain, penalty, newton_run, error));
     fit->separating = newton->separating;
     newton->separating = NULL;
-    if (fit->separating && (method->refuse_separation || method->errors || problem->class_count > 2))
+    if (fit->separating &&
+        (method->refuse_separation || method->errors || problem->class_count > 2))
         ok = fail(error, "the classes are separated");
     if (ok && (method->firth || fit->separating)) {
         fit->method = "firth";
@@ -126,11 +134,13 @@ static bool run_solver(Newton *newton, const Penalty *penalty, Fit *fit, Error *
     return ok;
 }
 
-static bool solve_by_newton(const Problem *problem, const Selection *selection, Fit *fit, Error *error)
+static bool solve_by_newton(const Problem *problem, const Selection *selection, Fit *fit,
+                            Error *error)
 {
     const Method *method = &problem->method;
     Penalty penalty;
-    penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums), method->l2 * sums_weight(problem->sums));
+    penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums),
+                 method->l2 * sums_weight(problem->sums));
     Newton newton = {.problem = problem, .selection = selection};
     bool ok = run_solver(&newton, is_penalised(method) ? &penalty : NULL, fit, error);
     for (size_t i = 0; ok && i < selection->count; i++)
@@ -153,7 +163,8 @@ static bool find_null_deviance(const Problem *problem, Fit *fit, Error *error)
     double weight = sums_weight(problem->sums);
     for (size_t k = 0; k < problem->class_count; k++)
         fit->null_deviance -= 2 * class_weight(problem, k) *
-                              log(problem->has_bias ? class_weight(problem, k) / weight : 1 / (double)problem->class_count);
+                              log(problem->has_bias ? class_weight(problem, k) / weight
+                                                    : 1 / (double)problem->class_count);
     if (!problem->shape->offset)
         return true;
     Problem silent = *problem;
@@ -178,7 +189,8 @@ static bool fit_as_weighted(Problem *problem, Fit *fit, Error *error)
     Selection selection;
     selection_make(&selection, problem, fit);
     fit->df_residual = problem->sums->frequency.hi - (double)fit->rank;
-    bool ok = (problem->method.descent ? solve_by_descent : solve_by_newton)(problem, &selection, fit, error) &&
+    bool ok = (problem->method.descent ? solve_by_descent : solve_by_newton)(problem, &selection,
+                                                                             fit, error) &&
               find_null_deviance(problem, fit, error);
     fit->deviance = -2 * fit->log_likelihood;
     selection_free(&selection);
@@ -193,7 +205,8 @@ bool fit_logistic(const Problem *problem, Fit *fit, Error *error)
         return fit_as_weighted(&weighted, fit, error);
     double *weights = NEW(double, problem->sums->class_count);
     for (size_t k = 0; k < problem->class_count; k++)
-        weights[problem->classes[k]] = sums_weight(problem->sums) / ((double)problem->class_count * class_weight(problem, k));
+        weights[problem->classes[k]] =
+            sums_weight(problem->sums) / ((double)problem->class_count * class_weight(problem, k));
     Sums sums = {0};
     weighted.data.class_weight = weights;
     weighted.sums = &sums;

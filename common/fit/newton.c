@@ -10,7 +10,8 @@ enum { MOST_ITERATIONS = 200, MOST_ROUGH_ITERATIONS = 12, MOST_RETREATS = 60 };
 // In log-odds. A step this small leaves an error of its square, and one more step is taken.
 static const double last_change = 3e-5, rough_change = 0.1, negligible_change = 1e-8;
 
-void newton_init(Newton *newton, const Problem *problem, const Selection *selection, const double *start)
+void newton_init(Newton *newton, const Problem *problem, const Selection *selection,
+                 const double *start)
 {
     size_t size = equation_count(problem) * problem->shape->columns;
     *newton = (Newton){.problem = problem,
@@ -24,9 +25,11 @@ void newton_init(Newton *newton, const Problem *problem, const Selection *select
     for (size_t i = 0; i < selection->count; i++) {
         size_t own = selection->index[i], column = own % problem->shape->columns;
         newton->b[own] = isfinite(start[own]) ? start[own] : 0;
-        // A penalised fit has no factor to tell the condition, but large offsets are the usual cause.
+        // A penalised fit has no factor to tell the condition, but large offsets are the usual
+        // cause.
         double deviation = sums_deviation(problem->sums, column);
-        newton->exact |= deviation > 0 && pow(sums_mean(problem->sums, column) / deviation, 2) > ILL_CONDITIONED;
+        newton->exact |=
+            deviation > 0 && pow(sums_mean(problem->sums, column) / deviation, 2) > ILL_CONDITIONED;
     }
 }
 
@@ -64,8 +67,10 @@ bool newton_try(Newton *newton, const double *direction, double length, Error *e
             return false;
         if (newton->penalty || newton->pass.effect.overshoot > 1)
             return true;
-        cholesky_factor(&newton->factor, pass_hessian(&newton->pass), NULL, selection->index, selection->count);
-        if (newton->exact || (newton->factor.rank == selection->count && newton->factor.condition <= ILL_CONDITIONED))
+        cholesky_factor(&newton->factor, pass_hessian(&newton->pass), NULL, selection->index,
+                        selection->count);
+        if (newton->exact || (newton->factor.rank == selection->count &&
+                              newton->factor.condition <= ILL_CONDITIONED))
             return true;
     }
 }
@@ -82,14 +87,17 @@ double newton_retreat(const Newton *newton, double length, double merit, double 
 
 bool fail_to_converge(const Newton *newton, Error *error)
 {
-    return fail(error, "the fit had not converged after %zu iterations\n"
-                       "Some columns may be nearly collinear: centre them, drop one, or add a penalty with --l2.",
-                newton->iterations);
+    return fail(
+        error,
+        "the fit had not converged after %zu iterations\n"
+        "Some columns may be nearly collinear: centre them, drop one, or add a penalty with --l2.",
+        newton->iterations);
 }
 
 static double merit_of(const Newton *newton)
 {
-    return newton->pass.loss.hi + (newton->penalty ? penalty_of(newton->penalty, newton->trial) : 0);
+    return newton->pass.loss.hi +
+           (newton->penalty ? penalty_of(newton->penalty, newton->trial) : 0);
 }
 
 // To the minimum of the quadratic that fits the loss at b, with the penalty added.
@@ -146,10 +154,15 @@ static bool look_for_separation(Newton *newton, const double *reach, Error *erro
     for (size_t i = 0; i < newton->size; i++)
         if (fabs(lasting[i]) * reach[i % problem->shape->columns] < 1e-3 * effect->most_gain)
             lasting[i] = 0;
-    Query query = {.b = newton->trial, .step = lasting, .certify = true, .exact = newton->exact, .thinning = 1};
+    Query query = {.b = newton->trial,
+                   .step = lasting,
+                   .certify = true,
+                   .exact = newton->exact,
+                   .thinning = 1};
     Pass test = {0};
     bool ok = run_pass(newton, &query, &test, error);
-    if (ok && !test.losers && test.effect.most_gain > 0.1 && test.effect.least_gain >= -1e-9 * test.effect.most_gain)
+    if (ok && !test.losers && test.effect.most_gain > 0.1 &&
+        test.effect.least_gain >= -1e-9 * test.effect.most_gain)
         name_separating(newton, lasting);
     pass_free(&test);
     free(lasting);
@@ -157,9 +170,11 @@ static bool look_for_separation(Newton *newton, const double *reach, Error *erro
 }
 
 // Moves b along the direction, and says what share of it was taken.
-static bool search_line(Newton *newton, const double *direction, const double *reach, double *length, Error *error)
+static bool search_line(Newton *newton, const double *direction, const double *reach,
+                        double *length, Error *error)
 {
-    double allowed = merit_of(newton) * (1 + 1e-12 + 1e-16 * (newton->exact ? sqrt(newton->factor.condition) : 0));
+    double allowed = merit_of(newton) *
+                     (1 + 1e-12 + 1e-16 * (newton->exact ? sqrt(newton->factor.condition) : 0));
     *length = 1;
     for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
         if (!newton_try(newton, direction, *length, error) ||
@@ -178,12 +193,14 @@ static bool search_line(Newton *newton, const double *direction, const double *r
 static bool iterate(Newton *newton, double *direction, const double *reach, Error *error)
 {
     bool rough = newton->rough, settled = false;
-    size_t limit = newton->problem->method.iterations ? newton->problem->method.iterations : MOST_ITERATIONS;
+    size_t limit =
+        newton->problem->method.iterations ? newton->problem->method.iterations : MOST_ITERATIONS;
     if (!newton_try(newton, NULL, 0, error))
         return false;
     while (!newton->separating) {
         if (!rough)
-            report_iteration(newton->problem, newton->iterations, merit_of(newton) / sums_weight(newton->problem->sums));
+            report_iteration(newton->problem, newton->iterations,
+                             merit_of(newton) / sums_weight(newton->problem->sums));
         if (!find_direction(newton, direction))
             return fail_to_converge(newton, error);
         if (settled || change_bound(newton, direction, reach) < negligible_change) {
@@ -197,8 +214,9 @@ static bool iterate(Newton *newton, double *direction, const double *reach, Erro
         if (!search_line(newton, direction, reach, &length, error))
             return false;
         newton->iterations++;
-        settled = length == 1 && (newton->pass.effect.change < (rough ? rough_change : last_change) ||
-                                  (rough && newton->iterations >= MOST_ROUGH_ITERATIONS));
+        settled =
+            length == 1 && (newton->pass.effect.change < (rough ? rough_change : last_change) ||
+                            (rough && newton->iterations >= MOST_ROUGH_ITERATIONS));
     }
     return true;
 }

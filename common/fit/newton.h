@@ -12,8 +12,8 @@ typedef struct {
     const Selection *selection;
     const Penalty *penalty; // or NULL
     size_t thinning;
-    bool rough;             // only a start for another fit, so stop early and report nothing
-    bool exact;             // turns itself on when needed
+    bool rough; // only a start for another fit, so stop early and report nothing
+    bool exact; // turns itself on when needed
 
     size_t size, iterations;
     double *b, *step, *trial;
@@ -24,7 +24,8 @@ typedef struct {
 } Newton;
 
 // `start` has an entry for every coefficient.
-void newton_init(Newton *newton, const Problem *problem, const Selection *selection, const double *start);
+void newton_init(Newton *newton, const Problem *problem, const Selection *selection,
+                 const double *start);
 void newton_free(Newton *newton);
 
 // Converges, or finds the classes separated and sets `separating`, or fails.

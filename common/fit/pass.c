@@ -70,7 +70,8 @@ static void margins_over(const Problem *problem, const Rows *rows, const double 
 }
 
 // How large each row's change could have been, had none of its parts cancelled.
-static void uncancelled_changes(const Problem *problem, const Rows *rows, const double *step, double *out)
+static void uncancelled_changes(const Problem *problem, const Rows *rows, const double *step,
+                                double *out)
 {
     const Shape *shape = problem->shape;
     memset(out, 0, rows->stride * sizeof *out);
@@ -78,7 +79,8 @@ static void uncancelled_changes(const Problem *problem, const Rows *rows, const 
         for (size_t j = 0; j < shape->dense; j++)
             for (size_t row = 0; step[j] != 0 && row < rows->count; row++)
                 out[row] += fabs(step[j] * rows_column(rows, j)[row]);
-        for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++)
+        for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+             factor++)
             for (size_t row = 0; row < rows->count; row++)
                 out[row] += fabs(step[factor->column[rows_codes(rows, factor->category)[row]]] *
                                  rows_column(rows, factor->partner)[row]);
@@ -95,14 +97,16 @@ static void measure_step(const Problem *problem, const Query *query, Worker *wor
     link_predictors(problem, rows, query->step, NULL, query->exact, change);
     part->contests = rows->count * (problem->class_count - 1);
     if (problem->class_count == 2 && !query->certify) {
-        kernels->step_effect(worker->link.eta, change, rows->target, (double)problem->classes[1], rows->stride, &part->effect);
+        kernels->step_effect(worker->link.eta, change, rows->target, (double)problem->classes[1],
+                             rows->stride, &part->effect);
         return;
     }
     link_classes(problem, rows, own);
     for (size_t rival = 0; rival < problem->class_count; rival++) {
         margins_over(problem, rows, own, rival, worker->link.eta, margin);
         margins_over(problem, rows, own, rival, change, gain);
-        kernels->step_effect(margin, gain, rows_column(rows, BIAS_COLUMN), 1, rows->stride, &part->effect);
+        kernels->step_effect(margin, gain, rows_column(rows, BIAS_COLUMN), 1, rows->stride,
+                             &part->effect);
         if (!query->certify)
             continue;
         uncancelled_changes(problem, rows, query->step, margin);
@@ -119,7 +123,8 @@ static void add_firth_terms(const Problem *problem, const Query *query, Worker *
     Link *link = &worker->link;
     root_variances(query->firth, problem->shape, rows, link->spare, &worker->visit.scratch);
     for (size_t row = 0; row < rows->count; row++) {
-        double leverage = link->curvature[row] * link->spare[row], share = leverage / rows->weight[row];
+        double leverage = link->curvature[row] * link->spare[row],
+               share = leverage / rows->weight[row];
         double y = rows->target[row] == (double)problem->classes[1];
         link->residual[row] += share * link->residual[row] + leverage * (0.5 - y);
         link->curvature[row] *= 1 + share;
@@ -141,9 +146,11 @@ static void sum_rows(void *context, void *state)
     if (query->firth)
         add_firth_terms(problem, query, worker);
     for (size_t e = 0; e < part->equations; e++)
-        rows_project(shape, rows, worker->link.residual + e * rows->stride, query->exact, part->gradient + e * shape->columns);
+        rows_project(shape, rows, worker->link.residual + e * rows->stride, query->exact,
+                     part->gradient + e * shape->columns);
     for (size_t pair = 0; query->hessian && pair < triangle_start(part->equations); pair++)
-        gram_add_dense(&part->pairs[pair], shape, rows, worker->link.curvature + pair * rows->stride, query->exact,
+        gram_add_dense(&part->pairs[pair], shape, rows,
+                       worker->link.curvature + pair * rows->stride, query->exact,
                        &worker->visit.scratch);
     if (query->step)
         measure_step(problem, query, worker);
@@ -156,9 +163,11 @@ static bool add_rows(void *context, void *state, Error *error)
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     pass_add(passes->total, &worker->part);
-    for (size_t pair = 0; passes->query->hessian && pair < triangle_start(worker->part.equations); pair++)
+    for (size_t pair = 0; passes->query->hessian && pair < triangle_start(worker->part.equations);
+         pair++)
         gram_add_levels(&passes->total->pairs[pair], passes->problem->shape, rows,
-                        worker->link.curvature + pair * rows->stride, passes->query->exact, &worker->visit.scratch);
+                        worker->link.curvature + pair * rows->stride, passes->query->exact,
+                        &worker->visit.scratch);
     return true;
 }
 
@@ -175,7 +184,8 @@ static bool run_locally(void *context, const Query *query, Pass *pass, Error *er
     const Problem *problem = passes->problem;
     passes->query = query;
     passes->total = pass;
-    pass_clear(pass, equation_count(problem), problem->shape->columns, query->hessian ? problem->shape->columns : 0);
+    pass_clear(pass, equation_count(problem), problem->shape->columns,
+               query->hessian ? problem->shape->columns : 0);
     return dataset_visit(&problem->data, query->thinning, &passes->visitor, error);
 }
 

@@ -5,8 +5,8 @@
 
 struct Query {
     const double *b;
-    const double *step;         // that led here, to have its effect measured; or NULL
-    bool certify;               // test whether `step` is a direction in which no row loses
+    const double *step; // that led here, to have its effect measured; or NULL
+    bool certify;       // test whether `step` is a direction in which no row loses
     bool hessian, exact;
     const CovarianceRoot *firth; // with the inverse Hessian at `b`, the sums are Firth's; or NULL
     size_t thinning;             // 1 for all the rows

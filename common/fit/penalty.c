@@ -12,9 +12,11 @@ void penalty_make(Penalty *penalty, const Problem *problem, double l1, double l2
     double *scale = NEW(double, shape->columns);
     for (size_t j = BIAS_COLUMN + 1; j < shape->dense; j++)
         scale[j] = sums_deviation(problem->sums, j);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++)
+    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+         factor++)
         for (size_t level = 0; level < factor->levels; level++)
-            scale[factor->column[level]] = factor->partner == BIAS_COLUMN ? 1 : scale[factor->partner];
+            scale[factor->column[level]] =
+                factor->partner == BIAS_COLUMN ? 1 : scale[factor->partner];
     *penalty = (Penalty){NEW(double, size), NEW(double, size), size, l1 > 0};
     for (size_t i = 0; i < size; i++) {
         penalty->l1[i] = l1 * scale[i % shape->columns];
@@ -65,7 +67,7 @@ static void reduce(Lasso *lasso)
     cholesky_factor(&lasso->factor, lasso->a, NULL, unpenalised, width);
     Wide *shared = NEW(Wide, (count + 1) * width), *target_shared = shared + count * width;
     cholesky_forward(&lasso->factor, lasso->target, target_shared);
-    lasso->reduced = NEW(double, count * count);
+    lasso->reduced = NEW(double, count *count);
     for (size_t i = 0; i < count; i++) {
         size_t own = lasso->index[i];
         Wide *row = shared + i * width;
@@ -74,8 +76,11 @@ static void reduce(Lasso *lasso)
         cholesky_forward(&lasso->factor, lasso->pull, row);
         for (size_t j = 0; j <= i; j++)
             lasso->reduced[i * count + j] = lasso->reduced[j * count + i] =
-                wide_subtract(*triangle_at(lasso->a, own, lasso->index[j]), kernels->wide_dot(row, shared + j * width, width)).hi;
-        lasso->reduced_target[i] = wide_subtract(lasso->target[own], kernels->wide_dot(row, target_shared, width)).hi;
+                wide_subtract(*triangle_at(lasso->a, own, lasso->index[j]),
+                              kernels->wide_dot(row, shared + j * width, width))
+                    .hi;
+        lasso->reduced_target[i] =
+            wide_subtract(lasso->target[own], kernels->wide_dot(row, target_shared, width)).hi;
         lasso->ridge[own] += 1e-13 * lasso->reduced[i * count + i];
     }
     free(shared);
@@ -99,8 +104,11 @@ static void descend(Lasso *lasso)
         for (size_t i = 0; i < lasso->count; i++) {
             size_t own = lasso->index[i];
             double curvature = lasso->reduced[i * lasso->count + i], old = lasso->b[own].hi;
-            double wanted = pull[i] + curvature * old, excess = fabs(wanted) - lasso->penalty->l1[own];
-            double best = excess > 0 && curvature > 0 ? copysign(excess, wanted) / (curvature + lasso->penalty->l2[own]) : 0;
+            double wanted = pull[i] + curvature * old,
+                   excess = fabs(wanted) - lasso->penalty->l1[own];
+            double best = excess > 0 && curvature > 0
+                              ? copysign(excess, wanted) / (curvature + lasso->penalty->l2[own])
+                              : 0;
             if ((best == 0) != (old == 0))
                 quiet_sweeps = 0;
             lasso->b[own] = wide(best);
@@ -132,7 +140,8 @@ static bool step_within_signs(Lasso *lasso)
         step[own] = wide_subtract(step[own], wide_add(wide_multiply(wide(penalty->l2[own]), b[own]),
                                                       wide(copysign(penalty->l1[own], b[own].hi))));
     }
-    if (count != lasso->factor.count || memcmp(active, lasso->factor.index, count * sizeof *active) != 0)
+    if (count != lasso->factor.count ||
+        memcmp(active, lasso->factor.index, count * sizeof *active) != 0)
         cholesky_factor(&lasso->factor, lasso->a, lasso->ridge, active, count);
     cholesky_solve(&lasso->factor, step, step);
     double length = 1;
@@ -144,7 +153,9 @@ static bool step_within_signs(Lasso *lasso)
         }
     }
     for (size_t i = 0; i < count; i++)
-        b[active[i]] = active[i] == stopper ? wide(0) : wide_add(b[active[i]], wide_multiply(wide(length), step[active[i]]));
+        b[active[i]] = active[i] == stopper
+                           ? wide(0)
+                           : wide_add(b[active[i]], wide_multiply(wide(length), step[active[i]]));
     free(active);
     return stopper == SIZE_MAX;
 }
@@ -154,7 +165,8 @@ static bool zeros_are_right(Lasso *lasso)
     find_pull(lasso);
     for (size_t i = 0; i < lasso->count; i++) {
         size_t own = lasso->index[i];
-        if (lasso->b[own].hi == 0 && fabs(lasso->pull[own].hi) > lasso->penalty->l1[own] * (1 + 1e-9))
+        if (lasso->b[own].hi == 0 &&
+            fabs(lasso->pull[own].hi) > lasso->penalty->l1[own] * (1 + 1e-9))
             return false;
     }
     return true;

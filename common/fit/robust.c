@@ -33,14 +33,16 @@ typedef struct {
 
 static bool is_by_row(const Sandwich *sandwich)
 {
-    return sandwich->problem->method.errors == ERRORS_HC1 || sandwich->problem->method.errors == ERRORS_HC3;
+    return sandwich->problem->method.errors == ERRORS_HC1 ||
+           sandwich->problem->method.errors == ERRORS_HC3;
 }
 
 static void inflate_by_leverage(const Sandwich *sandwich, Worker *worker)
 {
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
-    root_variances(&sandwich->inverse, sandwich->problem->shape, rows, link->spare, &worker->visit.scratch);
+    root_variances(&sandwich->inverse, sandwich->problem->shape, rows, link->spare,
+                   &worker->visit.scratch);
     for (size_t row = 0; row < rows->count; row++) {
         double rest = 1 - link->curvature[row] / rows->frequency[row] * link->spare[row];
         worker->full_leverage |= rest < 1e-8;
@@ -66,9 +68,11 @@ static void score_rows(void *context, void *state)
         for (size_t f = 0; f <= e; f++) {
             double *weight = link->curvature + pair_number(e, f) * rows->stride;
             for (size_t row = 0; row < rows->count; row++)
-                weight[row] = link->residual[e * rows->stride + row] * link->residual[f * rows->stride + row] / rows->frequency[row];
+                weight[row] = link->residual[e * rows->stride + row] *
+                              link->residual[f * rows->stride + row] / rows->frequency[row];
             triangle_clear(&worker->pairs[pair_number(e, f)], shape->dense);
-            gram_add_dense(&worker->pairs[pair_number(e, f)], shape, rows, weight, true, &worker->visit.scratch);
+            gram_add_dense(&worker->pairs[pair_number(e, f)], shape, rows, weight, true,
+                           &worker->visit.scratch);
         }
     }
 }
@@ -81,8 +85,10 @@ static void add_score(const Sandwich *sandwich, const Worker *worker, size_t row
         double residual = worker->link.residual[e * rows->stride + row];
         for (size_t j = 0; j < shape_numbers(shape); j++)
             total[j] += residual * rows_column(rows, j)[row];
-        for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++)
-            total[factor->column[rows_codes(rows, factor->category)[row]]] += residual * rows_column(rows, factor->partner)[row];
+        for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+             factor++)
+            total[factor->column[rows_codes(rows, factor->category)[row]]] +=
+                residual * rows_column(rows, factor->partner)[row];
     }
 }
 
@@ -105,8 +111,10 @@ static double *next_vector(Sandwich *sandwich)
 // With no worker, the window slides on past the last row.
 static void slide_window(Sandwich *sandwich, const Worker *worker, size_t row)
 {
-    double *score = sandwich->totals + sandwich->rows_seen++ % (sandwich->problem->method.lags + 1) * sandwich->size;
-    double *vector = next_vector(sandwich), *leaving = sandwich->totals + (sandwich->problem->method.lags + 1) * sandwich->size;
+    double *score = sandwich->totals +
+                    sandwich->rows_seen++ % (sandwich->problem->method.lags + 1) * sandwich->size;
+    double *vector = next_vector(sandwich),
+           *leaving = sandwich->totals + (sandwich->problem->method.lags + 1) * sandwich->size;
     for (size_t i = 0; i < sandwich->size; i++) {
         leaving[i] = score[i];
         score[i] = 0;
@@ -125,8 +133,9 @@ static bool add_scores(void *context, void *state, Error *error)
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     if (worker->full_leverage)
-        return fail(error, "HC3 errors are undefined here, since a row alone decides a coefficient\n"
-                           "Use --errors hc1, or merge levels that have one row.");
+        return fail(error,
+                    "HC3 errors are undefined here, since a row alone decides a coefficient\n"
+                    "Use --errors hc1, or merge levels that have one row.");
     for (size_t pair = 0; pair < worker->pair_count; pair++) {
         triangle_add(&sandwich->pairs[pair], &worker->pairs[pair]);
         gram_add_levels(&sandwich->pairs[pair], sandwich->problem->shape, rows,
@@ -136,7 +145,8 @@ static bool add_scores(void *context, void *state, Error *error)
         slide_window(sandwich, worker, row);
     for (size_t row = 0; sandwich->present && row < rows->count; row++) {
         sandwich->present[rows->group[row]] = true;
-        add_score(sandwich, worker, row, sandwich->totals + (size_t)rows->group[row] * sandwich->size);
+        add_score(sandwich, worker, row,
+                  sandwich->totals + (size_t)rows->group[row] * sandwich->size);
     }
     return true;
 }
@@ -184,8 +194,9 @@ static void prepare(Sandwich *sandwich, const Cholesky *bread)
         root_of_inverse(&sandwich->inverse, sandwich->size, bread, 1);
     if (is_by_row(sandwich))
         return;
-    sandwich->tile = NEW(double, sandwich->size * GRAM_TILE);
-    sandwich->totals = NEW(double, (kind == ERRORS_HAC ? problem->method.lags + 2 : problem->groups) * sandwich->size);
+    sandwich->tile = NEW(double, sandwich->size *GRAM_TILE);
+    sandwich->totals = NEW(
+        double, (kind == ERRORS_HAC ? problem->method.lags + 2 : problem->groups) * sandwich->size);
     if (kind == ERRORS_HAC)
         sandwich->window = NEW(Wide, sandwich->size);
     else
@@ -199,7 +210,8 @@ static void sandwich_free(Sandwich *sandwich)
     triangle_free(&sandwich->meat);
     root_free(&sandwich->inverse);
     buffer_free(&sandwich->scratch);
-    void *arrays[] = {sandwich->b, sandwich->pairs, sandwich->totals, sandwich->present, sandwich->window, sandwich->tile};
+    void *arrays[] = {sandwich->b,       sandwich->pairs,  sandwich->totals,
+                      sandwich->present, sandwich->window, sandwich->tile};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -209,13 +221,18 @@ bool robust_covariance(const Problem *problem, const Cholesky *bread, Fit *fit, 
     if (problem->method.errors == ERRORS_HAC && problem->method.lags >= problem->sums->rows)
         return fail(error, "hac:%zu needs more rows than lags", problem->method.lags);
     size_t size = fit->equations * problem->shape->columns;
-    Sandwich sandwich = {.problem = problem, .b = COPY_OF(fit->estimate, size), .equations = fit->equations, .size = size};
+    Sandwich sandwich = {.problem = problem,
+                         .b = COPY_OF(fit->estimate, size),
+                         .equations = fit->equations,
+                         .size = size};
     prepare(&sandwich, bread);
     Visitor visitor = {&sandwich, sizeof(Worker), score_rows, add_scores, release_worker};
     bool ok = dataset_visit(&problem->data, 1, &visitor, error);
     double factor = ok ? finish_meat(&sandwich, fit) : 1;
     if (!isfinite(factor) || factor <= 0)
-        ok = fail(error, "robust errors need more rows than coefficients, and clustered ones two groups or more");
+        ok = fail(
+            error,
+            "robust errors need more rows than coefficients, and clustered ones two groups or more");
     if (ok) {
         Cholesky meat = {0};
         cholesky_factor(&meat, &sandwich.meat, NULL, bread->index, bread->count);

@@ -7,7 +7,8 @@ void root_init(CovarianceRoot *root, size_t coefficients, size_t places)
 {
     root_free(root);
     size_t width = round_up(places, SPREAD_GROUP);
-    *root = (CovarianceRoot){coefficients, width, NEW(double, coefficients), NEW(double, coefficients * width)};
+    *root = (CovarianceRoot){coefficients, width, NEW(double, coefficients),
+                             NEW(double, coefficients *width)};
 }
 
 void root_free(CovarianceRoot *root)
@@ -17,7 +18,8 @@ void root_free(CovarianceRoot *root)
     *root = (CovarianceRoot){0};
 }
 
-void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor, double scale)
+void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor,
+                     double scale)
 {
     size_t places = 0;
     for (size_t i = 0; i < factor->count; i++)
@@ -30,12 +32,14 @@ void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *
             continue;
         }
         for (size_t j = row->first; j <= i; j++)
-            root->shared[factor->index[j] * root->width + place] = scale * row->cells[j - row->first].hi;
+            root->shared[factor->index[j] * root->width + place] =
+                scale * row->cells[j - row->first].hi;
         place++;
     }
 }
 
-void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread, const Cholesky *meat, double scale)
+void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
+                      const Cholesky *meat, double scale)
 {
     root_init(root, coefficients, meat->rank);
     Wide *column = NEW(Wide, coefficients);
@@ -77,10 +81,12 @@ static int compare_parts(const void *first, const void *second)
     return (a->fixed > b->fixed) - (a->fixed < b->fixed);
 }
 
-void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out, Buffer *scratch)
+void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out,
+                    Buffer *scratch)
 {
     size_t numbers = shape_numbers(shape), count = numbers + shape->factor_count;
-    SpreadPart *parts = scratch_aligned(scratch, count * sizeof *parts + shape->factor_count * rows->count * sizeof(uint32_t));
+    SpreadPart *parts = scratch_aligned(
+        scratch, count * sizeof *parts + shape->factor_count * rows->count * sizeof(uint32_t));
     uint32_t *which = (uint32_t *)(parts + count);
     for (size_t j = 0; j < numbers; j++)
         parts[j] = (SpreadPart){rows_column(rows, j), NULL, (uint32_t)j, leading_zeros(root, j)};
@@ -89,13 +95,16 @@ void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *
         const int32_t *codes = rows_codes(rows, factor->category);
         for (size_t row = 0; row < rows->count; row++)
             which[row] = codes[row] < 0 ? BIAS_COLUMN : factor->column[codes[row]];
-        parts[numbers + f] = (SpreadPart){rows_column(rows, factor->partner), which, (uint32_t)(numbers + f), 0};
+        parts[numbers + f] =
+            (SpreadPart){rows_column(rows, factor->partner), which, (uint32_t)(numbers + f), 0};
     }
     qsort(parts, count, sizeof *parts, compare_parts);
     kernels->spread(root->shared, root->width, parts, count, rows->count, out);
     for (const SpreadPart *part = parts; part < parts + count; part++) {
-        for (size_t row = 0; (part->which || root->alone[part->fixed] != 0) && row < rows->count; row++) {
-            double entry = root->alone[part->which ? part->which[row] : part->fixed] * part->values[row];
+        for (size_t row = 0; (part->which || root->alone[part->fixed] != 0) && row < rows->count;
+             row++) {
+            double entry =
+                root->alone[part->which ? part->which[row] : part->fixed] * part->values[row];
             out[row] += entry * entry;
         }
     }

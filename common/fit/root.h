@@ -17,12 +17,15 @@ void root_init(CovarianceRoot *root, size_t coefficients, size_t places);
 void root_free(CovarianceRoot *root);
 
 // The root of scale^2 inverse(A).
-void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor, double scale);
+void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor,
+                     double scale);
 
 // The root of scale^2 inverse(A) M inverse(A), given the factors of both on the same index.
-void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread, const Cholesky *meat, double scale);
+void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
+                      const Cholesky *meat, double scale);
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 
 // x'Vx for each row x, in the first equation.
-void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out, Buffer *scratch);
+void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out,
+                    Buffer *scratch);

@@ -10,7 +10,8 @@ typedef struct {
 
 static size_t double_arrays(const Shape *shape)
 {
-    return shape->dense + !shape->linear + (shape->weighted || shape->counted) + shape->counted + shape->offset;
+    return shape->dense + !shape->linear + (shape->weighted || shape->counted) + shape->counted +
+           shape->offset;
 }
 
 static size_t code_arrays(const Shape *shape)
@@ -20,7 +21,8 @@ static size_t code_arrays(const Shape *shape)
 
 static size_t size_for(const Shape *shape, size_t stride)
 {
-    return sizeof(Header) + stride * (double_arrays(shape) * sizeof(double) + code_arrays(shape) * sizeof(int32_t));
+    return sizeof(Header) +
+           stride * (double_arrays(shape) * sizeof(double) + code_arrays(shape) * sizeof(int32_t));
 }
 
 Rows rows_at(const Shape *shape, void *bytes)
@@ -66,7 +68,8 @@ void rows_place(Rows *rows, size_t first)
     ((Header *)rows->dense - 1)->first = rows->first = first;
 }
 
-Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count, Buffer *memory)
+Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
+                 Buffer *memory)
 {
     Rows chosen = rows_make(shape, count, memory);
     for (size_t i = 0; i < double_arrays(shape); i++) {
@@ -88,7 +91,8 @@ void rows_combine(const Shape *shape, const Rows *rows, const double *b, const d
         memcpy(out, offset, rows->stride * sizeof *out);
     else
         memset(out, 0, rows->stride * sizeof *out);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++) {
+    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+         factor++) {
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         for (size_t row = 0; row < rows->count; row++)
@@ -102,7 +106,8 @@ void rows_project(const Shape *shape, const Rows *rows, const double *r, bool ex
 {
     Matrix x = rows_matrix(rows, shape_numbers(shape));
     kernels->project(&x, r, exact, out);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++) {
+    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+         factor++) {
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         for (size_t row = 0; exact && row < rows->count; row++)

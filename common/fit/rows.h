@@ -27,11 +27,11 @@ typedef struct {
     size_t count, stride;
     size_t first; // how many rows come before these
     double *dense;
-    double *target;            // if logistic, the class's code
-    double *weight;            // precision times frequency
-    double *frequency;         // either is the bias column where the design has none
-    double *offset;            // or NULL
-    int32_t *codes, *group;    // category by category; the group may be NULL
+    double *target;         // if logistic, the class's code
+    double *weight;         // precision times frequency
+    double *frequency;      // either is the bias column where the design has none
+    double *offset;         // or NULL
+    int32_t *codes, *group; // category by category; the group may be NULL
     Text bytes;
 } Rows;
 
@@ -42,7 +42,8 @@ void rows_clear_padding(const Shape *shape, const Rows *rows);
 void rows_place(Rows *rows, size_t first);
 
 // A copy of the rows listed.
-Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count, Buffer *memory);
+Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
+                 Buffer *memory);
 
 static inline double *rows_column(const Rows *rows, size_t column)
 {

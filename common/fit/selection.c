@@ -8,7 +8,8 @@ static size_t *in_cheap_order(const Shape *shape, const size_t *columns, size_t 
     enum { DENSE, LEVEL, LARGEST };
     const Factor *largest = NULL;
     for (size_t f = 0; f < shape->factor_count; f++)
-        largest = !largest || shape->factors[f].levels > largest->levels ? &shape->factors[f] : largest;
+        largest =
+            !largest || shape->factors[f].levels > largest->levels ? &shape->factors[f] : largest;
     char *kind = NEW(char, shape->columns);
     memset(kind + shape->dense, LEVEL, shape->columns - shape->dense);
     for (size_t level = 0; largest && level < largest->levels; level++)
@@ -31,7 +32,8 @@ static size_t list_kept(const Cholesky *factor, size_t *columns)
     return count;
 }
 
-static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns, size_t count)
+static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns,
+                           size_t count)
 {
     size_t *order = in_cheap_order(problem->shape, columns, count);
     cholesky_factor(factor, &problem->sums->gram, NULL, order, count);
@@ -55,8 +57,9 @@ static size_t list_varying(const Problem *problem, size_t *columns)
     size_t count = 0;
     for (size_t i = 0; i < problem->count; i++) {
         size_t column = problem->columns[i];
-        bool constant = problem->has_bias ? column != BIAS_COLUMN && sums_deviation(problem->sums, column) == 0
-                                          : triangle_at(&problem->sums->gram, column, column)->hi == 0;
+        bool constant = problem->has_bias
+                            ? column != BIAS_COLUMN && sums_deviation(problem->sums, column) == 0
+                            : triangle_at(&problem->sums->gram, column, column)->hi == 0;
         if (!constant)
             columns[count++] = column;
     }
@@ -71,12 +74,14 @@ void selection_make(Selection *selection, const Problem *problem, Fit *fit)
     size_t width = problem->shape->columns, equations = equation_count(problem);
     size_t *columns = COPY_OF(problem->columns, problem->count);
     *selection = (Selection){.index = NEW(size_t, equations * problem->count)};
-    size_t count = is_penalised(&problem->method) ? list_varying(problem, columns)
-                                                  : list_independent(&selection->gram, problem, columns);
+    size_t count = is_penalised(&problem->method)
+                       ? list_varying(problem, columns)
+                       : list_independent(&selection->gram, problem, columns);
     if (problem->method.rate > 0)
         memcpy(columns, problem->columns, (count = problem->count) * sizeof *columns);
 
-    *fit = (Fit){.equations = equations, .estimate = NEW(double, equations * width), .converged = true};
+    *fit =
+        (Fit){.equations = equations, .estimate = NEW(double, equations *width), .converged = true};
     fit->rank = equations * (is_penalised(&problem->method) ? count : selection->gram.rank);
     for (size_t i = 0; i < equations * problem->count; i++)
         fit->estimate[i / problem->count * width + problem->columns[i % problem->count]] = NAN;
@@ -103,7 +108,8 @@ double *column_reaches(const Problem *problem)
     double *reach = NEW(double, shape->columns);
     for (size_t j = 0; j < shape->dense; j++)
         reach[j] = fmax(fabs(problem->sums->ranges[j].least), fabs(problem->sums->ranges[j].most));
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++)
+    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+         factor++)
         for (size_t level = 0; level < factor->levels; level++)
             reach[factor->column[level]] = reach[factor->partner];
     return reach;

@@ -19,7 +19,8 @@ void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratc
     gram_add_dense(&part->gram, shape, rows, rows->weight, true, scratch);
     for (size_t column = 0; column < shape->dense; column++) {
         part->ranges[column] = EMPTY_EXTENT;
-        kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY, &part->ranges[column]);
+        kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY,
+                              &part->ranges[column]);
     }
     part->rows = rows->count;
     part->frequency = wide(shape->counted ? 0 : (double)rows->count);
@@ -27,7 +28,8 @@ void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratc
     for (size_t row = 0; shape->counted && row < rows->count; row++)
         wide_accumulate(&part->frequency, wide(rows->frequency[row]));
     for (size_t row = 0; shape->weighted && shape->linear && row < rows->count; row++)
-        wide_accumulate(&part->log_precision, wide(rows->frequency[row] * log(rows->weight[row] / rows->frequency[row])));
+        wide_accumulate(&part->log_precision,
+                        wide(rows->frequency[row] * log(rows->weight[row] / rows->frequency[row])));
 }
 
 static void add_classes(Sums *total, const Shape *shape, const Rows *rows)
@@ -48,7 +50,8 @@ static void add_classes(Sums *total, const Shape *shape, const Rows *rows)
     }
 }
 
-void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch)
+void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows,
+                 Buffer *scratch)
 {
     sums_add(total, part);
     gram_add_levels(&total->gram, shape, rows, rows->weight, true, scratch);
@@ -85,7 +88,8 @@ void sums_free(Sums *sums)
 
 static Wide wide_mean(const Sums *sums, size_t column)
 {
-    return wide_divide(*triangle_at(&sums->gram, column, BIAS_COLUMN), *triangle_at(&sums->gram, BIAS_COLUMN, BIAS_COLUMN));
+    return wide_divide(*triangle_at(&sums->gram, column, BIAS_COLUMN),
+                       *triangle_at(&sums->gram, BIAS_COLUMN, BIAS_COLUMN));
 }
 
 double sums_mean(const Sums *sums, size_t column)
@@ -95,13 +99,15 @@ double sums_mean(const Sums *sums, size_t column)
 
 Wide sums_centred(const Sums *sums, size_t i, size_t j)
 {
-    return wide_subtract(*triangle_at(&sums->gram, i, j),
-                         wide_multiply(wide_mean(sums, i), *triangle_at(&sums->gram, j, BIAS_COLUMN)));
+    return wide_subtract(
+        *triangle_at(&sums->gram, i, j),
+        wide_multiply(wide_mean(sums, i), *triangle_at(&sums->gram, j, BIAS_COLUMN)));
 }
 
 double sums_deviation(const Sums *sums, size_t column)
 {
     double squares = sums_centred(sums, column, column).hi;
-    double rounding = 4 * RANK_TOLERANCE * RANK_TOLERANCE * triangle_at(&sums->gram, column, column)->hi;
+    double rounding =
+        4 * RANK_TOLERANCE * RANK_TOLERANCE * triangle_at(&sums->gram, column, column)->hi;
     return squares > rounding ? sqrt(squares / sums_weight(sums)) : 0;
 }

@@ -23,7 +23,8 @@ typedef struct {
 void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch);
 
 // Adds that part and the rest, once the rows' codes are final.
-void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch);
+void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows,
+                 Buffer *scratch);
 
 void sums_add(Sums *total, const Sums *part);
 void sums_grow(Sums *sums, size_t dense, size_t columns, size_t classes);

@@ -44,6 +44,13 @@ typedef struct {
 
 #define EMPTY_EXTENT ((Extent){INFINITY, -INFINITY})
 
+// A NaN changes nothing.
+static inline void extent_include(Extent *extent, double value)
+{
+    extent->least = value < extent->least ? value : extent->least;
+    extent->most = value > extent->most ? value : extent->most;
+}
+
 typedef struct {
     const double *values;
     size_t stride, columns, rows;
@@ -111,7 +118,8 @@ typedef struct {
     KERNEL(void, exponentials, (double *x, size_t rows))
 // clang-format on
 
-#define KERNEL_POINTER(type, name, parameters) type(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+#define KERNEL_POINTER(type, name, parameters)                                                     \
+    type(*name) parameters; // NOLINT(bugprone-macro-parentheses)
 
 typedef struct {
     const char *name;

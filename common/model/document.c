@@ -61,7 +61,8 @@ double document_number(const Document *document, const char *key)
 void document_put_entries(Buffer *out, const Document *document)
 {
     for (size_t i = 0; i < document->count; i++)
-        buffer_printf(out, "# %s: %s\n", document->entries[i].key.bytes, document->entries[i].value.bytes);
+        buffer_printf(out, "# %s: %s\n", document->entries[i].key.bytes,
+                      document->entries[i].value.bytes);
 }
 
 static const char *noun_for(const char *kind)
@@ -73,17 +74,24 @@ static bool check_opening(const Document *document, const char *kind, Error *err
 {
     const Entry *first = document->entries;
     if (text_is(first->key, "rg-partial") && !text_is(first->key, kind))
-        return fail(error, "%s: this is a partial fit, not a model\nFinish it with rg-linfit --merge.", document->name);
+        return fail(error,
+                    "%s: this is a partial fit, not a model\nFinish it with rg-linfit --merge.",
+                    document->name);
     if (!text_is(first->key, kind))
-        return fail(error, "%s:%zu: this is no %s, which would start with \"# %s: %d\"\n%s", document->name,
-                    first->line, noun_for(kind), kind, FORMAT_VERSION,
-                    strcmp(kind, "rg-model") == 0 ? "Give the model first and the table second. rg-linfit and rg-logfit write models."
-                                                  : "A fitter writes one when given --partial.");
+        return fail(
+            error, "%s:%zu: this is no %s, which would start with \"# %s: %d\"\n%s", document->name,
+            first->line, noun_for(kind), kind, FORMAT_VERSION,
+            strcmp(kind, "rg-model") == 0
+                ? "Give the model first and the table second. rg-linfit and rg-logfit write models."
+                : "A fitter writes one when given --partial.");
     double version = document_number(document, kind);
     if (version > FORMAT_VERSION)
-        return fail(error, "%s: this %s has format %s, and so is from a newer rg-tools\nUpgrade rg-tools, or fit it again.",
-                    document->name, noun_for(kind), SHOWN(first->value));
-    return version == FORMAT_VERSION || fail_as_damaged(document, first, "its version is unknown", error);
+        return fail(
+            error,
+            "%s: this %s has format %s, and so is from a newer rg-tools\nUpgrade rg-tools, or fit it again.",
+            document->name, noun_for(kind), SHOWN(first->value));
+    return version == FORMAT_VERSION ||
+           fail_as_damaged(document, first, "its version is unknown", error);
 }
 
 static void add_line(Document *document, Text line, size_t number)
@@ -118,8 +126,10 @@ bool document_read(Document *document, LineReader *reader, const char *kind, Err
             return false;
     }
     return !reader->failed &&
-           (!document->count || fail(error, "%s:%zu: the %s is cut short: it does not close with \"# end\"\nMake it again.",
-                                     document->name, reader->number, noun_for(kind)));
+           (!document->count ||
+            fail(error,
+                 "%s:%zu: the %s is cut short: it does not close with \"# end\"\nMake it again.",
+                 document->name, reader->number, noun_for(kind)));
 }
 
 bool document_load(Document *document, const char *path, const char *kind, Error *error)
@@ -128,11 +138,12 @@ bool document_load(Document *document, const char *path, const char *kind, Error
     *document = (Document){0};
     bool ok = lines_open(&reader, path, error) && document_read(document, &reader, kind, error);
     if (ok && !document->count)
-        ok = fail(error, "%s: the input is empty, where a %s should be", document->name, noun_for(kind));
+        ok = fail(error, "%s: the input is empty, where a %s should be", document->name,
+                  noun_for(kind));
     for (Text line; ok && lines_next(&reader, &line, error);)
         if (text_trim(line).length)
-            ok = fail(error, "%s:%zu: more follows the %s's \"# end\"\nKeep one %s to a file.", document->name,
-                      reader.number, noun_for(kind), noun_for(kind));
+            ok = fail(error, "%s:%zu: more follows the %s's \"# end\"\nKeep one %s to a file.",
+                      document->name, reader.number, noun_for(kind), noun_for(kind));
     ok = ok && !reader.failed;
     lines_close(&reader);
     return ok;
@@ -152,7 +163,8 @@ bool take_number(Text *rest, double *value)
 bool take_index(Text *rest, size_t bound, size_t *index)
 {
     double value;
-    bool valid = take_number(rest, &value) && value >= 0 && value < (double)bound && value == floor(value);
+    bool valid =
+        take_number(rest, &value) && value >= 0 && value < (double)bound && value == floor(value);
     *index = valid ? (size_t)value : 0;
     return valid;
 }

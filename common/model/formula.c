@@ -7,15 +7,19 @@
 // What stands before, between and after the operands. All is bracketed, since spreadsheets have
 // a precedence of their own: to them -2^2 is 4.
 static const char *const forms[TERM_KINDS][3] = {
-    [TERM_OR] = {"N(OR(", ",", "))"},   [TERM_AND] = {"N(AND(", ",", "))"},  [TERM_NOT] = {"N(NOT(", "", "))"},
-    [TERM_LESS] = {"N(", "<", ")"},     [TERM_AT_MOST] = {"N(", "<=", ")"},  [TERM_GREATER] = {"N(", ">", ")"},
-    [TERM_AT_LEAST] = {"N(", ">=", ")"}, [TERM_IS] = {"N(", "=", ")"},       [TERM_IS_NOT] = {"N(", "<>", ")"},
-    [TERM_ADD] = {"(", "+", ")"},       [TERM_SUBTRACT] = {"(", "-", ")"},   [TERM_MULTIPLY] = {"(", "*", ")"},
-    [TERM_DIVIDE] = {"(", "/", ")"},    [TERM_NEGATE] = {"(-", "", ")"},     [TERM_POWER] = {"(", "^", ")"},
-    [TERM_LOG] = {"LN(", "", ")"},      [TERM_LOG10] = {"LOG10(", "", ")"},  [TERM_LOG2] = {"LOG(", "", ",2)"},
-    [TERM_EXP] = {"EXP(", "", ")"},     [TERM_SQRT] = {"SQRT(", "", ")"},    [TERM_ABS] = {"ABS(", "", ")"},
-    [TERM_FLOOR] = {"INT(", "", ")"},   [TERM_MIN] = {"MIN(", ",", ")"},     [TERM_MAX] = {"MAX(", ",", ")"},
-    [TERM_POLY] = {"(", "^", ")"},      [TERM_CAT] = {"(", "", ")"},
+    [TERM_OR] = {"N(OR(", ",", "))"},    [TERM_AND] = {"N(AND(", ",", "))"},
+    [TERM_NOT] = {"N(NOT(", "", "))"},   [TERM_LESS] = {"N(", "<", ")"},
+    [TERM_AT_MOST] = {"N(", "<=", ")"},  [TERM_GREATER] = {"N(", ">", ")"},
+    [TERM_AT_LEAST] = {"N(", ">=", ")"}, [TERM_IS] = {"N(", "=", ")"},
+    [TERM_IS_NOT] = {"N(", "<>", ")"},   [TERM_ADD] = {"(", "+", ")"},
+    [TERM_SUBTRACT] = {"(", "-", ")"},   [TERM_MULTIPLY] = {"(", "*", ")"},
+    [TERM_DIVIDE] = {"(", "/", ")"},     [TERM_NEGATE] = {"(-", "", ")"},
+    [TERM_POWER] = {"(", "^", ")"},      [TERM_LOG] = {"LN(", "", ")"},
+    [TERM_LOG10] = {"LOG10(", "", ")"},  [TERM_LOG2] = {"LOG(", "", ",2)"},
+    [TERM_EXP] = {"EXP(", "", ")"},      [TERM_SQRT] = {"SQRT(", "", ")"},
+    [TERM_ABS] = {"ABS(", "", ")"},      [TERM_FLOOR] = {"INT(", "", ")"},
+    [TERM_MIN] = {"MIN(", ",", ")"},     [TERM_MAX] = {"MAX(", ",", ")"},
+    [TERM_POLY] = {"(", "^", ")"},       [TERM_CAT] = {"(", "", ")"},
 };
 
 // Users' text must not end the reference or the string that it stands in.
@@ -61,7 +65,8 @@ void formula_put(Buffer *out, const Model *model, size_t equation)
 {
     const double *estimate = model->fit.estimate + equation * model->layout->shape.columns;
     buffer_put_number(out, isnan(estimate[BIAS_COLUMN]) ? 0 : estimate[BIAS_COLUMN]);
-    for (const Coefficient *coefficient = model->coefficients; coefficient < model->coefficients + model->count; coefficient++) {
+    for (const Coefficient *coefficient = model->coefficients;
+         coefficient < model->coefficients + model->count; coefficient++) {
         double value = estimate[coefficient->column];
         if (!coefficient->part || isnan(value) || value == 0)
             continue;

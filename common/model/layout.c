@@ -3,8 +3,11 @@
 #include "base/memory.h"
 #include "term/levels.h"
 
-static const char *const role_names[] = {[PART_WEIGHT] = "as_weight", [PART_COUNT] = "as_count", [PART_OFFSET] = "as_offset",
-                                         [PART_GROUP] = "as_group", [PART_KEEP] = "as_keep"};
+static const char *const role_names[] = {[PART_WEIGHT] = "as_weight",
+                                         [PART_COUNT] = "as_count",
+                                         [PART_OFFSET] = "as_offset",
+                                         [PART_GROUP] = "as_group",
+                                         [PART_KEEP] = "as_keep"};
 
 static Part part_of(Text header, bool last)
 {
@@ -31,7 +34,8 @@ static Part part_of(Text header, bool last)
     return part;
 }
 
-static const Part *part_spelt(const Layout *layout, const Names *headers, const Term *term, PartKind kind)
+static const Part *part_spelt(const Layout *layout, const Names *headers, const Term *term,
+                              PartKind kind)
 {
     char *spelling = term_spelling(term);
     size_t place = names_find(headers, text_of(spelling));
@@ -44,7 +48,10 @@ static bool add_slopes(Layout *layout, const Names *headers, Part *part, Error *
     const Part *category = part_spelt(layout, headers, part->term->left, PART_CATEGORY);
     const Part *number = part_spelt(layout, headers, part->term->right, PART_NUMBER);
     if (!category || !number)
-        return fail(error, "column %s needs both of its factors as columns too\nMake the design with rg-design.", SHOWN_STRING(part->header));
+        return fail(
+            error,
+            "column %s needs both of its factors as columns too\nMake the design with rg-design.",
+            SHOWN_STRING(part->header));
     Factor factor = {layout_factor(layout, category)->category, number->slot};
     part->slot = layout->shape.factor_count;
     APPEND(layout->shape.factors, layout->shape.factor_count, factor);
@@ -77,7 +84,8 @@ bool layout_make(Layout *layout, const Text *headers, size_t count, bool linear,
     for (size_t i = 0; ok && i < count; i++)
         ok = add_part(layout, &known, part_of(headers[i], i + 1 == count), error);
     for (size_t i = 0; ok && i < count; i++)
-        ok = layout->parts[i].kind != PART_SLOPES || add_slopes(layout, &known, &layout->parts[i], error);
+        ok = layout->parts[i].kind != PART_SLOPES ||
+             add_slopes(layout, &known, &layout->parts[i], error);
     names_free(&known);
     layout->levels = NEW(Names, shape->categories);
     shape->columns = shape->dense;
@@ -85,7 +93,8 @@ bool layout_make(Layout *layout, const Text *headers, size_t count, bool linear,
     shape->counted = layout_find(layout, PART_COUNT);
     shape->offset = layout_find(layout, PART_OFFSET);
     if (ok && !layout_find(layout, PART_TARGET))
-        return fail(error, "the design's last column must be its target\nMake the design with rg-design.");
+        return fail(error,
+                    "the design's last column must be its target\nMake the design with rg-design.");
     return ok && layout_admit_levels(layout, error);
 }
 
@@ -119,10 +128,13 @@ static bool fail_as_too_large(const Layout *layout, Error *error)
 {
     const Part *largest = NULL;
     for (const Part *part = layout->parts; part < layout->parts + layout->count; part++)
-        if (is_factor(part) && (!largest || layout_levels(layout, part)->count > layout_levels(layout, largest)->count))
+        if (is_factor(part) && (!largest || layout_levels(layout, part)->count >
+                                                layout_levels(layout, largest)->count))
             largest = part;
-    return fail(error, "the model would have more than the limit of 5,000 coefficients\nLeave out %s.",
-                largest && layout_levels(layout, largest)->count ? SHOWN_STRING(largest->header) : "some predictors");
+    return fail(error,
+                "the model would have more than the limit of 5,000 coefficients\nLeave out %s.",
+                largest && layout_levels(layout, largest)->count ? SHOWN_STRING(largest->header)
+                                                                 : "some predictors");
 }
 
 bool layout_admit_levels(Layout *layout, Error *error)
@@ -150,7 +162,8 @@ Coefficient *layout_coefficients(const Layout *layout, bool with_bias, size_t *c
             continue;
         size_t *sorted = levels_sorted(layout_levels(layout, part));
         for (size_t i = 0; i < layout_factor(layout, part)->levels; i++)
-            list[(*count)++] = (Coefficient){layout_factor(layout, part)->column[sorted[i]], part, sorted[i]};
+            list[(*count)++] =
+                (Coefficient){layout_factor(layout, part)->column[sorted[i]], part, sorted[i]};
         free(sorted);
     }
     if (with_bias)
@@ -166,7 +179,8 @@ Term *coefficient_term(const Layout *layout, const Coefficient *coefficient)
     Text label = names_text(layout_levels(layout, part), coefficient->level);
     if (part->kind == PART_CATEGORY)
         return term_is(term_copy(part->term), label);
-    return term_new(TERM_MULTIPLY, term_is(term_copy(part->term->left->left), label), term_copy(part->term->right));
+    return term_new(TERM_MULTIPLY, term_is(term_copy(part->term->left->left), label),
+                    term_copy(part->term->right));
 }
 
 char *coefficient_name(const Layout *layout, const Coefficient *coefficient)
@@ -185,7 +199,8 @@ size_t *layout_written_order(const Layout *layout)
     size_t *order = NEW(size_t, shape->columns), count = 0;
     for (; count < shape->dense; count++)
         order[count] = count;
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count; factor++) {
+    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+         factor++) {
         size_t *sorted = levels_sorted(&layout->levels[factor->category]);
         for (size_t i = 0; i < factor->levels; i++)
             order[count++] = factor->column[sorted[i]];

@@ -18,8 +18,10 @@ void layout_put(Buffer *out, const Layout *layout, const Extent *ranges, bool wi
             buffer_puts(out, "# term: bias\n");
         if (is_fitted(part))
             buffer_printf(out, "# term: %s\n", part->header);
-        if (ranges && (part->kind == PART_NUMBER || (part->kind == PART_TARGET && layout->shape.linear)))
-            buffer_printf(out, "# range: %s %s\n", SHOWN_NUMBER(ranges[part->slot].least), SHOWN_NUMBER(ranges[part->slot].most));
+        if (ranges &&
+            (part->kind == PART_NUMBER || (part->kind == PART_TARGET && layout->shape.linear)))
+            buffer_printf(out, "# range: %s %s\n", SHOWN_NUMBER(ranges[part->slot].least),
+                          SHOWN_NUMBER(ranges[part->slot].most));
         if (part->kind != PART_CATEGORY)
             continue;
         size_t *sorted = levels_sorted(layout_levels(layout, part));
@@ -52,7 +54,8 @@ static bool read_detail(Layout *layout, Extent *ranges, const Part *part, const 
     if (text_is(entry->key, "class"))
         return read_label(&layout->classes, entry->value);
     if (text_is(entry->key, "level"))
-        return part && part->kind == PART_CATEGORY && read_label(layout_levels(layout, part), entry->value);
+        return part && part->kind == PART_CATEGORY &&
+               read_label(layout_levels(layout, part), entry->value);
     return !text_is(entry->key, "range") ||
            (part && !is_factor(part) && take_number(&rest, &ranges[part->slot].least) &&
             take_number(&rest, &ranges[part->slot].most) && !rest.length);
@@ -72,7 +75,8 @@ bool layout_read(Layout *layout, Extent **ranges, const Document *document, Erro
     for (size_t j = 0; j < layout->shape.dense; j++)
         (*ranges)[j] = (Extent){-INFINITY, INFINITY};
     if (!ok || !(layout->shape.linear || text_is(family, "logistic")))
-        return fail_as_damaged(document, NULL, "its family or its terms are missing or wrong", error);
+        return fail_as_damaged(document, NULL, "its family or its terms are missing or wrong",
+                               error);
     const Part *part = NULL;
     for (const Entry *entry = document->entries; entry < end; entry++) {
         if (text_is(entry->key, "term"))

@@ -90,10 +90,13 @@ static bool read_table(Model *model, const Document *document, Error *error)
     size_t rows = 0;
     for (const Entry *entry = document->entries; entry < end; entry++)
         rows += !entry->key.length && entry != header;
-    size_t equations = model->fit.equations = model->count ? rows / model->count : 0, classes = model->class_count;
+    size_t equations = model->fit.equations = model->count ? rows / model->count : 0,
+           classes = model->class_count;
     bool fitting = classes > 2 ? equations == classes || equations + 1 == classes : equations == 1;
-    if (!header || !text_starts(header->value, TABLE_HEADER) || !fitting || rows != equations * model->count)
-        return fail_as_damaged(document, header, "its table does not have a row for each term", error);
+    if (!header || !text_starts(header->value, TABLE_HEADER) || !fitting ||
+        rows != equations * model->count)
+        return fail_as_damaged(document, header, "its table does not have a row for each term",
+                               error);
     model->fit.estimate = NEW(double, equations * model->layout->shape.columns);
     model->std_error = NEW(double, equations * model->layout->shape.columns);
     RecordParser parser = {0};
@@ -112,7 +115,8 @@ static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
     if (!take_number(&rest, &root->alone[number]) || !take_index(&rest, root->width + 1, &place))
         return false;
     while (rest.length)
-        if (place == root->width || !take_number(&rest, &root->shared[number * root->width + place++]))
+        if (place == root->width ||
+            !take_number(&rest, &root->shared[number * root->width + place++]))
             return false;
     return true;
 }
@@ -123,14 +127,17 @@ static bool read_root(Model *model, const Document *document, Error *error)
     size_t width, row = 0;
     if (!start || model->fit.equations > 1)
         return true;
-    if (!take_index(&(Text){start->value.bytes, start->value.length}, model->count + SPREAD_GROUP + 1, &width))
+    if (!take_index(&(Text){start->value.bytes, start->value.length},
+                    model->count + SPREAD_GROUP + 1, &width))
         return fail_as_damaged(document, start, "this is no width", error);
     root_init(&model->fit.root, model->layout->shape.columns, width);
     for (const Entry *entry = start; entry < document->entries + document->count; entry++)
         if (text_is(entry->key, "root") &&
-            (row == model->count || !read_vector(&model->fit.root, model_number(model, row++), entry->value)))
+            (row == model->count ||
+             !read_vector(&model->fit.root, model_number(model, row++), entry->value)))
             return fail_as_damaged(document, entry, "this is not the next term's vector", error);
-    return row == model->count || fail_as_damaged(document, start, "some of its root lines are missing", error);
+    return row == model->count ||
+           fail_as_damaged(document, start, "some of its root lines are missing", error);
 }
 
 bool model_read(Model *model, const Document *document, bool with_covariance, Error *error)
@@ -139,7 +146,8 @@ bool model_read(Model *model, const Document *document, bool with_covariance, Er
     *model = (Model){.layout = layout};
     if (!layout_read(layout, &model->ranges, document, error))
         return false;
-    model->coefficients = layout_coefficients(layout, layout_find(layout, PART_BIAS), &model->count);
+    model->coefficients =
+        layout_coefficients(layout, layout_find(layout, PART_BIAS), &model->count);
     while (model->class_count < layout->classes.count) {
         size_t code = model->class_count;
         APPEND(model->classes, model->class_count, code);
@@ -150,14 +158,16 @@ bool model_read(Model *model, const Document *document, bool with_covariance, Er
         document_add(&model->facts, document->entries[i].key.bytes, document->entries[i].value);
     model->fit.sigma = document_number(document, "sigma");
     model->fit.df_residual = document_number(document, "df_residual");
-    return read_table(model, document, error) && (!with_covariance || read_root(model, document, error));
+    return read_table(model, document, error) &&
+           (!with_covariance || read_root(model, document, error));
 }
 
 bool model_load(Model *model, const char *path, bool with_covariance, Error *error)
 {
     Document document;
     *model = (Model){0};
-    bool ok = document_load(&document, path, "rg-model", error) && model_read(model, &document, with_covariance, error);
+    bool ok = document_load(&document, path, "rg-model", error) &&
+              model_read(model, &document, with_covariance, error);
     document_free(&document);
     return ok;
 }

@@ -34,13 +34,15 @@ static inline bool model_has_bias(const Model *model)
 // The coefficient number of a row of the table, whose rows run through each equation in turn.
 static inline size_t model_number(const Model *model, size_t row)
 {
-    return row / model->count * model->layout->shape.columns + model->coefficients[row % model->count].column;
+    return row / model->count * model->layout->shape.columns +
+           model->coefficients[row % model->count].column;
 }
 
 // The class that an equation gives the log-odds of.
 static inline Text model_class_of(const Model *model, size_t equation)
 {
-    return names_text(&model->layout->classes, model->classes[model->class_count - model->fit.equations + equation]);
+    return names_text(&model->layout->classes,
+                      model->classes[model->class_count - model->fit.equations + equation]);
 }
 
 // Infinite for a logistic model.

@@ -10,8 +10,11 @@ static void put_title(Buffer *out, const Model *model)
     buffer_printf(out, "%s model of %s", model->layout->shape.linear ? "Linear" : "Logistic",
                   SHOWN_STRING(layout_target(model->layout)->header));
     if (model->class_count)
-        buffer_printf(out, " (%s against %s)", model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
-                      model->fit.equations == model->class_count ? "all" : SHOWN(names_text(&model->layout->classes, model->classes[0])));
+        buffer_printf(out, " (%s against %s)",
+                      model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
+                      model->fit.equations == model->class_count
+                          ? "all"
+                          : SHOWN(names_text(&model->layout->classes, model->classes[0])));
     buffer_printf(out, "\nMethod: %s", SHOWN(document_text(facts, "method")));
     static const char *const settings[] = {"l1", "l2", "errors", "class_weights"};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
@@ -26,7 +29,8 @@ static void put_title(Buffer *out, const Model *model)
 static void add_coefficient(Grid *grid, const Model *model, size_t row, bool tested)
 {
     const Coefficient *coefficient = &model->coefficients[row % model->count];
-    double estimate = model->fit.estimate[model_number(model, row)], error = model->std_error[model_number(model, row)];
+    double estimate = model->fit.estimate[model_number(model, row)],
+           error = model->std_error[model_number(model, row)];
     Inference test = infer(estimate, error, model_degrees(model));
     char *name = coefficient_name(model->layout, coefficient);
     if (model->class_count > 2)
@@ -42,7 +46,8 @@ static void add_coefficient(Grid *grid, const Model *model, size_t row, bool tes
     for (size_t i = 0; i < (tested ? COUNT_OF(cells) : 1); i++)
         grid_add_number(grid, cells[i], digits[i]);
     const double ratios[] = {estimate, test.low, test.high};
-    for (size_t i = 0; model->class_count && coefficient->part && i < (tested ? COUNT_OF(ratios) : 1); i++)
+    for (size_t i = 0;
+         model->class_count && coefficient->part && i < (tested ? COUNT_OF(ratios) : 1); i++)
         grid_add_number(grid, exp(ratios[i]), 4);
 }
 
@@ -55,8 +60,9 @@ static void put_coefficients(Buffer *out, const Model *model)
     if (model->class_count > 2)
         grid_add_text(&grid, text_of("class"));
     grid_add_text(&grid, text_of("term"));
-    const char *headings = linear ? tested ? "estimate,std error,t,p,2.5%,97.5%" : "estimate"
-                           : tested ? "estimate,std error,z,p,2.5%,97.5%,odds ratio,2.5%,97.5%" : "estimate,odds ratio";
+    const char *headings = linear   ? tested ? "estimate,std error,t,p,2.5%,97.5%" : "estimate"
+                           : tested ? "estimate,std error,z,p,2.5%,97.5%,odds ratio,2.5%,97.5%"
+                                    : "estimate,odds ratio";
     for (Text rest = text_of(headings); rest.length;)
         grid_add_heading(&grid, text_cut(&rest, ','));
     grid_end_row(&grid);
@@ -70,11 +76,22 @@ static void put_coefficients(Buffer *out, const Model *model)
 static void put_statistics(Buffer *out, const Document *facts)
 {
     static const char *const labels[][2] = {
-        {"rows", "Rows fitted"}, {"rows_dropped", "Rows dropped"}, {"rows_zero_weight", "Rows of weight 0"},
-        {"df_residual", "Residual degrees of freedom"}, {"r2", "R squared"}, {"r2_uncentred", "R squared, uncentred"},
-        {"adj_r2", "R squared, adjusted"}, {"pearson", "Correlation"}, {"sigma", "Residual standard error"},
-        {"f_statistic", "F statistic"}, {"f_p_value", "Its p-value"}, {"deviance", "Deviance"},
-        {"null_deviance", "Null deviance"}, {"log_likelihood", "Log-likelihood"}, {"aic", "AIC"}, {"bic", "BIC"},
+        {"rows", "Rows fitted"},
+        {"rows_dropped", "Rows dropped"},
+        {"rows_zero_weight", "Rows of weight 0"},
+        {"df_residual", "Residual degrees of freedom"},
+        {"r2", "R squared"},
+        {"r2_uncentred", "R squared, uncentred"},
+        {"adj_r2", "R squared, adjusted"},
+        {"pearson", "Correlation"},
+        {"sigma", "Residual standard error"},
+        {"f_statistic", "F statistic"},
+        {"f_p_value", "Its p-value"},
+        {"deviance", "Deviance"},
+        {"null_deviance", "Null deviance"},
+        {"log_likelihood", "Log-likelihood"},
+        {"aic", "AIC"},
+        {"bic", "BIC"},
         {"iterations", "Iterations"},
     };
     Grid grid = {0};
@@ -95,9 +112,11 @@ static void put_remarks(Buffer *out, const Document *facts)
     for (const Entry *entry = facts->entries; entry < facts->entries + facts->count; entry++) {
         Text column = entry->value, count = text_cut(&column, ' ');
         if (text_is(entry->key, "missing"))
-            buffer_printf(&remarks, "%s is missing in %s row%s.\n", SHOWN(column), SHOWN(count), text_is(count, "1") ? "" : "s");
+            buffer_printf(&remarks, "%s is missing in %s row%s.\n", SHOWN(column), SHOWN(count),
+                          text_is(count, "1") ? "" : "s");
         else if (text_is(entry->key, "separated_by"))
-            buffer_printf(&remarks, "The classes are separated by %s, so the fit is Firth's.\n", SHOWN(entry->value));
+            buffer_printf(&remarks, "The classes are separated by %s, so the fit is Firth's.\n",
+                          SHOWN(entry->value));
         else if (text_is(entry->key, "converged") && text_is(entry->value, "no"))
             buffer_puts(&remarks, "The fit has NOT converged.\n");
     }
@@ -110,9 +129,12 @@ static void put_formulas(Buffer *out, const Model *model)
 {
     const char *target = layout_target(model->layout)->header;
     if (model->class_count > 2)
-        buffer_puts(out, "\nEach class's score, for a spreadsheet table (its probability is in proportion to EXP(score)):\n");
+        buffer_puts(
+            out,
+            "\nEach class's score, for a spreadsheet table (its probability is in proportion to EXP(score)):\n");
     else
-        buffer_printf(out, "\n%s%s, for a spreadsheet table:\n", model->class_count ? "The probability for " : "", SHOWN_STRING(target));
+        buffer_printf(out, "\n%s%s, for a spreadsheet table:\n",
+                      model->class_count ? "The probability for " : "", SHOWN_STRING(target));
     for (size_t equation = 0; equation < model->fit.equations; equation++) {
         if (model->class_count > 2)
             buffer_printf(out, "class %s:\n", SHOWN(model_class_of(model, equation)));

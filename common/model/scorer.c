@@ -7,19 +7,23 @@
 
 #define AT(field) offsetof(ScoreOptions, field)
 const Option score_options[] = {
-    {"threshold", 0, OPTION_NUMBER, AT(threshold), "P", "the least probability that is positive (0.5)", 0, 1},
+    {"threshold", 0, OPTION_NUMBER, AT(threshold), "P",
+     "the least probability that is positive (0.5)", 0, 1},
     {"odds", 0, OPTION_FLAG, AT(odds), NULL, "add the log-odds and the odds"},
     {"interval", 0, OPTION_FLAG, AT(interval), NULL, "add a 95% interval"},
     {"unlog", 0, OPTION_FLAG, AT(unlog), NULL, "for a target log(Y), predict Y"},
-    {"outside", 0, OPTION_CHOICE, AT(outside), "flag|missing|fail", "what to do with rows beyond the training range"},
+    {"outside", 0, OPTION_CHOICE, AT(outside), "flag|missing|fail",
+     "what to do with rows beyond the training range"},
     {0},
 };
 
 static void add_column(Scorer *scorer, ScoreKind kind, const Term *of, size_t code)
 {
-    static const char *const functions[] = {"prob", "pred", "logit", "odds", "filled", "low", "high", "outside"};
+    static const char *const functions[] = {"prob",   "pred", "logit", "odds",
+                                            "filled", "low",  "high",  "outside"};
     char *spelling = term_spelling(of);
-    APPEND(scorer->columns, scorer->count, (ScoreColumn){kind, code, string_printf("%s(%s)", functions[kind], spelling)});
+    APPEND(scorer->columns, scorer->count,
+           (ScoreColumn){kind, code, string_printf("%s(%s)", functions[kind], spelling)});
     free(spelling);
 }
 
@@ -33,22 +37,29 @@ static void add_event_column(Scorer *scorer, ScoreKind kind, size_t code)
     term_free(event);
 }
 
-static bool check_options(const ScoreOptions *options, const Layout *layout, size_t classes, Error *error)
+static bool check_options(const ScoreOptions *options, const Layout *layout, size_t classes,
+                          Error *error)
 {
     TermKind target = layout_target(layout)->term->kind;
     if (classes != 2 && (options->odds || !isnan(options->threshold)))
-        return fail_usage(error, "%s is for a logistic model of two classes\n%s", options->odds ? "--odds" : "--threshold",
-                          classes ? "With more, the likeliest class is predicted." : "To score a linear model as a classifier, use rg-metrics --threshold.");
+        return fail_usage(
+            error, "%s is for a logistic model of two classes\n%s",
+            options->odds ? "--odds" : "--threshold",
+            classes ? "With more, the likeliest class is predicted."
+                    : "To score a linear model as a classifier, use rg-metrics --threshold.");
     if (classes > 2 && options->interval)
         return fail_usage(error, "--interval is not offered for more than two classes");
-    if (options->unlog && (classes || (target != TERM_LOG && target != TERM_LOG10 && target != TERM_LOG2)))
-        return fail_usage(error, "--unlog is for a linear model of a logarithm, such as log10(PERM), and this is one of %s",
-                          SHOWN_STRING(layout_target(layout)->header));
+    if (options->unlog &&
+        (classes || (target != TERM_LOG && target != TERM_LOG10 && target != TERM_LOG2)))
+        return fail_usage(
+            error,
+            "--unlog is for a linear model of a logarithm, such as log10(PERM), and this is one of %s",
+            SHOWN_STRING(layout_target(layout)->header));
     return true;
 }
 
-bool scorer_init(Scorer *scorer, const ScoreOptions *options, const Layout *layout, const size_t *classes,
-                 size_t class_count, Error *error)
+bool scorer_init(Scorer *scorer, const ScoreOptions *options, const Layout *layout,
+                 const size_t *classes, size_t class_count, Error *error)
 {
     *scorer = (Scorer){.options = *options, .layout = layout};
     if (!check_options(options, layout, class_count, error))
@@ -61,7 +72,8 @@ bool scorer_init(Scorer *scorer, const ScoreOptions *options, const Layout *layo
     add_column(scorer, SCORE_PREDICTION, scorer->target, 0);
     for (ScoreKind kind = SCORE_LOGIT; options->odds && kind <= SCORE_ODDS; kind++)
         add_event_column(scorer, kind, classes[1]);
-    const bool wanted[] = {options->fill, options->interval, options->interval, options->outside == OUTSIDE_FLAG};
+    const bool wanted[] = {options->fill, options->interval, options->interval,
+                           options->outside == OUTSIDE_FLAG};
     for (ScoreKind kind = SCORE_FILLED; kind <= SCORE_OUTSIDE; kind++)
         if (wanted[kind - SCORE_FILLED])
             add_column(scorer, kind, scorer->target, 0);
@@ -90,8 +102,10 @@ void scorer_free(Scorer *scorer)
 bool scorer_accepts(const Scorer *scorer, const Model *model, Error *error)
 {
     return !scorer->options.interval || model->fit.root.alone ||
-           fail(error, "--interval needs the model's covariance, and this one has none\n"
-                       "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
+           fail(
+               error,
+               "--interval needs the model's covariance, and this one has none\n"
+               "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
 }
 
 static void find_predictors(const Model *model, const Rows *rows, double *eta, Buffer *scratch)
@@ -106,10 +120,12 @@ static void find_predictors(const Model *model, const Rows *rows, double *eta, B
         b[model_number(model, row)] = isnan(estimate) ? 0 : estimate;
     }
     for (size_t e = 0; e < model->fit.equations; e++)
-        rows_combine(shape, rows, b + e * shape->columns, rows->offset, true, eta + e * rows->stride);
+        rows_combine(shape, rows, b + e * shape->columns, rows->offset, true,
+                     eta + e * rows->stride);
 }
 
-static void find_outside(const Model *model, const Rows *rows, const double *eta, double *outside, Scores *scores)
+static void find_outside(const Model *model, const Rows *rows, const double *eta, double *outside,
+                         Scores *scores)
 {
     for (size_t row = 0; row < rows->count; row++)
         outside[row] = isnan(eta[row]) ? NAN : 0;
@@ -119,7 +135,9 @@ static void find_outside(const Model *model, const Rows *rows, const double *eta
         const double *x = rows_column(rows, j);
         Extent range = model->ranges[j], reached = range;
         kernels->extent_above(x, rows->count, -INFINITY, &reached);
-        for (size_t row = 0; (reached.least < range.least || reached.most > range.most) && row < rows->count; row++) {
+        for (size_t row = 0;
+             (reached.least < range.least || reached.most > range.most) && row < rows->count;
+             row++) {
             if (outside[row] != 0 || (x[row] >= range.least && x[row] <= range.most))
                 continue;
             outside[row] = 1;
@@ -134,7 +152,8 @@ static void find_outside(const Model *model, const Rows *rows, const double *eta
 static void find_half_widths(const Model *model, const Rows *rows, double *half, Buffer *scratch)
 {
     const Shape *shape = &model->layout->shape;
-    double quantile = quantile_for_95(model_degrees(model)), noise = shape->linear ? pow(model->fit.sigma, 2) : 0;
+    double quantile = quantile_for_95(model_degrees(model)),
+           noise = shape->linear ? pow(model->fit.sigma, 2) : 0;
     root_variances(&model->fit.root, shape, rows, half, scratch);
     for (size_t row = 0; row < rows->count; row++) {
         double precision = shape->linear ? rows->weight[row] / rows->frequency[row] : 1;
@@ -145,7 +164,10 @@ static void find_half_widths(const Model *model, const Rows *rows, double *half,
 double scorer_unlog(const Scorer *scorer, double value)
 {
     TermKind kind = layout_target(scorer->layout)->term->kind;
-    return !scorer->options.unlog ? value : kind == TERM_LOG ? exp(value) : kind == TERM_LOG2 ? exp2(value) : pow(10, value);
+    return !scorer->options.unlog ? value
+           : kind == TERM_LOG     ? exp(value)
+           : kind == TERM_LOG2    ? exp2(value)
+                                  : pow(10, value);
 }
 
 static double response(const Scorer *scorer, double eta)
@@ -163,35 +185,45 @@ static double class_of(const Scorer *scorer, const Model *model, const Workings 
 {
     size_t best = model->class_count == 2 && work->expected[row] >= scorer->options.threshold;
     for (size_t k = 1; model->class_count > 2 && k < model->class_count; k++)
-        best = work->expected[k * work->stride + row] > work->expected[best * work->stride + row] ? k : best;
+        best = work->expected[k * work->stride + row] > work->expected[best * work->stride + row]
+                   ? k
+                   : best;
     return (double)model->classes[best];
 }
 
-static void fill_column(const Scorer *scorer, const Model *model, const ScoreColumn *column, const Workings *work,
-                        size_t rows, double *out)
+static void fill_column(const Scorer *scorer, const Model *model, const ScoreColumn *column,
+                        const Workings *work, size_t rows, double *out)
 {
     size_t place = 0;
-    while (model->class_count > 2 && place < model->class_count && model->classes[place] != column->code)
+    while (model->class_count > 2 && place < model->class_count &&
+           model->classes[place] != column->code)
         place++;
     for (size_t row = 0; row < rows; row++) {
         double eta = work->eta[row], value;
         switch (column->kind) {
-        case SCORE_PROBABILITY: value = place < model->class_count ? work->expected[place * work->stride + row] : 0; break;
+        case SCORE_PROBABILITY:
+            value = place < model->class_count ? work->expected[place * work->stride + row] : 0;
+            break;
         case SCORE_LOGIT: value = eta; break;
         case SCORE_ODDS: value = exp(eta); break;
         case SCORE_LOW: value = response(scorer, eta - work->half[row]); break;
         case SCORE_HIGH: value = response(scorer, eta + work->half[row]); break;
         case SCORE_OUTSIDE: value = work->outside[row]; break;
-        default: value = model->class_count ? class_of(scorer, model, work, row) : work->expected[row];
+        default:
+            value = model->class_count ? class_of(scorer, model, work, row) : work->expected[row];
         }
-        out[row] = isnan(eta) || (scorer->options.outside == OUTSIDE_MISSING && work->outside[row] != 0) ? NAN : value;
+        out[row] =
+            isnan(eta) || (scorer->options.outside == OUTSIDE_MISSING && work->outside[row] != 0)
+                ? NAN
+                : value;
     }
 }
 
 void scorer_run(const Scorer *scorer, const Model *model, const Rows *rows, Scores *scores)
 {
     size_t stride = scores->stride = rows->stride, arrays = larger(model->class_count, 1);
-    scores->values = scratch_aligned(&scores->memory, (scorer->count + 2 * arrays + 2) * stride * sizeof(double));
+    scores->values = scratch_aligned(&scores->memory,
+                                     (scorer->count + 2 * arrays + 2) * stride * sizeof(double));
     double *eta = scores->values + scorer->count * stride, *expected = eta + arrays * stride;
     double *half = expected + arrays * stride, *outside = half + stride;
     find_predictors(model, rows, eta, &scores->scratch);
@@ -204,7 +236,8 @@ void scorer_run(const Scorer *scorer, const Model *model, const Rows *rows, Scor
         find_half_widths(model, rows, half, &scores->scratch);
     Workings work = {eta, half, outside, expected, stride};
     for (size_t i = 0; i < scorer->count; i++)
-        fill_column(scorer, model, &scorer->columns[i], &work, rows->count, scores->values + i * stride);
+        fill_column(scorer, model, &scorer->columns[i], &work, rows->count,
+                    scores->values + i * stride);
 }
 
 void scores_free(Scores *scores)
@@ -221,13 +254,17 @@ char *scorer_put(char *out, const Scorer *scorer, size_t column, double value)
     return put_bytes(out, names_text(&scorer->labels, (size_t)(int)value));
 }
 
-void scorer_describe_outside(const Scorer *scorer, const Model *model, const Rows *rows, const Scores *scores, Error *error)
+void scorer_describe_outside(const Scorer *scorer, const Model *model, const Rows *rows,
+                             const Scores *scores, Error *error)
 {
     const Part *part = scorer->layout->parts;
     while (part->kind != PART_NUMBER || part->slot != scores->outside_column)
         part++;
     Extent range = model->ranges[part->slot];
-    error_set(error, STATUS_FAILED, "%s is %s, outside its training range of %s to %s\nSay --outside flag or --outside missing to go on.",
-              SHOWN_STRING(part->header), SHOWN_NUMBER(rows_column(rows, part->slot)[scores->first_outside]),
-              SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
+    error_set(
+        error, STATUS_FAILED,
+        "%s is %s, outside its training range of %s to %s\nSay --outside flag or --outside missing to go on.",
+        SHOWN_STRING(part->header),
+        SHOWN_NUMBER(rows_column(rows, part->slot)[scores->first_outside]),
+        SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
 }

@@ -54,8 +54,8 @@ typedef struct {
 } Scores;
 
 // `classes` are the codes, in order, of all that any model to be used knows.
-bool scorer_init(Scorer *scorer, const ScoreOptions *options, const Layout *layout, const size_t *classes,
-                 size_t class_count, Error *error);
+bool scorer_init(Scorer *scorer, const ScoreOptions *options, const Layout *layout,
+                 const size_t *classes, size_t class_count, Error *error);
 void scorer_free(Scorer *scorer);
 
 bool scorer_accepts(const Scorer *scorer, const Model *model, Error *error);
@@ -70,4 +70,5 @@ char *scorer_put(char *out, const Scorer *scorer, size_t column, double value);
 double scorer_unlog(const Scorer *scorer, double value);
 
 // The message for --outside fail.
-void scorer_describe_outside(const Scorer *scorer, const Model *model, const Rows *rows, const Scores *scores, Error *error);
+void scorer_describe_outside(const Scorer *scorer, const Model *model, const Rows *rows,
+                             const Scores *scores, Error *error);

@@ -69,7 +69,9 @@ static inline void find_digits(double value, Digits *out)
     decimal.digits *= one_short ? 10 : 1;
     uint64_t middle = spread_digits(decimal.digits / e8 % e8);
     uint64_t last = spread_digits(decimal.digits % e8);
-    out->count = last ? 17 - __builtin_clzll(last) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
+    out->count = last     ? 17 - __builtin_clzll(last) / 8
+                 : middle ? 9 - __builtin_clzll(middle) / 8
+                          : 1;
     out->point = decimal.exponent + 17 - one_short;
     out->text[0] = (char)('0' + decimal.digits / e16);
     middle += zeros;
@@ -139,7 +141,8 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
     find_digits(fabs(value), &digits);
     if (value < 0)
         buffer_put_char(buffer, '-');
-    for (int i = digits.point > 0 ? 0 : digits.point - 1; i < digits.count || i < digits.point; i++) {
+    for (int i = digits.point > 0 ? 0 : digits.point - 1; i < digits.count || i < digits.point;
+         i++) {
         if (i == digits.point)
             buffer_put_char(buffer, '.');
         buffer_put(buffer, (Text){i >= 0 && i < digits.count ? &digits.text[i] : "0", 1});

@@ -67,7 +67,9 @@ static inline Text block_field(const Block *block, size_t row, size_t column)
 static inline Text block_label(const Block *block, size_t row, size_t column)
 {
     Text field = block_field(block, row, column);
-    return (Text){field.bytes, is_missing(block->file->marks, field, block->file->dialect.point) ? 0 : field.length};
+    return (Text){field.bytes, is_missing(block->file->marks, field, block->file->dialect.point)
+                                   ? 0
+                                   : field.length};
 }
 
 static inline bool block_keeps(const Block *block, size_t row)

@@ -16,8 +16,9 @@ static CellKind number_kind(Text field)
 
 static size_t dress_length(Text text)
 {
-    static const char *const dress[] = {"%", "$", "(", ")", " ", "'", "=", "\u20ac", "\u00a3",
-                                        "\u00a5", "\u2212", "\u00a0", "\u202f", "\u2019"};
+    static const char *const dress[] = {"%",      "$",      "(",      ")",      " ",
+                                        "'",      "=",      "\u20ac", "\u00a3", "\u00a5",
+                                        "\u2212", "\u00a0", "\u202f", "\u2019"};
     for (size_t i = 0; i < COUNT_OF(dress); i++)
         if (text.bytes[0] == dress[i][0] && text_starts(text, dress[i]))
             return strlen(dress[i]);

@@ -29,9 +29,10 @@ typedef struct {
 static bool shows_enough(const Survey *survey, size_t lines)
 {
     Text text = {survey->read.bytes, survey->text.length};
-    return lines > 1 || (lines == 1 && text.bytes[0] != '#' && !text_starts(text, "sep=") &&
-                         (survey->options->names || !text_has_any(text, ";|\t") ) &&
-                         (survey->options->names || text_has_any(text, ",") || !text_has_any(text, " ")));
+    return lines > 1 ||
+           (lines == 1 && text.bytes[0] != '#' && !text_starts(text, "sep=") &&
+            (survey->options->names || !text_has_any(text, ";|\t")) &&
+            (survey->options->names || text_has_any(text, ",") || !text_has_any(text, " ")));
 }
 
 // The sample is cut by content, never by what a read returned, unless the stream is live.
@@ -40,11 +41,14 @@ static bool read_lines(Survey *survey, size_t wanted, Error *error)
     Buffer *read = &survey->read;
     size_t lines = 0, at = 0;
     read->length = survey->text.length = 0;
-    while (lines < wanted && (survey->text.length < SAMPLE_BYTES || lines < FEWEST_LINES) && at <= LONGEST_RECORD) {
+    while (lines < wanted && (survey->text.length < SAMPLE_BYTES || lines < FEWEST_LINES) &&
+           at <= LONGEST_RECORD) {
         at += at < read->length ? strcspn(buffer_string(read) + at, "\r\n") : 0;
-        bool paused = at + 1 >= read->length && survey->options->live && source_is_idle(survey->source, LIVE_PATIENCE);
+        bool paused = at + 1 >= read->length && survey->options->live &&
+                      source_is_idle(survey->source, LIVE_PATIENCE);
         bool ended = source_at_end(survey->source);
-        if (at + 1 < read->length || (at < read->length && (read->bytes[at] == '\n' || ended || paused))) {
+        if (at + 1 < read->length ||
+            (at < read->length && (read->bytes[at] == '\n' || ended || paused))) {
             bool ends_line = is_break(read->bytes[at]);
             at += text_starts(text_after(buffer_text(read), at), "\r\n") ? 2 : 1;
             lines += ends_line;
@@ -75,13 +79,16 @@ static void pass_over(Survey *survey, size_t bytes)
 static void give_back_the_rest(Survey *survey)
 {
     Text read = buffer_text(&survey->read);
-    source_unread(survey->source, text_after(read, smaller((size_t)(survey->text.bytes - read.bytes), read.length)));
+    source_unread(
+        survey->source,
+        text_after(read, smaller((size_t)(survey->text.bytes - read.bytes), read.length)));
 }
 
 static bool skip_lines(Survey *survey, size_t count, Error *error)
 {
     while (survey->dialect->first_line <= count && !source_at_end(survey->source)) {
-        if (!read_lines(survey, smaller(count + 1 - survey->dialect->first_line, SAMPLE_RECORDS), error))
+        if (!read_lines(survey, smaller(count + 1 - survey->dialect->first_line, SAMPLE_RECORDS),
+                        error))
             return false;
         pass_over(survey, survey->text.length);
         give_back_the_rest(survey);
@@ -120,12 +127,14 @@ static char decimal_mark(const Survey *survey)
 static void tell_type(const Survey *survey, size_t field, Column *column)
 {
     const Sample *sample = &survey->sample;
-    const SampleRecord *header = survey->heading.header == NO_RECORD ? NULL : &sample->records[survey->heading.header];
+    const SampleRecord *header =
+        survey->heading.header == NO_RECORD ? NULL : &sample->records[survey->heading.header];
     Names words = {0}, numbers = {0};
     size_t values = 0;
     for (size_t i = survey->heading.data; i < sample->count; i++) {
         Text cell = sample_cell(sample, i, field);
-        if (sample_kind(sample, i, field) == CELL_WORD && !(header && text_equal(cell, column->name))) {
+        if (sample_kind(sample, i, field) == CELL_WORD &&
+            !(header && text_equal(cell, column->name))) {
             names_add(&words, cell);
             values++;
         }
@@ -152,7 +161,8 @@ static void add_column(Dialect *dialect, Text name)
 static bool is_empty_below(const Survey *survey, size_t field)
 {
     for (size_t i = survey->heading.data; i < survey->sample.count; i++)
-        if (survey->sample.records[i].width == survey->sample.width && sample_cell(&survey->sample, i, field).length)
+        if (survey->sample.records[i].width == survey->sample.width &&
+            sample_cell(&survey->sample, i, field).length)
             return false;
     return true;
 }
@@ -174,7 +184,8 @@ static void name_columns(Survey *survey)
         width--;
     for (size_t field = 0; field < width; field++) {
         char *numbered = string_printf("c%zu", field + 1);
-        add_column(dialect, headed ? heading_name(heading, &survey->sample, field) : text_of(numbered));
+        add_column(dialect,
+                   headed ? heading_name(heading, &survey->sample, field) : text_of(numbered));
         free(numbered);
     }
 }
@@ -223,7 +234,8 @@ static void note_what_is_skipped(const Survey *survey)
     const Heading *heading = &survey->heading;
     const char *name = survey->source->name;
     if (heading->titles)
-        note("%s: skipped %zu line%s above the table", name, heading->titles, plural(heading->titles));
+        note("%s: skipped %zu line%s above the table", name, heading->titles,
+             plural(heading->titles));
     if (heading->units != NO_RECORD)
         note("%s:%zu: skipped a row of units", name, line_of(survey, heading->units));
     if (heading->header == NO_RECORD && !survey->options->names && !survey->options->no_header)
@@ -234,14 +246,18 @@ static bool find_heading(Survey *survey, Error *error)
 {
     const TableOptions *options = survey->options;
     Dialect *dialect = survey->dialect;
-    sample_take(&survey->sample, survey->text, dialect->separator, survey->marks, options->design ? 1 : SAMPLE_RECORDS);
-    if (!survey->sample.count && record_find(survey->text, dialect->separator).state == RECORD_OPEN_QUOTE)
-        return fail(error, "%s:%zu: a quote opens here and never closes", dialect->name, dialect->first_line);
+    sample_take(&survey->sample, survey->text, dialect->separator, survey->marks,
+                options->design ? 1 : SAMPLE_RECORDS);
+    if (!survey->sample.count &&
+        record_find(survey->text, dialect->separator).state == RECORD_OPEN_QUOTE)
+        return fail(error, "%s:%zu: a quote opens here and never closes", dialect->name,
+                    dialect->first_line);
     if (!survey->sample.count && (!options->names || options->header))
         return fail(error, "%s: the input is empty", dialect->name);
     if (options->design) {
         survey->heading = (Heading){.units = NO_RECORD, .data = 1};
-    } else if (!heading_find(&survey->heading, &survey->sample, options, dialect->separator, error)) {
+    } else if (!heading_find(&survey->heading, &survey->sample, options, dialect->separator,
+                             error)) {
         error_prefix(error, "%s:%zu: ", dialect->name, line_of(survey, survey->heading.titles));
         return false;
     }
@@ -261,13 +277,16 @@ static bool run_survey(Survey *survey, Error *error)
         return false;
     char declared = options->design ? ',' : declared_separator(survey);
     if (!dialect->separator)
-        dialect->separator = declared ? declared : sample_guess_separator(survey->text, survey->marks);
+        dialect->separator =
+            declared ? declared : sample_guess_separator(survey->text, survey->marks);
     if (!find_heading(survey, error))
         return false;
 
     name_columns(survey);
     if (dialect->widest > MOST_COLUMNS)
-        return fail(error, "%s: the table has more than the limit of 16,384 columns\nPick some with cut.", dialect->name);
+        return fail(error,
+                    "%s: the table has more than the limit of 16,384 columns\nPick some with cut.",
+                    dialect->name);
     for (size_t field = 0; field < dialect->width; field++)
         tell_type(survey, field, &dialect->columns[field]);
     dialect->point = decimal_mark(survey);

@@ -12,10 +12,13 @@ typedef struct {
 static const Format binary_formats[] = {
     {"\xff\xfe", "UTF-16 text", FROM_UTF16},
     {"\xfe\xff", "UTF-16 text", FROM_UTF16},
-    {"PK\x03\x04", "an xlsx workbook or a zip archive", "Convert it (xlsx2csv FILE), or unpack it (unzip -p FILE)."},
+    {"PK\x03\x04", "an xlsx workbook or a zip archive",
+     "Convert it (xlsx2csv FILE), or unpack it (unzip -p FILE)."},
     {"\xd0\xcf\x11\xe0", "an xls workbook", "Convert it: xls2csv FILE"},
     {"PAR1\x15", "a Parquet file", "Export it as CSV."},
-    {"\xfd" "7zXZ", "an xz archive", "Unpack it: xzcat FILE"},
+    {"\xfd"
+     "7zXZ",
+     "an xz archive", "Unpack it: xzcat FILE"},
     {"\x28\xb5\x2f\xfd", "a zstd archive", "Unpack it: zstdcat FILE"},
     {"BZh91AY&SY", "a bzip2 archive", "Unpack it: bzcat FILE"},
 };
@@ -31,8 +34,10 @@ bool refuse_binary_format(Text start, const char *name, Error *error)
         if (text_starts(start, binary_formats[i].magic))
             return refuse(&binary_formats[i], name, error);
     if (start.length && memchr(start.bytes, '\0', smaller(start.length, 32)))
-        return fail(error, "%s: this is binary data, or UTF-16 text without a mark\n"
-                           "For UTF-16: iconv -f UTF-16LE -t UTF-8 FILE", name);
+        return fail(error,
+                    "%s: this is binary data, or UTF-16 text without a mark\n"
+                    "For UTF-16: iconv -f UTF-16LE -t UTF-8 FILE",
+                    name);
     return true;
 }
 

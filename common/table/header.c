@@ -26,7 +26,8 @@ static bool holds_numbers(const Sample *sample, size_t first, size_t field)
 {
     size_t numbers = 0, words = 0;
     for (size_t i = first; i < sample->count; i++) {
-        CellKind kind = sample->records[i].width == sample->width ? sample_kind(sample, i, field) : CELL_MISSING;
+        CellKind kind = sample->records[i].width == sample->width ? sample_kind(sample, i, field)
+                                                                  : CELL_MISSING;
         numbers += cell_is_number(kind);
         words += kind == CELL_WORD;
     }
@@ -36,7 +37,8 @@ static bool holds_numbers(const Sample *sample, size_t first, size_t field)
 static bool has_word_above_numbers(const Sample *sample, size_t record)
 {
     for (size_t field = 0; field < sample->records[record].width; field++)
-        if (sample_kind(sample, record, field) == CELL_WORD && holds_numbers(sample, record + 1, field))
+        if (sample_kind(sample, record, field) == CELL_WORD &&
+            holds_numbers(sample, record + 1, field))
             return true;
     return false;
 }
@@ -85,8 +87,8 @@ static size_t likeliest_header(const Sample *sample, char separator)
         size_t width = record->width + has_row_names(sample, i, separator);
         size_t filled = record->filled + (width - record->width) +
                         (record->filled + 1 == used && !sample_cell(sample, i, 0).length);
-        if (record->comment || record->numbers || width < used || used_width(sample, i) > sample->width ||
-            2 * filled <= used)
+        if (record->comment || record->numbers || width < used ||
+            used_width(sample, i) > sample->width || 2 * filled <= used)
             continue;
         bool set_apart = filled == most_filled && record->after_gap && solid < sample->count &&
                          solid - i <= 2 && !sample->records[i + 1].after_gap;
@@ -128,8 +130,10 @@ static bool is_units_row(const Sample *sample, size_t record)
         return false;
     // A label that comes again below shows that this is data with a stray word.
     for (size_t field = 0; field < sample->records[record].width; field++)
-        for (size_t i = record + 1; sample_kind(sample, record, field) == CELL_WORD && i < sample->count; i++)
-            if (sample->records[i].numbers && text_equal(sample_cell(sample, i, field), sample_cell(sample, record, field)))
+        for (size_t i = record + 1;
+             sample_kind(sample, record, field) == CELL_WORD && i < sample->count; i++)
+            if (sample->records[i].numbers &&
+                text_equal(sample_cell(sample, i, field), sample_cell(sample, record, field)))
                 return false;
     return true;
 }
@@ -176,7 +180,8 @@ bool heading_find(Heading *heading, const Sample *sample, const TableOptions *op
     *heading = (Heading){.header = NO_RECORD, .units = NO_RECORD};
     bool searching = options->skip == FIND_THE_HEADER;
     if (options->no_header || (options->names && !options->header)) {
-        while (searching && heading->titles < sample->count && sample->records[heading->titles].comment)
+        while (searching && heading->titles < sample->count &&
+               sample->records[heading->titles].comment)
             heading->titles++;
         heading->data = heading->titles;
         return true;
@@ -198,7 +203,8 @@ bool heading_find(Heading *heading, const Sample *sample, const TableOptions *op
 
 size_t heading_width(const Heading *heading, const Sample *sample)
 {
-    return sample->records[heading->header].width + heading->row_names - hash_fields(sample, heading->header);
+    return sample->records[heading->header].width + heading->row_names -
+           hash_fields(sample, heading->header);
 }
 
 Text heading_name(const Heading *heading, const Sample *sample, size_t field)

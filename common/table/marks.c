@@ -60,7 +60,8 @@ bool marks_have_number(const Marks *marks, double value)
 bool marks_have(const Marks *marks, Text field, char point)
 {
     for (size_t i = 0; i < marks->word_count; i++)
-        if (field.length == marks->words[i].length && text_equal_ignoring_case(field, marks->words[i]))
+        if (field.length == marks->words[i].length &&
+            text_equal_ignoring_case(field, marks->words[i]))
             return true;
     double value;
     return number_read(field, point, &value) && marks_have_number(marks, value);

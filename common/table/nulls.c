@@ -14,7 +14,8 @@ Lows lows_of(const Block *block, const NumberColumn *column)
 {
     Lows lows = NO_LOWS;
     Extent rest = EMPTY_EXTENT;
-    for (double floor = column->extent.least; floor <= highest_null / 2 && !lows.count; floor = rest.least) {
+    for (double floor = column->extent.least; floor <= highest_null / 2 && !lows.count;
+         floor = rest.least) {
         rest = EMPTY_EXTENT;
         lows.count = kernels->extent_above(column->values, block->rows, floor, &rest);
         if (lows.count)
@@ -48,9 +49,10 @@ bool lows_judge(const Lows *total, Text column_name, Error *error)
     bool customary = least == -999 || least == -9999 || least == -99999;
     if (input_is_trusted() || !stands_apart(total) || (total->count < 3 && !customary))
         return true;
-    return fail(error,
-                "%s:%zu: column %s: %s stands %zu time%s, far below every other value, like a null\n"
-                "If it marks a missing value, say --na %s. If it is a measurement, say --trust.",
-                total->file, total->line, SHOWN(column_name), SHOWN_NUMBER(least), total->count,
-                plural(total->count), SHOWN_NUMBER(least));
+    return fail(
+        error,
+        "%s:%zu: column %s: %s stands %zu time%s, far below every other value, like a null\n"
+        "If it marks a missing value, say --na %s. If it is a measurement, say --trust.",
+        total->file, total->line, SHOWN(column_name), SHOWN_NUMBER(least), total->count,
+        plural(total->count), SHOWN_NUMBER(least));
 }

@@ -59,16 +59,17 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
     }
     if (row < block->rows && block_keeps(block, row))
         block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s",
-                     SHOWN(file->dialect.columns[file->field_of[column->column]].name), SHOWN(field),
-                     isinf(strtod(SHOWN(field), NULL)) ? "finite " : "", remedy_for(block, field));
+                     SHOWN(file->dialect.columns[file->field_of[column->column]].name),
+                     SHOWN(field), isinf(strtod(SHOWN(field), NULL)) ? "finite " : "",
+                     remedy_for(block, field));
     return NAN;
 }
 
 static void read_tile(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     size_t start = first * block->stride + block->file->field_of[column->column];
-    FieldRun run = {block->text, block->before + start, block->after + start, block->stride, count,
-                    block->file->dialect.point};
+    FieldRun run = {block->text, block->before + start,     block->after + start, block->stride,
+                    count,       block->file->dialect.point};
     uint32_t undecided[MOST_TILE_ROWS];
     double *values = column->values + first;
     size_t left = kernels->read_numbers(&run, values, &column->extent, &column->gaps, undecided);
@@ -86,7 +87,9 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
     const Marks *marks = block->file->marks;
     for (size_t i = 0; i < marks->number_count; i++) {
         double mark = marks->numbers[i];
-        for (size_t row = 0; mark >= column->extent.least && mark <= column->extent.most && row < block->rows; row++) {
+        for (size_t row = 0;
+             mark >= column->extent.least && mark <= column->extent.most && row < block->rows;
+             row++) {
             if (column->values[row] == mark) {
                 column->values[row] = NAN;
                 column->gaps = true;

@@ -56,7 +56,8 @@ static bool fill_window(Run *run, Block *block, size_t window, Error *error)
     Source *source = &run->table->source;
     do {
         // One byte is read alone after a CR, in case it is the rest of a CRLF.
-        if (!source_read(source, &block->storage, run->after_return ? 1 : window - text_held(block).length, error))
+        if (!source_read(source, &block->storage,
+                         run->after_return ? 1 : window - text_held(block).length, error))
             return false;
         if (run->after_return && text_is(text_held(block), "\n"))
             block->storage.length--;
@@ -87,7 +88,8 @@ static bool cut_block(Run *run, Block *block, Error *error)
 {
     Source *source = &run->table->source;
     const Dialect *dialect = &block->file->dialect;
-    size_t window = smaller(larger(SMALLEST_WINDOW, WINDOW_PER_COLUMN * dialect->width), LARGEST_WINDOW);
+    size_t window =
+        smaller(larger(SMALLEST_WINDOW, WINDOW_PER_COLUMN * dialect->width), LARGEST_WINDOW);
     for (;;) {
         if (!fill_window(run, block, window, error))
             return false;
@@ -104,12 +106,14 @@ static bool cut_block(Run *run, Block *block, Error *error)
         }
         bool open_quote = record_find(text, dialect->separator).state == RECORD_OPEN_QUOTE;
         if (last || text.length > LONGEST_RECORD) {
-            stop_at_block(run, block,
-                          !last ? open_quote ? "a quote opens here and does not close within the limit of 16 MiB"
-                                             : "the record is longer than the limit of 16 MiB"
-                          : open_quote ? "a quote opens here and never closes\nClose it, or remove it."
-                                       : "the design ends in the middle of a line, so it was cut short\n"
-                                         "Run rg-design again. A whole design ends with a newline.");
+            stop_at_block(
+                run, block,
+                !last        ? open_quote
+                                   ? "a quote opens here and does not close within the limit of 16 MiB"
+                                   : "the record is longer than the limit of 16 MiB"
+                : open_quote ? "a quote opens here and never closes\nClose it, or remove it."
+                             : "the design ends in the middle of a line, so it was cut short\n"
+                               "Run rg-design again. A whole design ends with a newline.");
             return true;
         }
         if (text.length == window)
@@ -166,16 +170,19 @@ static void watch_for_total(Run *run, const Block *block)
         return;
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (text_equal_ignoring_case(label, text_of(labels[i])))
-            error_set(&run->total_row, STATUS_FAILED,
-                      "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
-                      "Remove it (head -n -1), or say --trust if it is data.",
-                      block->file->dialect.name, block_line_at(block, block_row_offset(block, row)), SHOWN(label));
+            error_set(
+                &run->total_row, STATUS_FAILED,
+                "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
+                "Remove it (head -n -1), or say --trust if it is data.",
+                block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
+                SHOWN(label));
 }
 
 static bool finish_file(Run *run, Error *error)
 {
     if (run->repeats)
-        note("%s: skipped %zu line%s that repeat the header", run->file->dialect.name, run->repeats, plural(run->repeats));
+        note("%s: skipped %zu line%s that repeat the header", run->file->dialect.name, run->repeats,
+             plural(run->repeats));
     run->repeats = 0;
     if (run->total_row.status)
         *error = run->total_row;
@@ -226,7 +233,9 @@ static bool merge_block(void *context, void *state, Error *error)
 
 bool table_run(Table *table, const BlockJob *job, Error *error)
 {
-    Run run = {.table = table, .job = job, .total_size = source_total_size(table->paths.items, table->paths.count)};
+    Run run = {.table = table,
+               .job = job,
+               .total_size = source_total_size(table->paths.items, table->paths.count)};
     bool small = table->source.ended && table->paths.count == 1;
     size_t threads = small ? 1 : parallel_threads();
     Reading *readings = NEW(Reading, threads);

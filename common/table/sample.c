@@ -13,7 +13,8 @@ static void add_cell(Sample *sample, SampleRecord *record, Text cell, const Mark
     record->width++;
     record->filled += cell.length != 0;
     record->words += kind == CELL_WORD;
-    record->numbers += cell_is_number(kind) || (kind == CELL_MISSING && text_has_any(cell, "0123456789"));
+    record->numbers +=
+        cell_is_number(kind) || (kind == CELL_MISSING && text_has_any(cell, "0123456789"));
 }
 
 // Among equals, the widest: a title is narrower than the header below it.
@@ -46,7 +47,8 @@ void sample_take(Sample *sample, Text text, char separator, const Marks *marks, 
         // A comment ends with its line, whatever quotes it holds.
         Text lines = rest;
         if (record.comment)
-            lines.length = smaller(rest.length, text_cut_line(&(Text){rest.bytes, rest.length}).length + 1);
+            lines.length =
+                smaller(rest.length, text_cut_line(&(Text){rest.bytes, rest.length}).length + 1);
         RecordSpan span = record_find(lines, separator);
         if (span.state >= RECORD_UNFINISHED && !record.comment)
             break;
@@ -95,12 +97,14 @@ static Evidence evidence_for(Text text, char separator, const Marks *marks)
     Sample sample;
     sample_take(&sample, text, separator, marks, RECORDS);
     size_t numbers = 0, cells = 0, seen = 0;
-    for (const SampleRecord *record = sample.records; record < sample.records + sample.count; record++) {
+    for (const SampleRecord *record = sample.records; record < sample.records + sample.count;
+         record++) {
         if (record->comment)
             continue;
         // Spare separators at the end of a row are no disagreement.
-        bool agrees = sample.width > 1 && (record->width == sample.width ||
-                                           (record->filled > 1 && record->width + 1 == sample.width && !seen));
+        bool agrees = sample.width > 1 &&
+                      (record->width == sample.width ||
+                       (record->filled > 1 && record->width + 1 == sample.width && !seen));
         evidence.from_the_top |= agrees && !seen;
         evidence.agreeing += agrees && (record->width == sample.width || separator != ',');
         for (size_t i = 0; agrees && i < record->width; i++) {
@@ -120,7 +124,8 @@ char sample_guess_separator(Text text, const Marks *marks)
 {
     enum { ENOUGH_BYTES = 16 << 10, FEWEST_LINES = 8 };
     Text rest = text;
-    for (size_t lines = 0; rest.length && (text.length - rest.length < ENOUGH_BYTES || lines < FEWEST_LINES);) {
+    for (size_t lines = 0;
+         rest.length && (text.length - rest.length < ENOUGH_BYTES || lines < FEWEST_LINES);) {
         Text line = text_cut_line(&rest);
         lines += line.length && line.bytes[0] != '#';
     }
@@ -139,7 +144,8 @@ char sample_guess_separator(Text text, const Marks *marks)
     }
     // Blanks stand in most text, so they must explain the table better than all else.
     Evidence blanks = evidence_for(text, ' ', marks);
-    bool better = best.agreeing ? blanks.agreeing >= best.agreeing && blanks.numeric_share > best.numeric_share
+    bool better = best.agreeing ? blanks.agreeing >= best.agreeing &&
+                                      blanks.numeric_share > best.numeric_share
                                 : blanks.numeric_share > 0 || blanks.from_the_top;
     if (better)
         return ' ';

@@ -4,11 +4,11 @@
 #include "table/cell.h"
 
 typedef struct {
-    size_t first, width;      // its cells among the sample's
-    size_t filled;            // those that are not empty
-    size_t words, numbers;    // a missing mark is neither, unless it is a number
-    size_t start, end;        // its bytes, with the line end
-    bool comment, after_gap;  // a # line above the table; a row that follows an empty one
+    size_t first, width;     // its cells among the sample's
+    size_t filled;           // those that are not empty
+    size_t words, numbers;   // a missing mark is neither, unless it is a number
+    size_t start, end;       // its bytes, with the line end
+    bool comment, after_gap; // a # line above the table; a row that follows an empty one
 } SampleRecord;
 
 typedef struct {
@@ -20,7 +20,8 @@ typedef struct {
     size_t width; // the commonest
 } Sample;
 
-void sample_take(Sample *sample, Text text, char separator, const Marks *marks, size_t most_records);
+void sample_take(Sample *sample, Text text, char separator, const Marks *marks,
+                 size_t most_records);
 void sample_free(Sample *sample);
 
 char sample_guess_separator(Text text, const Marks *marks);

@@ -66,7 +66,8 @@ static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Er
             return false;
         if (!packed)
             return unpacker->between_members ||
-                   fail(error, "%s: the gzip data is cut short\nCopy the file again.", source->name);
+                   fail(error, "%s: the gzip data is cut short\nCopy the file again.",
+                        source->name);
         stream->next_in = (Bytef *)unpacker->packed;
         stream->avail_in = (uInt)packed;
     }

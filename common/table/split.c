@@ -17,7 +17,8 @@ static bool is_repeat(const Block *block, size_t first, size_t count)
         repeats_join(&joined, block_field_at(block, i));
     Text text = buffer_text(&joined);
     // Behind a byte-order mark, a quoted first name has kept its quotes.
-    char *closing = text_starts(text, "\"") ? memchr(joined.bytes + 1, '"', joined.length - 1) : NULL;
+    char *closing =
+        text_starts(text, "\"") ? memchr(joined.bytes + 1, '"', joined.length - 1) : NULL;
     if (closing) {
         memmove(joined.bytes + 2, joined.bytes + 1, (size_t)(closing - joined.bytes - 1));
         text = text_after(text, 2);
@@ -35,7 +36,8 @@ static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
             continue;
         if (field.bytes[0] == '#' && i == first && text_starts(field, FAILURE_MARK))
             return RECORD_FAILURE;
-        bool repeat = repeats_may_start(&block->file->dialect.repeats, field) && is_repeat(block, first, count);
+        bool repeat = repeats_may_start(&block->file->dialect.repeats, field) &&
+                      is_repeat(block, first, count);
         return repeat ? RECORD_REPEAT : RECORD_DATA;
     }
     return RECORD_EMPTY;
@@ -57,9 +59,11 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     size_t fields = 1;
     while (!is_break(block->text[marks[fields - 1]]))
         fields++;
-    size_t crlf = text_starts(text_between(block->text + marks[fields - 1], block->text + block->size), "\r\n");
+    size_t crlf = text_starts(
+        text_between(block->text + marks[fields - 1], block->text + block->size), "\r\n");
     size_t stride = fields + crlf, rows = scan->marks / stride;
-    if (scan->marks != rows * stride || scan->breaks != rows * (1 + crlf) || !has_the_width(block, 0, fields))
+    if (scan->marks != rows * stride || scan->breaks != rows * (1 + crlf) ||
+        !has_the_width(block, 0, fields))
         return false;
     for (size_t first = 0; first < scan->marks; first += stride) {
         int32_t end = marks[first + fields - 1];
@@ -98,8 +102,8 @@ static bool reject_ragged(Block *block, size_t offset, size_t count)
 {
     const Dialect *dialect = &block->file->dialect;
     Error error;
-    error_set(&error, STATUS_FAILED, "this row has %zu field%s, where the table has %zu\n%s%s", count,
-              plural(count), dialect->width,
+    error_set(&error, STATUS_FAILED, "this row has %zu field%s, where the table has %zu\n%s%s",
+              count, plural(count), dialect->width,
               count > dialect->width ? "Put quotes around any field that holds the separator."
                                      : "Give each missing value an empty field or NA.",
               block->file->options->design ? "" : " --bad-rows skip leaves such rows out.");
@@ -136,7 +140,8 @@ static int32_t undouble_quotes(char *text, int32_t start, int32_t end)
     return written;
 }
 
-static inline __attribute__((always_inline)) void tidy_marks(Block *block, const Scan *scan, bool blank_runs, bool padded)
+static inline __attribute__((always_inline)) void tidy_marks(Block *block, const Scan *scan,
+                                                             bool blank_runs, bool padded)
 {
     const Bounds bounds = make_bounds(block, scan->marks);
     const int32_t *marks = block->marks;
@@ -169,11 +174,13 @@ static inline __attribute__((always_inline)) void tidy_marks(Block *block, const
 static bool reject_quoting(Block *block, size_t offset, RecordSpan span)
 {
     Error error;
-    error_set(&error, STATUS_FAILED, "%s",
-              span.state == RECORD_AFTER_QUOTE
-                  ? "text follows a closing quote\nInside quotes, write a quote twice: \"8.5\"\" bit\"."
-                  : "a quote opens here and never closes\nClose it, or remove it.");
-    if (span.state == RECORD_AFTER_QUOTE && !text_count_lines((Text){block->text + offset, span.length}))
+    error_set(
+        &error, STATUS_FAILED, "%s",
+        span.state == RECORD_AFTER_QUOTE
+            ? "text follows a closing quote\nInside quotes, write a quote twice: \"8.5\"\" bit\"."
+            : "a quote opens here and never closes\nClose it, or remove it.");
+    if (span.state == RECORD_AFTER_QUOTE &&
+        !text_count_lines((Text){block->text + offset, span.length}))
         return block_reject_record(block, offset, &error);
     block_fail_at(block, offset, &error);
     return false;
@@ -195,10 +202,12 @@ static void split_records(Block *block)
             continue;
         }
         record_parse(parser, block->text + at, span.length, separator);
-        size_t first = block->rows * block->stride, count = smaller(parser->count, MOST_COLUMNS + 1);
+        size_t first = block->rows * block->stride,
+               count = smaller(parser->count, MOST_COLUMNS + 1);
         for (size_t i = 0; i < count; i++) {
             bounds.before[first + i] = (int32_t)(parser->fields[i].bytes - block->text) - 1;
-            bounds.after[first + i] = bounds.before[first + i] + 1 + (int32_t)parser->fields[i].length;
+            bounds.after[first + i] =
+                bounds.before[first + i] + 1 + (int32_t)parser->fields[i].length;
         }
         if (!admit_record(block, count))
             break;
@@ -209,7 +218,8 @@ static void split_records(Block *block)
 static void split_by_marks(Block *block)
 {
     const Dialect *dialect = &block->file->dialect;
-    RESERVE(block->marks, block->mark_capacity, 1 + block->size + 64 + ROWS_READ_AHEAD * (dialect->widest + 1));
+    RESERVE(block->marks, block->mark_capacity,
+            1 + block->size + 64 + ROWS_READ_AHEAD * (dialect->widest + 1));
     block->marks[0] = -1;
     block->before = block->marks;
     block->after = block->marks + 1;

@@ -21,7 +21,8 @@ static char *folded(Text name)
 {
     utf8proc_uint8_t *result = NULL;
     utf8proc_map((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &result,
-                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                     UTF8PROC_IGNORE);
     return result ? (char *)result : text_copy(name);
 }
 
@@ -54,15 +55,16 @@ static bool fail_on_name(const Names *names, const char *file, Text name, Error 
     Buffer list = {0};
     for (size_t i = 0; i < smaller(names->count, LISTED); i++)
         buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN(names_text(names, i)));
-    error_set(error, STATUS_FAILED, "%s: no column is named %s\nThe columns are %s%s.", file, SHOWN(name),
-              buffer_string(&list), names->count > LISTED ? " and more" : "");
+    error_set(error, STATUS_FAILED, "%s: no column is named %s\nThe columns are %s%s.", file,
+              SHOWN(name), buffer_string(&list), names->count > LISTED ? " and more" : "");
     buffer_free(&list);
     return false;
 }
 
 static bool fail_on_twin(const char *file, Text name, Error *error)
 {
-    return fail(error, "%s: two columns are named %s\nRename one, or name them all with --header --names.",
+    return fail(error,
+                "%s: two columns are named %s\nRename one, or name them all with --header --names.",
                 file, SHOWN(name));
 }
 
@@ -94,8 +96,9 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
     names_free(&names);
     free(uses);
     if (ok && table->passes_all && dialect->width != table->width)
-        return fail(error, "%s: it has %zu columns, where %s has %zu\nGive all the files the same columns.",
-                    dialect->name, dialect->width, table->name, table->width);
+        return fail(
+            error, "%s: it has %zu columns, where %s has %zu\nGive all the files the same columns.",
+            dialect->name, dialect->width, table->name, table->width);
     return ok;
 }
 
@@ -126,7 +129,8 @@ bool table_open_next(Table *table, Error *error)
 bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error)
 {
     static const char *standard_input[] = {"-"};
-    *table = (Table){.options = *options, .paths = paths.count ? paths : (Strings){standard_input, 1}};
+    *table =
+        (Table){.options = *options, .paths = paths.count ? paths : (Strings){standard_input, 1}};
     marks_init(&table->marks, options);
     if (!paths.count && isatty(STDIN_FILENO))
         return fail_usage(error, "no input: name a file, or pipe one in");
@@ -164,7 +168,8 @@ bool table_use(Table *table, size_t column, Error *error)
 {
     Text name = table->columns[column].name;
     table->used[column] = true;
-    return !table->name_uses[names_find(&table->names, name)].twice || fail_on_twin(table->name, name, error);
+    return !table->name_uses[names_find(&table->names, name)].twice ||
+           fail_on_twin(table->name, name, error);
 }
 
 bool table_find(Table *table, Text name, size_t *column, Error *error)

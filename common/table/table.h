@@ -44,7 +44,7 @@ void table_pass_all(Table *table);
 typedef struct {
     void *context;
     size_t state_size;
-    void (*work)(void *context, void *state, Block *block);                 // in parallel
+    void (*work)(void *context, void *state, Block *block);                // in parallel
     bool (*merge)(void *context, void *state, Block *block, Error *error); // in input order
     void (*release)(void *state);
 } BlockJob;

@@ -67,8 +67,9 @@ bool run_is_verbatim(const Block *block, ColumnRun run);
 static inline char *put_run_verbatim(char *out, const Block *block, size_t row, ColumnRun run)
 {
     size_t first = row * block->stride + block->file->field_of[run.first];
-    return put_bytes(out, text_between(block->text + block->before[first] + 1,
-                                       block->text + block->after[first + (run.end - run.first) - 1]));
+    return put_bytes(out,
+                     text_between(block->text + block->before[first] + 1,
+                                  block->text + block->after[first + (run.end - run.first) - 1]));
 }
 
 // The run's fields, their values unchanged, each followed by a comma.

@@ -12,7 +12,8 @@
     }                                                                                              \
     break
 
-static void calculate(TermKind kind, const double *left, const double *right, double *out, size_t rows)
+static void calculate(TermKind kind, const double *left, const double *right, double *out,
+                      size_t rows)
 {
     switch (kind) {
     case TERM_OR: FOR_EACH_ROW((a != 0) | (b != 0));
@@ -63,8 +64,9 @@ static size_t match_label(Frame *frame, const Step *step, const Block *block, do
     size_t matches = 0;
     for (size_t row = 0; row < block->rows; row++) {
         Text label = block_label(block, row, step->column);
-        bool equal = text_equal(varies ? label_normalised(label, block->file->dialect.point, &frame->scratch) : label,
-                                step->label);
+        bool equal = text_equal(
+            varies ? label_normalised(label, block->file->dialect.point, &frame->scratch) : label,
+            step->label);
         matches += equal;
         out[row] = label.length ? (double)equal : NAN;
     }
@@ -102,7 +104,8 @@ static void run_steps(Frame *frame, const Program *program, Block *block, size_t
         if (program->steps[i].kind != TERM_COLUMN)
             continue;
         frame->results[i].column = &columns[count];
-        columns[count++] = (NumberColumn){.column = program->steps[i].column, .values = frame_values(frame, i)};
+        columns[count++] =
+            (NumberColumn){.column = program->steps[i].column, .values = frame_values(frame, i)};
     }
     block_read_numbers(block, columns, count);
     for (size_t i = first; i < end; i++)
@@ -128,13 +131,15 @@ void frame_run(Frame *frame, const Program *program, Block *block)
         frame->columns = NEW(NumberColumn, program->step_count);
     }
     frame->stride = block_padded_rows(block);
-    frame->values = scratch_aligned(&frame->storage, program->step_count * frame->stride * sizeof(double));
+    frame->values =
+        scratch_aligned(&frame->storage, program->step_count * frame->stride * sizeof(double));
     if (program->filter != NOT_FOUND) {
         run_steps(frame, program, block, 0, program->filter_steps);
         apply_filter(frame, program, block);
     }
     run_steps(frame, program, block, program->filter_steps, program->step_count);
-    for (StepResult *result = frame->results; result < frame->results + program->step_count; result++)
+    for (StepResult *result = frame->results; result < frame->results + program->step_count;
+         result++)
         if (result->column)
             result->lows = lows_of(block, result->column);
 }
@@ -162,11 +167,13 @@ void frame_cache_labels(const Frame *frame, const Block *block, Operand operand,
 {
     NumberString room;
     for (size_t row = 0; row < block->rows; row++)
-        codes[row] = block_keeps(block, row) ? label_cache_add(cache, frame_label(frame, block, operand, row, &room))
-                                             : NO_LEVEL;
+        codes[row] = block_keeps(block, row)
+                         ? label_cache_add(cache, frame_label(frame, block, operand, row, &room))
+                         : NO_LEVEL;
 }
 
-char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand operand, size_t row)
+char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand operand,
+                      size_t row)
 {
     if (operand.step == NOT_FOUND)
         return put_block_field(out, block, block_label(block, row, operand.column));

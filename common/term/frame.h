@@ -35,7 +35,8 @@ static inline Text frame_label(const Frame *frame, const Block *block, Operand o
 {
     if (operand.step == NOT_FOUND)
         return block_label(block, row, operand.column);
-    return text_between(room->string, number_write(room->string, frame_values(frame, operand.step)[row]));
+    return text_between(room->string,
+                        number_write(room->string, frame_values(frame, operand.step)[row]));
 }
 
 // Each row's label as its number in the cache; NO_LEVEL where it is missing or the row dropped.
@@ -44,4 +45,5 @@ void frame_cache_labels(const Frame *frame, const Block *block, Operand operand,
 
 // Writes the operand's value: a plain column's own bytes, where they will do. The room needed is
 // NUMBER_ROOM beside the row's.
-char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand operand, size_t row);
+char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand operand,
+                      size_t row);

@@ -32,8 +32,9 @@ static bool is_ascii(Text text)
 static Text mapped(Text label, utf8proc_option_t options, Buffer *scratch)
 {
     utf8proc_uint8_t *result = NULL;
-    utf8proc_ssize_t length = utf8proc_map((const utf8proc_uint8_t *)label.bytes, (utf8proc_ssize_t)label.length,
-                                           &result, UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
+    utf8proc_ssize_t length =
+        utf8proc_map((const utf8proc_uint8_t *)label.bytes, (utf8proc_ssize_t)label.length, &result,
+                     UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
     scratch->length = 0;
     buffer_put(scratch, length < 0 ? label : (Text){(char *)result, (size_t)length});
     free(result);
@@ -119,7 +120,8 @@ void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *
         int32_t *code = &cache->code[codes[i]];
         if (*code == UNRESOLVED)
             *code = (int32_t)names_add(
-                levels, label_normalised(names_text(&cache->written, (size_t)codes[i]), point, &scratch));
+                levels,
+                label_normalised(names_text(&cache->written, (size_t)codes[i]), point, &scratch));
         codes[i] = *code;
     }
     buffer_free(&scratch);

@@ -40,4 +40,5 @@ static inline int32_t label_cache_add(LabelCache *cache, Text label)
 }
 
 // Turns numbers in the cache into numbers among `levels`, which gains those it lacks.
-void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes, size_t count);
+void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes,
+                         size_t count);

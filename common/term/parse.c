@@ -24,7 +24,8 @@ static Term *give_up(Parser *parser, Term *partial, const char *expected)
 static void advance(Parser *parser, size_t length)
 {
     parser->rest = text_after(parser->rest, length);
-    while (parser->rest.length && (is_blank(parser->rest.bytes[0]) || is_break(parser->rest.bytes[0])))
+    while (parser->rest.length &&
+           (is_blank(parser->rest.bytes[0]) || is_break(parser->rest.bytes[0])))
         parser->rest = text_after(parser->rest, 1);
 }
 
@@ -85,7 +86,8 @@ static Term *parse_number(Parser *parser)
     size_t length = 0;
     for (; length < rest.length; length++) {
         char c = rest.bytes[length];
-        bool exponent_sign = length && (c == '+' || c == '-') && (rest.bytes[length - 1] | 0x20) == 'e';
+        bool exponent_sign =
+            length && (c == '+' || c == '-') && (rest.bytes[length - 1] | 0x20) == 'e';
         if (!is_digit(c) && c != '.' && (c | 0x20) != 'e' && !exponent_sign)
             break;
     }
@@ -100,8 +102,9 @@ static Term *parse_number(Parser *parser)
 static Term *parse_nested(Parser *parser, unsigned least)
 {
     if (++parser->depth > DEEPEST_TERM) {
-        error_set(parser->error, STATUS_USAGE, "the term \"%s\" is nested past the limit of %d deep",
-                  SHOWN(parser->whole), DEEPEST_TERM);
+        error_set(parser->error, STATUS_USAGE,
+                  "the term \"%s\" is nested past the limit of %d deep", SHOWN(parser->whole),
+                  DEEPEST_TERM);
         return NULL;
     }
     Term *term = parse_binding(parser, least);
@@ -123,10 +126,11 @@ static Term *parse_call(Parser *parser, Text name)
     while (kind < TERM_KINDS && !text_is(name, syntax_of[kind].symbol))
         kind++;
     if (kind == TERM_KINDS) {
-        error_set(parser->error, STATUS_USAGE,
-                  "in the term \"%s\": there is no function %s\nThere are log, log10, log2, exp, sqrt, "
-                  "abs, floor, min, max, poly and cat. A column with an odd name stands in braces: {CO(GT)}.",
-                  SHOWN(parser->whole), SHOWN(name));
+        error_set(
+            parser->error, STATUS_USAGE,
+            "in the term \"%s\": there is no function %s\nThere are log, log10, log2, exp, sqrt, "
+            "abs, floor, min, max, poly and cat. A column with an odd name stands in braces: {CO(GT)}.",
+            SHOWN(parser->whole), SHOWN(name));
         return NULL;
     }
     Term *term = parse_nested(parser, BINDS_OR);
@@ -134,8 +138,9 @@ static Term *parse_call(Parser *parser, Text name)
         term = joined(kind, term, NULL);
     else if (term && !sees(parser, ","))
         return give_up(parser, term, "a second argument");
-    for (int given = 1; term && (kind == TERM_MIN || kind == TERM_MAX || given < syntax_of[kind].operands) &&
-                        accept(parser, ",");
+    for (int given = 1;
+         term && (kind == TERM_MIN || kind == TERM_MAX || given < syntax_of[kind].operands) &&
+         accept(parser, ",");
          given++)
         term = joined(kind, term, parse_nested(parser, BINDS_OR));
     return !term || accept(parser, ")") ? term : give_up(parser, term, "\")\"");
@@ -178,8 +183,8 @@ static Term *parse_infix(Parser *parser, TermKind kind, Term *left)
     accept(parser, syntax_of[kind].symbol);
     if (kind == TERM_POWER)
         return joined(kind, left, parse_nested(parser, BINDS_SIGN));
-    if (syntax_of[kind].binding == BINDS_COMPARISON && syntax_of[left->kind].binding == BINDS_COMPARISON &&
-        !left->bracketed)
+    if (syntax_of[kind].binding == BINDS_COMPARISON &&
+        syntax_of[left->kind].binding == BINDS_COMPARISON && !left->bracketed)
         return give_up(parser, left, "one comparison (write a<x and x<b)");
     if (kind != TERM_IS && kind != TERM_IS_NOT)
         return joined(kind, left, parse_binding(parser, syntax_of[kind].binding + 1));
@@ -193,8 +198,9 @@ static Term *parse_infix(Parser *parser, TermKind kind, Term *left)
 static Term *parse_binding(Parser *parser, unsigned least)
 {
     if (++parser->parts > MOST_TERM_PARTS) {
-        error_set(parser->error, STATUS_USAGE, "the term \"%s\" has more than the limit of %d parts",
-                  SHOWN(parser->whole), MOST_TERM_PARTS);
+        error_set(parser->error, STATUS_USAGE,
+                  "the term \"%s\" has more than the limit of %d parts", SHOWN(parser->whole),
+                  MOST_TERM_PARTS);
         return NULL;
     }
     Term *term;
@@ -204,7 +210,8 @@ static Term *parse_binding(Parser *parser, unsigned least)
         term = joined(TERM_NEGATE, parse_nested(parser, BINDS_SIGN), NULL);
     else
         term = parse_operand(parser);
-    for (TermKind kind; term && (kind = next_operator(parser)) != TERM_KINDS && syntax_of[kind].binding >= least;)
+    for (TermKind kind;
+         term && (kind = next_operator(parser)) != TERM_KINDS && syntax_of[kind].binding >= least;)
         term = parse_infix(parser, kind, term);
     return term;
 }

@@ -31,7 +31,8 @@ static Definition *definition_of(const Program *program, Text name)
     bool names_a_column = table_column_named(program->table, name) != NOT_FOUND;
     for (size_t i = program->visible; i--;) {
         Text defined = program->definitions[i].name->text;
-        bool is_another = names_a_column && table_column_named(program->table, defined) != NOT_FOUND;
+        bool is_another =
+            names_a_column && table_column_named(program->table, defined) != NOT_FOUND;
         if (is_another ? text_equal(defined, name) : text_equal_ignoring_case(defined, name))
             return &program->definitions[i];
     }
@@ -47,7 +48,8 @@ static bool is_name(const Program *program, Text text)
 static Term *explained(const Program *program, Term *term, Text text, Error *error)
 {
     size_t nearest = term ? NOT_FOUND : names_nearest(&program->table->names, text);
-    if (nearest != NOT_FOUND && !text_starts(text, names_text(&program->table->names, nearest).bytes) &&
+    if (nearest != NOT_FOUND &&
+        !text_starts(text, names_text(&program->table->names, nearest).bytes) &&
         text_has_any(names_text(&program->table->names, nearest), " (["))
         table_find(program->table, text, &nearest, error);
     return term;
@@ -55,7 +57,8 @@ static Term *explained(const Program *program, Term *term, Text text, Error *err
 
 Term *program_parse(const Program *program, Text text, Error *error)
 {
-    return is_name(program, text) ? term_column(text) : explained(program, term_parse(text, error), text, error);
+    return is_name(program, text) ? term_column(text)
+                                  : explained(program, term_parse(text, error), text, error);
 }
 
 Term *program_parse_item(const Program *program, Text *rest, Error *error)
@@ -64,7 +67,8 @@ Term *program_parse_item(const Program *program, Text *rest, Error *error)
     Text after = *rest, first = text_trim(text_cut(&after, ','));
     Text name = first, beyond = after;
     for (size_t commas = 0; commas < MOST_COMMAS_IN_A_NAME && beyond.length; commas++) {
-        Text next = text_cut(&beyond, ','), longer = text_trim(text_between(rest->bytes, next.bytes + next.length));
+        Text next = text_cut(&beyond, ','),
+             longer = text_trim(text_between(rest->bytes, next.bytes + next.length));
         if (table_column_named(program->table, longer) != NOT_FOUND) {
             name = longer;
             after = beyond;
@@ -81,7 +85,8 @@ bool program_define(Program *program, Strings definitions, Error *error)
     for (size_t i = 0; i < definitions.count; i++) {
         Text text = text_of(definitions.items[i]), name = text_trim(text_cut(&text, '='));
         if (!name.length || !text.length)
-            return fail_usage(error, "--let takes NAME=TERM, not \"%s\"", SHOWN_STRING(definitions.items[i]));
+            return fail_usage(error, "--let takes NAME=TERM, not \"%s\"",
+                              SHOWN_STRING(definitions.items[i]));
         Term *term = program_parse(program, text_trim(text), error);
         if (!term)
             return false;
@@ -89,7 +94,8 @@ bool program_define(Program *program, Strings definitions, Error *error)
         size_t column = table_column_like(program->table, named->text);
         if (column != NOT_FOUND)
             term_set_text(named, program->table->columns[column].name);
-        APPEND(program->definitions, program->definition_count, (Definition){named, term, NOT_FOUND, false});
+        APPEND(program->definitions, program->definition_count,
+               (Definition){named, term, NOT_FOUND, false});
         program->visible = program->definition_count;
     }
     return true;
@@ -107,7 +113,8 @@ bool program_check_definitions_used(const Program *program, Error *error)
 // A design has each term ready made, under its spelling, perhaps within a role.
 static size_t ready_made(const Program *program, const Term *term)
 {
-    static const char *const roles[] = {"cat", "as_offset", "as_weight", "as_count", "as_group", "as_keep"};
+    static const char *const roles[] = {"cat",      "as_offset", "as_weight",
+                                        "as_count", "as_group",  "as_keep"};
     char *spelling = term_spelling(term);
     size_t column = table_column_named(program->table, text_of(spelling));
     if (column == NOT_FOUND && term->kind == TERM_COLUMN)
@@ -124,7 +131,8 @@ static size_t ready_made(const Program *program, const Term *term)
 static bool has_ingredients(const Program *program, const Term *term)
 {
     if (!term || term->kind != TERM_COLUMN)
-        return !term || (has_ingredients(program, term->left) && has_ingredients(program, term->right));
+        return !term ||
+               (has_ingredients(program, term->left) && has_ingredients(program, term->right));
     return definition_of(program, term->text) || ready_made(program, term) != NOT_FOUND;
 }
 
@@ -171,7 +179,8 @@ bool program_is_text(Program *program, const Term *term)
 static size_t add_step(Program *program, Step step, const Term *term)
 {
     Buffer key = {0};
-    buffer_printf(&key, "%d %zu %zu %zu %a ", step.kind, step.left, step.right, step.column, step.number);
+    buffer_printf(&key, "%d %zu %zu %zu %a ", step.kind, step.left, step.right, step.column,
+                  step.number);
     buffer_put(&key, step.label);
     size_t number = names_add(&program->step_keys, buffer_text(&key));
     buffer_free(&key);
@@ -205,7 +214,8 @@ static bool bind_definition(Program *program, Term *term, size_t *step, Error *e
     term_set_text(term, definition->name->text);
     size_t visible = program->visible;
     program->visible = (size_t)(definition - program->definitions);
-    bool ok = definition->step != NOT_FOUND || bind_term(program, definition->term, &definition->step, error);
+    bool ok = definition->step != NOT_FOUND ||
+              bind_term(program, definition->term, &definition->step, error);
     program->visible = visible;
     *step = definition->step;
     return ok;
@@ -216,18 +226,21 @@ static bool bind_label_test(Program *program, Term *term, size_t *step, Error *e
     const Term *literal = term->right;
     if (program->from_user && literal->bare && literal->kind == TERM_LITERAL &&
         table_column_named(program->table, literal->text) != NOT_FOUND)
-        return fail_usage(error,
-                          "the right side of = is a literal, but %s is a column\n"
-                          "For the label, write it in quotes. To compare two columns of numbers, write a-b=0.",
-                          SHOWN(literal->text));
+        return fail_usage(
+            error,
+            "the right side of = is a literal, but %s is a column\n"
+            "For the label, write it in quotes. To compare two columns of numbers, write a-b=0.",
+            SHOWN(literal->text));
     Operand operand;
     if (!program_add_labels(program, term->left, &operand, error))
         return false;
     if (operand.step != NOT_FOUND)
-        return fail_usage(error, "\"%s\" is text, and is compared with a number that is computed", SHOWN(literal->text));
+        return fail_usage(error, "\"%s\" is text, and is compared with a number that is computed",
+                          SHOWN(literal->text));
     Buffer scratch = {0};
     NumberString number = number_string(literal->number);
-    Text label = label_normalised(literal->kind == TERM_LITERAL ? literal->text : text_of(number.string), '.', &scratch);
+    Text label = label_normalised(
+        literal->kind == TERM_LITERAL ? literal->text : text_of(number.string), '.', &scratch);
     Step test = {.kind = TERM_LITERAL, .column = operand.column, .label = label};
     *step = add_step(program, test, term->left);
     program->steps[*step].must_match |= program->from_user;
@@ -248,7 +261,9 @@ static bool bind_term(Program *program, Term *term, size_t *step, Error *error)
     } else if (term->kind == TERM_COLUMN) {
         return bind_definition(program, term, step, error);
     } else if (term->kind == TERM_CAT || term->kind == TERM_POLY) {
-        return fail_usage(error, "cat() and poly() make whole predictors, and cannot stand where a number should");
+        return fail_usage(
+            error,
+            "cat() and poly() make whole predictors, and cannot stand where a number should");
     } else if ((term->kind == TERM_IS || term->kind == TERM_IS_NOT) &&
                (term->right->kind == TERM_LITERAL || program_is_text(program, term->left))) {
         return bind_label_test(program, term, step, error);
@@ -323,9 +338,11 @@ bool program_finish(const Program *program, Error *error)
                         "Check its spelling and case, or say --trust if it may be absent.",
                         table->name, SHOWN(table->columns[step->column].name), SHOWN(step->label));
         if (step->kind > TERM_LITERAL && step->tally)
-            note("%s is undefined in %zu row%s, and is left missing there", SHOWN_STRING(step->spelling), step->tally, plural(step->tally));
+            note("%s is undefined in %zu row%s, and is left missing there",
+                 SHOWN_STRING(step->spelling), step->tally, plural(step->tally));
     }
     if (program->filter != NOT_FOUND)
-        note("--where kept %zu row%s and left out %zu", table->rows, plural(table->rows), program->filtered_out);
+        note("--where kept %zu row%s and left out %zu", table->rows, plural(table->rows),
+             program->filtered_out);
     return true;
 }

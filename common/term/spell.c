@@ -94,7 +94,8 @@ void term_spell(Buffer *out, const Term *term)
         bool chains = term->kind != TERM_POWER && syntax->binding != BINDS_COMPARISON;
         spell_operand(out, term->left, syntax->binding + !chains);
         buffer_printf(out, "%s%s%s", gap, syntax->symbol, gap);
-        spell_operand(out, term->right, term->kind == TERM_POWER ? BINDS_SIGN : syntax->binding + 1);
+        spell_operand(out, term->right,
+                      term->kind == TERM_POWER ? BINDS_SIGN : syntax->binding + 1);
     }
 }
 

@@ -102,6 +102,15 @@ Term *term_copy(const Term *term)
     return copy;
 }
 
+bool term_equal(const Term *a, const Term *b)
+{
+    if (!a || !b)
+        return a == b;
+    return a->kind == b->kind && (a->kind != TERM_NUMBER || a->number == b->number) &&
+           text_equal(a->text, b->text) && term_equal(a->left, b->left) &&
+           term_equal(a->right, b->right);
+}
+
 void term_free(Term *term)
 {
     if (!term)

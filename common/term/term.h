@@ -54,6 +54,7 @@ Term *term_number(double number);
 Term *term_column(Text name);
 Term *term_is(Term *left, Text label);
 Term *term_copy(const Term *term);
+bool term_equal(const Term *a, const Term *b);
 void term_set_text(Term *term, Text text);
 void term_free(Term *term);
 

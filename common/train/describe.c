@@ -41,14 +41,19 @@ static void describe_linear(Model *model, const Sums *sums, const Method *method
     Document *facts = &model->facts;
     const Fit *fit = &model->fit;
     bool bias = model_has_bias(model);
-    double total = bias ? fit->null_deviance : fit->uncentred_squares, left = total > 0 ? fit->deviance / total : NAN;
-    document_add_number(facts, "r2", fit->null_deviance > 0 ? 1 - fit->deviance / fit->null_deviance : NAN);
+    double total = bias ? fit->null_deviance : fit->uncentred_squares,
+           left = total > 0 ? fit->deviance / total : NAN;
+    document_add_number(facts, "r2",
+                        fit->null_deviance > 0 ? 1 - fit->deviance / fit->null_deviance : NAN);
     document_add_number(facts, "r2_uncentred", bias ? NAN : 1 - left);
     if (method->rma)
-        document_add_number(facts, "pearson", sums_centred(sums, 1, 2).hi / sums_weight(sums) / sums_deviation(sums, 1) / sums_deviation(sums, 2));
+        document_add_number(facts, "pearson",
+                            sums_centred(sums, 1, 2).hi / sums_weight(sums) /
+                                sums_deviation(sums, 1) / sums_deviation(sums, 2));
     if (method->rma || is_penalised(method) || fit->df_residual <= 0)
         return;
-    double degrees = (double)fit->rank - bias, statistic = degrees > 0 ? (1 - left) / degrees / (left / fit->df_residual) : NAN;
+    double degrees = (double)fit->rank - bias,
+           statistic = degrees > 0 ? (1 - left) / degrees / (left / fit->df_residual) : NAN;
     document_add_number(facts, "adj_r2", 1 - left * (sums->frequency.hi - bias) / fit->df_residual);
     document_add_number(facts, "sigma", fit->sigma);
     if (method->descent)
@@ -63,8 +68,11 @@ static void find_standard_errors(Model *model)
     model->std_error = NEW(double, fit->equations * model->layout->shape.columns);
     for (size_t row = 0; row < fit->equations * model->count; row++) {
         size_t number = model_number(model, row);
-        double error = fit->root.alone && !isnan(fit->estimate[number]) ? root_standard_error(&fit->root, number) : NAN;
-        model->std_error[number] = error == 0 && fit->estimate[number] == 0 ? NAN : error; // a reference
+        double error = fit->root.alone && !isnan(fit->estimate[number])
+                           ? root_standard_error(&fit->root, number)
+                           : NAN;
+        model->std_error[number] =
+            error == 0 && fit->estimate[number] == 0 ? NAN : error; // a reference
     }
 }
 

@@ -37,7 +37,8 @@ bool fitter_load(Training *training, const FitSettings *settings, Strings paths,
 {
     Table table;
     Needs needs = {.keep_rows = !settings->linear || settings->method.errors};
-    bool ok = training_open(training, &table, settings, paths, settings->method.errors == ERRORS_CLUSTER, error) &&
+    bool ok = training_open(training, &table, settings, paths,
+                            settings->method.errors == ERRORS_CLUSTER, error) &&
               training_load(training, &table, &needs, error);
     table_close(&table);
     return ok;
@@ -47,7 +48,8 @@ static bool write_model(Model *model, Output *output, Error *error)
 {
     enum { LARGEST_ROOT = 4 << 20 }; // numbers
     if (model->fit.equations == 1 && model->count * model->fit.root.width > LARGEST_ROOT) {
-        note("the covariance is too large to store, so rg-predict --interval will refuse this model");
+        note(
+            "the covariance is too large to store, so rg-predict --interval will refuse this model");
         root_free(&model->fit.root);
     }
     Buffer text = {0};
@@ -75,7 +77,8 @@ static bool solve_with_trace(Problem *problem, Model *model, const char *path, E
     return ok;
 }
 
-bool fitter_fit(const Training *training, const FitSettings *settings, const Remote *remote, Output *output, Error *error)
+bool fitter_fit(const Training *training, const FitSettings *settings, const Remote *remote,
+                Output *output, Error *error)
 {
     Problem problem = {.sums = &training->sums, .data.spool = remote ? NULL : &training->spool};
     Model model;

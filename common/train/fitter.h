@@ -14,4 +14,5 @@ typedef struct {
     void (*prepare)(void *context, Problem *problem, const Model *model);
 } Remote;
 
-bool fitter_fit(const Training *training, const FitSettings *settings, const Remote *remote, Output *output, Error *error);
+bool fitter_fit(const Training *training, const FitSettings *settings, const Remote *remote,
+                Output *output, Error *error);

@@ -27,15 +27,18 @@ typedef struct {
     Buffer whole, complete, scratch, carried;
 } Worker;
 
-bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths, bool grouped, Error *error)
+bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths,
+                   bool grouped, Error *error)
 {
     *training = (Training){0};
     spool_init(&training->spool, settings->memory);
     if (!table_open(table, &(TableOptions){.skip = FIND_THE_HEADER, .design = true}, paths, error))
         return false;
     if (!settings->no_bias && table_column_named(table, text_of("bias")) == NOT_FOUND)
-        return fail(error, "%s: the table has no bias column, so it is not a design\n"
-                           "Pass it through rg-design first. To fit through the origin, say --no-bias.", table->name);
+        return fail(error,
+                    "%s: the table has no bias column, so it is not a design\n"
+                    "Pass it through rg-design first. To fit through the origin, say --no-bias.",
+                    table->name);
     Text *headers = NEW(Text, table->width);
     for (size_t i = 0; i < table->width; i++)
         headers[i] = table->columns[i].name;
@@ -81,7 +84,8 @@ static void read_numbers(Worker *worker, const Layout *layout, Block *block)
             worker->numbers[worker->number_count++] = (NumberColumn){.column = i, .values = values};
     }
     block_read_numbers(block, worker->numbers, worker->number_count);
-    for (const NumberColumn *column = worker->numbers; column < worker->numbers + worker->number_count; column++) {
+    for (const NumberColumn *column = worker->numbers;
+         column < worker->numbers + worker->number_count; column++) {
         for (size_t row = 0; column->gaps && row < block->rows; row++) {
             if (isnan(column->values[row])) {
                 worker->missing[column->column]++;
@@ -116,7 +120,10 @@ static void read_bias(const Layout *layout, Block *block, const Rows *rows)
         Text field = block_field(block, row, (size_t)(bias - layout->parts));
         double value;
         if (!text_is(field, "1") && !(number_read(field, '.', &value) && value == 1))
-            block_refuse(block, row, "column bias: \"%s\" is not 1, so this is not a design\nPass the table through rg-design first.", SHOWN(field));
+            block_refuse(
+                block, row,
+                "column bias: \"%s\" is not 1, so this is not a design\nPass the table through rg-design first.",
+                SHOWN(field));
     }
 }
 
@@ -125,11 +132,15 @@ static void apply_weights(Worker *worker, const Layout *layout, Block *block)
     const Shape *shape = &layout->shape;
     const Rows *rows = &worker->rows;
     for (size_t row = 0; row < block->rows; row++) {
-        double precision = shape->weighted ? rows->weight[row] : 1, frequency = rows->frequency[row];
+        double precision = shape->weighted ? rows->weight[row] : 1,
+               frequency = rows->frequency[row];
         if (precision < 0 || frequency < 0)
-            block_refuse(block, row, "column %s: the %s %s is negative\nLeave such rows out with rg-design --where.",
-                         SHOWN_STRING(layout_find(layout, precision < 0 ? PART_WEIGHT : PART_COUNT)->header),
-                         precision < 0 ? "weight" : "count", SHOWN_NUMBER(precision < 0 ? precision : frequency));
+            block_refuse(
+                block, row,
+                "column %s: the %s %s is negative\nLeave such rows out with rg-design --where.",
+                SHOWN_STRING(layout_find(layout, precision < 0 ? PART_WEIGHT : PART_COUNT)->header),
+                precision < 0 ? "weight" : "count",
+                SHOWN_NUMBER(precision < 0 ? precision : frequency));
         rows->weight[row] = precision * frequency;
         if (rows->weight[row] == 0 && block_keeps(block, row)) {
             worker->zero_weight++;
@@ -197,8 +208,9 @@ static bool check_classes(const Layout *layout, Error *error)
         fractions |= label_is_number(names_text(classes, code), &value) && value != floor(value);
     }
     if (classes->count > MOST_CLASSES || (classes->count > 2 && fractions))
-        return fail(error, "the target %s has %s, so it is no set of classes\n"
-                           "Use rg-linfit, or make it a comparison: rg-design -y 'Y>10'.",
+        return fail(error,
+                    "the target %s has %s, so it is no set of classes\n"
+                    "Use rg-linfit, or make it a comparison: rg-design -y 'Y>10'.",
                     SHOWN_STRING(layout_target(layout)->header),
                     fractions ? "fractions among its values" : "more than the limit of 100 values");
     return true;
@@ -222,7 +234,8 @@ static bool resolve_labels(Worker *worker, Layout *layout, Error *error)
     }
     for (size_t row = 0; !layout->shape.linear && row < rows->count; row++)
         rows->target[row] = worker->classes[row];
-    return (classes == layout->classes.count || check_classes(layout, error)) && layout_admit_levels(layout, error);
+    return (classes == layout->classes.count || check_classes(layout, error)) &&
+           layout_admit_levels(layout, error);
 }
 
 static bool add_block(void *context, void *state, Block *block, Error *error)
@@ -243,9 +256,12 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
     rows_place(&worker->rows, training->rows);
     training->rows += worker->rows.count;
     if (!needs->skip_sums)
-        sums_finish(&training->sums, &worker->part, &layout->shape, &worker->rows, &worker->scratch);
-    return (!needs->keep_rows || spool_add(&training->spool, worker->rows.bytes.bytes, worker->rows.bytes.length, error)) &&
-           (!needs->carrier || spool_add(&needs->carrier->spool, worker->carried.bytes, worker->carried.length, error));
+        sums_finish(&training->sums, &worker->part, &layout->shape, &worker->rows,
+                    &worker->scratch);
+    return (!needs->keep_rows || spool_add(&training->spool, worker->rows.bytes.bytes,
+                                           worker->rows.bytes.length, error)) &&
+           (!needs->carrier || spool_add(&needs->carrier->spool, worker->carried.bytes,
+                                         worker->carried.length, error));
 }
 
 static void release_worker(void *state)
@@ -267,5 +283,6 @@ static void release_worker(void *state)
 bool training_load(Training *training, Table *table, const Needs *needs, Error *error)
 {
     Loader loader = {training, needs};
-    return table_run(table, &(BlockJob){&loader, sizeof(Worker), read_block, add_block, release_worker}, error);
+    return table_run(
+        table, &(BlockJob){&loader, sizeof(Worker), read_block, add_block, release_worker}, error);
 }

@@ -21,7 +21,8 @@ bool take_wide(Text *rest, Wide *total)
     return true;
 }
 
-void put_triangle(Buffer *out, const char *key, const Triangle *triangle, const size_t *order, size_t count)
+void put_triangle(Buffer *out, const char *key, const Triangle *triangle, const size_t *order,
+                  size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         buffer_printf(out, "# %s: %zu", key, i);
@@ -36,17 +37,20 @@ void put_triangle(Buffer *out, const char *key, const Triangle *triangle, const 
     }
 }
 
-bool add_triangle(Triangle *triangle, const Document *partial, const char *key, const size_t *order, size_t count, Error *error)
+bool add_triangle(Triangle *triangle, const Document *partial, const char *key, const size_t *order,
+                  size_t count, Error *error)
 {
     size_t rows = 0;
-    for (const Entry *entry = partial->entries; entry < partial->entries + partial->count; entry++) {
+    for (const Entry *entry = partial->entries; entry < partial->entries + partial->count;
+         entry++) {
         if (!text_is(entry->key, key))
             continue;
         Text rest = entry->value;
         size_t i, j;
         bool ok = take_index(&rest, count, &i) && i == rows++;
         while (ok && rest.length)
-            ok = take_index(&rest, i + 1, &j) && take_wide(&rest, triangle_at(triangle, order[i], order[j]));
+            ok = take_index(&rest, i + 1, &j) &&
+                 take_wide(&rest, triangle_at(triangle, order[i], order[j]));
         if (!ok)
             return fail_as_damaged(partial, entry, "this is not the next row of sums", error);
     }
@@ -55,7 +59,8 @@ bool add_triangle(Triangle *triangle, const Document *partial, const char *key, 
 
 void partial_put_opening(Buffer *out, bool linear)
 {
-    buffer_printf(out, "# rg-partial: %d\n# family: %s\n", FORMAT_VERSION, linear ? "linear" : "logistic");
+    buffer_printf(out, "# rg-partial: %d\n# family: %s\n", FORMAT_VERSION,
+                  linear ? "linear" : "logistic");
 }
 
 // Of the sums, in a way that does not depend on how the levels happen to be numbered.
@@ -70,10 +75,14 @@ static uint64_t fingerprint_of(const Training *training)
     }
     for (size_t code = 0; code < sums->class_count; code++)
         if (sums->classes[code].weight.hi > 0)
-            fingerprint += scramble(layout->classes.entries[code].hash + (uint64_t)fmin(sums->classes[code].frequency.hi, 0x1p62));
+            fingerprint += scramble(layout->classes.entries[code].hash +
+                                    (uint64_t)fmin(sums->classes[code].frequency.hi, 0x1p62));
     for (size_t c = 0; sums->rows && c < layout->shape.categories; c++) {
         for (size_t level = 0; level < layout->levels[c].count; level++) {
-            memcpy(&bits, &triangle_at(&sums->gram, layout->shape.factors[c].column[level], BIAS_COLUMN)->hi, sizeof bits);
+            memcpy(
+                &bits,
+                &triangle_at(&sums->gram, layout->shape.factors[c].column[level], BIAS_COLUMN)->hi,
+                sizeof bits);
             fingerprint += bits ? scramble(layout->levels[c].entries[level].hash ^ bits) : 0;
         }
     }
@@ -138,7 +147,8 @@ static bool unite_levels(Layout *total, const Layout *shard, size_t *columns, Er
         size_t c = shape->factors[f].category;
         for (size_t level = 0; level < shape->factors[f].levels; level++)
             columns[shape->factors[f].column[level]] =
-                total->shape.factors[f].column[names_find(&total->levels[c], names_text(&shard->levels[c], level))];
+                total->shape.factors[f]
+                    .column[names_find(&total->levels[c], names_text(&shard->levels[c], level))];
     }
     return true;
 }
@@ -146,7 +156,8 @@ static bool unite_levels(Layout *total, const Layout *shard, size_t *columns, Er
 static bool add_counts(Training *total, const Document *partial)
 {
     bool ok = true;
-    for (const Entry *entry = partial->entries; ok && entry < partial->entries + partial->count; entry++) {
+    for (const Entry *entry = partial->entries; ok && entry < partial->entries + partial->count;
+         entry++) {
         Text rest = entry->value;
         size_t count = 0;
         int kind = choice_number("rows|rows_dropped|rows_zero_weight|missing", entry->key.bytes);
@@ -159,36 +170,44 @@ static bool add_counts(Training *total, const Document *partial)
     return ok;
 }
 
-static bool add_totals(Training *total, const Layout *shard, const Extent *ranges, const Document *partial)
+static bool add_totals(Training *total, const Layout *shard, const Extent *ranges,
+                       const Document *partial)
 {
     Sums *sums = &total->sums;
     Text rest = document_text(partial, "totals");
     bool ok = take_wide(&rest, &sums->frequency) && take_wide(&rest, &sums->log_precision);
     for (size_t code = 0; ok && code < shard->classes.count; code++) {
-        ClassSums *own = &sums->classes[names_find(&total->layout.classes, names_text(&shard->classes, code))];
+        ClassSums *own =
+            &sums->classes[names_find(&total->layout.classes, names_text(&shard->classes, code))];
         ok = take_wide(&rest, &own->weight) && take_wide(&rest, &own->frequency);
     }
     for (size_t j = 0; document_number(partial, "rows") > 0 && j < sums->dense; j++)
-        sums->ranges[j] = (Extent){fmin(sums->ranges[j].least, ranges[j].least), fmax(sums->ranges[j].most, ranges[j].most)};
+        sums->ranges[j] = (Extent){fmin(sums->ranges[j].least, ranges[j].least),
+                                   fmax(sums->ranges[j].most, ranges[j].most)};
     return ok && !rest.length && document_find(partial, "rows");
 }
 
-static bool merge_shard(Training *total, const Layout *shard, const Extent *ranges, const Document *partial, size_t *columns, Error *error)
+static bool merge_shard(Training *total, const Layout *shard, const Extent *ranges,
+                        const Document *partial, size_t *columns, Error *error)
 {
     Layout *layout = &total->layout;
     if (!layout_agrees(layout, shard))
-        return fail(error, "%s:%zu: this partial fit is of another design than the first\n"
-                           "Give rg-design the same -y and -x for every shard, with cat() around each category.",
-                    partial->name, partial->entries[0].line);
+        return fail(
+            error,
+            "%s:%zu: this partial fit is of another design than the first\n"
+            "Give rg-design the same -y and -x for every shard, with cat() around each category.",
+            partial->name, partial->entries[0].line);
     if (!unite_levels(layout, shard, columns, error))
         return false;
     sums_grow(&total->sums, layout->shape.dense, layout->shape.columns, layout->classes.count);
     if (!add_counts(total, partial) || !add_totals(total, shard, ranges, partial))
         return fail_as_damaged(partial, NULL, "its counts or totals are wrong", error);
-    return add_triangle(&total->sums.gram, partial, "sums", columns, document_number(partial, "rows") > 0 ? shard->shape.columns : 0, error);
+    return add_triangle(&total->sums.gram, partial, "sums", columns,
+                        document_number(partial, "rows") > 0 ? shard->shape.columns : 0, error);
 }
 
-bool partial_merge_sums(Training *total, const Document *partial, size_t **columns, size_t *width, Error *error)
+bool partial_merge_sums(Training *total, const Document *partial, size_t **columns, size_t *width,
+                        Error *error)
 {
     Layout shard = {0};
     Extent *ranges = NULL;
@@ -209,7 +228,9 @@ bool partial_merge_sums(Training *total, const Document *partial, size_t **colum
     return ok;
 }
 
-bool partials_read(Strings paths, bool (*take)(void *context, const Document *partial, Error *error), void *context, Error *error)
+bool partials_read(Strings paths,
+                   bool (*take)(void *context, const Document *partial, Error *error),
+                   void *context, Error *error)
 {
     if (!paths.count && isatty(STDIN_FILENO))
         return fail_usage(error, "no input: name the partial fits, or pipe them in");
@@ -219,10 +240,12 @@ bool partials_read(Strings paths, bool (*take)(void *context, const Document *pa
         ok = lines_open(&reader, paths.count ? paths.items[i] : "-", error);
         for (size_t read = 0, entries = 1; ok && entries; read++) {
             Document partial;
-            ok = document_read(&partial, &reader, "rg-partial", error) && (!partial.count || take(context, &partial, error));
+            ok = document_read(&partial, &reader, "rg-partial", error) &&
+                 (!partial.count || take(context, &partial, error));
             entries = partial.count;
             if (ok && !entries && !read)
-                ok = fail(error, "%s: the input is empty, where a partial fit should be", reader.source.name);
+                ok = fail(error, "%s: the input is empty, where a partial fit should be",
+                          reader.source.name);
             document_free(&partial);
         }
         lines_close(&reader);

@@ -24,14 +24,19 @@ void partial_put_sums(Buffer *out, const Training *training);
 bool partial_write(Buffer *text, Output *output, Error *error); // closes and frees it
 
 // Adds a partial's sums. `columns`, unless NULL, gets a list of where its columns went.
-bool partial_merge_sums(Training *total, const Document *partial, size_t **columns, size_t *width, Error *error);
+bool partial_merge_sums(Training *total, const Document *partial, size_t **columns, size_t *width,
+                        Error *error);
 
 // Calls `take` on each partial in the files.
-bool partials_read(Strings paths, bool (*take)(void *context, const Document *partial, Error *error), void *context, Error *error);
+bool partials_read(Strings paths,
+                   bool (*take)(void *context, const Document *partial, Error *error),
+                   void *context, Error *error);
 
 // Lines "KEY: i j hi lo j hi lo ..." of what is not 0. `order` lists the rows and columns.
-void put_triangle(Buffer *out, const char *key, const Triangle *triangle, const size_t *order, size_t count);
-bool add_triangle(Triangle *triangle, const Document *partial, const char *key, const size_t *order, size_t count, Error *error);
+void put_triangle(Buffer *out, const char *key, const Triangle *triangle, const size_t *order,
+                  size_t count);
+bool add_triangle(Triangle *triangle, const Document *partial, const char *key, const size_t *order,
+                  size_t count, Error *error);
 
 void put_wide(Buffer *out, Wide value);
 bool take_wide(Text *rest, Wide *total); // adds it

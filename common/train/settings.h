@@ -25,4 +25,5 @@ extern const Option trace_options[], shard_options[], merge_options[], round_opt
 bool fit_settings_check(FitSettings *settings, Error *error);
 
 // The refusals that depend on what the design holds.
-bool fit_settings_suit(const FitSettings *settings, const Shape *shape, size_t classes, Error *error);
+bool fit_settings_suit(const FitSettings *settings, const Shape *shape, size_t classes,
+                       Error *error);

@@ -4,12 +4,13 @@
 #include "train/training.h"
 
 // The classes' codes in order, the positive one last. The caller frees them.
-bool train_order_classes(const Layout *layout, const Sums *sums, const char *positive, size_t **classes,
-                         size_t *count, Error *error);
+bool train_order_classes(const Layout *layout, const Sums *sums, const char *positive,
+                         size_t **classes, size_t *count, Error *error);
 
 // Starts the model, and completes a problem in which the sums and the rows are set.
 // Levels and classes that the sums lack are no part of either. Free both, whatever happens.
-bool train_pose(Problem *problem, Model *model, const Layout *layout, const FitSettings *settings, Error *error);
+bool train_pose(Problem *problem, Model *model, const Layout *layout, const FitSettings *settings,
+                Error *error);
 bool train_solve(const Problem *problem, Model *model, Error *error);
 void problem_free(Problem *problem);
 

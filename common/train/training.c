@@ -32,7 +32,8 @@ static size_t missing_in(const Training *training, const Part *part)
 void training_add_facts(const Training *training, Document *facts)
 {
     document_add_number(facts, "rows_dropped", (double)training->dropped);
-    for (const Part *part = training->layout.parts; part < training->layout.parts + training->layout.count; part++) {
+    for (const Part *part = training->layout.parts;
+         part < training->layout.parts + training->layout.count; part++) {
         char *entry = string_printf("%zu %s", missing_in(training, part), part->header);
         if (missing_in(training, part))
             document_add(facts, "missing", text_of(entry));
@@ -45,13 +46,16 @@ void training_add_facts(const Training *training, Document *facts)
 void training_note_dropped(const Training *training)
 {
     Buffer list = {0};
-    for (const Part *part = training->layout.parts; part < training->layout.parts + training->layout.count; part++)
+    for (const Part *part = training->layout.parts;
+         part < training->layout.parts + training->layout.count; part++)
         if (missing_in(training, part))
-            buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(part->header), missing_in(training, part));
+            buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(part->header),
+                          missing_in(training, part));
     if (training->dropped)
         note("dropped %zu of %zu rows for missing values: %s", training->dropped,
              training->dropped + training->zero_weight + training->rows, buffer_string(&list));
     if (training->zero_weight)
-        note("left out %zu row%s of weight 0", training->zero_weight, plural(training->zero_weight));
+        note("left out %zu row%s of weight 0", training->zero_weight,
+             plural(training->zero_weight));
     buffer_free(&list);
 }

@@ -28,7 +28,8 @@ typedef struct {
 } Needs;
 
 // Reads the header. Groups are only read if `grouped`.
-bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths, bool grouped, Error *error);
+bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths,
+                   bool grouped, Error *error);
 bool training_load(Training *training, Table *table, const Needs *needs, Error *error);
 void training_free(Training *training);
 

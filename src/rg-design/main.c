@@ -7,7 +7,8 @@
 #define AT(field) offsetof(DesignSettings, field)
 static const Option term_options[] = {
     {"target", 'y', OPTION_TEXT, AT(target), "TERM", "what to predict (default: the last column)"},
-    {"predictors", 'x', OPTION_REPEATED, AT(predictors), "TERM,...", "what to predict it from (default: the rest)"},
+    {"predictors", 'x', OPTION_REPEATED, AT(predictors), "TERM,...",
+     "what to predict it from (default: the rest)"},
     {"drop", 0, OPTION_REPEATED, AT(drop), "COL,...", "leave these out of the default predictors"},
     {"where", 0, OPTION_REPEATED, AT(where), "TERM", "keep only the rows where TERM is true"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM", "define or redefine a column"},
@@ -48,12 +49,14 @@ typedef struct {
 
 static bool is_plain_number(const OutColumn *column)
 {
-    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND && column->operand.step != NOT_FOUND;
+    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND &&
+           column->operand.step != NOT_FOUND;
 }
 
 static ColumnRun run_of(const Stretch *stretch)
 {
-    return (ColumnRun){stretch->first->operand.column, stretch->first->operand.column + stretch->count};
+    return (ColumnRun){stretch->first->operand.column,
+                       stretch->first->operand.column + stretch->count};
 }
 
 static void find_stretches(Worker *worker, const Plan *plan, const Block *block)
@@ -64,7 +67,8 @@ static void find_stretches(Worker *worker, const Plan *plan, const Block *block)
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
         bool copied = block->verbatim && is_plain_number(column);
         if (copied && last && last->copied && run_of(last).end == column->operand.column &&
-            run_is_verbatim(block, (ColumnRun){column->operand.column - 1, column->operand.column + 1})) {
+            run_is_verbatim(block,
+                            (ColumnRun){column->operand.column - 1, column->operand.column + 1})) {
             last->count++;
         } else {
             last = &worker->stretches[worker->stretch_count++];
@@ -84,13 +88,15 @@ static size_t most_uses(const Plan *plan)
     return most;
 }
 
-static inline char *put_stretch(char *out, const Worker *worker, const Block *block, size_t row, const Stretch *stretch)
+static inline char *put_stretch(char *out, const Worker *worker, const Block *block, size_t row,
+                                const Stretch *stretch)
 {
     if (stretch->first->kind == OUT_BIAS)
         return mempcpy(out, "1,", 2);
     if (stretch->copied && !(block->flags[row] & ROW_RESPELT))
         return put_run(out, block, row, run_of(stretch), true);
-    for (const OutColumn *column = stretch->first; column < stretch->first + stretch->count; column++) {
+    for (const OutColumn *column = stretch->first; column < stretch->first + stretch->count;
+         column++) {
         out = frame_put_value(out, &worker->frame, block, column->operand, row);
         *out++ = ',';
     }
@@ -101,14 +107,17 @@ static inline char *put_stretch(char *out, const Worker *worker, const Block *bl
 static void refuse_late_numbers(const Plan *plan, Block *block)
 {
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
-        const Column *source = column->guessed ? &plan->program.table->columns[column->operand.column] : NULL;
+        const Column *source =
+            column->guessed ? &plan->program.table->columns[column->operand.column] : NULL;
         for (size_t row = 0; source && source->is_one_word && row < block->rows; row++) {
             Text label = block_label(block, row, column->operand.column);
-            if (block_keeps(block, row) && number_read(label, block->file->dialect.point, &(double){0}))
-                block_refuse(block, row,
-                             "column %s: the number %s follows rows that all hold one word\n"
-                             "If that word marks a missing value, name it with --na. If these are labels, use cat(COLUMN).",
-                             SHOWN(source->name), SHOWN(label));
+            if (block_keeps(block, row) &&
+                number_read(label, block->file->dialect.point, &(double){0}))
+                block_refuse(
+                    block, row,
+                    "column %s: the number %s follows rows that all hold one word\n"
+                    "If that word marks a missing value, name it with --na. If these are labels, use cat(COLUMN).",
+                    SHOWN(source->name), SHOWN(label));
         }
     }
 }
@@ -128,13 +137,15 @@ static void design_block(void *context, void *state, Block *block)
     for (size_t row = 0; row < block->rows; row++) {
         if (!block_keeps(block, row))
             continue;
-        char *out = buffer_reserve(&worker->rows, uses * row_room(block, row) + plan->count * NUMBER_ROOM);
-        for (const Stretch *stretch = worker->stretches; stretch < worker->stretches + worker->stretch_count; stretch++) {
+        char *out =
+            buffer_reserve(&worker->rows, uses * row_room(block, row) + plan->count * NUMBER_ROOM);
+        for (const Stretch *stretch = worker->stretches;
+             stretch < worker->stretches + worker->stretch_count; stretch++) {
             char *start = out;
             out = put_stretch(out, worker, block, row, stretch);
             if (designer->one_hot && is_expanded(stretch->first))
-                worker->one_hot.holes[worker->one_hot.hole_count++] =
-                    (Hole){(uint32_t)(start - worker->rows.bytes), (uint32_t)(out - worker->rows.bytes)};
+                worker->one_hot.holes[worker->one_hot.hole_count++] = (Hole){
+                    (uint32_t)(start - worker->rows.bytes), (uint32_t)(out - worker->rows.bytes)};
         }
         out[-1] = '\n';
         buffer_commit(&worker->rows, out);
@@ -147,7 +158,8 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     Worker *worker = state;
     frame_merge(&worker->frame, &designer->plan.program, block);
     if (designer->one_hot)
-        return one_hot_keep_block(designer->one_hot, &worker->one_hot, block, buffer_text(&worker->rows), error);
+        return one_hot_keep_block(designer->one_hot, &worker->one_hot, block,
+                                  buffer_text(&worker->rows), error);
     return output_write_lines(designer->output, buffer_text(&worker->rows), error);
 }
 
@@ -171,12 +183,13 @@ static bool write_header(const Designer *designer, Error *error)
     return ok;
 }
 
-static bool write_design(Designer *designer, Table *table, const DesignSettings *settings, Error *error)
+static bool write_design(Designer *designer, Table *table, const DesignSettings *settings,
+                         Error *error)
 {
     BlockJob job = {designer, sizeof(Worker), design_block, write_block, release_worker};
     if (!settings->one_hot)
-        return write_header(designer, error) &&
-               table_run(table, &job, error) && program_finish(&designer->plan.program, error);
+        return write_header(designer, error) && table_run(table, &job, error) &&
+               program_finish(&designer->plan.program, error);
     OneHot one_hot;
     one_hot_init(&one_hot, &designer->plan, settings->memory);
     designer->one_hot = &one_hot;
@@ -195,7 +208,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Table table;
     Designer designer = {.output = invocation->output};
     bool ok = table_open(&table, &settings->table, invocation->operands, error) &&
-              plan_make(&designer.plan, &table, settings, error) && write_design(&designer, &table, settings, error);
+              plan_make(&designer.plan, &table, settings, error) &&
+              write_design(&designer, &table, settings, error);
     plan_free(&designer.plan);
     table_close(&table);
     return ok;

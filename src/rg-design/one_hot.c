@@ -31,10 +31,12 @@ void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame,
     RESERVE(own->codes, own->code_capacity, plan->count * block->rows);
     for (size_t i = 0; i < plan->count; i++)
         if (plan->columns[i].kind == OUT_CATEGORY)
-            frame_cache_labels(frame, block, plan->columns[i].operand, &own->caches[i], own->codes + i * block->rows);
+            frame_cache_labels(frame, block, plan->columns[i].operand, &own->caches[i],
+                               own->codes + i * block->rows);
 }
 
-bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows, Error *error)
+bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows,
+                        Error *error)
 {
     const Plan *plan = one_hot->plan;
     size_t width = 0;
@@ -42,10 +44,14 @@ bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, T
         if (plan->columns[i].kind == OUT_CATEGORY)
             label_cache_resolve(&own->caches[i], block->file->dialect.point, &one_hot->levels[i],
                                 own->codes + i * block->rows, block->rows);
-        width += is_expanded(&plan->columns[i]) ? larger(one_hot->levels[category_of(plan, i)].count, 1) - 1 : 1;
+        width += is_expanded(&plan->columns[i])
+                     ? larger(one_hot->levels[category_of(plan, i)].count, 1) - 1
+                     : 1;
     }
     if (width > MOST_COLUMNS)
-        return fail(error, "--one-hot would write more than the limit of 16,384 columns\nLeave out the category with the most levels.");
+        return fail(
+            error,
+            "--one-hot would write more than the limit of 16,384 columns\nLeave out the category with the most levels.");
     own->chunk.length = 0;
     buffer_put(&own->chunk, (Text){(char *)&own->hole_count, sizeof own->hole_count});
     const Hole *hole = own->holes;
@@ -53,7 +59,8 @@ bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, T
         for (size_t i = 0; i < plan->count && block_keeps(block, row); i++) {
             if (!is_expanded(&plan->columns[i]))
                 continue;
-            Filling filling = {*hole++, own->codes[category_of(plan, i) * block->rows + row], (uint32_t)i};
+            Filling filling = {*hole++, own->codes[category_of(plan, i) * block->rows + row],
+                               (uint32_t)i};
             buffer_put(&own->chunk, (Text){(char *)&filling, sizeof filling});
         }
     }
@@ -70,7 +77,8 @@ static void put_header(Buffer *out, const OneHot *one_hot, size_t **orders)
         size_t category = category_of(plan, i);
         if (!is_expanded(column))
             buffer_put_cell(out, names_text(&plan->headers, i));
-        for (size_t rank = 1; is_expanded(column) && rank < one_hot->levels[category].count; rank++) {
+        for (size_t rank = 1; is_expanded(column) && rank < one_hot->levels[category].count;
+             rank++) {
             Term *term = term_is(term_copy(plan->columns[category].term->left),
                                  names_text(&one_hot->levels[category], orders[category][rank]));
             if (column->kind == OUT_SLOPES)
@@ -84,9 +92,11 @@ static void put_header(Buffer *out, const OneHot *one_hot, size_t **orders)
     buffer_end_row(out);
 }
 
-static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filling filling, Text cell)
+static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filling filling,
+                      Text cell)
 {
-    size_t category = category_of(one_hot->plan, filling.column), count = one_hot->levels[category].count;
+    size_t category = category_of(one_hot->plan, filling.column),
+           count = one_hot->levels[category].count;
     bool missing = filling.code == NO_LEVEL || cell.length == 1;
     Text hot = category == filling.column ? text_of("1,") : cell;
     char *end = buffer_reserve(out, 2 * count + hot.length);
@@ -99,7 +109,8 @@ static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filli
     buffer_commit(out, end);
 }
 
-static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buffer *out, Output *output, Error *error)
+static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buffer *out,
+                        Output *output, Error *error)
 {
     enum { ENOUGH = 1 << 18 };
     size_t count, done = 0;
@@ -109,7 +120,8 @@ static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buff
         Filling filling;
         memcpy(&filling, chunk.bytes + sizeof count + i * sizeof filling, sizeof filling);
         buffer_put(out, text_between(rows.bytes + done, rows.bytes + filling.hole.start));
-        put_cells(out, one_hot, orders, filling, text_between(rows.bytes + filling.hole.start, rows.bytes + filling.hole.end));
+        put_cells(out, one_hot, orders, filling,
+                  text_between(rows.bytes + filling.hole.start, rows.bytes + filling.hole.end));
         done = filling.hole.end;
         if (out->length < ENOUGH)
             continue;
@@ -133,7 +145,8 @@ bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
     bool ok = output_write_lines(output, buffer_text(&out), error);
     out.length = 0;
     for (size_t i = 0; ok && i < one_hot->spool.count; i++) {
-        Text chunk = {spool_get(&one_hot->spool, i, &scratch, error), one_hot->spool.chunks[i].size};
+        Text chunk = {spool_get(&one_hot->spool, i, &scratch, error),
+                      one_hot->spool.chunks[i].size};
         ok = chunk.bytes && write_chunk(one_hot, orders, chunk, &out, output, error);
     }
     for (size_t i = 0; i < one_hot->plan->count; i++)

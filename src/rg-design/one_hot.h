@@ -32,8 +32,10 @@ static inline bool is_expanded(const OutColumn *column)
 }
 
 void one_hot_init(OneHot *one_hot, const Plan *plan, size_t memory);
-void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame, const Block *block);
-bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows, Error *error);
+void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame,
+                         const Block *block);
+bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows,
+                        Error *error);
 bool one_hot_write(const OneHot *one_hot, Output *output, Error *error);
 void one_hot_block_free(OneHotBlock *own);
 void one_hot_free(OneHot *one_hot);

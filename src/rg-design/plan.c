@@ -66,7 +66,9 @@ static bool add_role(Planner *planner, const char *role, Term *term, Binder *bin
 
 static bool add_single_role(Planner *planner, const char *role, const char *text, Binder *binder)
 {
-    return !text || add_role(planner, role, program_parse(planner->program, text_of(text), planner->error), binder);
+    return !text ||
+           add_role(planner, role, program_parse(planner->program, text_of(text), planner->error),
+                    binder);
 }
 
 static bool for_each_item(Planner *planner, Strings lists, bool (*take)(Planner *, Term *))
@@ -110,7 +112,8 @@ static bool add_main_effect(Planner *planner, Term *term, size_t *place)
 {
     bool category = is_category(planner, term), guessed = category && term->kind != TERM_CAT;
     OutColumn column;
-    if (!bind_column(planner, guessed ? term_new(TERM_CAT, term, NULL) : term, program_add_values, &column))
+    if (!bind_column(planner, guessed ? term_new(TERM_CAT, term, NULL) : term, program_add_values,
+                     &column))
         return false;
     column.kind = category ? OUT_CATEGORY : OUT_VALUES;
     column.guessed = guessed;
@@ -126,28 +129,36 @@ static bool add_slopes(Planner *planner, const Term *category, const Term *numbe
     if (number->kind == TERM_POLY)
         return add_powers(planner, number, category);
     if (is_category(planner, number))
-        return fail_usage(planner->error, "the product of two categories is not supported\n"
-                                          "Multiply one by each level of the other: cat(A)*(B=x),cat(A)*(B=y).");
+        return fail_usage(planner->error,
+                          "the product of two categories is not supported\n"
+                          "Multiply one by each level of the other: cat(A)*(B=x),cat(A)*(B=y).");
     size_t first, second;
-    if (!add_main_effect(planner, term_copy(category), &first) || !add_main_effect(planner, term_copy(number), &second))
+    if (!add_main_effect(planner, term_copy(category), &first) ||
+        !add_main_effect(planner, term_copy(number), &second))
         return false;
     const OutColumn *columns = planner->plan->columns;
-    Term *product = term_new(TERM_MULTIPLY, term_copy(columns[first].term), term_copy(columns[second].term));
-    add_column(planner->plan, "", (OutColumn){OUT_SLOPES, columns[second].operand, product, first, false});
+    Term *product =
+        term_new(TERM_MULTIPLY, term_copy(columns[first].term), term_copy(columns[second].term));
+    add_column(planner->plan, "",
+               (OutColumn){OUT_SLOPES, columns[second].operand, product, first, false});
     return true;
 }
 
 static bool add_powers(Planner *planner, const Term *poly, const Term *category)
 {
     double degree = poly->right->number;
-    if (poly->right->kind != TERM_NUMBER || degree != floor(degree) || degree < 1 || degree > HIGHEST_DEGREE)
-        return fail_usage(planner->error, "poly() takes a whole degree from 1 to %d, as in poly(x,3)", HIGHEST_DEGREE);
+    if (poly->right->kind != TERM_NUMBER || degree != floor(degree) || degree < 1 ||
+        degree > HIGHEST_DEGREE)
+        return fail_usage(planner->error,
+                          "poly() takes a whole degree from 1 to %d, as in poly(x,3)",
+                          HIGHEST_DEGREE);
     bool ok = true;
     for (int power = 1; ok && power <= (int)degree; power++) {
         Term *term = term_copy(poly->left);
         if (power > 1)
             term = term_new(TERM_POWER, term, term_number(power));
-        ok = add_predictor(planner, category ? term_new(TERM_MULTIPLY, term_copy(category), term) : term);
+        ok = add_predictor(planner,
+                           category ? term_new(TERM_MULTIPLY, term_copy(category), term) : term);
     }
     return ok;
 }
@@ -186,10 +197,13 @@ static bool add_predictor(Planner *planner, Term *term)
 static bool add_typed_predictor(Planner *planner, Term *term)
 {
     bool ok;
-    if (term->kind == TERM_ADD && !term->bracketed && has_column(term->left) && has_column(term->right))
+    if (term->kind == TERM_ADD && !term->bracketed && has_column(term->left) &&
+        has_column(term->right))
         ok = refuse_sum(planner, term);
     else if (!has_column(term))
-        ok = fail_usage(planner->error, "a predictor must use a column\nColumns are chosen by name, not by number; the bias is added by itself.");
+        ok = fail_usage(
+            planner->error,
+            "a predictor must use a column\nColumns are chosen by name, not by number; the bias is added by itself.");
     else
         return add_predictor(planner, term);
     term_free(term);
@@ -198,7 +212,8 @@ static bool add_typed_predictor(Planner *planner, Term *term)
 
 static bool is_row_index(Text name)
 {
-    return !name.length || text_is(name, "rownames") || text_starts(name, "Unnamed: 0") || text_is(name, "#");
+    return !name.length || text_is(name, "rownames") || text_starts(name, "Unnamed: 0") ||
+           text_is(name, "#");
 }
 
 static bool add_default_predictors(Planner *planner)
@@ -213,10 +228,11 @@ static bool add_default_predictors(Planner *planner)
             continue;
         }
         if (column->is_identifier && !input_is_trusted())
-            return fail(planner->error,
-                        "%s: column %s is text with nearly every value different, like an identifier\n"
-                        "Leave it out with --drop, or choose the predictors with -x. --trust makes it a category.",
-                        table->name, SHOWN(column->name));
+            return fail(
+                planner->error,
+                "%s: column %s is text with nearly every value different, like an identifier\n"
+                "Leave it out with --drop, or choose the predictors with -x. --trust makes it a category.",
+                table->name, SHOWN(column->name));
         if (!add_predictor(planner, term_column(column->name)))
             return false;
     }
@@ -252,20 +268,24 @@ static bool add_fitted_columns(Planner *planner, const DesignSettings *settings)
 {
     Plan *plan = planner->plan;
     OutColumn target;
-    Term *term = settings->target ? program_parse(planner->program, text_of(settings->target), planner->error)
-                                  : default_target(planner);
+    Term *term = settings->target
+                     ? program_parse(planner->program, text_of(settings->target), planner->error)
+                     : default_target(planner);
     if (!bind_column(planner, term, program_add_values, &target))
         return false;
     program_mark_sources(planner->program, target.operand, planner->taken);
     target.guessed = target.term->kind != TERM_CAT && target.operand.step == NOT_FOUND;
     target.term = without_cat(target.term);
-    bool ok = settings->predictors.count ? for_each_item(planner, settings->predictors, add_typed_predictor)
-                                         : add_default_predictors(planner);
+    bool ok = settings->predictors.count
+                  ? for_each_item(planner, settings->predictors, add_typed_predictor)
+                  : add_default_predictors(planner);
     size_t bias = add_column(plan, "bias", (OutColumn){.kind = OUT_BIAS});
     size_t place = add_column(plan, "", target);
     if (ok && place < bias)
-        return fail_usage(planner->error, "%s is both the target and a predictor\nThe target is the last column, unless -y names it.",
-                          SHOWN(names_text(&plan->headers, place)));
+        return fail_usage(
+            planner->error,
+            "%s is both the target and a predictor\nThe target is the last column, unless -y names it.",
+            SHOWN(names_text(&plan->headers, place)));
     return ok;
 }
 
@@ -274,7 +294,8 @@ static void note_guessed_categories(const Plan *plan)
     Buffer list = {0};
     for (size_t i = 0; i < plan->count; i++)
         if (plan->columns[i].kind == OUT_CATEGORY && plan->columns[i].guessed)
-            buffer_printf(&list, "%s%s", list.length ? ", " : "", SHOWN(plan->columns[i].term->left->text));
+            buffer_printf(&list, "%s%s", list.length ? ", " : "",
+                          SHOWN(plan->columns[i].term->left->text));
     if (list.length)
         note("text, and so taken as categories: %s", buffer_string(&list));
     buffer_free(&list);
@@ -285,13 +306,15 @@ bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *
     program_init(&plan->program, table);
     Planner planner = {plan, &plan->program, table, NEW(bool, table->width), error};
     bool ok = program_define(&plan->program, settings->definitions, error) &&
-              add_filter(&planner, settings->where) && for_each_item(&planner, settings->drop, drop_column) &&
+              add_filter(&planner, settings->where) &&
+              for_each_item(&planner, settings->drop, drop_column) &&
               add_single_role(&planner, "as_group", settings->group, program_add_labels) &&
               for_each_item(&planner, settings->keep, add_kept) &&
               add_single_role(&planner, "as_weight", settings->weight, program_add_numbers) &&
               add_single_role(&planner, "as_count", settings->count, program_add_numbers) &&
               add_single_role(&planner, "as_offset", settings->offset, program_add_numbers) &&
-              add_fitted_columns(&planner, settings) && program_check_definitions_used(&plan->program, error);
+              add_fitted_columns(&planner, settings) &&
+              program_check_definitions_used(&plan->program, error);
     free(planner.taken);
     if (ok)
         note_guessed_categories(plan);

@@ -46,7 +46,8 @@ static bool answer_survey(Buffer *out, const FitSettings *settings, Strings path
     Problem problem = {.sums = &training.sums, .data.spool = &training.spool};
     Model model = {0};
     Error ignored;
-    if (ok && training.layout.classes.count == 2 && train_pose(&problem, &model, &training.layout, settings, &ignored))
+    if (ok && training.layout.classes.count == 2 &&
+        train_pose(&problem, &model, &training.layout, settings, &ignored))
         ok = put_quadratic(out, &problem, &training.layout, error);
     problem_free(&problem);
     model_free(&model);
@@ -55,21 +56,26 @@ static bool answer_survey(Buffer *out, const FitSettings *settings, Strings path
 }
 
 // With the model's levels entered first, the shard numbers its columns as the model does.
-static bool load_as_model(Training *training, const Model *model, const FitSettings *settings, Strings paths, Error *error)
+static bool load_as_model(Training *training, const Model *model, const FitSettings *settings,
+                          Strings paths, Error *error)
 {
     const Layout *wanted = model->layout;
     Layout *layout = &training->layout;
     Table table;
     bool ok = training_open(training, &table, settings, paths, false, error) &&
-              (layout_agrees(layout, wanted) || fail(error, "%s: this is not the design of the model given with --at", table.name));
+              (layout_agrees(layout, wanted) ||
+               fail(error, "%s: this is not the design of the model given with --at", table.name));
     for (size_t c = 0; ok && c < wanted->shape.categories; c++)
         for (size_t level = 0; level < wanted->levels[c].count; level++)
             names_add(&layout->levels[c], names_text(&wanted->levels[c], level));
     for (size_t code = 0; code < wanted->classes.count; code++)
         names_add(&layout->classes, names_text(&wanted->classes, code));
-    ok = ok && layout_admit_levels(layout, error) && training_load(training, &table, &(Needs){.keep_rows = true}, error);
-    if (ok && (layout->shape.columns != wanted->shape.columns || layout->classes.count != wanted->classes.count))
-        ok = fail(error, "%s: it has a level or a class that the model given with --at lacks", table.name);
+    ok = ok && layout_admit_levels(layout, error) &&
+         training_load(training, &table, &(Needs){.keep_rows = true}, error);
+    if (ok && (layout->shape.columns != wanted->shape.columns ||
+               layout->classes.count != wanted->classes.count))
+        ok = fail(error, "%s: it has a level or a class that the model given with --at lacks",
+                  table.name);
     table_close(&table);
     return ok;
 }
@@ -80,30 +86,38 @@ static bool read_step(const Document *state, double *step, size_t size, Error *e
     bool ok = true;
     for (size_t i = 0; ok && i < size; i++)
         ok = take_number(&rest, &step[i]);
-    return (ok && !rest.length) || fail_as_damaged(state, document_find(state, "step"), "this is no step", error);
+    return (ok && !rest.length) ||
+           fail_as_damaged(state, document_find(state, "step"), "this is no step", error);
 }
 
-static bool put_sums_at(Buffer *out, const Training *training, Model *model, const Document *state, Error *error)
+static bool put_sums_at(Buffer *out, const Training *training, Model *model, const Document *state,
+                        Error *error)
 {
     const Shape *shape = &training->layout.shape;
-    size_t size = model->fit.equations * shape->columns, *order = layout_written_order(&training->layout);
+    size_t size = model->fit.equations * shape->columns,
+           *order = layout_written_order(&training->layout);
     double *step = NEW(double, size);
     for (size_t i = 0; i < size; i++)
         model->fit.estimate[i] = isnan(model->fit.estimate[i]) ? 0 : model->fit.estimate[i];
-    Query query = {.b = model->fit.estimate,
-                   .step = document_find(state, "step") ? step : NULL,
-                   .certify = document_find(state, "certify"),
-                   .hessian = !document_find(state, "certify"),
-                   .exact = !document_find(state, "round") || document_find(state, "exact"),
-                   .firth = document_find(state, "firth") && model->fit.root.alone ? &model->fit.root : NULL,
-                   .thinning = 1};
+    Query query = {
+        .b = model->fit.estimate,
+        .step = document_find(state, "step") ? step : NULL,
+        .certify = document_find(state, "certify"),
+        .hessian = !document_find(state, "certify"),
+        .exact = !document_find(state, "round") || document_find(state, "exact"),
+        .firth = document_find(state, "firth") && model->fit.root.alone ? &model->fit.root : NULL,
+        .thinning = 1};
     // Only a penalised model has an equation for every class.
-    Problem problem = {.shape = shape, .data = {shape, &training->spool}, .classes = model->classes,
-                       .class_count = model->class_count, .method.l2 = model->fit.equations == model->class_count};
+    Problem problem = {.shape = shape,
+                       .data = {shape, &training->spool},
+                       .classes = model->classes,
+                       .class_count = model->class_count,
+                       .method.l2 = model->fit.equations == model->class_count};
     LocalPasses passes;
     Pass pass = {0};
     Evaluator evaluator = local_passes(&passes, &problem);
-    bool ok = (!query.step || read_step(state, step, size, error)) && evaluator.run(&passes, &query, &pass, error);
+    bool ok = (!query.step || read_step(state, step, size, error)) &&
+              evaluator.run(&passes, &query, &pass, error);
     if (ok)
         put_pass(out, &pass, order, query.hessian);
     pass_free(&pass);
@@ -113,11 +127,13 @@ static bool put_sums_at(Buffer *out, const Training *training, Model *model, con
     return ok;
 }
 
-static bool answer_query(Buffer *out, const Document *state, const FitSettings *settings, Strings paths, Error *error)
+static bool answer_query(Buffer *out, const Document *state, const FitSettings *settings,
+                         Strings paths, Error *error)
 {
     Model model;
     Training training = {0};
-    bool ok = model_read(&model, state, true, error) && load_as_model(&training, &model, settings, paths, error);
+    bool ok = model_read(&model, state, true, error) &&
+              load_as_model(&training, &model, settings, paths, error);
     if (ok)
         partial_put_shard(out, &training, settings->shard);
     ok = ok && put_sums_at(out, &training, &model, state, error);

@@ -23,11 +23,14 @@ typedef struct {
     size_t *order;
 } Leader;
 
-static bool admit(Leader *leader, Roster *roster, const Document *partial, bool *fresh, Error *error)
+static bool admit(Leader *leader, Roster *roster, const Document *partial, bool *fresh,
+                  Error *error)
 {
     if (document_number(partial, "round") != (double)leader->round)
-        return fail(error, "a shard did not answer round %zu, but another or none\n"
-                           "Each must run: rg-logfit --partial --at \"$RG_MODEL\"", leader->round);
+        return fail(error,
+                    "a shard did not answer round %zu, but another or none\n"
+                    "Each must run: rg-logfit --partial --at \"$RG_MODEL\"",
+                    leader->round);
     return roster_admit(roster, partial, fresh, error);
 }
 
@@ -62,14 +65,17 @@ static bool take_answer(void *context, const Document *partial, Error *error)
     Leader *leader = context;
     bool fresh;
     return admit(leader, &leader->present, partial, &fresh, error) &&
-           (!fresh || add_pass(leader->pass, partial, leader->order, leader->pass->width, leader->query->hessian, error));
+           (!fresh || add_pass(leader->pass, partial, leader->order, leader->pass->width,
+                               leader->query->hessian, error));
 }
 
-static bool run_command(Leader *leader, Text state, bool (*take)(void *, const Document *, Error *), Error *error)
+static bool run_command(Leader *leader, Text state, bool (*take)(void *, const Document *, Error *),
+                        Error *error)
 {
     Child child;
     if (!file_replace(leader->state_path, state, error) ||
-        !child_start(&child, (const char *[]){"/bin/sh", "-c", leader->settings->map, NULL}, -1, error))
+        !child_start(&child, (const char *[]){"/bin/sh", "-c", leader->settings->map, NULL}, -1,
+                     error))
         return false;
     char *answers = string_printf("/dev/fd/%d", child.output);
     bool taken = partials_read((Strings){(const char *[]){answers}, 1}, take, leader, error);
@@ -91,7 +97,8 @@ static bool has_same_shards(const Roster *a, const Roster *b)
     for (size_t i = 0; i < a->names.count; i++)
         tally[a->fingerprint_of[i]]++;
     for (size_t i = 0; same && i < b->names.count; i++) {
-        size_t print = names_find(&a->fingerprints, names_text(&b->fingerprints, b->fingerprint_of[i]));
+        size_t print =
+            names_find(&a->fingerprints, names_text(&b->fingerprints, b->fingerprint_of[i]));
         same = print != NOT_FOUND && tally[print]--;
     }
     free(tally);
@@ -116,7 +123,8 @@ static void put_state(Buffer *out, const Leader *leader, size_t size)
     document_add(&state.facts, "family", text_of("logistic"));
     document_add(&state.facts, "converged", text_of("no"));
     document_add_number(&state.facts, "round", (double)leader->round);
-    const char *const asked[] = {query->certify ? "certify" : NULL, query->exact ? "exact" : NULL, query->firth ? "firth" : NULL};
+    const char *const asked[] = {query->certify ? "certify" : NULL, query->exact ? "exact" : NULL,
+                                 query->firth ? "firth" : NULL};
     for (size_t i = 0; i < COUNT_OF(asked); i++)
         if (asked[i])
             document_add(&state.facts, asked[i], text_of("yes"));
@@ -142,9 +150,11 @@ static bool run_round(void *context, const Query *query, Pass *pass, Error *erro
     bool ok = run_command(leader, buffer_text(&state), take_answer, error);
     buffer_free(&state);
     if (ok && !has_same_shards(&leader->surveyed, &leader->present))
-        return fail(error, "round %zu: a shard is missing or has changed: %zu answered, where round 1 had %zu\n"
-                           "The command must read the same rows each time.",
-                    leader->round, leader->present.names.count, leader->surveyed.names.count);
+        return fail(
+            error,
+            "round %zu: a shard is missing or has changed: %zu answered, where round 1 had %zu\n"
+            "The command must read the same rows each time.",
+            leader->round, leader->present.names.count, leader->surveyed.names.count);
     return ok;
 }
 
@@ -155,7 +165,8 @@ static void prepare(void *context, Problem *problem, const Model *model)
     size_t width = problem->shape->columns;
     leader->model = model;
     leader->order = layout_written_order(model->layout);
-    if (problem->class_count != 2 || !(triangle_at(leader->quadratic.pairs, BIAS_COLUMN, BIAS_COLUMN)->hi > 0))
+    if (problem->class_count != 2 ||
+        !(triangle_at(leader->quadratic.pairs, BIAS_COLUMN, BIAS_COLUMN)->hi > 0))
         return;
     Selection selection;
     Fit fit;
@@ -184,13 +195,15 @@ bool lead_rounds(const FitSettings *settings, const Invocation *invocation, Erro
     if (!leader.state_path)
         return false;
     setenv("RG_MODEL", leader.state_path, 1);
-    char *survey = string_printf("# rg-model: %d\n# family: logistic\n# round: 1\n# survey: yes\n# end\n", FORMAT_VERSION);
+    char *survey = string_printf(
+        "# rg-model: %d\n# family: logistic\n# round: 1\n# survey: yes\n# end\n", FORMAT_VERSION);
     Remote remote = {{run_round, &leader}, prepare};
     bool ok = run_command(&leader, text_of(survey), take_survey, error) &&
               roster_check_count(&leader.surveyed, settings->shards, error) &&
               fitter_fit(&leader.training, settings, &remote, invocation->output, error);
     if (ok)
-        note("%zu shard%s, %zu rounds", leader.surveyed.names.count, plural(leader.surveyed.names.count), leader.round);
+        note("%zu shard%s, %zu rounds", leader.surveyed.names.count,
+             plural(leader.surveyed.names.count), leader.round);
     free(survey);
     free(leader.order);
     free(leader.start);

@@ -23,8 +23,10 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 int main(int argc, char **argv)
 {
     FitSettings settings = {.linear = false};
-    const OptionGroup groups[] = {{"Fitting", fit_options, &settings}, {"", logistic_options, &settings}, {"", trace_options, &settings},
-                                  {"Shards", shard_options, &settings}, {"", round_options, &settings}, {0}};
+    const OptionGroup groups[] = {
+        {"Fitting", fit_options, &settings}, {"", logistic_options, &settings},
+        {"", trace_options, &settings},      {"Shards", shard_options, &settings},
+        {"", round_options, &settings},      {0}};
     const Tool tool = {"rg-logfit",
                        "[DESIGN]...",
                        "Fit a logistic model to a design by maximum likelihood.",

@@ -11,4 +11,5 @@ bool answer_round(const FitSettings *settings, const Invocation *invocation, Err
 
 // A pass as text. `order` lists the columns as the two sides both number them.
 void put_pass(Buffer *out, const Pass *pass, const size_t *order, bool with_hessian);
-bool add_pass(Pass *total, const Document *partial, const size_t *order, size_t width, bool with_hessian, Error *error);
+bool add_pass(Pass *total, const Document *partial, const size_t *order, size_t width,
+              bool with_hessian, Error *error);

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "cli/trust.h"
 
-static bool bind_part(Inputs *inputs, const Part *part, bool with_weight, Operand *operand, Error *error)
+static bool bind_part(Inputs *inputs, const Part *part, bool with_weight, Operand *operand,
+                      Error *error)
 {
     Program *program = &inputs->program;
     *operand = (Operand){NOT_FOUND, NOT_FOUND};
-    bool numbers = part->kind == PART_NUMBER || part->kind == PART_OFFSET || (part->kind == PART_WEIGHT && with_weight);
+    bool numbers = part->kind == PART_NUMBER || part->kind == PART_OFFSET ||
+                   (part->kind == PART_WEIGHT && with_weight);
     if (!numbers && part->kind != PART_CATEGORY)
         return true;
     Term *term = term_copy(part->term);
@@ -17,8 +19,10 @@ static bool bind_part(Inputs *inputs, const Part *part, bool with_weight, Operan
         program->steps[operand->step].no_null = inputs->model->ranges[part->slot].least;
     if (!ok && error->status == STATUS_FAILED) {
         Error cause = *error;
-        error_set(error, STATUS_FAILED, "%s\nThe model needs %s. If the table has it under another name, say --let NAME=OTHER.",
-                  cause.message, SHOWN_STRING(part->header));
+        error_set(
+            error, STATUS_FAILED,
+            "%s\nThe model needs %s. If the table has it under another name, say --let NAME=OTHER.",
+            cause.message, SHOWN_STRING(part->header));
     }
     return ok;
 }
@@ -42,12 +46,16 @@ void inputs_free(Inputs *inputs)
     free(inputs->unit_judged);
 }
 
-static void refuse_unseen(const Part *part, const Names *levels, Text label, Block *block, size_t row)
+static void refuse_unseen(const Part *part, const Names *levels, Text label, Block *block,
+                          size_t row)
 {
     size_t nearest = names_nearest(levels, label);
-    block_refuse(block, row, "%s: the model has not seen the level \"%s\"%s%s%s\nSay --unseen missing to leave such rows without a prediction.",
-                 SHOWN_STRING(part->header), SHOWN(label), nearest == NOT_FOUND ? "" : " (it has \"",
-                 nearest == NOT_FOUND ? "" : SHOWN(names_text(levels, nearest)), nearest == NOT_FOUND ? "" : "\")");
+    block_refuse(
+        block, row,
+        "%s: the model has not seen the level \"%s\"%s%s%s\nSay --unseen missing to leave such rows without a prediction.",
+        SHOWN_STRING(part->header), SHOWN(label), nearest == NOT_FOUND ? "" : " (it has \"",
+        nearest == NOT_FOUND ? "" : SHOWN(names_text(levels, nearest)),
+        nearest == NOT_FOUND ? "" : "\")");
 }
 
 static void read_levels(const Inputs *inputs, InputBlock *own, Block *block, size_t place)
@@ -64,7 +72,8 @@ static void read_levels(const Inputs *inputs, InputBlock *own, Block *block, siz
         Text label = names_text(&cache->written, (size_t)codes[row]);
         int32_t *code = &cache->code[codes[row]];
         if (*code == UNRESOLVED) {
-            char point = inputs->operands[place].step == NOT_FOUND ? block->file->dialect.point : '.';
+            char point =
+                inputs->operands[place].step == NOT_FOUND ? block->file->dialect.point : '.';
             size_t level = names_find(levels, label_normalised(label, point, &own->scratch));
             *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
         }
@@ -100,14 +109,18 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
         if (part->kind == PART_CATEGORY)
             read_levels(inputs, own, block, i);
         else if (inputs->operands[i].step != NOT_FOUND)
-            memcpy(part->kind == PART_OFFSET ? rows->offset : part->kind == PART_WEIGHT ? rows->weight : rows_column(rows, part->slot),
-                   frame_values(&own->frame, inputs->operands[i].step), rows->count * sizeof(double));
+            memcpy(part->kind == PART_OFFSET   ? rows->offset
+                   : part->kind == PART_WEIGHT ? rows->weight
+                                               : rows_column(rows, part->slot),
+                   frame_values(&own->frame, inputs->operands[i].step),
+                   rows->count * sizeof(double));
     }
     rows->count = block->rows; // an unseen level may have cut the block short
 }
 
 // Looks at a term's first values, wherever in the table they come.
-static bool judge_unit(Inputs *inputs, const Rows *rows, const Block *block, size_t place, Error *error)
+static bool judge_unit(Inputs *inputs, const Rows *rows, const Block *block, size_t place,
+                       Error *error)
 {
     enum { FIRST_VALUES = 20, RANGES_AWAY = 100 };
     const Part *part = &inputs->model->layout->parts[place];
@@ -123,11 +136,14 @@ static bool judge_unit(Inputs *inputs, const Rows *rows, const Block *block, siz
     inputs->unit_judged[place] = seen;
     if (!far || far < seen || margin == 0 || input_is_trusted())
         return true;
-    return fail(error, "%s:%zu: %s is %s, but the model was trained on %s to %s, so its unit is probably another\n"
-                       "Convert it with --let, as in --let 'RHOB=RHOB/1000'. If it marks a missing value, name it with --na; "
-                       "if it is right, say --trust.",
-                block->file->dialect.name, block_line_at(block, block_row_offset(block, first)), SHOWN_STRING(part->header),
-                SHOWN_NUMBER(x[first]), SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
+    return fail(
+        error,
+        "%s:%zu: %s is %s, but the model was trained on %s to %s, so its unit is probably another\n"
+        "Convert it with --let, as in --let 'RHOB=RHOB/1000'. If it marks a missing value, name it with --na; "
+        "if it is right, say --trust.",
+        block->file->dialect.name, block_line_at(block, block_row_offset(block, first)),
+        SHOWN_STRING(part->header), SHOWN_NUMBER(x[first]), SHOWN_NUMBER(range.least),
+        SHOWN_NUMBER(range.most));
 }
 
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Error *error)
@@ -136,7 +152,8 @@ bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Err
     frame_merge(&own->frame, &inputs->program, block);
     inputs->unseen += own->unseen;
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->parts[i].kind == PART_NUMBER && !inputs->unit_judged[i] && !judge_unit(inputs, &own->rows, block, i, error))
+        if (layout->parts[i].kind == PART_NUMBER && !inputs->unit_judged[i] &&
+            !judge_unit(inputs, &own->rows, block, i, error))
             return false;
     return true;
 }

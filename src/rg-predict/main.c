@@ -18,7 +18,8 @@ typedef struct {
 #define AT(field) offsetof(Settings, field)
 static const Option predict_options[] = {
     {"fill", 0, OPTION_FLAG, AT(score.fill), NULL, "add the target with its gaps filled"},
-    {"unseen", 0, OPTION_CHOICE, AT(unseen), "fail|missing", "what to do with a level that the model has not seen"},
+    {"unseen", 0, OPTION_CHOICE, AT(unseen), "fail|missing",
+     "what to do with a level that the model has not seen"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM", "define or redefine a column"},
     {0},
 };
@@ -41,7 +42,8 @@ typedef struct {
     size_t empty;
 } Worker;
 
-static char *put_scores(char *out, const Predictor *predictor, const Worker *worker, const Block *block, size_t row)
+static char *put_scores(char *out, const Predictor *predictor, const Worker *worker,
+                        const Block *block, size_t row)
 {
     const Scorer *scorer = &predictor->scorer;
     for (size_t i = 0; i < scorer->count; i++) {
@@ -49,7 +51,8 @@ static char *put_scores(char *out, const Predictor *predictor, const Worker *wor
         if (scorer->columns[i].kind == SCORE_FILLED && predictor->has_measured)
             out = frame_put_value(out, &worker->input.frame, block, predictor->measured, row);
         if (out == start)
-            out = scorer_put(out, scorer, i, worker->scores.values[i * worker->scores.stride + row]);
+            out =
+                scorer_put(out, scorer, i, worker->scores.values[i * worker->scores.stride + row]);
         *out++ = ',';
     }
     out[-1] = '\n';
@@ -65,7 +68,8 @@ static void predict_block(void *context, void *state, Block *block)
     scorer_run(scorer, predictor->inputs.model, &worker->input.rows, &worker->scores);
     if (scorer->options.outside == OUTSIDE_FAIL && worker->scores.outside) {
         Error error;
-        scorer_describe_outside(scorer, predictor->inputs.model, &worker->input.rows, &worker->scores, &error);
+        scorer_describe_outside(scorer, predictor->inputs.model, &worker->input.rows,
+                                &worker->scores, &error);
         block_refuse(block, worker->scores.first_outside, "%s", error.message);
     }
     bool verbatim = run_is_verbatim(block, (ColumnRun){0, predictor->inputs.program.table->width});
@@ -104,15 +108,20 @@ static bool bind_measured(Predictor *predictor, const ScoreColumn *filled, Error
 {
     Program *program = &predictor->inputs.program;
     bool chained = table_column_named(program->table, text_of(filled->header)) != NOT_FOUND;
-    Term *term = chained ? term_column(text_of(filled->header)) : term_copy(predictor->scorer.target);
+    Term *term =
+        chained ? term_column(text_of(filled->header)) : term_copy(predictor->scorer.target);
     predictor->has_measured = program_has(program, term);
     if (!predictor->has_measured)
-        note("the table has no measured values for %s, so all of it is predicted", SHOWN_STRING(filled->header));
+        note("the table has no measured values for %s, so all of it is predicted",
+             SHOWN_STRING(filled->header));
     bool ok = !predictor->has_measured ||
-              (predictor->scorer.labels.count ? program_add_labels : program_add_numbers)(program, term, &predictor->measured, error);
+              (predictor->scorer.labels.count ? program_add_labels : program_add_numbers)(
+                  program, term, &predictor->measured, error);
     const Layout *layout = predictor->scorer.layout;
-    if (ok && predictor->has_measured && layout->shape.linear && !layout->shape.offset && !predictor->scorer.options.unlog)
-        program->steps[predictor->measured.step].no_null = predictor->inputs.model->ranges[layout_target(layout)->slot].least;
+    if (ok && predictor->has_measured && layout->shape.linear && !layout->shape.offset &&
+        !predictor->scorer.options.unlog)
+        program->steps[predictor->measured.step].no_null =
+            predictor->inputs.model->ranges[layout_target(layout)->slot].least;
     term_free(term);
     return ok;
 }
@@ -149,26 +158,32 @@ static void note_counts(const Predictor *predictor, size_t rows)
     if (predictor->empty)
         note("%zu of %zu rows have no prediction", predictor->empty, rows);
     if (predictor->inputs.unseen)
-        note("%zu label%s of a level that the model has not seen", predictor->inputs.unseen, predictor->inputs.unseen == 1 ? " is" : "s are");
+        note("%zu label%s of a level that the model has not seen", predictor->inputs.unseen,
+             predictor->inputs.unseen == 1 ? " is" : "s are");
     if (predictor->outside)
-        note("%zu of %zu rows lie outside the range that the model was trained on", predictor->outside, rows);
+        note("%zu of %zu rows lie outside the range that the model was trained on",
+             predictor->outside, rows);
 }
 
-static bool predict_table(Predictor *predictor, Table *table, const Settings *settings, Error *error)
+static bool predict_table(Predictor *predictor, Table *table, const Settings *settings,
+                          Error *error)
 {
     Program *program = &predictor->inputs.program;
     const Scorer *scorer = &predictor->scorer;
     program_init(program, table);
     if (!program_define(program, settings->definitions, error) ||
-        !inputs_bind(&predictor->inputs, settings->score.interval && scorer->layout->shape.linear, error))
+        !inputs_bind(&predictor->inputs, settings->score.interval && scorer->layout->shape.linear,
+                     error))
         return false;
     for (size_t i = 0; i < scorer->count; i++)
-        if (scorer->columns[i].kind == SCORE_FILLED && !bind_measured(predictor, &scorer->columns[i], error))
+        if (scorer->columns[i].kind == SCORE_FILLED &&
+            !bind_measured(predictor, &scorer->columns[i], error))
             return false;
     table_pass_all(table);
     BlockJob job = {predictor, sizeof(Worker), predict_block, write_block, release_worker};
-    bool ok = program_check_definitions_used(program, error) && write_header(predictor, table, error) &&
-              table_run(table, &job, error) && program_finish(program, error);
+    bool ok = program_check_definitions_used(program, error) &&
+              write_header(predictor, table, error) && table_run(table, &job, error) &&
+              program_finish(program, error);
     if (ok)
         note_counts(predictor, table->rows);
     return ok;
@@ -179,19 +194,28 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Settings *settings = context;
     Strings operands = invocation->operands;
     if (!operands.count)
-        return fail_usage(error, "no model is named\nGive it first: rg-predict MODEL [FILE]...; a MODEL of - is standard input.");
+        return fail_usage(
+            error,
+            "no model is named\nGive it first: rg-predict MODEL [FILE]...; a MODEL of - is standard input.");
     if (operands.count == 1 && strcmp(operands.items[0], "-") == 0)
-        return fail_usage(error, "the model and the table cannot both come from standard input\nName the table: rg-predict - FILE");
+        return fail_usage(
+            error,
+            "the model and the table cannot both come from standard input\nName the table: rg-predict - FILE");
     Model model;
     Table table = {0};
-    Predictor predictor = {.inputs = {.model = &model, .unseen_is_missing = settings->unseen == UNSEEN_MISSING}, .output = invocation->output};
+    Predictor predictor = {
+        .inputs = {.model = &model, .unseen_is_missing = settings->unseen == UNSEEN_MISSING},
+        .output = invocation->output};
     settings->table.live = true;
     bool ok = model_load(&model, operands.items[0], settings->score.interval, error) &&
-              scorer_init(&predictor.scorer, &settings->score, model.layout, model.classes, model.class_count, error) &&
+              scorer_init(&predictor.scorer, &settings->score, model.layout, model.classes,
+                          model.class_count, error) &&
               scorer_accepts(&predictor.scorer, &model, error);
     if (ok && text_is(document_text(&model.facts, "converged"), "no"))
         note("this model's fit had not converged");
-    ok = ok && table_open(&table, &settings->table, (Strings){operands.items + 1, operands.count - 1}, error) &&
+    ok = ok &&
+         table_open(&table, &settings->table, (Strings){operands.items + 1, operands.count - 1},
+                    error) &&
          predict_table(&predictor, &table, settings, error);
     free(predictor.runs);
     inputs_free(&predictor.inputs);
@@ -204,9 +228,16 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 int main(int argc, char **argv)
 {
     Settings settings = {.score = DEFAULT_SCORE_OPTIONS, .table = DEFAULT_TABLE_OPTIONS};
-    const OptionGroup groups[] = {{"Predictions", predict_options, &settings}, {"", score_options, &settings.score},
-                                  {"Tables", table_options, &settings.table}, {0}};
-    const Tool tool = {"rg-predict", "MODEL [FILE]...", "Append a model's predictions to each row of a table.",
-                       "rg-predict --fill dts.model well.csv > filled.csv", groups, &settings, run};
+    const OptionGroup groups[] = {{"Predictions", predict_options, &settings},
+                                  {"", score_options, &settings.score},
+                                  {"Tables", table_options, &settings.table},
+                                  {0}};
+    const Tool tool = {"rg-predict",
+                       "MODEL [FILE]...",
+                       "Append a model's predictions to each row of a table.",
+                       "rg-predict --fill dts.model well.csv > filled.csv",
+                       groups,
+                       &settings,
+                       run};
     return tool_main(&tool, argc, argv);
 }

@@ -38,7 +38,8 @@ INLINE Parsed parse_pair(const char *first_end, const char *second_end, Pair len
 {
     const Pair from_end =
         in_both_halves(simde_mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1));
-    Pair bytes = simde_mm256_loadu2_m128i((const void *)(second_end - 16), (const void *)(first_end - 16));
+    Pair bytes =
+        simde_mm256_loadu2_m128i((const void *)(second_end - 16), (const void *)(first_end - 16));
     Pair negative = AND(EQUAL(from_end, length), EQUAL(bytes, EACH('-')));
     Pair outside = OR(simde_mm256_cmpgt_epi8(from_end, length), negative);
     Pair at_point = WITHOUT(EQUAL(bytes, point), outside);
@@ -53,7 +54,8 @@ INLINE Parsed parse_pair(const char *first_end, const char *second_end, Pair len
     // Wrong: a byte that is no digit, a second point, or no digit at the end.
     Pair wrong = OR(simde_mm256_subs_epu8(digits, EACH(9)), AND(before_point, at_point));
     wrong = OR(wrong, AND(OR(outside, at_point), EQUAL(from_end, EACH(1))));
-    digits = OR(WITHOUT(digits, before_point), simde_mm256_bslli_epi128(AND(digits, before_point), 1));
+    digits =
+        OR(WITHOUT(digits, before_point), simde_mm256_bslli_epi128(AND(digits, before_point), 1));
     return (Parsed){in_fours(digits), in_fours(AND(at_point, EACH(1))), negative, wrong};
 }
 
@@ -61,7 +63,8 @@ INLINE Doubles as_doubles(Pair even, Pair odd)
 {
     Pair eights = simde_mm256_madd_epi16(simde_mm256_packus_epi32(even, odd),
                                          simde_mm256_set1_epi32(0x00012710));
-    eights = simde_mm256_permutevar8x32_epi32(eights, simde_mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+    eights =
+        simde_mm256_permutevar8x32_epi32(eights, simde_mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
     Doubles high = simde_mm256_cvtepi32_pd(simde_mm256_castsi256_si128(eights));
     Doubles low = simde_mm256_cvtepi32_pd(simde_mm256_extracti128_si256(eights, 1));
     return simde_mm256_add_pd(simde_mm256_mul_pd(high, simde_mm256_set1_pd(1e8)), low);
@@ -90,7 +93,8 @@ INLINE void widen(Extent *extent, Doubles least, Doubles most)
     }
 }
 
-size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
+size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps,
+                             uint32_t *undecided)
 {
     const char *text = run->text;
     const size_t stride = run->stride, count = run->count;
@@ -105,12 +109,17 @@ size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, b
             simde_mm_setr_epi32(end[0] - before[0], end[1] - before[stride],
                                 end[2] - before[2 * stride], end[3] - before[3 * stride]),
             simde_mm_set1_epi32(1)));
-        Parsed even = parse_pair(text + end[0], text + end[2], simde_mm256_shuffle_epi8(length, zero), point);
-        Parsed odd = parse_pair(text + end[1], text + end[3], simde_mm256_shuffle_epi8(length, EACH(8)), point);
+        Parsed even =
+            parse_pair(text + end[0], text + end[2], simde_mm256_shuffle_epi8(length, zero), point);
+        Parsed odd = parse_pair(text + end[1], text + end[3],
+                                simde_mm256_shuffle_epi8(length, EACH(8)), point);
 
-        Doubles scale = simde_mm256_max_pd(as_doubles(even.scale, odd.scale), simde_mm256_set1_pd(1));
-        Pair value = simde_mm256_castpd_si256(simde_mm256_div_pd(as_doubles(even.digits, odd.digits), scale));
-        Pair sign = WITHOUT(simde_mm256_set1_epi64x(INT64_MIN), is_clear(even.negative, odd.negative));
+        Doubles scale =
+            simde_mm256_max_pd(as_doubles(even.scale, odd.scale), simde_mm256_set1_pd(1));
+        Pair value = simde_mm256_castpd_si256(
+            simde_mm256_div_pd(as_doubles(even.digits, odd.digits), scale));
+        Pair sign =
+            WITHOUT(simde_mm256_set1_epi64x(INT64_MIN), is_clear(even.negative, odd.negative));
         Pair plain = AND(is_clear(even.wrong, odd.wrong),
                          simde_mm256_cmpgt_epi64(simde_mm256_set1_epi64x(17), length));
         Pair wanted = simde_mm256_cmpgt_epi64(simde_mm256_set1_epi64x((int64_t)(count - row)),

@@ -35,7 +35,8 @@ INLINE void add_exactly(const Tile *tile, size_t i, size_t j)
     Lanes sum[4], lost[4];
     UNROLLED for (size_t k = 0; k < 4; k++)
     {
-        offset[k] = 4 * tile->norms[smaller(i + k / 2, last)] * tile->norms[smaller(j + k % 2, last)];
+        offset[k] =
+            4 * tile->norms[smaller(i + k / 2, last)] * tile->norms[smaller(j + k % 2, last)];
         sum[k] = all(offset[k]);
         lost[k] = all(0);
     }
@@ -88,7 +89,8 @@ static void add_tile(const Tile *tile, bool exact)
     size_t columns = tile->left.columns, height = exact ? 2 : 3, width = exact ? 2 : 4;
     for (size_t panel = 0; panel < columns; panel += PANEL) {
         for (size_t i = panel; i < columns; i += height) {
-            for (size_t j = panel; j < smaller(smaller(i + height, columns), panel + PANEL); j += width) {
+            for (size_t j = panel; j < smaller(smaller(i + height, columns), panel + PANEL);
+                 j += width) {
                 if (exact)
                     add_exactly(tile, i, j);
                 else
@@ -150,7 +152,8 @@ static void turn_rows(const Matrix *x, size_t first, size_t width, Wide *rows)
 {
     for (size_t j = 0; j < x->columns; j++) {
         const double *column = x->values + j * x->stride + first;
-        UNROLLED for (size_t row = 0; row < ROW_GROUP; row++) rows[row * width + j].hi = column[row];
+        UNROLLED for (size_t row = 0; row < ROW_GROUP; row++) rows[row * width + j].hi =
+            column[row];
     }
 }
 

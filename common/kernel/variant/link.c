@@ -6,7 +6,8 @@
 #define EXP Sleef_expd4_u10avx2
 #define LOG1P Sleef_log1pd4_u10avx2
 #else
-#define EACH_LANE(function, x) ((Lanes){function((x)[0]), function((x)[1]), function((x)[2]), function((x)[3])})
+#define EACH_LANE(function, x)                                                                     \
+    ((Lanes){function((x)[0]), function((x)[1]), function((x)[2]), function((x)[3])})
 #define EXP(x) EACH_LANE(exp, x)
 #define LOG1P(x) EACH_LANE(log1p, x)
 #endif
@@ -48,7 +49,8 @@ void VARIANT(step_effect)(const double *eta, const double *change, const double 
         Lanes margin = sign * load(eta + row), step = sign * load(change + row);
         loss = greatest(-step, loss);
         gain = greatest(step, gain);
-        moved = greatest(magnitude(step) * past_doubt / greatest(magnitude(margin), past_doubt), moved);
+        moved =
+            greatest(magnitude(step) * past_doubt / greatest(magnitude(margin), past_doubt), moved);
         overshoot = greatest(-margin / (harmless + 2 * magnitude(margin - step)), overshoot);
         right -= margin > all(0);
     }

@@ -109,7 +109,8 @@ Scan VARIANT(scan)(const char *text, size_t size, char separator, int32_t *marks
         uint64_t valid = size - at >= 64 ? UINT64_MAX : (1ULL << (size - at)) - 1;
         uint64_t breaks = equal_to(bytes, '\n') & valid;
         uint64_t ends = (equal_to(bytes, separator) & valid) | breaks;
-        uint64_t pending = (earlier.inside | earlier.closing | earlier.blanks | earlier.returns) >> 63;
+        uint64_t pending =
+            (earlier.inside | earlier.closing | earlier.blanks | earlier.returns) >> 63;
         if (pending | (below(bytes, '"' + 1) & ~ends) | (separator == ' ')) {
             ends = scan_closely(bytes, valid, separator, &breaks, &earlier, &scan);
         } else {

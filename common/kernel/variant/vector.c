@@ -32,7 +32,8 @@ void VARIANT(combine)(const Matrix *x, const double *b, bool exact, double *out)
         Lanes factor = all(b[j]);
         for (size_t row = 0, rows = x->rows; row < rows; row += ROW_GROUP) {
             store(out + row, fused(load(column + row), factor, load(out + row)));
-            store(out + row + LANES, fused(load(column + row + LANES), factor, load(out + row + LANES)));
+            store(out + row + LANES,
+                  fused(load(column + row + LANES), factor, load(out + row + LANES)));
         }
     }
 }
@@ -78,7 +79,8 @@ void VARIANT(wide_axpy)(Wide a, const Wide *x, Wide *y, size_t count)
 {
     size_t i = 0;
     for (WideLanes factor = {all(a.hi), all(a.lo)}; i + LANES <= count; i += LANES)
-        store_wide(y + i, wide_lanes_add(load_wide(y + i), wide_lanes_multiply(factor, load_wide(x + i))));
+        store_wide(y + i,
+                   wide_lanes_add(load_wide(y + i), wide_lanes_multiply(factor, load_wide(x + i))));
     for (; i < count; i++)
         wide_accumulate(&y[i], wide_multiply(a, x[i]));
 }
@@ -92,8 +94,8 @@ void VARIANT(wide_add_all)(const Wide *x, Wide *y, size_t count)
         wide_accumulate(&y[i], x[i]);
 }
 
-void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *parts, size_t part_count,
-                     size_t rows, double *out)
+void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *parts,
+                     size_t part_count, size_t rows, double *out)
 {
     enum { GROUP = SPREAD_GROUP / LANES };
     memset(out, 0, rows * sizeof *out);
@@ -104,10 +106,13 @@ void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *part
         for (size_t row = 0; row < rows; row++) {
             Lanes sum[GROUP] = {0};
             for (const SpreadPart *part = parts; part < parts + count; part++) {
-                const double *vector = vectors + (part->which ? part->which[row] : part->fixed) * width + place;
-                UNROLLED for (size_t k = 0; k < GROUP; k++) sum[k] = fused(load(vector + k * LANES), all(part->values[row]), sum[k]);
+                const double *vector =
+                    vectors + (part->which ? part->which[row] : part->fixed) * width + place;
+                UNROLLED for (size_t k = 0; k < GROUP; k++) sum[k] =
+                    fused(load(vector + k * LANES), all(part->values[row]), sum[k]);
             }
-            out[row] += total((sum[0] * sum[0] + sum[1] * sum[1]) + (sum[2] * sum[2] + sum[3] * sum[3]));
+            out[row] +=
+                total((sum[0] * sum[0] + sum[1] * sum[1]) + (sum[2] * sum[2] + sum[3] * sum[3]));
         }
     }
 }

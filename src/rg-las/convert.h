@@ -1,0 +1,26 @@
+// The three things that rg-las writes.
+#pragma once
+
+#include "cli/output.h"
+#include "table/options.h"
+
+typedef struct {
+    bool list_curves;
+    size_t log;
+    const char *into;
+    Strings curves;
+    TableOptions table;
+} LasSettings;
+
+bool write_table(Strings paths, const LasSettings *settings, Output *output, Error *error);
+bool write_curve_list(Strings paths, const LasSettings *settings, Output *output, Error *error);
+bool write_into(Strings tables, const LasSettings *settings, Output *output, Error *error);
+
+// Writes `text` and empties it, once there is enough to be worth a write.
+static inline bool write_when_full(Output *output, Buffer *text, Error *error)
+{
+    enum { ENOUGH = 1 << 18 };
+    Text all = buffer_text(text);
+    text->length = all.length < ENOUGH ? all.length : 0;
+    return all.length < ENOUGH || output_write(output, all, error);
+}

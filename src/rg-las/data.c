@@ -1,0 +1,125 @@
+#include <math.h>
+
+#include "base/memory.h"
+#include "cli/message.h"
+#include "las.h"
+#include "number/number.h"
+#include "table/limits.h"
+
+// Takes one value off the front of `rest`, without its quotes.
+static Text cut_value(Text *rest, char delimiter)
+{
+    const char *next = rest->bytes, *end = next + rest->length;
+    while (next < end && is_blank(*next) && (delimiter == ' ' || *next != delimiter))
+        next++;
+    const char *start = next, *closing = next < end && *next == '"'
+                                             ? memchr(next + 1, '"', (size_t)(end - next - 1))
+                                             : NULL;
+    for (next = closing ? closing : next;
+         next < end && !(delimiter == ' ' ? is_blank(*next) : *next == delimiter);)
+        next++;
+    *rest = text_between(next, end);
+    return closing ? text_between(start + 1, closing) : text_trim(text_between(start, next));
+}
+
+// Returns how many values the step has with this line's. The record may yet move, hence offsets.
+static size_t split_line(Las *las, Text line, char delimiter, size_t count)
+{
+    for (Text rest = delimiter == ' ' ? text_trim(line) : line;; rest = text_after(rest, 1)) {
+        Text value = cut_value(&rest, delimiter);
+        if (count < las->log->count) {
+            las->starts[count] = (size_t)(value.bytes - las->record.bytes);
+            las->values[count].length = value.length;
+        }
+        count++;
+        if (!rest.length)
+            return count;
+    }
+}
+
+static bool add_data_line(Las *las, Text line, Error *error)
+{
+    size_t curves = las->log->count, before = las->value_count;
+    las->value_count = split_line(las, line, las->delimiter, before);
+    if (las->delimiter == '\t' && las->value_count != curves)
+        las->value_count = split_line(las, line, ' ', before); // tabs that only line the columns up
+    if (las->wrapped && !before && las->value_count > 1 && las->value_count < curves)
+        return fail(
+            error,
+            "%s:%zu: in a wrapped file each step starts with the depth alone on a line, and this line has %zu values\n"
+            "A value is missing or spare in the step above.",
+            las->name, las->lines.number, las->value_count);
+    if (las->value_count == curves || (las->wrapped && las->value_count < curves))
+        return true;
+    return fail(error,
+                "%s:%zu: this depth step has %zu value%s, where %zu curves are defined\n"
+                "Look for values that have run together, or a wrong WRAP or DLM line.",
+                las->name, las->lines.number, las->value_count, plural(las->value_count), curves);
+}
+
+static bool read_step(Las *las, Error *error)
+{
+    for (Text line; las->value_count < las->log->count && lines_next(&las->lines, &line, error);) {
+        las->last_line = las->record.length;
+        las->ending = las->lines.ending.length;
+        buffer_put(&las->record, (Text){line.bytes, line.length + las->ending});
+        if (las->record.length > LONGEST_RECORD)
+            return fail(error, "%s:%zu: the depth step is longer than the limit of 16 MiB",
+                        las->name, las->lines.number);
+        line.bytes = las->record.bytes + las->last_line;
+        Text content = text_trim(line);
+        if (text_starts(content, "~")) {
+            las->logs_seen += las_opens_log(las, content);
+            break;
+        }
+        if (content.length && content.bytes[0] != '#' && content.bytes[0] != '\x1a' &&
+            !add_data_line(las, line, error))
+            return false;
+    }
+    return !las->lines.failed &&
+           (!las->value_count || las->value_count == las->log->count ||
+            fail(error,
+                 "%s:%zu: the data ends in the middle of a depth step, so the file is cut short",
+                 las->name, las->lines.number));
+}
+
+bool las_next(Las *las, Error *error)
+{
+    las->record.length = las->value_count = 0;
+    las->failed = !read_step(las, error);
+    if (las->failed || !las->value_count)
+        return false;
+    for (size_t i = 0; i < las->value_count; i++)
+        las->values[i].bytes = las->record.bytes + las->starts[i];
+    if (!las_number(las, las->values[0], &las->depth))
+        las->depth = NAN;
+    las->rows++;
+    return true;
+}
+
+bool las_finish(Las *las, Buffer *rest, Error *error)
+{
+    bool ended_whole = las->ending;
+    for (Text line; lines_next(&las->lines, &line, error);) {
+        if (rest)
+            buffer_put(rest, (Text){line.bytes, line.length + las->lines.ending.length});
+        las->logs_seen += text_starts(text_trim(line), "~") && las_opens_log(las, text_trim(line));
+    }
+    if (las->lines.failed)
+        return false;
+    if (!las->wanted_log && las->logs_seen > 1)
+        return fail(error, "%s: it holds %zu logs\nChoose one with --log N.", las->name,
+                    las->logs_seen);
+    // Headers often give STOP with fewer decimals than the data.
+    if (!las->rows || las->logs_seen > 1 ||
+        !(fabs(las->depth - las->stop) > 1e-3 * fmax(1, fabs(las->stop) / 100)))
+        return true;
+    if (!ended_whole)
+        return fail(
+            error,
+            "%s:%zu: the file ends within a line at depth %s, short of its STOP of %s, so it is cut short",
+            las->name, las->lines.number, SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
+    note("%s: the data ends at %s, though STOP says %s", las->name, SHOWN_NUMBER(las->depth),
+         SHOWN_NUMBER(las->stop));
+    return true;
+}

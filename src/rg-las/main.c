@@ -1,0 +1,65 @@
+// rg-las: LAS well logs to a table, and a table's columns back into a LAS file.
+#include <unistd.h>
+
+#include "cli/tool.h"
+#include "convert.h"
+
+#define AT(field) offsetof(LasSettings, field)
+static const Option las_options[] = {
+    {"curves", 0, OPTION_FLAG, AT(list_curves), NULL,
+     "list the curves, with their units and coverage"},
+    {"log", 0, OPTION_COUNT, AT(log), "N", "use the Nth log of a LAS 3.0 file that has several", 1,
+     1e6},
+    {"into", 0, OPTION_TEXT, AT(into), "FILE",
+     "read a table, and write this LAS file with curves added"},
+    {"curve", 0, OPTION_REPEATED, AT(curves), "NAME[.UNIT]=COLUMN", "a curve to add"},
+    {0},
+};
+
+static bool has_table_options(const TableOptions *options)
+{
+    return options->separator || options->names || options->missing_marks.count ||
+           options->skip != FIND_THE_HEADER || options->decimal || options->bad_rows ||
+           options->header || options->no_header;
+}
+
+static bool run(void *context, const Invocation *invocation, Error *error)
+{
+    const LasSettings *settings = context;
+    Strings paths = invocation->operands;
+    if (!settings->into != !settings->curves.count)
+        return fail_usage(
+            error, "--into and --curve go together: --into well.las --curve 'DTS_F=filled(DTS)'");
+    if (settings->into && settings->list_curves)
+        return fail_usage(error, "--curves cannot be combined with --into");
+    if (settings->into)
+        return write_into(paths, settings, invocation->output, error);
+    if (has_table_options(&settings->table))
+        return fail_usage(
+            error,
+            "the table options are for --into\nTo name another null, give --na to the next tool.");
+    if (!paths.count && isatty(STDIN_FILENO))
+        return fail_usage(error, "no input: name a LAS file, or pipe one in");
+    const char *standard_input = "-";
+    if (!paths.count)
+        paths = (Strings){&standard_input, 1};
+    return (settings->list_curves ? write_curve_list : write_table)(paths, settings,
+                                                                    invocation->output, error);
+}
+
+int main(int argc, char **argv)
+{
+    LasSettings settings = {.table = DEFAULT_TABLE_OPTIONS};
+    const OptionGroup groups[] = {{"Well logs", las_options, &settings},
+                                  {"The table of --into", table_options, &settings.table},
+                                  {0}};
+    const Tool tool = {
+        "rg-las",
+        "[FILE]...",
+        "Turn LAS well logs into a table, or add a table's columns to a LAS file.",
+        "rg-las a.las | rg-predict --fill dts.model | rg-las --into a.las --curve 'DTS_F=filled(DTS)'",
+        groups,
+        &settings,
+        run};
+    return tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,183 @@
+#include "figure.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/child.h"
+#include "number/number.h"
+
+// gnuplot runs backquoted text and expands @names as it reads a line, and only later turns octal
+// escapes into bytes. So nothing but letters, digits and blanks is written as itself.
+void figure_put_string(Buffer *out, const char *text)
+{
+    Buffer printable = {0};
+    buffer_put_escaped(&printable, text_of(text));
+    buffer_put_char(out, '"');
+    for (const unsigned char *next = (unsigned char *)buffer_string(&printable); *next;) {
+        utf8proc_ssize_t length = utf8proc_iterate(next, -1, &(utf8proc_int32_t){0});
+        for (utf8proc_ssize_t i = 0; i < length; i++)
+            buffer_printf(out,
+                          isalnum(next[i]) || next[i] == ' ' ? "%c"
+                          : next[i] < 0100                   ? "\\%04o"
+                                                             : "\\%03o",
+                          next[i]); // after \0 it reads three digits more
+        buffer_puts(out, length > 0 ? "" : "?");
+        next += length > 0 ? length : 1;
+    }
+    buffer_put_char(out, '"');
+    buffer_free(&printable);
+}
+
+void figure_set(Figure *figure, const char *what, const char *text)
+{
+    buffer_printf(&figure->script, "set %s ", what);
+    figure_put_string(&figure->script, text);
+    buffer_put_char(&figure->script, '\n');
+}
+
+void figure_begin_data(Figure *figure)
+{
+    buffer_printf(&figure->script, "$data%zu << END\n", ++figure->blocks);
+}
+
+void figure_point(Figure *figure, const double *values, size_t count)
+{
+    Buffer *script = &figure->script;
+    bool gap = false;
+    for (size_t i = 0; i < count; i++)
+        gap |= !isfinite(values[i]);
+    for (size_t i = 0; !gap && i < count; i++) {
+        buffer_put_number(script, values[i]);
+        buffer_put_char(script, ' ');
+    }
+    if (!gap || script->bytes[script->length - 2] == ' ')
+        buffer_put_char(script, '\n');
+}
+
+static void put_look(Figure *figure, int colour, const char *title)
+{
+    // Okabe and Ito's colours, which the colour-blind can tell apart.
+    static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                          "#e69f00", "#56b4e9", "#000000"};
+    if (colour >= COLOUR_GUIDE)
+        buffer_printf(&figure->plots, " linecolor rgb '%s'",
+                      colour == COLOUR_GUIDE ? "#666666"
+                                             : colours[(size_t)colour % COUNT_OF(colours)]);
+    buffer_puts(&figure->plots, title ? " title " : " notitle");
+    if (title)
+        figure_put_string(&figure->plots, title);
+}
+
+void figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
+                     const char *title)
+{
+    Text script = buffer_text(&figure->script);
+    bool empty = text_is(text_after(script, script.length - 4), "END\n");
+    buffer_puts(&figure->script, "END\n");
+    if (empty)
+        return;
+    buffer_printf(&figure->plots, "%s$data%zu using %s with %s", figure->plots.length ? ", " : "",
+                  figure->blocks, columns, style);
+    put_look(figure, colour, title);
+}
+
+void figure_guide(Figure *figure, const char *function, const char *title)
+{
+    buffer_printf(&figure->plots, "%s%s with lines dashtype 2 linewidth 1.5",
+                  figure->plots.length ? ", " : "", function);
+    put_look(figure, COLOUR_GUIDE, title);
+}
+
+void figure_plot(Figure *figure)
+{
+    buffer_printf(&figure->script, "plot %s\n",
+                  figure->plots.length ? buffer_string(&figure->plots) : "[0:1] [0:1] NaN notitle");
+    figure->plots.length = 0;
+}
+
+static void put_terminal(Buffer *out, const Figure *figure)
+{
+    struct winsize window;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col < 40 || window.ws_row < 16)
+        window = (struct winsize){.ws_row = 30, .ws_col = 80};
+    buffer_puts(out, "set encoding utf8\n");
+    if (figure->format == FORMAT_TEXT)
+        buffer_printf(out, "set terminal dumb nofeed size %d,%d\n", window.ws_col - 1,
+                      window.ws_row - 2);
+    else if (figure->format == FORMAT_PNG)
+        buffer_printf(
+            out,
+            "set terminal pngcairo size %.0f,%.0f font 'sans,11' fontscale 1.5 linewidth 1.5 pointscale 1.5\n",
+            150 * figure->width, 150 * figure->height);
+    else if (figure->format == FORMAT_PDF)
+        buffer_printf(out, "set terminal pdfcairo size %.1f,%.1f font 'sans,15'\n", figure->width,
+                      figure->height);
+    else
+        buffer_printf(out,
+                      "set terminal svg size %.0f,%.0f font 'sans-serif,14' background 'white'\n",
+                      100 * figure->width, 100 * figure->height);
+    buffer_puts(
+        out,
+        "set termoption noenhanced\nset border 3\nset tics nomirror out\nset key below horizontal Left reverse samplen 2\n");
+    buffer_puts(out, figure->format == FORMAT_TEXT
+                         ? ""
+                         : "set grid back linetype 1 linecolor rgb '#e6e6e6'\n");
+}
+
+static bool pass_on(int from, Output *output, Error *error)
+{
+    char bytes[1 << 16];
+    for (ssize_t got; (got = read(from, bytes, sizeof bytes));) {
+        if (got < 0)
+            return fail(error, "cannot read from gnuplot: %s", strerror(errno));
+        if (!output_write(output, (Text){bytes, (size_t)got}, error))
+            return false;
+    }
+    return true;
+}
+
+// The script waits in a file, so that neither program can block the other.
+static bool run_gnuplot(Text script, Output *output, Error *error)
+{
+    int file;
+    Child child;
+    if (!file_open_unnamed(&file, error))
+        return false;
+    bool ok = (file_write(file, script.bytes, script.length) && lseek(file, 0, SEEK_SET) == 0) ||
+              fail(error, "cannot write a temporary file in %s: %s", file_temporary_folder(),
+                   strerror(errno));
+    if (ok &&
+        !child_start(&child, (const char *[]){"gnuplot", "--default-settings", "/dev/stdin", NULL},
+                     file, error)) {
+        Error cause = *error;
+        ok = fail(error, "%s\nInstall it: apt-get install gnuplot-nox", cause.message);
+    } else if (ok) {
+        ok = pass_on(child.output, output, error);
+        ok = child_finish(&child, "gnuplot", ok ? error : &(Error){0}) && ok;
+    }
+    close(file);
+    return ok;
+}
+
+bool figure_draw(Figure *figure, Output *output, Error *error)
+{
+    Buffer script = {0};
+    put_terminal(&script, figure);
+    buffer_put(&script, buffer_text(&figure->script));
+    bool ok = figure->format == FORMAT_SCRIPT ? output_write(output, buffer_text(&script), error)
+                                              : run_gnuplot(buffer_text(&script), output, error);
+    buffer_free(&script);
+    return ok;
+}
+
+void figure_free(Figure *figure)
+{
+    buffer_free(&figure->script);
+    buffer_free(&figure->plots);
+}
