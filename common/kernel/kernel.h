@@ -30,12 +30,22 @@ typedef struct {
     bool open_quote;   // the text ends inside quotes
 } Scan;
 
+// Each style reads more than the one before it, and takes longer. None reads a different value.
+typedef enum {
+    NUMBERS_FIXED, // up to 16 bytes, with as many decimals as the first has
+    NUMBERS_SHORT, // up to 16 bytes
+    NUMBERS_LONG,  // up to 24
+} NumberStyle;
+
+enum { LONGEST_RUN = 256 };
+
 // One column of fields: field i lies between text[before[i * stride]] and text[after[i * stride]].
 typedef struct {
     const char *text;
     const int32_t *before, *after;
     size_t stride, count;
     char point;
+    NumberStyle style;
 } FieldRun;
 
 typedef struct {
@@ -81,8 +91,7 @@ typedef struct {
        blanks, whose inner blanks may go unmarked. `marks` has room for size + 64, or is NULL. */  \
     KERNEL(Scan, scan, (const char *text, size_t size, char separator, int32_t *marks))            \
     /* Converts the plain decimals, widening `extent`, and empty fields to NaN, setting `gaps`.    \
-       The rest are left NaN and listed in `undecided`; returns how many. Reads up to 3 rows       \
-       past the run. */                                                                            \
+       The rest are left NaN and listed in `undecided`; returns how many. */                    \
     KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent, bool *gaps,    \
                                   uint32_t *undecided))                                            \
     /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \

@@ -8,6 +8,7 @@ void block_free(Block *block)
     free(block->marks);
     free(block->bounds);
     free(block->flags);
+    free(block->styles);
     record_parser_free(&block->parser);
 }
 

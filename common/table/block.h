@@ -46,6 +46,7 @@ typedef struct {
     int32_t *marks, *bounds;
     size_t mark_capacity, bound_capacity, flag_capacity;
     RecordParser parser;
+    NumberStyle *styles; // what each column has needed so far
 } Block;
 
 // Finds the fields of block->text, which ends with a line end.

@@ -3,8 +3,9 @@
 #include "base/memory.h"
 #include "number/number.h"
 #include "table/cell.h"
+#include "table/limits.h"
 
-enum { TILE_BYTES = 16 << 10, FEWEST_TILE_ROWS = 16, MOST_TILE_ROWS = 512 };
+enum { TILE_BYTES = 16 << 10, FEWEST_TILE_ROWS = 64 };
 
 static const char *remedy_for(const Block *block, Text field)
 {
@@ -69,17 +70,22 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
 {
     size_t start = first * block->stride + block->file->field_of[column->column];
     FieldRun run = {block->text, block->before + start,     block->after + start, block->stride,
-                    count,       block->file->dialect.point};
-    uint32_t undecided[MOST_TILE_ROWS];
+                    count,       block->file->dialect.point, block->styles[column->column]};
+    uint32_t undecided[LONGEST_RUN];
     double *values = column->values + first;
     size_t left = kernels->read_numbers(&run, values, &column->extent, &column->gaps, undecided);
+    size_t missed = left;
     for (size_t i = 0; i < left; i++) {
         Text field = block_field_at(block, start + undecided[i] * block->stride);
-        if (!number_read(field, run.point, &values[undecided[i]]))
-            values[undecided[i]] = read_unusual(block, column, first + undecided[i], field);
+        double *value = &values[undecided[i]];
+        if (!number_read(field, run.point, value)) {
+            *value = read_unusual(block, column, first + undecided[i], field);
+            missed--;
+        }
+        extent_include(&column->extent, *value);
     }
-    if (left)
-        kernels->extent_above(values, count, -INFINITY, &column->extent);
+    if (missed > count / 8 && run.style < NUMBERS_LONG)
+        block->styles[column->column]++;
 }
 
 static void blank_marked_numbers(Block *block, NumberColumn *column)
@@ -101,9 +107,11 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
 
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
 {
+    if (!block->styles)
+        block->styles = NEW(NumberStyle, MOST_COLUMNS);
     // A tile of rows stays in the first-level cache while each of its columns is read.
     size_t tile = round_up(TILE_BYTES * block->rows / larger(block->size, 1), ROW_GROUP);
-    tile = smaller(larger(tile, FEWEST_TILE_ROWS), MOST_TILE_ROWS);
+    tile = smaller(larger(tile, FEWEST_TILE_ROWS), LONGEST_RUN);
     for (NumberColumn *column = columns; column < columns + count; column++) {
         column->extent = EMPTY_EXTENT;
         column->gaps = column->reworded = false;

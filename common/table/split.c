@@ -6,7 +6,7 @@
 #include "table/foreign.h"
 #include "table/limits.h"
 
-enum { ROWS_READ_AHEAD = 3 }; // by the number kernel
+
 
 typedef enum { RECORD_DATA, RECORD_EMPTY, RECORD_REPEAT, RECORD_FAILURE } RecordKind;
 
@@ -73,7 +73,7 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     }
     block->stride = stride;
     block->rows = rows;
-    memset(marks + scan->marks, 0, ROWS_READ_AHEAD * stride * sizeof *marks);
+    
     return true;
 }
 
@@ -84,19 +84,13 @@ typedef struct {
 static Bounds make_bounds(Block *block, size_t fields)
 {
     block->stride = block->file->dialect.width;
-    size_t room = fields + (ROWS_READ_AHEAD + 1) * block->stride;
+    size_t room = fields + 1;
     RESERVE(block->bounds, block->bound_capacity, 2 * room);
     block->before = block->bounds;
     block->after = block->bounds + room;
     return (Bounds){block->bounds, block->bounds + room};
 }
 
-static void close_bounds(const Block *block, Bounds bounds)
-{
-    size_t size = ROWS_READ_AHEAD * block->stride * sizeof(int32_t);
-    memset(bounds.before + block->rows * block->stride, 0, size);
-    memset(bounds.after + block->rows * block->stride, 0, size);
-}
 
 static bool reject_ragged(Block *block, size_t offset, size_t count)
 {
@@ -167,7 +161,7 @@ static inline __attribute__((always_inline)) void tidy_marks(Block *block, const
             first = next = block->rows * block->stride;
         }
     }
-    close_bounds(block, bounds);
+    
 }
 
 // A record of several lines is never skipped: a lost quote may have swallowed good rows.
@@ -212,14 +206,14 @@ static void split_records(Block *block)
         if (!admit_record(block, count))
             break;
     }
-    close_bounds(block, bounds);
+    
 }
 
 static void split_by_marks(Block *block)
 {
     const Dialect *dialect = &block->file->dialect;
     RESERVE(block->marks, block->mark_capacity,
-            1 + block->size + 64 + ROWS_READ_AHEAD * (dialect->widest + 1));
+            1 + block->size + 64 );
     block->marks[0] = -1;
     block->before = block->marks;
     block->after = block->marks + 1;
@@ -234,7 +228,7 @@ static void split_by_marks(Block *block)
         tidy_marks(block, &scan, false, true);
     else if (scan.quoted || !use_marks_as_they_are(block, &scan))
         tidy_marks(block, &scan, false, false);
-    block->verbatim = dialect->separator == ',' && !scan.quoted && !scan.padded;
+    block->verbatim = dialect->separator == ',' && dialect->point == '.' && !scan.quoted && !scan.padded;
 }
 
 static void split_with(Block *block, void (*way)(Block *))

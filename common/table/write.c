@@ -54,7 +54,7 @@ char *put_delicate_field(char *out, const Block *block, Text field)
     bool plain_decimal = digits && digits + 1 + (field.bytes[0] == '-') == field.length;
     if (commas == 1 && block->file->dialect.point == ',' &&
         (plain_decimal || number_read(field, ',', &(double){0})))
-        return put_block_number(out, block, field);
+        return put_with_point(out, field);
     return put_quoted(out, field);
 }
 

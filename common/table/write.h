@@ -23,14 +23,13 @@ static inline size_t row_room(const Block *block, size_t row)
     return 2 * (size_t)(block->after[first + width - 1] - block->before[first]) + 3 * width;
 }
 
-// Copies in steps of 32 bytes, so both sides need that much slack.
+// Copies at least 32 bytes, so both sides need that much slack.
 static inline char *put_bytes(char *out, Text text)
 {
-    size_t done = 0;
-    do {
-        memcpy(out + done, text.bytes + done, 32);
-        done += 32;
-    } while (done < text.length);
+    if (text.length <= 32)
+        memcpy(out, text.bytes, 32);
+    else
+        memcpy(out, text.bytes, text.length);
     return out + text.length;
 }
 
@@ -41,19 +40,17 @@ static inline char *put_block_field(char *out, const Block *block, Text field)
     return block->delicate ? put_delicate_field(out, block, field) : put_bytes(out, field);
 }
 
-// A field of the block that is known to be a number, or empty.
-static inline char *put_block_number(char *out, const Block *block, Text field)
+// A number, with its decimal comma made a point. It needs the same slack.
+static inline char *put_with_point(char *out, Text number)
 {
     typedef signed char Sixteen __attribute__((vector_size(16)));
-    if (block->file->dialect.point == '.')
-        return put_bytes(out, field);
-    for (size_t done = 0; done < field.length; done += 16) {
+    for (size_t done = 0; done < number.length; done += 16) {
         Sixteen bytes;
-        memcpy(&bytes, field.bytes + done, 16);
+        memcpy(&bytes, number.bytes + done, 16);
         bytes += (bytes == ',') & ('.' - ',');
         memcpy(out + done, &bytes, 16);
     }
-    return out + field.length;
+    return out + number.length;
 }
 
 // Columns that are neighbours in the table, from `first` up to `end`.

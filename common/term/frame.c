@@ -181,5 +181,5 @@ char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand
     if (operand.column == NOT_FOUND || isnan(value) ||
         (block->flags[row] & ROW_RESPELT && frame->results[operand.step].column->reworded))
         return number_write(out, value);
-    return put_block_number(out, block, block_field(block, row, operand.column));
+    return put_with_point(out, block_field(block, row, operand.column));
 }

@@ -1,7 +1,7 @@
 // rg-design: from a table to a design of roles, terms, the bias and the target.
 #include "base/memory.h"
 #include "cli/tool.h"
-#include "one_hot.h"
+#include "rows.h"
 #include "table/write.h"
 
 #define AT(field) offsetof(DesignSettings, field)
@@ -32,76 +32,11 @@ typedef struct {
     Output *output;
 } Designer;
 
-// Neighbouring plain numbers are copied in one piece.
-typedef struct {
-    const OutColumn *first;
-    size_t count;
-    bool copied;
-} Stretch;
-
 typedef struct {
     Frame frame;
     Buffer rows;
-    Stretch *stretches;
-    size_t stretch_count;
     OneHotBlock one_hot;
 } Worker;
-
-static bool is_plain_number(const OutColumn *column)
-{
-    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND &&
-           column->operand.step != NOT_FOUND;
-}
-
-static ColumnRun run_of(const Stretch *stretch)
-{
-    return (ColumnRun){stretch->first->operand.column,
-                       stretch->first->operand.column + stretch->count};
-}
-
-static void find_stretches(Worker *worker, const Plan *plan, const Block *block)
-{
-    RESIZE(worker->stretches, plan->count);
-    worker->stretch_count = 0;
-    Stretch *last = NULL;
-    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
-        bool copied = block->verbatim && is_plain_number(column);
-        if (copied && last && last->copied && run_of(last).end == column->operand.column &&
-            run_is_verbatim(block,
-                            (ColumnRun){column->operand.column - 1, column->operand.column + 1})) {
-            last->count++;
-        } else {
-            last = &worker->stretches[worker->stretch_count++];
-            *last = (Stretch){column, 1, copied};
-        }
-    }
-}
-
-// How many times over a row's text may be written, at most.
-static size_t most_uses(const Plan *plan)
-{
-    size_t *uses = NEW(size_t, plan->program.table->width), most = 1;
-    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++)
-        if (column->kind != OUT_BIAS && column->operand.column != NOT_FOUND)
-            most = larger(most, ++uses[column->operand.column]);
-    free(uses);
-    return most;
-}
-
-static inline char *put_stretch(char *out, const Worker *worker, const Block *block, size_t row,
-                                const Stretch *stretch)
-{
-    if (stretch->first->kind == OUT_BIAS)
-        return mempcpy(out, "1,", 2);
-    if (stretch->copied && !(block->flags[row] & ROW_RESPELT))
-        return put_run(out, block, row, run_of(stretch), true);
-    for (const OutColumn *column = stretch->first; column < stretch->first + stretch->count;
-         column++) {
-        out = frame_put_value(out, &worker->frame, block, column->operand, row);
-        *out++ = ',';
-    }
-    return out;
-}
 
 // A column that began with one word over and over may be numbers with an unknown missing mark.
 static void refuse_late_numbers(const Plan *plan, Block *block)
@@ -129,27 +64,10 @@ static void design_block(void *context, void *state, Block *block)
     Worker *worker = state;
     frame_run(&worker->frame, &plan->program, block);
     refuse_late_numbers(plan, block);
-    find_stretches(worker, plan, block);
     if (designer->one_hot)
         one_hot_start_block(&worker->one_hot, plan, &worker->frame, block);
-    size_t uses = most_uses(plan);
     worker->rows.length = 0;
-    for (size_t row = 0; row < block->rows; row++) {
-        if (!block_keeps(block, row))
-            continue;
-        char *out =
-            buffer_reserve(&worker->rows, uses * row_room(block, row) + plan->count * NUMBER_ROOM);
-        for (const Stretch *stretch = worker->stretches;
-             stretch < worker->stretches + worker->stretch_count; stretch++) {
-            char *start = out;
-            out = put_stretch(out, worker, block, row, stretch);
-            if (designer->one_hot && is_expanded(stretch->first))
-                worker->one_hot.holes[worker->one_hot.hole_count++] = (Hole){
-                    (uint32_t)(start - worker->rows.bytes), (uint32_t)(out - worker->rows.bytes)};
-        }
-        out[-1] = '\n';
-        buffer_commit(&worker->rows, out);
-    }
+    put_design_rows(&worker->rows, plan, &worker->frame, block, designer->one_hot ? &worker->one_hot : NULL);
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)
@@ -168,7 +86,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     frame_free(&worker->frame);
     buffer_free(&worker->rows);
-    free(worker->stretches);
+    
     one_hot_block_free(&worker->one_hot);
 }
 

@@ -1,20 +1,16 @@
 // Plain decimals, four fields a step. Load the 16 bytes that end each field, blank what is not
 // the field's, close the gap at the point, and multiply-add. With at most 15 digits beside a
 // point, the integer and its power of ten are both exact, so one division rounds correctly
-// (Clinger, 1990).
+// (Clinger, 1990). A longer field has its last 8 digits read apart, and is divided in
+// double-double.
+//
+// Digits are gathered in one loop and divided in another: in one, the chain of dependent steps
+// is too long for the processor to overlap two turns, and it takes twice the time.
 #include <simde/x86/avx2.h>
 
-#include "kernel/variant/variant.h"
+#include "kernel/variant/lanes.h"
 
-typedef simde__m256i Pair; // two fields, one in each half
-typedef simde__m256d Doubles;
-
-typedef struct {
-    Pair digits;   // in groups of four
-    Pair scale;    // likewise: 10 to the number of decimals, or 0 without a point
-    Pair negative; // not zero where there is a minus
-    Pair wrong;    // not zero where this is no plain decimal
-} Parsed;
+typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each of four
 
 #define AND simde_mm256_and_si256
 #define OR simde_mm256_or_si256
@@ -22,140 +18,245 @@ typedef struct {
 #define EQUAL simde_mm256_cmpeq_epi8
 #define EACH simde_mm256_set1_epi8
 
-INLINE Pair in_both_halves(simde__m128i half)
+enum { HEAD = 16, TAIL = 8, ONE_POINT = 16 };
+
+// What a run's fields are held to.
+typedef struct {
+    Bytes from_end; // each byte's distance from the field's end: 16 down to 1
+    Bytes point;
+    Bytes zero, greatest, needed, closed; // where the point's place is fixed
+    int64_t decimals;
+} Pattern;
+
+// Four fields, gathered.
+typedef struct {
+    Bytes eights; // each one's first and last 8 digits, as two 32-bit numbers
+    Mask decimals, tail;
+    Mask wrong, negative; // each is not 0 where true
+    Mask length;
+} Group;
+
+INLINE Pattern pattern_of(const FieldRun *run)
 {
-    return simde_mm256_broadcastsi128_si256(half);
+    Pattern pattern = {simde_mm256_broadcastsi128_si256(simde_mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)),
+                       EACH(run->point)};
+    size_t model = 0;
+    while (model + 1 < run->count && run->after[model * run->stride] - run->before[model * run->stride] == 1)
+        model++;
+    int32_t end = run->after[model * run->stride], at = end - 2;
+    while (at > run->before[model * run->stride] && at > end - HEAD && run->text[at] != run->point)
+        at--;
+    pattern.decimals = at > run->before[model * run->stride] && run->text[at] == run->point ? end - 1 - at : 0;
+    Bytes place = EACH((char)(pattern.decimals ? pattern.decimals + 1 : HEAD + 1)), at_point = EQUAL(pattern.from_end, place);
+    pattern.zero = simde_mm256_blendv_epi8(EACH('0'), pattern.point, at_point);
+    pattern.greatest = WITHOUT(EACH(9), at_point);
+    pattern.needed = OR(at_point, EQUAL(pattern.from_end, EACH(1)));
+    pattern.closed = simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern.from_end),
+                                          OR(at_point, simde_mm256_cmpgt_epi8(pattern.from_end, place)));
+    return pattern;
 }
 
-INLINE Pair in_fours(Pair digits)
+// Joins the halves of the fields' vectors: fields 0 and 2 are in `even`, 1 and 3 in `odd`.
+INLINE Mask folded(Bytes even, Bytes odd)
 {
-    Pair twos = simde_mm256_maddubs_epi16(digits, simde_mm256_set1_epi16(0x010a));
+    return (Mask)OR(simde_mm256_unpacklo_epi64(even, odd), simde_mm256_unpackhi_epi64(even, odd));
+}
+
+// The lowest byte of two of the four, each spread over its half.
+INLINE Bytes spread_out(Mask four, int odd)
+{
+    return simde_mm256_shuffle_epi8((Bytes)four, EACH(odd ? 8 : 0));
+}
+
+INLINE Bytes in_fours(Bytes digits)
+{
+    Bytes twos = simde_mm256_maddubs_epi16(digits, simde_mm256_set1_epi16(0x010a));
     return simde_mm256_madd_epi16(twos, simde_mm256_set1_epi32(0x00010064));
 }
 
-// `length` holds each field's length in all of its bytes.
-INLINE Parsed parse_pair(const char *first_end, const char *second_end, Pair length, Pair point)
+INLINE Bytes in_eights(Bytes even, Bytes odd)
 {
-    const Pair from_end =
-        in_both_halves(simde_mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1));
-    Pair bytes =
-        simde_mm256_loadu2_m128i((const void *)(second_end - 16), (const void *)(first_end - 16));
-    Pair negative = AND(EQUAL(from_end, length), EQUAL(bytes, EACH('-')));
-    Pair outside = OR(simde_mm256_cmpgt_epi8(from_end, length), negative);
-    Pair at_point = WITHOUT(EQUAL(bytes, point), outside);
-    Pair digits = WITHOUT(simde_mm256_xor_si256(bytes, EACH('0')), OR(outside, at_point));
-
-    Pair before_point = simde_mm256_bsrli_epi128(at_point, 1);
-    before_point = OR(before_point, simde_mm256_bsrli_epi128(before_point, 1));
-    before_point = OR(before_point, simde_mm256_bsrli_epi128(before_point, 2));
-    before_point = OR(before_point, simde_mm256_bsrli_epi128(before_point, 4));
-    before_point = OR(before_point, simde_mm256_bsrli_epi128(before_point, 8));
-
-    // Wrong: a byte that is no digit, a second point, or no digit at the end.
-    Pair wrong = OR(simde_mm256_subs_epu8(digits, EACH(9)), AND(before_point, at_point));
-    wrong = OR(wrong, AND(OR(outside, at_point), EQUAL(from_end, EACH(1))));
-    digits =
-        OR(WITHOUT(digits, before_point), simde_mm256_bslli_epi128(AND(digits, before_point), 1));
-    return (Parsed){in_fours(digits), in_fours(AND(at_point, EACH(1))), negative, wrong};
+    return simde_mm256_madd_epi16(simde_mm256_packus_epi32(in_fours(even), in_fours(odd)), simde_mm256_set1_epi32(0x00012710));
 }
 
-INLINE Doubles as_doubles(Pair even, Pair odd)
+// Finds each field's own point, and closes the gap there.
+INLINE void close_gaps(const Pattern *pattern, const Bytes at_point[2], Bytes digits[2], Group *group)
 {
-    Pair eights = simde_mm256_madd_epi16(simde_mm256_packus_epi32(even, odd),
-                                         simde_mm256_set1_epi32(0x00012710));
-    eights =
-        simde_mm256_permutevar8x32_epi32(eights, simde_mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
-    Doubles high = simde_mm256_cvtepi32_pd(simde_mm256_castsi256_si128(eights));
-    Doubles low = simde_mm256_cvtepi32_pd(simde_mm256_extracti128_si256(eights, 1));
-    return simde_mm256_add_pd(simde_mm256_mul_pd(high, simde_mm256_set1_pd(1e8)), low);
-}
-
-// All ones for each of the four fields whose bytes are all zero.
-INLINE Pair is_clear(Pair even, Pair odd)
-{
-    Pair folded = OR(simde_mm256_unpacklo_epi64(even, odd), simde_mm256_unpackhi_epi64(even, odd));
-    return simde_mm256_cmpeq_epi64(folded, simde_mm256_setzero_si256());
-}
-
-INLINE unsigned lanes_set(Pair mask)
-{
-    return (unsigned)simde_mm256_movemask_pd(simde_mm256_castsi256_pd(mask));
-}
-
-INLINE void widen(Extent *extent, Doubles least, Doubles most)
-{
-    double lows[4], highs[4];
-    simde_mm256_storeu_pd(lows, least);
-    simde_mm256_storeu_pd(highs, most);
-    for (int lane = 0; lane < 4; lane++) {
-        extent->least = lows[lane] < extent->least ? lows[lane] : extent->least;
-        extent->most = highs[lane] > extent->most ? highs[lane] : extent->most;
+    Bytes sums[2];
+    UNROLLED for (int odd = 0; odd < 2; odd++) sums[odd] = simde_mm256_sad_epu8(
+        AND(at_point[odd], simde_mm256_add_epi8(pattern->from_end, EACH(ONE_POINT - 1))), simde_mm256_setzero_si256());
+    Mask code = (Mask)simde_mm256_unpacklo_epi64(sums[0], sums[1]) + (Mask)simde_mm256_unpackhi_epi64(sums[0], sums[1]);
+    group->decimals = code & (ONE_POINT - 1);
+    group->wrong |= code & -2 * ONE_POINT; // a second point
+    UNROLLED for (int odd = 0; odd < 2; odd++)
+    {
+        Bytes moves = simde_mm256_cmpgt_epi8(pattern->from_end, spread_out(code ^ ONE_POINT, odd));
+        digits[odd] = simde_mm256_shuffle_epi8(digits[odd], simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern->from_end), moves));
     }
 }
 
-size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps,
-                             uint32_t *undecided)
+INLINE void gather_heads(const char *text, const int32_t end[4], Mask length, const Pattern *pattern, bool fixed, Group *group)
 {
+    Bytes digits[2], wrong[2], negative[2], at_point[2];
+    UNROLLED for (int odd = 0; odd < 2; odd++)
+    {
+        Bytes bytes = simde_mm256_loadu2_m128i((const void *)(text + end[2 + odd] - HEAD), (const void *)(text + end[odd] - HEAD));
+        Bytes lengths = spread_out(length, odd);
+        negative[odd] = AND(EQUAL(pattern->from_end, lengths), EQUAL(bytes, EACH('-')));
+        Bytes blank = OR(simde_mm256_cmpgt_epi8(pattern->from_end, lengths), negative[odd]);
+        at_point[odd] = WITHOUT(EQUAL(bytes, pattern->point), blank);
+        blank = fixed ? blank : OR(blank, at_point[odd]);
+        digits[odd] = WITHOUT(simde_mm256_xor_si256(bytes, fixed ? pattern->zero : EACH('0')), blank);
+        // Wrong: a byte that is no digit, or none where one is needed.
+        wrong[odd] = OR(simde_mm256_subs_epu8(digits[odd], fixed ? pattern->greatest : EACH(9)),
+                        AND(blank, fixed ? pattern->needed : EQUAL(pattern->from_end, EACH(1))));
+        digits[odd] = fixed ? simde_mm256_shuffle_epi8(digits[odd], pattern->closed) : digits[odd];
+    }
+    group->wrong = folded(wrong[0], wrong[1]) | (length > HEAD);
+    group->negative = folded(negative[0], negative[1]);
+    if (!fixed)
+        close_gaps(pattern, at_point, digits, group);
+    group->eights = in_eights(digits[0], digits[1]);
+}
+
+INLINE int64_t word_before(const char *text, int32_t end)
+{
+    int64_t word;
+    memcpy(&word, text + end - TAIL, TAIL);
+    return word;
+}
+
+// Takes the rows from `row` on, but none past `last`, which is repeated instead.
+INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *pattern, NumberStyle style, Group *group)
+{
+    int32_t end[4], head_end[4], length[4];
+    UNROLLED for (size_t i = 0; i < 4; i++)
+    {
+        size_t index = (row + i < last ? row + i : last) * run->stride;
+ end[i] = run->after[index];
+ length[i] = end[i] - run->before[index];
+        head_end[i] = end[i] - (style == NUMBERS_LONG && length[i] > HEAD + 1 ? TAIL : 0);
+    }
+    group->length = (Mask)simde_mm256_cvtepi32_epi64(simde_mm_setr_epi32(length[0], length[1], length[2], length[3])) - 1;
+    Mask has_tail = style == NUMBERS_LONG ? group->length > HEAD : (Mask){0};
+    gather_heads(run->text, head_end, group->length - (has_tail & TAIL), pattern, style == NUMBERS_FIXED, group);
+    if (style != NUMBERS_LONG)
+        return;
     const char *text = run->text;
-    const size_t stride = run->stride, count = run->count;
-    const int32_t *before = run->before, *after = run->after;
-    const Pair point = EACH(run->point), zero = simde_mm256_setzero_si256();
-    Doubles least = simde_mm256_set1_pd(INFINITY), most = simde_mm256_set1_pd(-INFINITY);
-    size_t undecided_count = 0;
-    Pair any_empty = zero;
-    for (size_t row = 0; row < count; row += 4, before += 4 * stride, after += 4 * stride) {
-        int32_t end[4] = {after[0], after[stride], after[2 * stride], after[3 * stride]};
-        Pair length = simde_mm256_cvtepi32_epi64(simde_mm_sub_epi32(
-            simde_mm_setr_epi32(end[0] - before[0], end[1] - before[stride],
-                                end[2] - before[2 * stride], end[3] - before[3 * stride]),
-            simde_mm_set1_epi32(1)));
-        Parsed even =
-            parse_pair(text + end[0], text + end[2], simde_mm256_shuffle_epi8(length, zero), point);
-        Parsed odd = parse_pair(text + end[1], text + end[3],
-                                simde_mm256_shuffle_epi8(length, EACH(8)), point);
+    Mask words = {word_before(text, end[0]), word_before(text, end[1]), word_before(text, end[2]), word_before(text, end[3])};
+    Bytes digits = (Bytes)((words ^ (Mask)EACH('0')) & has_tail);
+    Mask fours = (Mask)in_fours(digits);
+    group->tail = (Mask)simde_mm256_mul_epu32((Bytes)fours, simde_mm256_set1_epi64x(10000)) + (Mask)simde_mm256_srli_epi64((Bytes)fours, 32);
+    // The head must hold the point, and the whole no more decimals than 10^22, the last exact power.
+    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) | (has_tail & ((group->decimals == 0) | (group->decimals > 22 - TAIL)));
+}
 
-        Doubles scale =
-            simde_mm256_max_pd(as_doubles(even.scale, odd.scale), simde_mm256_set1_pd(1));
-        Pair value = simde_mm256_castpd_si256(
-            simde_mm256_div_pd(as_doubles(even.digits, odd.digits), scale));
-        Pair sign =
-            WITHOUT(simde_mm256_set1_epi64x(INT64_MIN), is_clear(even.negative, odd.negative));
-        Pair plain = AND(is_clear(even.wrong, odd.wrong),
-                         simde_mm256_cmpgt_epi64(simde_mm256_set1_epi64x(17), length));
-        Pair wanted = simde_mm256_cmpgt_epi64(simde_mm256_set1_epi64x((int64_t)(count - row)),
-                                              simde_mm256_setr_epi64x(0, 1, 2, 3));
-        Pair missing = WITHOUT(simde_mm256_set1_epi64x(0x7ff8000000000000), AND(plain, wanted));
-        Doubles result = simde_mm256_castsi256_pd(OR(OR(value, sign), missing));
-        simde_mm256_storeu_pd(out + row, result);
-        least = simde_mm256_min_pd(result, least); // the second operand wins over a NaN
-        most = simde_mm256_max_pd(result, most);
+// For whole numbers below 2^52.
+INLINE Lanes as_doubles(Mask whole)
+{
+    return (Lanes)(whole | (Mask)all(0x1p52)) - 0x1p52;
+}
 
-        Pair empty = AND(simde_mm256_cmpeq_epi64(length, zero), wanted);
-        any_empty = OR(any_empty, empty);
-        unsigned left = lanes_set(WITHOUT(wanted, OR(plain, empty)));
-        for (; __builtin_expect(left, 0); left &= left - 1)
-            undecided[undecided_count++] = (uint32_t)row + (uint32_t)__builtin_ctz(left);
+// Up to 10^7, a power of ten has nothing in its low 32 bits, so eight fit in one vector.
+INLINE Lanes power_of_ten(Mask exponent)
+{
+    const Bytes high_words = simde_mm256_setr_epi32(0x3ff00000, 0x40240000, 0x40590000, 0x408f4000, 0x40c38800, 0x40f86a00, 0x412e8480, 0x416312d0);
+    Lanes power = (Lanes)simde_mm256_slli_epi64(simde_mm256_permutevar8x32_epi32(high_words, (Bytes)exponent), 32);
+    return power * choose(exponent > 7, all(1e8), all(1));
+}
+
+// (head * 10^8 + tail) / (scale * 10^8), or just head / scale where there is no tail.
+INLINE Lanes divide_long(const Group *group, Lanes head, Lanes scale, Mask *doubtful)
+{
+    Lanes shift = choose(group->length > HEAD, all(1e8), all(1)), divisor = scale * shift;
+    WideLanes whole = exact_product(head, shift), sum = exact_sum(whole.hi, as_doubles(group->tail));
+    Lanes quotient = sum.hi / divisor;
+    Lanes rest = (fused(-quotient, divisor, sum.hi) + (sum.lo + whole.lo)) / divisor;
+    Lanes value = quotient + rest * (1 + 0x1p-40);
+    *doubtful = value != quotient + rest * (1 - 0x1p-40); // too near halfway to tell
+    return value;
+}
+
+INLINE void widen(Extent *extent, Lanes least, Lanes most)
+{
+    least = simde_mm256_min_pd(least, __builtin_shufflevector(least, least, 2, 3, 0, 1));
+    most = greatest(most, __builtin_shufflevector(most, most, 2, 3, 0, 1));
+    least = simde_mm256_min_pd(least, __builtin_shufflevector(least, least, 1, 0, 3, 2));
+    most = greatest(most, __builtin_shufflevector(most, most, 1, 0, 3, 2));
+    extent->least = least[0] < extent->least ? least[0] : extent->least;
+    extent->most = most[0] > extent->most ? most[0] : extent->most;
+}
+
+INLINE Bytes is_zero(Mask four)
+{
+    return simde_mm256_cmpeq_epi64((Bytes)four, simde_mm256_setzero_si256());
+}
+
+INLINE unsigned lanes_set(Bytes mask)
+{
+    return (unsigned)simde_mm256_movemask_pd((simde__m256d)mask);
+}
+
+INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
+{
+    const FieldRun run = *given;
+    const Pattern pattern = pattern_of(&run);
+    Group groups[LONGEST_RUN / LANES], *end = groups;
+    size_t row = 0;
+    for (; row + LANES <= run.count; row += LANES)
+        gather(&run, row, SIZE_MAX, &pattern, style, end++);
+    if (row < run.count)
+        gather(&run, row, run.count - 1, &pattern, style, end++);
+
+    Lanes least = all(INFINITY), most = all(-INFINITY);
+    Lanes fixed_scale = power_of_ten((Mask){0} + pattern.decimals);
+    uint8_t left[LONGEST_RUN / LANES];
+    unsigned any_empty = 0, any_left = 0;
+    for (const Group *group = groups; group < end; group++, out += LANES) {
+        Lanes head = as_doubles((Mask)group->eights & UINT32_MAX) * 1e8 + as_doubles((Mask)simde_mm256_srli_epi64(group->eights, 32));
+        Lanes scale = style == NUMBERS_FIXED ? fixed_scale : power_of_ten(group->decimals);
+        Mask doubtful = {0};
+        Lanes size = style == NUMBERS_LONG ? divide_long(group, head, scale, &doubtful) : head / scale;
+        Bytes plain = WITHOUT(is_zero(group->wrong), (Bytes)doubtful);
+        Bytes sign = WITHOUT((Bytes)all(-0.0), is_zero(group->negative));
+        Lanes value = (Lanes)OR(OR((Bytes)size, sign), WITHOUT((Bytes)all(NAN), plain));
+        store(out, value);
+        least = (Lanes)simde_mm256_min_pd(value, least); // the second wins over a NaN
+        most = greatest(value, most);
+        unsigned empty = lanes_set(is_zero(group->length));
+        any_empty |= empty;
+        any_left |= left[group - groups] = (uint8_t)(~(lanes_set(plain) | empty) & 0xf);
     }
     widen(extent, least, most);
-    *gaps |= lanes_set(any_empty) != 0;
-    return undecided_count;
+    *gaps |= any_empty != 0;
+    size_t count = 0;
+    for (row = 0; any_left && row < run.count; row++) {
+        undecided[count] = (uint32_t)row;
+        count += left[row / LANES] >> row % LANES & 1;
+    }
+    return count;
+}
+
+size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
+{
+    switch (run->style) {
+    case NUMBERS_FIXED: return read_in_style(run, NUMBERS_FIXED, out, extent, gaps, undecided);
+    case NUMBERS_SHORT: return read_in_style(run, NUMBERS_SHORT, out, extent, gaps, undecided);
+    default: return read_in_style(run, NUMBERS_LONG, out, extent, gaps, undecided);
+    }
 }
 
 size_t VARIANT(extent_above)(const double *x, size_t count, double floor, Extent *extent)
 {
-    const Doubles bound = simde_mm256_set1_pd(floor);
-    Doubles least = simde_mm256_set1_pd(INFINITY), most = simde_mm256_set1_pd(-INFINITY);
-    size_t equal = 0;
-    for (size_t row = 0; row < count; row += 4) {
-        Doubles values = simde_mm256_loadu_pd(x + row);
-        for (size_t lane = count - row; lane < 4; lane++)
-            values[lane] = NAN;
-        Doubles at_floor = simde_mm256_cmp_pd(values, bound, SIMDE_CMP_EQ_OQ);
-        equal += (size_t)__builtin_popcount((unsigned)simde_mm256_movemask_pd(at_floor));
-        values = simde_mm256_or_pd(values, simde_mm256_cmp_pd(values, bound, SIMDE_CMP_LE_OQ));
-        least = simde_mm256_min_pd(values, least);
-        most = simde_mm256_max_pd(values, most);
+    Lanes least = all(INFINITY), most = all(-INFINITY);
+    Mask equal = {0}, ahead = (int64_t)count - (Mask){0, 1, 2, 3};
+    for (size_t row = 0; row < count; row += LANES, ahead -= LANES) {
+        Lanes values = (Lanes)((Mask)load(x + row) | (ahead < 1)); // all ones is a NaN
+        equal -= values == all(floor);
+        values = (Lanes)((Mask)values | (values <= all(floor)));
+        least = (Lanes)simde_mm256_min_pd(values, least);
+        most = greatest(values, most);
     }
     widen(extent, least, most);
-    return equal;
+    return (size_t)(equal[0] + equal[1] + equal[2] + equal[3]);
 }

@@ -50,20 +50,26 @@ INLINE size_t count_of(uint64_t bits)
     return (size_t)__builtin_popcountll(bits);
 }
 
-// Writes in fours whether they are there or not, which costs less than a mispredicted branch.
+// For each byte, the places of its set bits, a byte each.
+static uint64_t places_of[256];
+
+__attribute__((constructor)) static void list_places(void)
+{
+    for (unsigned bits = 1; bits < 256; bits++)
+        places_of[bits] = places_of[bits & (bits - 1)] << 8 | (uint64_t)__builtin_ctz(bits);
+}
+
+// Eight marks are written for every eight bytes, and those that are not real are written over.
 INLINE void list_marks(uint64_t bits, int32_t base, int32_t *marks)
 {
-    for (int turn = 0; turn < 3 || bits; turn++, marks += 4) {
-        UNROLLED for (int i = 0; i < 4; i++)
-        {
-#ifdef __BMI__
-            marks[i] = base + (int32_t)_tzcnt_u64(bits);
-#else
-            marks[i] = base + __builtin_ctzll(bits | 1ULL << 63);
-#endif
-            __asm__("" ::: "memory"); // or the four stores are packed into one, at thrice the cost
-            bits &= bits - 1;
-        }
+    simde__m256i first = simde_mm256_set1_epi32(base);
+    UNROLLED for (int byte = 0; byte < 8; byte++)
+    {
+        unsigned own = bits >> 8 * byte & 0xff;
+        simde__m256i places = simde_mm256_cvtepu8_epi32(simde_mm_loadl_epi64((const void *)&places_of[own]));
+        simde_mm256_storeu_si256(marks, simde_mm256_add_epi32(first, places));
+        first = simde_mm256_add_epi32(first, simde_mm256_set1_epi32(8));
+        marks += count_of(own);
     }
 }
 

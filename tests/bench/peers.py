@@ -1,0 +1,280 @@
+"""The scripts that users would write instead: peers.py JOB FILE [ARGUMENT]...
+
+Each imports only what it needs, and prints its answer and the seconds that it took once its
+imports were done.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+Work = Callable[..., float]
+JOBS: dict[str, Callable[[], Work]] = {}
+
+
+def job(prepare: Callable[[], Work]) -> Callable[[], Work]:
+    JOBS[prepare.__name__] = prepare
+    return prepare
+
+
+def read(path: str, variant: str = "") -> Any:
+    import polars as pl
+
+    if variant == "five":
+        return pl.read_csv(path, columns=["x1", "x50", "x100", "x150", "y"])
+    frame = pl.read_csv(sys.stdin.buffer if path == "-" else path)
+    if variant == "computed":
+        x = [pl.col(f"x{j}") for j in range(1, 6)]
+        return frame.select(x[0], x[1].abs().add(1).log10(), x[2] ** 2, x[3] * x[4], pl.col("y"))
+    if variant == "where":
+        return frame.filter(pl.col("x2") > pl.col("x3"))
+    return frame.drop_nulls() if variant == "missing" else frame
+
+
+def arrays(frame: Any) -> tuple[Any, Any]:
+    """Text columns, if any, become sparse 0/1 columns."""
+    text = [name for name in frame.columns if name.startswith("t")]
+    x = frame.drop("y", *text).to_numpy()
+    if text:
+        import polars as pl
+        from scipy import sparse
+        from sklearn.preprocessing import OneHotEncoder
+
+        codes = frame.select(pl.col(text).cast(pl.Categorical).to_physical()).to_numpy()
+        x = sparse.hstack([sparse.csr_matrix(x), OneHotEncoder(drop="first").fit_transform(codes)], format="csr")
+    return x, frame["y"].to_numpy()
+
+
+@job
+def numpy_linear() -> Work:
+    import numpy as np
+    import polars  # noqa: F401
+
+    def work(path: str, variant: str = "") -> float:
+        x, y = arrays(read(path, variant))
+        sums = np.asarray(x.sum(axis=0)).ravel()
+        gram = x.T @ x
+        gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
+        return float(np.linalg.solve(gram - np.outer(sums, sums) / len(y), x.T @ y - sums * y.mean())[0])
+
+    return work
+
+
+def sklearn_fit(model: Any) -> Work:
+    import polars  # noqa: F401
+
+    return lambda path: float(model.fit(*arrays(read(path))).coef_.ravel()[0])
+
+
+def newton_cholesky() -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(C=float("inf"), solver="newton-cholesky", tol=1e-8)
+
+
+@job
+def sklearn_logistic() -> Work:
+    return sklearn_fit(newton_cholesky())
+
+
+@job
+def sklearn_classes() -> Work:
+    import polars  # noqa: F401
+
+    model = newton_cholesky()
+
+    def work(path: str) -> float:
+        coefficients = model.fit(*arrays(read(path))).coef_
+        return float(coefficients[1, 0] - coefficients[0, 0])
+
+    return work
+
+
+@job
+def sklearn_lasso() -> Work:
+    import polars  # noqa: F401
+    from sklearn.linear_model import Lasso
+
+    def work(path: str) -> float:
+        x, y = arrays(read(path))
+        scale = x.std(axis=0)
+        return float(Lasso(alpha=0.05, precompute=True, tol=1e-10).fit(x / scale, y).coef_[0] / scale[0])
+
+    return work
+
+
+def glum_fit(family: str) -> Work:
+    import polars as pl
+    from glum import GeneralizedLinearRegressor
+
+    def work(path: str) -> float:
+        frame = read(path).with_columns(pl.col(pl.String).cast(pl.Categorical))
+        model = GeneralizedLinearRegressor(family=family, alpha=0, drop_first=True, gradient_tol=1e-8)
+        return float(model.fit(frame.drop("y").to_pandas(), frame["y"].to_numpy()).coef_[0])
+
+    return work
+
+
+@job
+def glum_linear() -> Work:
+    return glum_fit("normal")
+
+
+@job
+def glum_logistic() -> Work:
+    return glum_fit("binomial")
+
+
+@job
+def numpy_descent() -> Work:
+    import numpy as np
+    import polars  # noqa: F401
+
+    def work(path: str) -> float:
+        x, y = arrays(read(path))
+        slopes, bias = np.zeros(x.shape[1]), 0.0
+        for _ in range(100):
+            residual = 1 / (1 + np.exp(-(x @ slopes + bias))) - y
+            slopes -= 1e-7 * (x.T @ residual) / len(y)
+            bias -= 1e-7 * residual.mean()
+        return float(slopes[0])
+
+    return work
+
+
+@job
+def statsmodels_hc3() -> Work:
+    import polars  # noqa: F401
+    import statsmodels.api as sm
+
+    def work(path: str) -> float:
+        x, y = arrays(read(path))
+        return float(sm.OLS(y, sm.add_constant(x)).fit(cov_type="HC3").bse[1])
+
+    return work
+
+
+def estimates(model: str) -> dict[str, float]:
+    rows = [line.split(",") for line in open(model) if not line.startswith(("#", "term,"))]
+    return {row[0]: float(row[1]) for row in rows}
+
+
+@job
+def polars_predict() -> Work:
+    import polars as pl
+
+    def work(path: str, model: str, out: str) -> float:
+        slopes = estimates(model)
+        total = pl.lit(slopes.pop("bias"))
+        levels: dict[str, dict[str, float]] = {}
+        for term, slope in slopes.items():
+            column, _, label = term.partition("=")
+            if label:
+                levels.setdefault(column, {})[label.strip("'")] = slope
+        parts = [pl.col(term) * slope for term, slope in slopes.items() if "=" not in term]
+        parts += [pl.col(column).replace_strict(effects) for column, effects in levels.items()]
+        pl.scan_csv(path).with_columns(pred=pl.sum_horizontal(total, *parts)).sink_csv(out)
+        return first_row_end(out)
+
+    return work
+
+
+def first_row_end(path: str) -> float:
+    with open(path) as file:
+        file.readline()
+        return float(file.readline().rsplit(",", 1)[1])
+
+
+@job
+def numpy_interval() -> Work:
+    import numpy as np
+    import polars as pl
+    from scipy.special import stdtrit
+
+    def work(path: str, out: str) -> float:
+        frame = read(path)
+        x, y = arrays(frame)
+        x = np.column_stack([x, np.ones(len(y))])
+        inverse = np.linalg.inv(x.T @ x)
+        pred = x @ (inverse @ (x.T @ y))
+        degrees = len(y) - x.shape[1]
+        half = stdtrit(degrees, 0.975) * np.sqrt(((y - pred) ** 2).sum() / degrees * (1 + ((x @ inverse) * x).sum(axis=1)))
+        frame.with_columns(pred=pl.Series(pred), low=pl.Series(pred - half), high=pl.Series(pred + half)).write_csv(out)
+        return first_row_end(out)
+
+    return work
+
+
+@job
+def polars_split() -> Work:
+    import polars  # noqa: F401
+
+    def work(path: str, out: str) -> float:
+        part = read(path).sample(fraction=0.8, seed=0)
+        part.write_csv(out)
+        return float(part.height)
+
+    return work
+
+
+@job
+def sklearn_metrics() -> Work:
+    import polars as pl
+    from sklearn import metrics
+
+    def work(path: str) -> float:
+        y, p = pl.read_csv(path, columns=["y", "prob(y=1)"]).to_numpy().T
+        metrics.confusion_matrix(y, p >= 0.5)
+        metrics.log_loss(y, p)
+        metrics.average_precision_score(y, p)
+        return float(metrics.roc_auc_score(y, p))
+
+    return work
+
+
+@job
+def sklearn_cv() -> Work:
+    import polars  # noqa: F401
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_predict
+
+    def work(path: str, family: str) -> float:
+        x, y = arrays(read(path))
+        if family == "linear":
+            pred = cross_val_predict(LinearRegression(tol=1e-12), x, y, cv=KFold(10))
+        else:
+            pred = cross_val_predict(newton_cholesky(), x, y, cv=KFold(10), method="predict_proba")[:, 1]
+        return float(((pred - y) ** 2).mean())
+
+    return work
+
+
+@job
+def pandas_las() -> Work:
+    """Less than a LAS library does: it trusts the header, and reads only the numbers."""
+    import pandas as pd
+
+    def work(path: str, out: str, table: str = "") -> float:
+        with open(path) as file:
+            header = list(iter(file.readline, "~A\n"))
+            names = [line.split(".")[0] for line in header[header.index("~Curve\n") + 1:]]
+            frame = pd.read_csv(file, sep=r"\s+", names=names, na_values=[-999.25])
+        if table:
+            frame["NEW"] = pd.read_csv(table, usecols=["y"])["y"]
+        frame.to_csv(out, index=False, sep=" " if table else ",")
+        return float(len(frame))
+
+    return work
+
+
+def main() -> None:
+    work = JOBS[sys.argv[1]]()
+    start = time.perf_counter()
+    answer = work(*sys.argv[2:])
+    print(json.dumps({"answer": answer, "seconds": time.perf_counter() - start}))
+
+
+if __name__ == "__main__":
+    main()
