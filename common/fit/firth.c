@@ -1,26 +1,18 @@
-// Firth's fit by limited-memory BFGS (Nocedal, 1980), starting each time from the Hessian of the
+// Firth's fit by limited-memory BFGS , starting each time from the Hessian of the
 // rows with their added weight. That alone is exact for a pure level, but slow on small tables.
 #include "base/memory.h"
 #include "fit/newton.h"
+#include "fit/secants.h"
 
-enum { MEMORY = 8, MOST_ITERATIONS = 500, MOST_RETREATS = 60 };
+enum { MOST_ITERATIONS = 500, MOST_RETREATS = 60 };
 
 typedef struct {
     Newton *newton;
     Pass scores;
     Cholesky metric;
-    double *score, *direction;
-    double *moves, *falls; // the last few steps, and what each took off the score
-    size_t remembered;
+    Secants secants;
+    double *direction;
 } Firth;
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
 
 static double merit_of(const Newton *newton)
 {
@@ -41,45 +33,10 @@ static bool find_score(Firth *firth, Error *error)
         return false;
     cholesky_factor(&firth->metric, pass_hessian(&firth->scores), NULL, newton->selection->index,
                     newton->selection->count);
-    double *move = firth->moves + firth->remembered % MEMORY * newton->size;
-    double *fall = firth->falls + firth->remembered % MEMORY * newton->size;
-    for (size_t i = 0; i < newton->size; i++) {
-        move[i] = newton->step[i];
-        fall[i] = firth->score[i] - firth->scores.gradient[i].hi;
-        firth->score[i] = firth->scores.gradient[i].hi;
-    }
     // Far from the maximum, old steps say little about the curvature here.
-    bool telling = dot(move, fall, newton->size) > 0 && newton->pass.effect.change < 1;
-    firth->remembered = telling ? firth->remembered + 1 : 0;
+    secants_update(&firth->secants, newton->step, firth->scores.gradient,
+                   newton->pass.effect.change < 1);
     return true;
-}
-
-static void find_direction(Firth *firth)
-{
-    size_t size = firth->newton->size, count = smaller(firth->remembered, MEMORY);
-    double *direction = memcpy(firth->direction, firth->score, size * sizeof(double)),
-           share[MEMORY] = {0};
-    for (size_t back = 0; back < count; back++) {
-        size_t at = (firth->remembered - 1 - back) % MEMORY * size;
-        share[back] = dot(firth->moves + at, direction, size) /
-                      dot(firth->moves + at, firth->falls + at, size);
-        for (size_t i = 0; i < size; i++)
-            direction[i] -= share[back] * firth->falls[at + i];
-    }
-    Wide *pull = NEW(Wide, 2 * size), *solved = pull + size;
-    for (size_t i = 0; i < size; i++)
-        pull[i] = wide(direction[i]);
-    cholesky_solve(&firth->metric, pull, solved);
-    for (size_t i = 0; i < size; i++)
-        direction[i] = solved[i].hi;
-    free(pull);
-    for (size_t back = count; back--;) {
-        size_t at = (firth->remembered - 1 - back) % MEMORY * size;
-        double done = dot(firth->falls + at, direction, size) /
-                      dot(firth->moves + at, firth->falls + at, size);
-        for (size_t i = 0; i < size; i++)
-            direction[i] += (share[back] - done) * firth->moves[at + i];
-    }
 }
 
 static bool search_line(Firth *firth, Error *error)
@@ -113,9 +70,8 @@ static bool iterate(Firth *firth, Error *error)
                          merit_of(newton) / sums_weight(problem->sums));
         if (!find_score(firth, error))
             return false;
-        find_direction(firth);
-        // The distance left, squared, in standard errors; rounding b itself sets a floor to it.
-        double left = dot(firth->direction, firth->score, newton->size);
+        double left = secants_direction(&firth->secants, &firth->metric, 1, firth->direction);
+        // Rounding b itself sets a floor.
         if (left < 1e-17 + 1e-30 * newton->factor.condition * sums_weight(problem->sums)) {
             for (size_t i = 0; i < newton->size; i++)
                 newton->b[i] += firth->direction[i];
@@ -131,16 +87,12 @@ static bool iterate(Firth *firth, Error *error)
 
 bool firth_run(Newton *newton, Error *error)
 {
-    size_t size = newton->size;
-    double *memory = NEW(double, (2 + 2 * MEMORY) * size);
-    Firth firth = {.newton = newton,
-                   .score = memory,
-                   .direction = memory + size,
-                   .moves = memory + 2 * size,
-                   .falls = memory + (2 + MEMORY) * size};
+    Firth firth = {.newton = newton, .direction = NEW(double, newton->size)};
+    secants_init(&firth.secants, newton->size);
     bool ok = iterate(&firth, error);
+    secants_free(&firth.secants);
     pass_free(&firth.scores);
     cholesky_free(&firth.metric);
-    free(memory);
+    free(firth.direction);
     return ok;
 }

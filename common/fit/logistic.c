@@ -4,56 +4,7 @@
 #include "base/memory.h"
 #include "fit/newton.h"
 #include "fit/robust.h"
-
-static double class_weight(const Problem *problem, size_t place)
-{
-    return problem->sums->classes[problem->classes[place]].weight.hi;
-}
-
-// The biases that are right where nothing else matters.
-static double *plain_start(const Problem *problem)
-{
-    size_t equations = equation_count(problem), width = problem->shape->columns;
-    double *start = NEW(double, equations *width);
-    for (size_t e = 0; problem->has_bias && e < equations; e++)
-        start[e * width + BIAS_COLUMN] = log(
-            class_weight(problem, problem->class_count - equations + e) / class_weight(problem, 0));
-    return start;
-}
-
-// Every so manyth chunk, leaving enough rows for each coefficient; 1 if the table is too small.
-static size_t thinning_for(const Problem *problem, const Selection *selection)
-{
-    enum { MOST = 16, FEWEST_CHUNKS = 8, ROWS_PER_COEFFICIENT = 25 };
-    if (!problem->data.spool)
-        return 1;
-    size_t thinning = smaller(
-        MOST, smaller(problem->data.spool->count / FEWEST_CHUNKS,
-                      problem->sums->rows / (ROWS_PER_COEFFICIENT * (selection->count + 1))));
-    return thinning >= 4 ? thinning : 1;
-}
-
-double *logistic_rough_fit(const Problem *problem, const Selection *selection)
-{
-    const Sums *sums = problem->sums;
-    double *start = plain_start(problem), row_weight = sums_weight(sums) / (double)sums->rows;
-    Newton newton;
-    Penalty penalty;
-    newton_init(&newton, problem, selection, start);
-    newton.thinning = thinning_for(problem, selection);
-    newton.rough = true;
-    double weight = sums_weight(sums) / (double)newton.thinning;
-    penalty_make(&penalty, problem, problem->method.l1 * weight,
-                 problem->method.l2 * weight + row_weight);
-    newton.penalty = &penalty;
-    // Only a guess is at stake, so the plain start will do if this one does not converge.
-    Error ignored;
-    if (newton_run(&newton, &ignored))
-        memcpy(start, newton.b, newton.size * sizeof *start);
-    penalty_free(&penalty);
-    newton_free(&newton);
-    return start;
-}
+#include "fit/start.h"
 
 static bool mean_cross_entropy(void *context, const double *b, double *loss, double *gradient,
                                Error *error)
@@ -112,9 +63,8 @@ static bool run_solver(Newton *newton, const Penalty *penalty, Fit *fit, Error *
 {
     const Problem *problem = newton->problem;
     const Method *method = &problem->method;
-    double *plain = plain_start(problem), *rough = NULL;
-    if (!problem->start && thinning_for(problem, newton->selection) > 1)
-        rough = logistic_rough_fit(problem, newton->selection);
+    double *plain = start_plainly(problem),
+           *rough = problem->start ? NULL : start_cheaply(problem, newton->selection);
     const double *guess = problem->start ? problem->start : rough;
     fit->method = penalty ? penalty_name(method) : "maximum-likelihood";
     // A guess made from other rows can be too far out to recover from.
@@ -172,7 +122,7 @@ static bool find_null_deviance(const Problem *problem, Fit *fit, Error *error)
     silent.method.iterations = 0;
     Selection bias = {.index = &(size_t){BIAS_COLUMN}, .count = problem->has_bias};
     Newton newton = {.problem = &silent, .selection = &bias};
-    double *start = plain_start(problem);
+    double *start = start_plainly(problem);
     bool ok = run_from(&newton, start, NULL, newton_run, error);
     fit->null_deviance = 2 * newton.pass.loss.hi;
     newton_free(&newton);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "fit/cholesky.h"
+#include "fit/shifted.h"
 
 void sums_grow(Sums *sums, size_t dense, size_t columns, size_t classes)
 {
@@ -16,7 +17,8 @@ void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratc
 {
     triangle_clear(&part->gram, shape->dense);
     sums_grow(part, shape->dense, shape->dense, 0);
-    gram_add_dense(&part->gram, shape, rows, rows->weight, true, scratch);
+    if (!gram_from_shifted(&part->gram, shape, rows, scratch))
+        gram_add_dense(&part->gram, shape, rows, rows->weight, true, scratch);
     for (size_t column = 0; column < shape->dense; column++) {
         part->ranges[column] = EMPTY_EXTENT;
         kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY,

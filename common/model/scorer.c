@@ -23,7 +23,9 @@ static void add_column(Scorer *scorer, ScoreKind kind, const Term *of, size_t co
                                             "filled", "low",  "high",  "outside"};
     char *spelling = term_spelling(of);
     APPEND(scorer->columns, scorer->count,
-           (ScoreColumn){kind, code, string_printf("%s(%s)", functions[kind], spelling)});
+           (ScoreColumn){kind, code, string_printf("%s(%s)", functions[kind], spelling),
+                         !scorer->layout->shape.linear &&
+                             (kind == SCORE_PREDICTION || kind == SCORE_FILLED)});
     free(spelling);
 }
 
@@ -222,36 +224,35 @@ static void fill_column(const Scorer *scorer, const Model *model, const ScoreCol
 void scorer_run(const Scorer *scorer, const Model *model, const Rows *rows, Scores *scores)
 {
     size_t stride = scores->stride = rows->stride, arrays = larger(model->class_count, 1);
-    scores->values = scratch_aligned(&scores->memory,
-                                     (scorer->count + 2 * arrays + 2) * stride * sizeof(double));
+    size_t numbers = (scorer->count + 2 * arrays + 2) * stride;
+    scores->values = scratch_aligned(
+        &scores->memory, numbers * sizeof(double) + scorer->count * stride * sizeof(NumberString));
+    scores->texts = (NumberString *)(scores->values + numbers);
     double *eta = scores->values + scorer->count * stride, *expected = eta + arrays * stride;
     double *half = expected + arrays * stride, *outside = half + stride;
     find_predictors(model, rows, eta, &scores->scratch);
     find_outside(model, rows, eta, outside, scores);
     if (model->class_count > 2)
         softmax(eta, model->fit.equations, model->class_count, rows, expected, half);
-    for (size_t row = 0; model->class_count <= 2 && row < rows->count; row++)
+    if (!model->class_count && !scorer->options.unlog)
+        expected = eta;
+    for (size_t row = 0; model->class_count <= 2 && expected != eta && row < rows->count; row++)
         expected[row] = response(scorer, eta[row]);
     if (scorer->options.interval)
         find_half_widths(model, rows, half, &scores->scratch);
     Workings work = {eta, half, outside, expected, stride};
-    for (size_t i = 0; i < scorer->count; i++)
+    for (size_t i = 0; i < scorer->count; i++) {
         fill_column(scorer, model, &scorer->columns[i], &work, rows->count,
                     scores->values + i * stride);
+        if (!scorer->columns[i].is_label)
+            number_write_all(scores->texts + i * stride, scores->values + i * stride, rows->count);
+    }
 }
 
 void scores_free(Scores *scores)
 {
     buffer_free(&scores->memory);
     buffer_free(&scores->scratch);
-}
-
-char *scorer_put(char *out, const Scorer *scorer, size_t column, double value)
-{
-    ScoreKind kind = scorer->columns[column].kind;
-    if (!scorer->labels.count || isnan(value) || (kind != SCORE_PREDICTION && kind != SCORE_FILLED))
-        return number_write(out, value);
-    return put_bytes(out, names_text(&scorer->labels, (size_t)(int)value));
 }
 
 void scorer_describe_outside(const Scorer *scorer, const Model *model, const Rows *rows,

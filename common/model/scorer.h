@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "model/model.h"
+#include "number/number.h"
 
 enum { OUTSIDE_FLAG = 1, OUTSIDE_MISSING, OUTSIDE_FAIL };
 
@@ -32,6 +33,7 @@ typedef struct {
     ScoreKind kind;
     size_t code; // of a probability's class
     char *header;
+    bool is_label;
 } ScoreColumn;
 
 typedef struct {
@@ -47,6 +49,7 @@ typedef struct {
 // One thread's results, `stride` apart: the scorer's columns, NaN where missing.
 typedef struct {
     double *values;
+    NumberString *texts; // of the columns that are numbers
     size_t stride;
     size_t outside, first_outside; // rows with a term beyond its training range
     size_t outside_column;         // the first one's
@@ -64,7 +67,16 @@ bool scorer_accepts(const Scorer *scorer, const Model *model, Error *error);
 void scorer_run(const Scorer *scorer, const Model *model, const Rows *rows, Scores *scores);
 void scores_free(Scores *scores);
 
-char *scorer_put(char *out, const Scorer *scorer, size_t column, double value);
+static inline Text scorer_text(const Scorer *scorer, const Scores *scores, size_t column,
+                               size_t row)
+{
+    size_t at = column * scores->stride + row;
+    if (scorer->columns[column].is_label)
+        return isnan(scores->values[at])
+                   ? (Text){scorer->labels.pool.bytes, 0}
+                   : names_text(&scorer->labels, (size_t)(int)scores->values[at]);
+    return (Text){scores->texts[at].string, scores->texts[at].length};
+}
 
 // A value of the model's target, in the units that predictions are written in.
 double scorer_unlog(const Scorer *scorer, double value);

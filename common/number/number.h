@@ -13,7 +13,7 @@ bool number_read(Text text, char point, double *value);
 bool number_read_grouped(Text text, char point, double *value);
 
 // The room that number_write needs; the text itself is at most 24 bytes.
-enum { NUMBER_ROOM = 48 };
+enum { NUMBER_ROOM = 39 };
 
 // Writes the fewest digits that read back as `value`, nothing for NaN, and returns the end.
 char *number_write(char *out, double value);
@@ -25,7 +25,11 @@ void buffer_put_number_in_full(Buffer *buffer, double value);
 
 typedef struct {
     char string[NUMBER_ROOM];
+    uint8_t length;
 } NumberString;
+
+// As number_write, at twice its speed. The strings have lengths, but no NUL.
+void number_write_all(NumberString *out, const double *values, size_t count);
 
 NumberString number_string(double value);
 #define SHOWN_NUMBER(value) (number_string(value).string)

@@ -3,6 +3,7 @@
 // most one multiple of ten, and at least one of the two integers around the value.
 #include <math.h>
 
+#include "base/memory.h"
 #include "number/number.h"
 #include "number/powers.h"
 
@@ -19,7 +20,7 @@ static inline uint64_t scaled(__uint128_t power, uint64_t factor)
 }
 
 // For a finite value above 0. The digits may end in zeros.
-static inline Decimal shortest_decimal(double value)
+static inline __attribute__((always_inline)) Decimal shortest_decimal(double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -40,7 +41,9 @@ static inline Decimal shortest_decimal(double value)
     bool nearer_above = middle + (units & 1) > 4 * units + 2;
     uint64_t by_tens = 10 * (tens + ten_above);
     uint64_t by_units = units + (unit_above & (!unit_below | nearer_above));
-    return (Decimal){(units >= 10) & (ten_below != ten_above) ? by_tens : by_units, k};
+    uint64_t shorter =
+        -(uint64_t)((units >= 10) & (ten_below != ten_above)); // a branch would be a toss-up
+    return (Decimal){(by_tens & shorter) | (by_units & ~shorter), k};
 }
 
 // Eight digits, a byte each and the first in the lowest, still to have '0' added.
@@ -59,14 +62,13 @@ typedef struct {
     int point;     // how many digits stand before the decimal point
 } Digits;
 
-static inline void find_digits(double value, Digits *out)
+static inline __attribute__((always_inline)) void find_digits(Decimal decimal, Digits *out)
 {
     const uint64_t zeros = 0x3030303030303030, e8 = 100000000, e16 = e8 * e8;
-    Decimal decimal = shortest_decimal(value);
     for (; decimal.digits < e16 / 10; decimal.exponent--)
         decimal.digits *= 10;
     bool one_short = decimal.digits < e16;
-    decimal.digits *= one_short ? 10 : 1;
+    decimal.digits *= 1 + 9 * (uint64_t)one_short;
     uint64_t middle = spread_digits(decimal.digits / e8 % e8);
     uint64_t last = spread_digits(decimal.digits % e8);
     out->count = last     ? 17 - __builtin_clzll(last) / 8
@@ -102,28 +104,55 @@ static inline char *write_with_point(char *out, const Digits *digits, int point)
     return out + (digits->count > point ? digits->count + 1 : point);
 }
 
-char *number_write(char *out, double value)
+static inline bool has_own_spelling(double value)
+{
+    return !isfinite(value) || value == 0 || fabs(value) == 1;
+}
+
+static inline char *write_number(char *out, double value, const Digits *digits)
 {
     if (isnan(value))
         return out;
     *out = '-';
     out += signbit(value) != 0;
-    value = fabs(value);
-    if (value == 0 || value == 1) {
-        *out = value == 0 ? '0' : '1';
-        return out + 1;
-    }
     if (isinf(value))
         return stpcpy(out, "inf");
-    Digits digits;
-    find_digits(value, &digits);
-    if (digits.point > 16 || digits.point < -3)
-        return write_exponent(write_with_point(out, &digits, 1), digits.point - 1);
-    if (digits.point > 0)
-        return write_with_point(out, &digits, digits.point);
+    if (has_own_spelling(value)) {
+        *out = (char)('0' + (value != 0));
+        return out + 1;
+    }
+    if (digits->point > 16 || digits->point < -3)
+        return write_exponent(write_with_point(out, digits, 1), digits->point - 1);
+    if (digits->point > 0)
+        return write_with_point(out, digits, digits->point);
     memcpy(out, "0.000", 6);
-    memcpy(out + 2 - digits.point, digits.text, 17);
-    return out + 2 - digits.point + digits.count;
+    memcpy(out + 2 - digits->point, digits->text, 17);
+    return out + 2 - digits->point + digits->count;
+}
+
+char *number_write(char *out, double value)
+{
+    Digits digits = {0};
+    if (!has_own_spelling(value))
+        find_digits(shortest_decimal(fabs(value)), &digits);
+    return write_number(out, value, &digits);
+}
+
+// Each stage is one long chain of dependent steps, so it is done for many numbers in a row.
+void number_write_all(NumberString *out, const double *values, size_t count)
+{
+    enum { BATCH = 64 };
+    Decimal decimals[BATCH];
+    Digits digits[BATCH];
+    for (size_t size; (size = smaller(count, BATCH)); values += size, out += size, count -= size) {
+        for (size_t i = 0; i < size; i++)
+            decimals[i] = shortest_decimal(has_own_spelling(values[i]) ? M_PI : fabs(values[i]));
+        for (size_t i = 0; i < size; i++)
+            find_digits(decimals[i], &digits[i]);
+        for (size_t i = 0; i < size; i++)
+            out[i].length =
+                (uint8_t)(write_number(out[i].string, values[i], &digits[i]) - out[i].string);
+    }
 }
 
 void buffer_put_number(Buffer *buffer, double value)
@@ -138,7 +167,7 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
         return;
     }
     Digits digits;
-    find_digits(fabs(value), &digits);
+    find_digits(shortest_decimal(fabs(value)), &digits);
     if (value < 0)
         buffer_put_char(buffer, '-');
     for (int i = digits.point > 0 ? 0 : digits.point - 1; i < digits.count || i < digits.point;
@@ -152,6 +181,7 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
 NumberString number_string(double value)
 {
     NumberString text;
-    *number_write(text.string, value) = '\0';
+    text.length = (uint8_t)(number_write(text.string, value) - text.string);
+    text.string[text.length] = '\0';
     return text;
 }

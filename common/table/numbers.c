@@ -69,8 +69,9 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
 static void read_tile(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     size_t start = first * block->stride + block->file->field_of[column->column];
-    FieldRun run = {block->text, block->before + start,     block->after + start, block->stride,
-                    count,       block->file->dialect.point, block->styles[column->column]};
+    FieldRun run = {
+        block->text, block->before + start,      block->after + start,         block->stride,
+        count,       block->file->dialect.point, block->styles[column->column]};
     uint32_t undecided[LONGEST_RUN];
     double *values = column->values + first;
     size_t left = kernels->read_numbers(&run, values, &column->extent, &column->gaps, undecided);

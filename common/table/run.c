@@ -8,7 +8,7 @@
 #include "table/limits.h"
 #include "table/table.h"
 
-enum { SMALLEST_WINDOW = 256 << 10, LARGEST_WINDOW = 4 << 20, WINDOW_PER_COLUMN = 2560 };
+enum { SMALLEST_WINDOW = 256 << 10, LARGEST_WINDOW = 8 << 20 };
 
 typedef struct {
     Block block;
@@ -84,12 +84,20 @@ static void end_last_line(Run *run, Block *block)
         buffer_put_char(&block->storage, '\n');
 }
 
+// Wide tables need a few hundred rows a block to pay for the work done on each column; a design's
+// sums need a few times as many rows as columns.
+static size_t window_for(const Table *table)
+{
+    enum { FIELD_BYTES = 9 };
+    size_t rows = table->options.design ? larger(256, 3 * table->width) : 128;
+    return smaller(larger(SMALLEST_WINDOW, rows * table->width * FIELD_BYTES), LARGEST_WINDOW);
+}
+
 static bool cut_block(Run *run, Block *block, Error *error)
 {
     Source *source = &run->table->source;
     const Dialect *dialect = &block->file->dialect;
-    size_t window =
-        smaller(larger(SMALLEST_WINDOW, WINDOW_PER_COLUMN * dialect->width), LARGEST_WINDOW);
+    size_t window = window_for(run->table);
     for (;;) {
         if (!fill_window(run, block, window, error))
             return false;

@@ -6,8 +6,6 @@
 #include "table/foreign.h"
 #include "table/limits.h"
 
-
-
 typedef enum { RECORD_DATA, RECORD_EMPTY, RECORD_REPEAT, RECORD_FAILURE } RecordKind;
 
 static bool is_repeat(const Block *block, size_t first, size_t count)
@@ -73,7 +71,7 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     }
     block->stride = stride;
     block->rows = rows;
-    
+
     return true;
 }
 
@@ -90,7 +88,6 @@ static Bounds make_bounds(Block *block, size_t fields)
     block->after = block->bounds + room;
     return (Bounds){block->bounds, block->bounds + room};
 }
-
 
 static bool reject_ragged(Block *block, size_t offset, size_t count)
 {
@@ -161,7 +158,6 @@ static inline __attribute__((always_inline)) void tidy_marks(Block *block, const
             first = next = block->rows * block->stride;
         }
     }
-    
 }
 
 // A record of several lines is never skipped: a lost quote may have swallowed good rows.
@@ -206,14 +202,12 @@ static void split_records(Block *block)
         if (!admit_record(block, count))
             break;
     }
-    
 }
 
 static void split_by_marks(Block *block)
 {
     const Dialect *dialect = &block->file->dialect;
-    RESERVE(block->marks, block->mark_capacity,
-            1 + block->size + 64 );
+    RESERVE(block->marks, block->mark_capacity, 1 + block->size + 64);
     block->marks[0] = -1;
     block->before = block->marks;
     block->after = block->marks + 1;
@@ -228,7 +222,8 @@ static void split_by_marks(Block *block)
         tidy_marks(block, &scan, false, true);
     else if (scan.quoted || !use_marks_as_they_are(block, &scan))
         tidy_marks(block, &scan, false, false);
-    block->verbatim = dialect->separator == ',' && dialect->point == '.' && !scan.quoted && !scan.padded;
+    block->verbatim =
+        dialect->separator == ',' && dialect->point == '.' && !scan.quoted && !scan.padded;
 }
 
 static void split_with(Block *block, void (*way)(Block *))

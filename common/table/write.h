@@ -40,10 +40,11 @@ static inline char *put_block_field(char *out, const Block *block, Text field)
     return block->delicate ? put_delicate_field(out, block, field) : put_bytes(out, field);
 }
 
+typedef signed char Sixteen __attribute__((vector_size(16)));
+
 // A number, with its decimal comma made a point. It needs the same slack.
 static inline char *put_with_point(char *out, Text number)
 {
-    typedef signed char Sixteen __attribute__((vector_size(16)));
     for (size_t done = 0; done < number.length; done += 16) {
         Sixteen bytes;
         memcpy(&bytes, number.bytes + done, 16);
@@ -58,23 +59,22 @@ typedef struct {
     size_t first, end;
 } ColumnRun;
 
-// Whether the run's fields can be copied in one piece, by put_run_verbatim.
+// Whether the run's fields can be copied in one piece.
 bool run_is_verbatim(const Block *block, ColumnRun run);
-
-static inline char *put_run_verbatim(char *out, const Block *block, size_t row, ColumnRun run)
-{
-    size_t first = row * block->stride + block->file->field_of[run.first];
-    return put_bytes(out,
-                     text_between(block->text + block->before[first] + 1,
-                                  block->text + block->after[first + (run.end - run.first) - 1]));
-}
 
 // The run's fields, their values unchanged, each followed by a comma.
 static inline char *put_run(char *out, const Block *block, size_t row, ColumnRun run, bool verbatim)
 {
-    for (size_t column = run.first; column < run.end; column = verbatim ? run.end : column + 1) {
-        out = verbatim ? put_run_verbatim(out, block, row, run)
-                       : put_block_field(out, block, block_field(block, row, column));
+    // Held here, since any write of text might otherwise have changed them.
+    const int32_t *before = block->before + row * block->stride,
+                  *after = block->after + row * block->stride;
+    const size_t *field_of = block->file->field_of, span = verbatim ? run.end - run.first : 1;
+    const char *text = block->text;
+    const bool delicate = block->delicate && !verbatim;
+    for (size_t column = run.first; column < run.end; column += span) {
+        Text fields = text_between(text + before[field_of[column]] + 1,
+                                   text + after[field_of[column] + span - 1]);
+        out = delicate ? put_delicate_field(out, block, fields) : put_bytes(out, fields);
         *out++ = ',';
     }
     return out;

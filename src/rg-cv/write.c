@@ -61,19 +61,23 @@ typedef struct {
 } Writer;
 
 typedef struct {
+    size_t start, length;
+} Place;
+
+typedef struct {
     Visit visit;
     Partition partition;
     Scores scores;
-    Buffer values, text;
+    Buffer cells, places, text;
     size_t empty, outside;
 } Worker;
 
-// Returns the scorer's columns for all the chunk's rows, row by row.
-static double *score_pieces(const Validation *validation, Worker *worker)
+// Writes each row's predictions among the worker's cells, and returns where, row by row.
+static const Place *score_pieces(const Validation *validation, Worker *worker)
 {
     const Scorer *scorer = &validation->scorer;
-    double *values =
-        scratch_aligned(&worker->values, worker->visit.rows.count * scorer->count * sizeof *values);
+    Place *places = scratch_aligned(&worker->places, worker->visit.rows.count * sizeof *places);
+    worker->cells.length = 0;
     partition_make(&worker->partition, validation, &worker->visit.rows);
     worker->outside = worker->empty = 0;
     for (const Piece *piece = worker->partition.pieces;
@@ -82,9 +86,13 @@ static double *score_pieces(const Validation *validation, Worker *worker)
         Scores *scores = &worker->scores;
         scorer_run(scorer, model, &piece->rows, scores);
         for (size_t row = 0; row < piece->rows.count; row++) {
-            for (size_t i = 0; i < scorer->count; i++)
-                values[piece->listed[row] * scorer->count + i] =
-                    scores->values[i * scores->stride + row];
+            char *start = buffer_reserve(&worker->cells, scorer->row_room), *out = start;
+            for (size_t i = 0; i < scorer->count; i++) {
+                *out++ = ',';
+                out = put_bytes(out, scorer_text(scorer, scores, i, row));
+            }
+            places[piece->listed[row]] = (Place){worker->cells.length, (size_t)(out - start)};
+            buffer_commit(&worker->cells, out);
             worker->empty += isnan(scores->values[row]) != 0;
         }
         worker->outside += scores->outside;
@@ -94,7 +102,7 @@ static double *score_pieces(const Validation *validation, Worker *worker)
             error_prefix(&worker->visit.error, "in fold %zu, ", piece->fold + 1);
         }
     }
-    return values;
+    return places;
 }
 
 static void predict_chunk(void *context, void *state)
@@ -104,7 +112,7 @@ static void predict_chunk(void *context, void *state)
     const Spool *texts = &validation->carrier.spool;
     Worker *worker = state;
     Visit *visit = &worker->visit;
-    const double *values = score_pieces(validation, worker);
+    const Place *place = score_pieces(validation, worker);
     const uint32_t *fold = worker->partition.fold_of;
     Text rest = {spool_get(texts, visit->chunk, &visit->scratch, &visit->error),
                  texts->chunks[visit->chunk].size};
@@ -119,10 +127,11 @@ static void predict_chunk(void *context, void *state)
         out = number_write(out, row.fitted ? (double)*fold++ + 1 : NAN);
         *out++ = ',';
         out = mempcpy(out, rest.bytes + sizeof row + row.lead, row.target);
-        for (size_t i = 0; i < scorer->count; i++) {
-            *out++ = ',';
-            out = scorer_put(out, scorer, i, row.fitted ? *values++ : NAN);
-        }
+        if (row.fitted)
+            out = mempcpy(out, worker->cells.bytes + place->start, place->length);
+        else
+            out = (char *)memset(out, ',', scorer->count) + scorer->count;
+        place += row.fitted;
         *out++ = '\n';
         buffer_commit(&worker->text, out);
     }
@@ -142,7 +151,8 @@ static void release_worker(void *state)
     Worker *worker = state;
     partition_free(&worker->partition);
     scores_free(&worker->scores);
-    buffer_free(&worker->values);
+    buffer_free(&worker->cells);
+    buffer_free(&worker->places);
     buffer_free(&worker->text);
 }
 

@@ -67,7 +67,8 @@ static void design_block(void *context, void *state, Block *block)
     if (designer->one_hot)
         one_hot_start_block(&worker->one_hot, plan, &worker->frame, block);
     worker->rows.length = 0;
-    put_design_rows(&worker->rows, plan, &worker->frame, block, designer->one_hot ? &worker->one_hot : NULL);
+    put_design_rows(&worker->rows, plan, &worker->frame, block,
+                    designer->one_hot ? &worker->one_hot : NULL);
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)
@@ -86,7 +87,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     frame_free(&worker->frame);
     buffer_free(&worker->rows);
-    
+
     one_hot_block_free(&worker->one_hot);
 }
 

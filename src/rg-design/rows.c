@@ -13,7 +13,8 @@ typedef struct {
 
 static bool is_plain_number(const OutColumn *column)
 {
-    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND && column->operand.step != NOT_FOUND;
+    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND &&
+           column->operand.step != NOT_FOUND;
 }
 
 static size_t find_stretches(const Plan *plan, const Block *block, Stretch *stretches)
@@ -44,16 +45,19 @@ static size_t most_uses(const Plan *plan)
     return most;
 }
 
-static char *put_values(char *out, const Frame *frame, const Block *block, size_t row, const Stretch *stretch)
+static char *put_values(char *out, const Frame *frame, const Block *block, size_t row,
+                        const Stretch *stretch)
 {
-    for (const OutColumn *column = stretch->column; column < stretch->column + stretch->count; column++) {
+    for (const OutColumn *column = stretch->column; column < stretch->column + stretch->count;
+         column++) {
         out = frame_put_value(out, frame, block, column->operand, row);
         *out++ = ',';
     }
     return out;
 }
 
-void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const Block *block, OneHotBlock *one_hot)
+void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const Block *block,
+                     OneHotBlock *one_hot)
 {
     Stretch *stretches = NEW(Stretch, plan->count);
     const Stretch *end = stretches + find_stretches(plan, block, stretches);
@@ -80,7 +84,8 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
                 uint32_t start = (uint32_t)(out - text->bytes);
                 out = put_values(out, frame, block, row, stretch);
                 if (one_hot && is_expanded(stretch->column))
-                    one_hot->holes[one_hot->hole_count++] = (Hole){start, (uint32_t)(out - text->bytes)};
+                    one_hot->holes[one_hot->hole_count++] =
+                        (Hole){start, (uint32_t)(out - text->bytes)};
             }
         }
         out[-1] = '\n';

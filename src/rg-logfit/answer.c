@@ -1,6 +1,6 @@
 // A shard's side of a round.
 #include "base/memory.h"
-#include "fit/logistic.h"
+#include "fit/start.h"
 #include "rounds.h"
 #include "train/fitter.h"
 
@@ -13,7 +13,7 @@ static bool put_quadratic(Buffer *out, Problem *problem, const Layout *layout, E
     Selection selection;
     Fit fit;
     selection_make(&selection, problem, &fit);
-    double *b = logistic_rough_fit(problem, &selection);
+    double *b = start_roughly(problem, &selection);
     Pass pass = {0};
     Query query = {.b = b, .hessian = true, .exact = true, .thinning = 1};
     bool ok = problem->evaluator.run(&passes, &query, &pass, error);

@@ -51,8 +51,7 @@ static char *put_scores(char *out, const Predictor *predictor, const Worker *wor
         if (scorer->columns[i].kind == SCORE_FILLED && predictor->has_measured)
             out = frame_put_value(out, &worker->input.frame, block, predictor->measured, row);
         if (out == start)
-            out =
-                scorer_put(out, scorer, i, worker->scores.values[i * worker->scores.stride + row]);
+            out = put_bytes(out, scorer_text(scorer, &worker->scores, i, row));
         *out++ = ',';
     }
     out[-1] = '\n';

@@ -38,21 +38,26 @@ typedef struct {
 
 INLINE Pattern pattern_of(const FieldRun *run)
 {
-    Pattern pattern = {simde_mm256_broadcastsi128_si256(simde_mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)),
+    Pattern pattern = {simde_mm256_broadcastsi128_si256(simde_mm_setr_epi8(
+                           16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)),
                        EACH(run->point)};
     size_t model = 0;
-    while (model + 1 < run->count && run->after[model * run->stride] - run->before[model * run->stride] == 1)
+    while (model + 1 < run->count &&
+           run->after[model * run->stride] - run->before[model * run->stride] == 1)
         model++;
     int32_t end = run->after[model * run->stride], at = end - 2;
     while (at > run->before[model * run->stride] && at > end - HEAD && run->text[at] != run->point)
         at--;
-    pattern.decimals = at > run->before[model * run->stride] && run->text[at] == run->point ? end - 1 - at : 0;
-    Bytes place = EACH((char)(pattern.decimals ? pattern.decimals + 1 : HEAD + 1)), at_point = EQUAL(pattern.from_end, place);
+    pattern.decimals =
+        at > run->before[model * run->stride] && run->text[at] == run->point ? end - 1 - at : 0;
+    Bytes place = EACH((char)(pattern.decimals ? pattern.decimals + 1 : HEAD + 1)),
+          at_point = EQUAL(pattern.from_end, place);
     pattern.zero = simde_mm256_blendv_epi8(EACH('0'), pattern.point, at_point);
     pattern.greatest = WITHOUT(EACH(9), at_point);
     pattern.needed = OR(at_point, EQUAL(pattern.from_end, EACH(1)));
-    pattern.closed = simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern.from_end),
-                                          OR(at_point, simde_mm256_cmpgt_epi8(pattern.from_end, place)));
+    pattern.closed =
+        simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern.from_end),
+                             OR(at_point, simde_mm256_cmpgt_epi8(pattern.from_end, place)));
     return pattern;
 }
 
@@ -76,37 +81,46 @@ INLINE Bytes in_fours(Bytes digits)
 
 INLINE Bytes in_eights(Bytes even, Bytes odd)
 {
-    return simde_mm256_madd_epi16(simde_mm256_packus_epi32(in_fours(even), in_fours(odd)), simde_mm256_set1_epi32(0x00012710));
+    return simde_mm256_madd_epi16(simde_mm256_packus_epi32(in_fours(even), in_fours(odd)),
+                                  simde_mm256_set1_epi32(0x00012710));
 }
 
 // Finds each field's own point, and closes the gap there.
-INLINE void close_gaps(const Pattern *pattern, const Bytes at_point[2], Bytes digits[2], Group *group)
+INLINE void close_gaps(const Pattern *pattern, const Bytes at_point[2], Bytes digits[2],
+                       Group *group)
 {
     Bytes sums[2];
     UNROLLED for (int odd = 0; odd < 2; odd++) sums[odd] = simde_mm256_sad_epu8(
-        AND(at_point[odd], simde_mm256_add_epi8(pattern->from_end, EACH(ONE_POINT - 1))), simde_mm256_setzero_si256());
-    Mask code = (Mask)simde_mm256_unpacklo_epi64(sums[0], sums[1]) + (Mask)simde_mm256_unpackhi_epi64(sums[0], sums[1]);
+        AND(at_point[odd], simde_mm256_add_epi8(pattern->from_end, EACH(ONE_POINT - 1))),
+        simde_mm256_setzero_si256());
+    Mask code = (Mask)simde_mm256_unpacklo_epi64(sums[0], sums[1]) +
+                (Mask)simde_mm256_unpackhi_epi64(sums[0], sums[1]);
     group->decimals = code & (ONE_POINT - 1);
     group->wrong |= code & -2 * ONE_POINT; // a second point
     UNROLLED for (int odd = 0; odd < 2; odd++)
     {
         Bytes moves = simde_mm256_cmpgt_epi8(pattern->from_end, spread_out(code ^ ONE_POINT, odd));
-        digits[odd] = simde_mm256_shuffle_epi8(digits[odd], simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern->from_end), moves));
+        digits[odd] = simde_mm256_shuffle_epi8(
+            digits[odd],
+            simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern->from_end), moves));
     }
 }
 
-INLINE void gather_heads(const char *text, const int32_t end[4], Mask length, const Pattern *pattern, bool fixed, Group *group)
+INLINE void gather_heads(const char *text, const int32_t end[4], Mask length,
+                         const Pattern *pattern, bool fixed, Group *group)
 {
     Bytes digits[2], wrong[2], negative[2], at_point[2];
     UNROLLED for (int odd = 0; odd < 2; odd++)
     {
-        Bytes bytes = simde_mm256_loadu2_m128i((const void *)(text + end[2 + odd] - HEAD), (const void *)(text + end[odd] - HEAD));
+        Bytes bytes = simde_mm256_loadu2_m128i((const void *)(text + end[2 + odd] - HEAD),
+                                               (const void *)(text + end[odd] - HEAD));
         Bytes lengths = spread_out(length, odd);
         negative[odd] = AND(EQUAL(pattern->from_end, lengths), EQUAL(bytes, EACH('-')));
         Bytes blank = OR(simde_mm256_cmpgt_epi8(pattern->from_end, lengths), negative[odd]);
         at_point[odd] = WITHOUT(EQUAL(bytes, pattern->point), blank);
         blank = fixed ? blank : OR(blank, at_point[odd]);
-        digits[odd] = WITHOUT(simde_mm256_xor_si256(bytes, fixed ? pattern->zero : EACH('0')), blank);
+        digits[odd] =
+            WITHOUT(simde_mm256_xor_si256(bytes, fixed ? pattern->zero : EACH('0')), blank);
         // Wrong: a byte that is no digit, or none where one is needed.
         wrong[odd] = OR(simde_mm256_subs_epu8(digits[odd], fixed ? pattern->greatest : EACH(9)),
                         AND(blank, fixed ? pattern->needed : EQUAL(pattern->from_end, EACH(1))));
@@ -127,28 +141,36 @@ INLINE int64_t word_before(const char *text, int32_t end)
 }
 
 // Takes the rows from `row` on, but none past `last`, which is repeated instead.
-INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *pattern, NumberStyle style, Group *group)
+INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *pattern,
+                   NumberStyle style, Group *group)
 {
     int32_t end[4], head_end[4], length[4];
     UNROLLED for (size_t i = 0; i < 4; i++)
     {
         size_t index = (row + i < last ? row + i : last) * run->stride;
- end[i] = run->after[index];
- length[i] = end[i] - run->before[index];
+        end[i] = run->after[index];
+        length[i] = end[i] - run->before[index];
         head_end[i] = end[i] - (style == NUMBERS_LONG && length[i] > HEAD + 1 ? TAIL : 0);
     }
-    group->length = (Mask)simde_mm256_cvtepi32_epi64(simde_mm_setr_epi32(length[0], length[1], length[2], length[3])) - 1;
+    group->length = (Mask)simde_mm256_cvtepi32_epi64(
+                        simde_mm_setr_epi32(length[0], length[1], length[2], length[3])) -
+                    1;
     Mask has_tail = style == NUMBERS_LONG ? group->length > HEAD : (Mask){0};
-    gather_heads(run->text, head_end, group->length - (has_tail & TAIL), pattern, style == NUMBERS_FIXED, group);
+    gather_heads(run->text, head_end, group->length - (has_tail & TAIL), pattern,
+                 style == NUMBERS_FIXED, group);
     if (style != NUMBERS_LONG)
         return;
     const char *text = run->text;
-    Mask words = {word_before(text, end[0]), word_before(text, end[1]), word_before(text, end[2]), word_before(text, end[3])};
+    Mask words = {word_before(text, end[0]), word_before(text, end[1]), word_before(text, end[2]),
+                  word_before(text, end[3])};
     Bytes digits = (Bytes)((words ^ (Mask)EACH('0')) & has_tail);
     Mask fours = (Mask)in_fours(digits);
-    group->tail = (Mask)simde_mm256_mul_epu32((Bytes)fours, simde_mm256_set1_epi64x(10000)) + (Mask)simde_mm256_srli_epi64((Bytes)fours, 32);
-    // The head must hold the point, and the whole no more decimals than 10^22, the last exact power.
-    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) | (has_tail & ((group->decimals == 0) | (group->decimals > 22 - TAIL)));
+    group->tail = (Mask)simde_mm256_mul_epu32((Bytes)fours, simde_mm256_set1_epi64x(10000)) +
+                  (Mask)simde_mm256_srli_epi64((Bytes)fours, 32);
+    // The head must hold the point, and the whole no more decimals than 10^22, the last exact
+    // power.
+    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) |
+                    (has_tail & ((group->decimals == 0) | (group->decimals > 22 - TAIL)));
 }
 
 // For whole numbers below 2^52.
@@ -160,8 +182,10 @@ INLINE Lanes as_doubles(Mask whole)
 // Up to 10^7, a power of ten has nothing in its low 32 bits, so eight fit in one vector.
 INLINE Lanes power_of_ten(Mask exponent)
 {
-    const Bytes high_words = simde_mm256_setr_epi32(0x3ff00000, 0x40240000, 0x40590000, 0x408f4000, 0x40c38800, 0x40f86a00, 0x412e8480, 0x416312d0);
-    Lanes power = (Lanes)simde_mm256_slli_epi64(simde_mm256_permutevar8x32_epi32(high_words, (Bytes)exponent), 32);
+    const Bytes high_words = simde_mm256_setr_epi32(0x3ff00000, 0x40240000, 0x40590000, 0x408f4000,
+                                                    0x40c38800, 0x40f86a00, 0x412e8480, 0x416312d0);
+    Lanes power = (Lanes)simde_mm256_slli_epi64(
+        simde_mm256_permutevar8x32_epi32(high_words, (Bytes)exponent), 32);
     return power * choose(exponent > 7, all(1e8), all(1));
 }
 
@@ -169,7 +193,8 @@ INLINE Lanes power_of_ten(Mask exponent)
 INLINE Lanes divide_long(const Group *group, Lanes head, Lanes scale, Mask *doubtful)
 {
     Lanes shift = choose(group->length > HEAD, all(1e8), all(1)), divisor = scale * shift;
-    WideLanes whole = exact_product(head, shift), sum = exact_sum(whole.hi, as_doubles(group->tail));
+    WideLanes whole = exact_product(head, shift),
+              sum = exact_sum(whole.hi, as_doubles(group->tail));
     Lanes quotient = sum.hi / divisor;
     Lanes rest = (fused(-quotient, divisor, sum.hi) + (sum.lo + whole.lo)) / divisor;
     Lanes value = quotient + rest * (1 + 0x1p-40);
@@ -197,14 +222,17 @@ INLINE unsigned lanes_set(Bytes mask)
     return (unsigned)simde_mm256_movemask_pd((simde__m256d)mask);
 }
 
-INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
+INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *out, Extent *extent,
+                            bool *gaps, uint32_t *undecided)
 {
     const FieldRun run = *given;
     const Pattern pattern = pattern_of(&run);
     Group groups[LONGEST_RUN / LANES], *end = groups;
     size_t row = 0;
-    for (; row + LANES <= run.count; row += LANES)
+    for (; row + LANES <= run.count; row += LANES) {
+        __builtin_prefetch(out + row, 1);
         gather(&run, row, SIZE_MAX, &pattern, style, end++);
+    }
     if (row < run.count)
         gather(&run, row, run.count - 1, &pattern, style, end++);
 
@@ -213,10 +241,12 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
     uint8_t left[LONGEST_RUN / LANES];
     unsigned any_empty = 0, any_left = 0;
     for (const Group *group = groups; group < end; group++, out += LANES) {
-        Lanes head = as_doubles((Mask)group->eights & UINT32_MAX) * 1e8 + as_doubles((Mask)simde_mm256_srli_epi64(group->eights, 32));
+        Lanes head = as_doubles((Mask)group->eights & UINT32_MAX) * 1e8 +
+                     as_doubles((Mask)simde_mm256_srli_epi64(group->eights, 32));
         Lanes scale = style == NUMBERS_FIXED ? fixed_scale : power_of_ten(group->decimals);
         Mask doubtful = {0};
-        Lanes size = style == NUMBERS_LONG ? divide_long(group, head, scale, &doubtful) : head / scale;
+        Lanes size =
+            style == NUMBERS_LONG ? divide_long(group, head, scale, &doubtful) : head / scale;
         Bytes plain = WITHOUT(is_zero(group->wrong), (Bytes)doubtful);
         Bytes sign = WITHOUT((Bytes)all(-0.0), is_zero(group->negative));
         Lanes value = (Lanes)OR(OR((Bytes)size, sign), WITHOUT((Bytes)all(NAN), plain));
@@ -237,7 +267,8 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
     return count;
 }
 
-size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps, uint32_t *undecided)
+size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps,
+                             uint32_t *undecided)
 {
     switch (run->style) {
     case NUMBERS_FIXED: return read_in_style(run, NUMBERS_FIXED, out, extent, gaps, undecided);

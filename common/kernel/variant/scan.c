@@ -10,7 +10,7 @@ typedef struct {
 
 // Each kind of byte among 64: the first byte is the lowest bit.
 typedef struct {
-    uint64_t ends, blanks, returns, inside, closing;
+    uint64_t ends, blanks, returns, inside, opening, closing;
 } Kinds;
 
 INLINE uint64_t bits_of(simde__m256i low, simde__m256i high)
@@ -66,7 +66,8 @@ INLINE void list_marks(uint64_t bits, int32_t base, int32_t *marks)
     UNROLLED for (int byte = 0; byte < 8; byte++)
     {
         unsigned own = bits >> 8 * byte & 0xff;
-        simde__m256i places = simde_mm256_cvtepu8_epi32(simde_mm_loadl_epi64((const void *)&places_of[own]));
+        simde__m256i places =
+            simde_mm256_cvtepu8_epi32(simde_mm_loadl_epi64((const void *)&places_of[own]));
         simde_mm256_storeu_si256(marks, simde_mm256_add_epi32(first, places));
         first = simde_mm256_add_epi32(first, simde_mm256_set1_epi32(8));
         marks += count_of(own);
@@ -88,7 +89,7 @@ INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64
     now.closing = quotes & ~now.inside;
     now.ends = (separators | *breaks) & ~now.inside & valid;
     now.blanks = blanks & valid;
-    uint64_t opening = quotes & now.inside;
+    uint64_t opening = now.opening = quotes & now.inside;
     uint64_t after_end = following(now.ends, earlier->ends);
     uint64_t after_closing = following(now.closing, earlier->closing);
     uint64_t after_blank = following(now.blanks, earlier->blanks);
@@ -98,7 +99,7 @@ INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64
     scan->doubtful |= ((opening & ~(after_end | after_closing)) |
                        (after_closing & valid & ~(now.ends | opening))) != 0;
     scan->padded |= ((now.blanks & after_end) | (now.ends & after_blank)) != 0;
-    uint64_t after_opening = following(opening, earlier->inside);
+    uint64_t after_opening = following(opening, earlier->opening);
     scan->delicate |= (((equal_to(bytes, ',') | *breaks) & valid & ~now.ends) |
                        (now.closing & after_blank) | (now.blanks & after_opening)) != 0;
     *breaks &= ~now.inside;

@@ -1,6 +1,9 @@
 // Products of vectors, plain or compensated (Ogita, Rump and Oishi, "Accurate sum and dot
 // product", 2005).
+#include "base/memory.h"
 #include "kernel/variant/lanes.h"
+
+enum { TOGETHER = 4 };
 
 INLINE WideLanes add_product(WideLanes sum, Lanes a, Lanes b)
 {
@@ -21,21 +24,33 @@ static void combine_exactly(const Matrix *x, const double *b, double *out)
     }
 }
 
+// Several columns at once save stores, and keep more reads from memory in flight.
+INLINE void combine_columns(const Matrix *x, size_t first, size_t count, const double *b,
+                            double *out)
+{
+    const double *columns = x->values + first * x->stride;
+    const size_t stride = x->stride, rows = round_up(x->rows, ROW_GROUP);
+    Lanes factors[TOGETHER];
+    UNROLLED for (size_t k = 0; k < count; k++) factors[k] = all(b[first + k]);
+    for (size_t row = 0; row < rows; row += LANES) {
+        Lanes sum = load(out + row);
+        UNROLLED for (size_t k = 0; k < count; k++) sum =
+            fused(load(columns + k * stride + row), factors[k], sum);
+        store(out + row, sum);
+    }
+}
+
 void VARIANT(combine)(const Matrix *x, const double *b, bool exact, double *out)
 {
     if (exact) {
         combine_exactly(x, b, out);
         return;
     }
-    for (size_t j = 0; j < x->columns; j++) {
-        const double *column = x->values + j * x->stride;
-        Lanes factor = all(b[j]);
-        for (size_t row = 0, rows = x->rows; row < rows; row += ROW_GROUP) {
-            store(out + row, fused(load(column + row), factor, load(out + row)));
-            store(out + row + LANES,
-                  fused(load(column + row + LANES), factor, load(out + row + LANES)));
-        }
-    }
+    size_t j = 0;
+    for (; j + TOGETHER <= x->columns; j += TOGETHER)
+        combine_columns(x, j, TOGETHER, b, out);
+    for (; j < x->columns; j++)
+        combine_columns(x, j, 1, b, out);
 }
 
 void VARIANT(project)(const Matrix *x, const double *r, bool exact, Wide *out)
