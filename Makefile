@@ -2,6 +2,7 @@
 
 VERSION := 1.0.0
 PREFIX ?= /usr/local
+ZSH_FOLDER ?= site-functions
 BIN ?= bin
 CFLAGS ?= -O2 -g
 
@@ -22,12 +23,18 @@ COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -DRG_VERSION='"$(VERSION)"' -Icommon -pth
 LIBRARIES := -Wl,--as-needed -lcsv -lz -lutf8proc -lRmath -lm
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
+HEADERS := csv.h=libcsv-dev zlib.h=zlib1g-dev utf8proc.h=libutf8proc-dev Rmath.h=r-mathlib \
+	simde/x86/avx2.h=libsimde-dev
+PACKAGES = gcc libc6-dev $(foreach pair,$(HEADERS),$(lastword $(subst =, ,$(pair)))) \
+	gnuplot-nox bats bats-assert bats-support mandoc parallel
+
 VARIANT_SOURCES := $(wildcard common/kernel/variant/*.c)
 COMMON_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard common/*/*.c) $(VARIANT_SOURCES))
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 COMMON_OBJECTS += $(patsubst %.c,$(OBJ)/%.avx2.o,$(VARIANT_SOURCES))
 LIBRARIES += -lsleef
+HEADERS += sleef.h=libsleef-dev
 endif
 COMMON := $(OBJ)/libcommon.a
 
@@ -43,12 +50,102 @@ $(COMMON): $(COMMON_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(OBJ)/%.avx2.o: %.c
+$(OBJ)/%.avx2.o: %.c | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_FLAGS) -MMD -MP -c -o $@ $<
 
-$(OBJ)/%.o: %.c
+$(OBJ)/%.o: %.c | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
--include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
+$(OBJ)/headers-found: | $(filter setup,$(MAKECMDGOALS))
+	@missing=$$(command -v $(firstword $(CC)) >/dev/null || echo ' gcc'); \
+	for pair in $(HEADERS); do \
+		$(CC) $(CPPFLAGS) -DMATHLIB_STANDALONE -E -include $${pair%=*} -x c /dev/null >/dev/null 2>&1 \
+			|| missing="$$missing $${pair#*=}"; \
+	done; \
+	test -z "$$missing" || { echo "Missing packages:$$missing. 'make setup' installs them." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+# Installs those of the Debian packages in $(1) that are missing.
+define install_packages
+	@missing=$$(for package in $(1); do \
+		dpkg-query -Wf '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; \
+	done); \
+	as_root="$$(test "$$(id -u)" = 0 || echo sudo) env DEBIAN_FRONTEND=noninteractive"; \
+	test -z "$$missing" || { $$as_root apt-get update \
+		&& $$as_root apt-get install -y --no-install-recommends $$missing; }
+endef
+
+.PHONY: setup demo clean
+setup:
+	$(call install_packages,$(PACKAGES))
+
+demo test: export PATH := $(abspath $(BIN)):$(PATH)
+demo: SHELL := bash -o pipefail
+demo: all
+	@printf '\n== Shear sonic from the other logs, scored on a well that the fit has not seen\n'
+	rg-design -y DTS -x 'GR,NPHI,RHOB,DT,log10(RT)' --where WELL!=B-2 samples/wells.csv \
+		| rg-linfit -o $(OBJ)/dts.model
+	rg-summary $(OBJ)/dts.model
+	grep -e ^WELL -e ^B-2 samples/wells.csv | rg-predict $(OBJ)/dts.model | rg-metrics
+	@printf '\n== Net pay, scored on a fifth of the rows that the fit has not seen\n'
+	rg-split --part train samples/logs.csv | rg-design | rg-logfit -o $(OBJ)/pay.model
+	rg-summary $(OBJ)/pay.model
+	rg-split --part test samples/logs.csv | rg-predict $(OBJ)/pay.model | rg-metrics
+
+clean:
+	rm -rf $(OBJ) $(PROGRAMS) $(BIN)/rg-tools[-_]* samples/*/out
+
+# Installing and packaging
+
+DATA := $(DESTDIR)$(PREFIX)/share
+PAGES := $(notdir $(wildcard man/*.[1-7]))
+SAMPLES = $(shell find samples -name out -prune -o -type f ! -name '.*' -print)
+SOURCES = $(shell find Makefile README.md CHANGELOG.md .c* common src tests man samples \
+	-name out -prune -o -name __pycache__ -prune -o -type f -print) bin/.gitignore
+page_path = $(DATA)/man/man$(subst .,,$(suffix $(1)))/$(1)
+
+.PHONY: install uninstall dist deb
+install: all
+	install -Dm755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+	@$(foreach page,$(PAGES),install -Dm644 man/$(page) "$(call page_path,$(page))" &&) true
+	@$(foreach file,$(SAMPLES),install -Dm$(if $(filter %.sh,$(file)),755,644) $(file) "$(DATA)/rg-tools/$(file)" &&) true
+	install -Dm644 -t "$(DATA)/doc/rg-tools" README.md CHANGELOG.md
+	@for tool in $(TOOLS); do \
+		$(BIN)/$$tool --completions bash > $(OBJ)/completion \
+		&& install -Dm644 $(OBJ)/completion "$(DATA)/bash-completion/completions/$$tool" \
+		&& $(BIN)/$$tool --completions zsh > $(OBJ)/completion \
+		&& install -Dm644 $(OBJ)/completion "$(DATA)/zsh/$(ZSH_FOLDER)/_$$tool" || exit 1; \
+	done; rm $(OBJ)/completion
+
+uninstall:
+	rm -f $(foreach tool,$(TOOLS),"$(DESTDIR)$(PREFIX)/bin/$(tool)" \
+		"$(DATA)/bash-completion/completions/$(tool)" "$(DATA)/zsh/$(ZSH_FOLDER)/_$(tool)") \
+		$(foreach page,$(PAGES),"$(call page_path,$(page))")
+	rm -rf "$(DATA)/rg-tools" "$(DATA)/doc/rg-tools"
+
+dist:
+	@mkdir -p $(BIN)
+	@tar --owner=0 --group=0 --transform 's,^,rg-tools-$(VERSION)/,' \
+		-czf $(BIN)/rg-tools-$(VERSION).tar.gz $(sort $(SOURCES))
+	@echo Made $(BIN)/rg-tools-$(VERSION).tar.gz
+
+# dpkg-shlibdeps reads the run-time dependencies off the programs, and wants a control file to exist.
+deb: ROOT := $(abspath $(OBJ))/debian/rg-tools
+deb: all
+	@command -v dpkg-shlibdeps >/dev/null || { echo 'Missing package: dpkg-dev.' >&2; exit 1; }
+	rm -rf $(OBJ)/debian
+	$(MAKE) install DESTDIR=$(ROOT) PREFIX=/usr ZSH_FOLDER=vendor-completions
+	strip $(ROOT)/usr/bin/* && gzip -9n $(ROOT)/usr/share/man/*/*
+	mkdir $(ROOT)/DEBIAN && touch $(OBJ)/debian/control
+	cd $(OBJ) && depends=$$(dpkg-shlibdeps -O $(ROOT)/usr/bin/*) && printf '%s\n' \
+		'Package: rg-tools' 'Version: $(VERSION)' 'Section: math' 'Priority: optional' \
+		"Architecture: $$(dpkg --print-architecture)" 'Maintainer: The rg-tools developers' \
+		"Depends: $${depends#*=}" 'Recommends: gnuplot-nox | gnuplot' 'Suggests: make, parallel' \
+		'Description: linear and logistic regression as Unix filters' > $(ROOT)/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(ROOT) $(BIN)
+
+include tests/checks.mk
+
+-include $(wildcard $(OBJ)/*/*.d $(OBJ)/*/*/*.d $(OBJ)/common/kernel/variant/*.d)

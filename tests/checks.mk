@@ -1,0 +1,108 @@
+# Tests, linters, fuzzers and benchmarks. The top Makefile includes this.
+
+UNITS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
+FUZZERS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/fuzz/*.c))
+TESTS ?= tests
+
+.PHONY: test units
+test: all units
+	RG_BIN=$(abspath $(BIN)) tests/run $(TESTS)
+
+units: $(UNITS)
+
+$(UNITS): %: %.o $(COMMON)
+	$(LINK)
+
+# Other builds go beside the objects, each in a folder of its own.
+build_as = $(MAKE) BIN=$(OBJ)/$(1) CFLAGS='$(2)'
+SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: test-sanitized test-threads test-clang test-arm64 coverage
+test-sanitized:
+	RG_INSTRUMENTED=yes $(call build_as,sanitized,$(SANITIZERS)) test
+
+test-threads:
+	RG_INSTRUMENTED=yes $(call build_as,threads,-O1 -g -fsanitize=thread) test TESTS=tests/threads.bats
+
+test-clang:
+	$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats'
+
+test-arm64:
+	tests/arm64 $(abspath $(OBJ))/arm64
+
+coverage:
+	$(call install_packages,gcovr)
+	RG_INSTRUMENTED=yes $(call build_as,coverage,-O0 -g --coverage -fprofile-update=atomic) test
+	gcovr --filter common --filter src --object-directory . $(OBJ)/coverage
+
+C_FILES = $(shell find common src tests -name '*.[ch]')
+SHELL_FILES = .ci/run tests/run tests/arm64 $(shell find tests samples -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+PYTHON_FILES = $(shell find tests samples -name '*.py')
+TIDY_STAMPS = $(patsubst %.c,$(OBJ)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+.PHONY: setup-lint lint format
+setup-lint:
+	$(call install_packages,clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy r-cran-lintr zsh dpkg-dev git)
+
+lint: $(TIDY_STAMPS)
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources $(SHELL_FILES)
+	flake8 --max-line-length 120 $(PYTHON_FILES)
+	mypy --strict --ignore-missing-imports --cache-dir $(OBJ)/mypy $(PYTHON_FILES)
+	Rscript -e 'found <- lintr::lint_dir("tests", linters = lintr::linters_with_defaults(lintr::line_length_linter(100), cyclocomp_linter = NULL)); print(found); quit(status = length(found) > 0)'
+	$(call build_as,strict,-O2 -Werror) all units
+
+$(OBJ)/tidy/%.ok: %.c $(wildcard common/*/*.h common/*/*/*.h src/*/*.h tests/*/*.h) .clang-tidy
+	@clang-tidy --quiet $< -- $(wordlist 2,99,$(COMPILE)) -Isrc $(if $(findstring variant,$<),$(AVX2_FLAGS)) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+FUZZ_SECONDS ?= 120
+FUZZ_LIMIT ?= -max_total_time=$(FUZZ_SECONDS)
+
+.PHONY: fuzz fuzz-replay run-fuzzers
+fuzz:
+	$(call build_as,fuzz,$(SANITIZERS) -fsanitize=fuzzer-no-link) CC=clang run-fuzzers
+
+fuzz-replay:
+	$(MAKE) fuzz FUZZ_LIMIT=-runs=0
+
+run-fuzzers: $(FUZZERS:=.run)
+
+$(OBJ)/tests/fuzz/%.run: $(OBJ)/tests/fuzz/%
+	mkdir -p $<.found
+	$< $(FUZZ_LIMIT) -verbosity=0 -print_final_stats=1 -max_len=2048 -timeout=10 -artifact_prefix=$<- $<.found tests/fuzz/corpus/$*
+
+$(FUZZERS:=.o): CPPFLAGS += -Isrc
+$(FUZZERS): %: %.o $(OBJ)/src/rg-las/header.o $(OBJ)/src/rg-las/data.o $(COMMON)
+	$(LINK) -fsanitize=fuzzer
+
+# The peers and Spark come from conda-forge, through micromamba. `make test` needs neither.
+PEERS ?= $(OBJ)/peers
+SPARK ?= $(OBJ)/spark
+TABLES ?= $(OBJ)/tables
+conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
+
+$(PEERS)/bin/python:
+	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum r-base r-data.table
+
+$(SPARK)/bin/spark-submit:
+	$(call conda_create,$(SPARK)) pyspark openjdk=17
+
+.PHONY: bench crosscheck test-cluster
+bench crosscheck test-cluster: export PATH := $(abspath $(BIN)):$(PATH)
+bench test-cluster: export RG_SPARK := $(abspath $(SPARK))
+bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
+	$(call install_packages,time)
+	$(PEERS)/bin/python -B tests/bench/bench.py $(TABLES) $(BENCH)
+
+PROBLEMS ?= 600
+crosscheck: all
+	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2)
+	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
+
+test-cluster: all $(SPARK)/bin/spark-submit
+	$(call install_packages,parallel openssh-server rsync)
+	RG_BIN=$(abspath $(BIN)) tests/run tests/cluster
