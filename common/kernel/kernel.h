@@ -32,9 +32,10 @@ typedef struct {
 
 // Each style reads more than the one before it, and takes longer. None reads a different value.
 typedef enum {
-    NUMBERS_FIXED, // up to 16 bytes, with as many decimals as the first has
-    NUMBERS_SHORT, // up to 16 bytes
-    NUMBERS_LONG,  // up to 24
+    NUMBERS_FIXED,      // up to 16 bytes, with as many decimals as the first has
+    NUMBERS_SHORT,      // up to 16 bytes
+    NUMBERS_LONG,       // up to 24
+    NUMBERS_SCIENTIFIC, // and then perhaps an exponent such as e+05
 } NumberStyle;
 
 enum { LONGEST_RUN = 256 };

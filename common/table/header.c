@@ -77,6 +77,16 @@ static size_t first_solid_row(const Sample *sample, size_t used)
     return sample->count;
 }
 
+// At once, or after a row of units.
+static bool numbers_follow(const Sample *sample, size_t record)
+{
+    for (size_t i = record + 1;
+         i < smaller(record + 3, sample->count) && !sample->records[i].after_gap; i++)
+        if (sample->records[i].numbers)
+            return true;
+    return false;
+}
+
 // The fullest row of text above the data. Of equals the first, unless a gap sets it apart.
 static size_t likeliest_header(const Sample *sample, char separator)
 {
@@ -90,8 +100,7 @@ static size_t likeliest_header(const Sample *sample, char separator)
         if (record->comment || record->numbers || width < used ||
             used_width(sample, i) > sample->width || 2 * filled <= used)
             continue;
-        bool set_apart = filled == most_filled && record->after_gap && solid < sample->count &&
-                         solid - i <= 2 && !sample->records[i + 1].after_gap;
+        bool set_apart = filled == most_filled && record->after_gap && numbers_follow(sample, i);
         if (filled > most_filled || set_apart) {
             best = i;
             most_filled = filled;

@@ -85,7 +85,7 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
         }
         extent_include(&column->extent, *value);
     }
-    if (missed > count / 8 && run.style < NUMBERS_LONG)
+    if (missed > count / 8 && run.style < NUMBERS_SCIENTIFIC)
         block->styles[column->column]++;
 }
 

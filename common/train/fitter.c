@@ -26,6 +26,10 @@ static void observe_iteration(void *context, size_t iteration, double loss)
     progress_iterating(iteration, loss);
     if (!trace->output)
         return;
+    if (!iteration) { // a solver that starts afresh replaces the few steps before it
+        trace->text.length = 0;
+        buffer_puts(&trace->text, "iteration,loss\n");
+    }
     buffer_put_number_cell(&trace->text, (double)iteration);
     buffer_put_number_cell(&trace->text, loss);
     buffer_end_row(&trace->text);
@@ -64,7 +68,7 @@ static bool solve_with_trace(Problem *problem, Model *model, const char *path, E
     Trace trace = {.output = path ? output_open(path, error) : NULL};
     if (path && !trace.output)
         return false;
-    buffer_puts(&trace.text, "iteration,loss\n");
+
     problem->on_iteration = observe_iteration;
     problem->observer = &trace;
     bool ok = train_solve(problem, model, error);

@@ -1,5 +1,6 @@
 // Pictures of classifiers: their curves, and the confusion matrix.
 #include "base/memory.h"
+#include "cli/message.h"
 #include "kinds.h"
 
 typedef struct {
@@ -23,12 +24,14 @@ static void end_curve(Tracing *tracing)
     const char *file =
         series_title(tracing->request, tracing->series, grouped ? "" : tally->predictions.target);
     char *title =
-        string_printf("%s%s%s", file, *file && grouped ? ": " : "",
+        string_printf("%s%s%s%s%s", file, *file && grouped ? ": " : "",
+                      grouped ? tracing->request->settings->score.by : "", grouped ? " " : "",
                       grouped ? names_text(&tally->group_names, tracing->group).bytes : "");
     char *style =
         string_printf("%s dashtype %d", styles[tracing->kind - CURVE_ROC], 1 + tracing->drawn / 7);
     figure_point(tracing->request->figure, tracing->skipped, 2);
-    figure_end_data(tracing->request->figure, "1:2", style, tracing->drawn++, title);
+    if (!figure_end_data(tracing->request->figure, "1:2", style, tracing->drawn++, title))
+        note("%s has no curve, since its rows are all of one class", SHOWN_STRING(title));
     tracing->open = false;
     free(title);
     free(style);
@@ -64,6 +67,8 @@ bool plot_curve(const Request *request, CurveKind kind, Error *error)
     figure_set(figure, "xlabel", axes[kind - CURVE_ROC][0]);
     figure_set(figure, "ylabel", axes[kind - CURVE_ROC][1]);
     buffer_puts(&figure->script, "set xrange [-0.01:1.01]\nset yrange [-0.01:1.01]\n");
+    buffer_printf(&figure->script, "set key inside vertical bottom %s\n",
+                  kind == CURVE_PR ? "left" : "right");
     Tracing tracing = {.request = request, .kind = kind};
     bool ok = true;
     for (; ok && tracing.series < series_count(request); tracing.series++) {

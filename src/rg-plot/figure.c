@@ -74,17 +74,18 @@ static void put_look(Figure *figure, int colour, const char *title)
         figure_put_string(&figure->plots, title);
 }
 
-void figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
+bool figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
                      const char *title)
 {
     Text script = buffer_text(&figure->script);
     bool empty = text_is(text_after(script, script.length - 4), "END\n");
     buffer_puts(&figure->script, "END\n");
     if (empty)
-        return;
+        return false;
     buffer_printf(&figure->plots, "%s$data%zu using %s with %s", figure->plots.length ? ", " : "",
                   figure->blocks, columns, style);
     put_look(figure, colour, title);
+    return true;
 }
 
 void figure_guide(Figure *figure, const char *function, const char *title)
@@ -124,10 +125,10 @@ static void put_terminal(Buffer *out, const Figure *figure)
                       100 * figure->width, 100 * figure->height);
     buffer_puts(
         out,
-        "set termoption noenhanced\nset border 3\nset tics nomirror out\nset key below horizontal Left reverse samplen 2\n");
+        "set termoption noenhanced\nset border 3\nset tics nomirror out\nset key below horizontal Left reverse samplen 2 width 1\n");
     buffer_puts(out, figure->format == FORMAT_TEXT
                          ? ""
-                         : "set grid back linetype 1 linecolor rgb '#e6e6e6'\n");
+                         : "set key height 1\nset grid back linetype 1 linecolor rgb '#e6e6e6'\n");
 }
 
 static bool pass_on(int from, Output *output, Error *error)

@@ -23,9 +23,10 @@ void figure_put_string(Buffer *out, const char *text);
 void figure_set(Figure *figure, const char *what, const char *text);
 
 // Points go between these two; a NaN leaves a gap. `style` follows gnuplot's "with".
+// False if there was no point to draw.
 void figure_begin_data(Figure *figure);
 void figure_point(Figure *figure, const double *values, size_t count);
-void figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
+bool figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
                      const char *title);
 
 // A dashed guide such as "x" or "0".

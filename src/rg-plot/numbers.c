@@ -210,7 +210,7 @@ bool plot_trace(const Request *request, Error *error)
     if (longest > 100)
         buffer_printf(&figure->script,
                       "set nonlinear x via log10(x+1) inverse 10**x-1\nset xrange [0:%.0f]\n"
-                      "set xtics (0)\nset for [i=0:15] xtics add (10.0**i)\n",
+                      "set rmargin 6\nset xtics (0)\nset for [i=0:15] xtics add (10.0**i)\n",
                       longest);
     figure_plot(figure);
     return ok;

@@ -1,4 +1,4 @@
-// Plain decimals, four fields a step. Load the 16 bytes that end each field, blank what is not
+// Decimals, four fields a step. Load the 16 bytes that end each field, blank what is not
 // the field's, close the gap at the point, and multiply-add. With at most 15 digits beside a
 // point, the integer and its power of ten are both exact, so one division rounds correctly
 // (Clinger, 1990). A longer field has its last 8 digits read apart, and is divided in
@@ -18,7 +18,7 @@ typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each
 #define EQUAL simde_mm256_cmpeq_epi8
 #define EACH simde_mm256_set1_epi8
 
-enum { HEAD = 16, TAIL = 8, ONE_POINT = 16 };
+enum { HEAD = 16, TAIL = 8, EXPONENT = 4, ONE_POINT = 16 };
 
 // What a run's fields are held to.
 typedef struct {
@@ -133,11 +133,34 @@ INLINE void gather_heads(const char *text, const int32_t end[4], Mask length,
     group->eights = in_eights(digits[0], digits[1]);
 }
 
-INLINE int64_t word_before(const char *text, int32_t end)
+INLINE Mask words_before(const char *text, const int32_t end[4])
 {
-    int64_t word;
-    memcpy(&word, text + end - TAIL, TAIL);
-    return word;
+    int64_t words[4];
+    UNROLLED for (size_t i = 0; i < 4; i++) memcpy(&words[i], text + end[i] - TAIL, TAIL);
+    return (Mask){words[0], words[1], words[2], words[3]};
+}
+
+// Takes an exponent of a sign and two digits off the end of a field, if it has one.
+INLINE int64_t take_exponent(const char *text, int32_t *end, int32_t *length)
+{
+    const char *e = text + *end - EXPONENT;
+    unsigned tens = (unsigned)e[2] - '0', units = (unsigned)e[3] - '0';
+    int32_t found = (*length > EXPONENT) & ((e[0] | 0x20) == 'e') &
+                    ((e[1] == '+') | (e[1] == '-')) & (tens < 10) & (units < 10);
+    *end -= found * EXPONENT;
+    *length -= found * EXPONENT;
+    return (int64_t)found * (',' - e[1]) * (10 * tens + units); // the comma lies between + and -
+}
+
+INLINE void gather_tails(const char *text, const int32_t end[4], Mask has_tail, Group *group)
+{
+    Bytes digits = (Bytes)((words_before(text, end) ^ (Mask)EACH('0')) & has_tail),
+          fours = in_fours(digits);
+    group->tail = (Mask)simde_mm256_mul_epu32(fours, simde_mm256_set1_epi64x(10000)) +
+                  (Mask)simde_mm256_srli_epi64(fours, 32);
+    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) |
+                    (has_tail & (group->decimals == 0)); // the head must hold the point
+    group->decimals += has_tail & TAIL;
 }
 
 // Takes the rows from `row` on, but none past `last`, which is repeated instead.
@@ -145,32 +168,29 @@ INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *
                    NumberStyle style, Group *group)
 {
     int32_t end[4], head_end[4], length[4];
+    int64_t exponent[4];
     UNROLLED for (size_t i = 0; i < 4; i++)
     {
         size_t index = (row + i < last ? row + i : last) * run->stride;
         end[i] = run->after[index];
-        length[i] = end[i] - run->before[index];
-        head_end[i] = end[i] - (style == NUMBERS_LONG && length[i] > HEAD + 1 ? TAIL : 0);
+        length[i] = end[i] - run->before[index] - 1;
+        exponent[i] =
+            style == NUMBERS_SCIENTIFIC ? take_exponent(run->text, &end[i], &length[i]) : 0;
+        head_end[i] = end[i] - (style >= NUMBERS_LONG && length[i] > HEAD ? TAIL : 0);
     }
     group->length = (Mask)simde_mm256_cvtepi32_epi64(
-                        simde_mm_setr_epi32(length[0], length[1], length[2], length[3])) -
-                    1;
-    Mask has_tail = style == NUMBERS_LONG ? group->length > HEAD : (Mask){0};
+        simde_mm_setr_epi32(length[0], length[1], length[2], length[3]));
+    Mask has_tail = style >= NUMBERS_LONG ? group->length > HEAD : (Mask){0};
     gather_heads(run->text, head_end, group->length - (has_tail & TAIL), pattern,
                  style == NUMBERS_FIXED, group);
-    if (style != NUMBERS_LONG)
-        return;
-    const char *text = run->text;
-    Mask words = {word_before(text, end[0]), word_before(text, end[1]), word_before(text, end[2]),
-                  word_before(text, end[3])};
-    Bytes digits = (Bytes)((words ^ (Mask)EACH('0')) & has_tail);
-    Mask fours = (Mask)in_fours(digits);
-    group->tail = (Mask)simde_mm256_mul_epu32((Bytes)fours, simde_mm256_set1_epi64x(10000)) +
-                  (Mask)simde_mm256_srli_epi64((Bytes)fours, 32);
-    // The head must hold the point, and the whole no more decimals than 10^22, the last exact
-    // power.
-    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) |
-                    (has_tail & ((group->decimals == 0) | (group->decimals > 22 - TAIL)));
+    if (style >= NUMBERS_LONG)
+        gather_tails(run->text, end, has_tail, group);
+    if (style == NUMBERS_SCIENTIFIC) {
+        group->wrong |=
+            (group->length == HEAD) & (group->decimals == 0); // 16 digits may be inexact
+        group->decimals -= (Mask){exponent[0], exponent[1], exponent[2], exponent[3]};
+        group->wrong |= has_tail & (group->decimals < 0);
+    }
 }
 
 // For whole numbers below 2^52.
@@ -189,16 +209,26 @@ INLINE Lanes power_of_ten(Mask exponent)
     return power * choose(exponent > 7, all(1e8), all(1));
 }
 
-// (head * 10^8 + tail) / (scale * 10^8), or just head / scale where there is no tail.
-INLINE Lanes divide_long(const Group *group, Lanes head, Lanes scale, Mask *doubtful)
+// Up to 10^22, the last that is exact.
+INLINE Lanes large_power_of_ten(Mask exponent)
 {
-    Lanes shift = choose(group->length > HEAD, all(1e8), all(1)), divisor = scale * shift;
+    return power_of_ten(exponent & 15) * choose(exponent > 15, all(1e16), all(1));
+}
+
+// (head * 10^8 + tail) / 10^decimals, or just head / 10^decimals where there is no tail.
+INLINE Lanes divide_long(const Group *group, Lanes head, bool may_enlarge, Mask *doubtful)
+{
+    Mask enlarges = may_enlarge ? group->decimals < 0 : (Mask){0};
+    Mask size = (group->decimals ^ enlarges) - enlarges;
+    Lanes power = large_power_of_ten(size), divisor = choose(enlarges, all(1), power);
+    Lanes shift = choose(enlarges, power, choose(group->length > HEAD, all(1e8), all(1)));
     WideLanes whole = exact_product(head, shift),
               sum = exact_sum(whole.hi, as_doubles(group->tail));
     Lanes quotient = sum.hi / divisor;
     Lanes rest = (fused(-quotient, divisor, sum.hi) + (sum.lo + whole.lo)) / divisor;
     Lanes value = quotient + rest * (1 + 0x1p-40);
-    *doubtful = value != quotient + rest * (1 - 0x1p-40); // too near halfway to tell
+    *doubtful =
+        (value != quotient + rest * (1 - 0x1p-40)) | (size > 22); // too near halfway, or inexact
     return value;
 }
 
@@ -245,8 +275,9 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
                      as_doubles((Mask)simde_mm256_srli_epi64(group->eights, 32));
         Lanes scale = style == NUMBERS_FIXED ? fixed_scale : power_of_ten(group->decimals);
         Mask doubtful = {0};
-        Lanes size =
-            style == NUMBERS_LONG ? divide_long(group, head, scale, &doubtful) : head / scale;
+        Lanes size = style >= NUMBERS_LONG
+                         ? divide_long(group, head, style == NUMBERS_SCIENTIFIC, &doubtful)
+                         : head / scale;
         Bytes plain = WITHOUT(is_zero(group->wrong), (Bytes)doubtful);
         Bytes sign = WITHOUT((Bytes)all(-0.0), is_zero(group->negative));
         Lanes value = (Lanes)OR(OR((Bytes)size, sign), WITHOUT((Bytes)all(NAN), plain));
@@ -273,7 +304,8 @@ size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, b
     switch (run->style) {
     case NUMBERS_FIXED: return read_in_style(run, NUMBERS_FIXED, out, extent, gaps, undecided);
     case NUMBERS_SHORT: return read_in_style(run, NUMBERS_SHORT, out, extent, gaps, undecided);
-    default: return read_in_style(run, NUMBERS_LONG, out, extent, gaps, undecided);
+    case NUMBERS_LONG: return read_in_style(run, NUMBERS_LONG, out, extent, gaps, undecided);
+    default: return read_in_style(run, NUMBERS_SCIENTIFIC, out, extent, gaps, undecided);
     }
 }
 

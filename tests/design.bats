@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# rg-design and the term language.
+
+load helpers
+
+@test "terms follow the usual precedence, and have one spelling" {
+    table file a,b,y 2,3,0
+    gives "rg-design -x ' -A ^ 2, a-(b-1), 2^b^a, (a+b)*a/4, a<b and not b=3.0 or 0, max(a,b,7), floor(-b/a)' file" \
+        '-a^2,a-(b-1),2^b^a,(a+b)*a/4,a<b and not b=3 or 0,"max(a,b,7)",floor(-b/a),bias,y' -4,0,512,2.5,0,7,-2,1,0
+}
+
+@test "missing in is missing out, and what is undefined is counted" {
+    table file x,y ,1 0,2 100,3
+    gives "rg-design -x 'log10(x),x>5,1/x' file" 'log10(x),x>5,1/x,bias,y' ,,,1,1 ,0,,1,2 2,1,0.01,1,3
+    says 'log10(x) is undefined in 1 row'
+}
+
+@test "plain numbers keep their bytes" {
+    table file x,y +01.50,1E3
+    gives 'rg-design file' x,bias,y +01.50,1,1E3
+}
+
+@test "odd names are columns as they stand, and braced in terms" {
+    table file '"a,b",CO(GT),bias,y' 1,4,3,0
+    gives "rg-design -x 'a,b,CO(GT),sqrt({CO(GT)}),bias' file" '"{a,b}",{CO(GT)},sqrt({CO(GT)}),{bias},bias,y' 1,4,2,3,1,0
+}
+
+@test "roles come first, and leave the default predictors" {
+    table file well,depth,x,w,y A,10,1,2,3
+    gives 'rg-design --group well --keep depth --weight 1/w file' \
+        'as_group(well),as_keep(depth),as_weight(1/w),x,bias,y' A,10,0.5,1,1,3
+}
+
+@test "--where filters before other columns are read, and counts" {
+    table file z,x,y 'upper sand,1,2' shale,oops,3 'upper sand,4,5' ,6,7
+    gives "rg-design -x x --where \"z='upper sand'\" --where 'y<5' file" x,bias,y 1,1,2
+    says 'kept 1 row and left out 3'
+}
+
+@test "a literal that is a column or matches nothing is refused" {
+    ends 2 'rg-design --where GR=DT wells.csv' 'DT is a column'
+    ends 1 'rg-design --where ZONE=Upper wells.csv' '"Upper"' --trust
+}
+
+@test "--let renames and converts, and must be used" {
+    table file RHOZ,FM,y 2500,a,1
+    gives "rg-design --let RHOB=RHOZ/1000 --let RHOB=RHOB*2 --let Zone=FM -x RHOB,Zone file" 'RHOB,cat(Zone),bias,y' 5,a,1,1
+    ends 2 'rg-design --let RHOBB=RHOZ file' 'which no term uses'
+}
+
+@test "slopes by level bring both main effects, and --one-hot writes them out" {
+    table file z,x,y b,2,0 a,3,0 c,5,0 ,7,0
+    gives "rg-design -x 'x*z' file" 'cat(z),x,cat(z)*x,bias,y' b,2,2,1,0 a,3,3,1,0 c,5,5,1,0 ,7,7,1,0
+    gives "rg-design -x 'x*z' --one-hot file" 'z=b,z=c,x,(z=b)*x,(z=c)*x,bias,y' \
+        1,0,2,2,0,1,0 0,0,3,0,0,1,0 0,1,5,0,5,1,0 ,,7,,,1,0
+}
+
+@test "what cannot be meant is refused, with the remedy" {
+    ends 2 'rg-design -x GR+DT wells.csv' '(GR+DT)'
+    ends 2 'rg-design -x 3 wells.csv' 'by name'
+    ends 2 "rg-design -x 'ln(GR)' wells.csv" 'no function ln'
+    ends 2 "rg-design -x '1<GR<2' wells.csv" 'a<x and x<b'
+    ends 2 'rg-design -x DTS wells.csv' 'both the target and a predictor'
+    ends 1 'rg-design -x RHOBB wells.csv' 'Did you mean RHOB?'
+    (echo id,y && seq 60 | sed 's/.*/n&,&/') >ids
+    ends 1 'rg-design ids' identifier --drop
+}

@@ -1,0 +1,101 @@
+# Each test runs in an empty folder that has links to the samples, with pipefail set.
+
+bats_require_minimum_version 1.5.0
+bats_load_library bats-support
+bats_load_library bats-assert
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export PATH="${RG_BIN:-$ROOT/bin}:$PATH"
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    ln -s "$ROOT"/samples/*.csv "$ROOT/samples/las" .
+}
+
+needs_data() {
+    [[ -d ${RG_TEST_DATA:-} ]] || skip 'RG_TEST_DATA does not name the reference data'
+    ln -s "$RG_TEST_DATA" data
+}
+
+# Sanitizers reserve terabytes of addresses, and must be loaded first.
+needs_plain_build() {
+    [[ -z ${RG_INSTRUMENTED:-} ]] || skip 'not for an instrumented build'
+}
+
+# table FILE ROW...
+table() {
+    printf '%s\n' "${@:2}" >"$1"
+}
+
+# gives PIPELINE LINE...: it succeeds, and prints just these lines.
+gives() {
+    run --separate-stderr bash -o pipefail -c "$1"
+    assert_success
+    assert_output "$(printf '%s\n' "${@:2}")"
+}
+
+# says TEXT...: the last pipeline's standard error has each.
+says() {
+    local text
+    for text; do
+        [[ ${stderr?} == *"$text"* ]] || fail "standard error lacks \"$text\": $stderr"
+    done
+}
+
+# ends STATUS PIPELINE TEXT...
+ends() {
+    run --separate-stderr bash -o pipefail -c "$2"
+    [[ ${status?} == "$1" ]] || fail "status $status, not $1: $2: ${stderr?}"
+    says "${@:3}"
+}
+
+# cell FILE ROW COLUMN: ROW is a first field, or @N. No field may need quotes.
+cell() {
+    awk -F, -v row="$2" -v column="$3" '
+        /^#/ { next }
+        !n++ { for (i = 1; i <= NF; i++) if ($i == column) at = i; next }
+        at && ($1 == row || "@" n - 1 == row) { print $at; found = 1; exit }
+        END { if (!found) print "absent" }' "$1"
+}
+
+key() {
+    sed -n "s/^# $2: //p" "$1"
+}
+
+# near GOT WANTED [RELATIVE TOLERANCE]
+near() {
+    [[ $1 =~ ^-?[0-9] ]] || fail "\"$1\" is no number; wanted $2"
+    awk -v a="$1" -v b="$2" -v t="${3:-1e-10}" 'BEGIN { exit !((a - b) ^ 2 <= t ^ 2 * (b ? b ^ 2 : 1)) }' ||
+        fail "got $1, wanted $2"
+}
+
+# alike FILE FILE [RELATIVE TOLERANCE] [FIELDS]: two tables, or models' tables, agree.
+alike() {
+    local fields=${4:-1-}
+    paste -d '\n' <(grep -v '^#' "$1" | cut -d, -f "$fields") <(grep -v '^#' "$2" | cut -d, -f "$fields") |
+        awk -F, -v t="${3:-1e-10}" '
+            NR % 2 { count = split($0, first); line = $0; next }
+            {
+                wrong = wrong || NF != count
+                for (i = 1; i <= NF; i++)
+                    if ($i != first[i] && !($i ~ /^-?[0-9]/ && first[i] != "" && ($i - first[i]) ^ 2 <= t ^ 2 * $i ^ 2))
+                        wrong = 1
+                if (wrong) { print line "\n" $0; exit }
+            }
+            END { exit wrong || NR < 4 }' || fail "$1 and $2 differ"
+}
+
+# many ROWS: a seeded table of many blocks. y is linear in the rest, and hit is logistic.
+many() {
+    awk -v rows="$1" 'function next_() { seed = seed * 16807 % 2147483647; return seed / 2147483647 }
+        BEGIN {
+            seed = 1
+            print "g,a,b,y,hit"
+            for (i = 0; i < rows; i++) {
+                g = int(7 * next_()); a = 10 * next_(); b = 1000 + 50 * next_()
+                printf "g%d,%.4f,%.3f,%.4f,%d\n", g, a, b, 2 * a - b / 10 + g + next_(),
+                    next_() < 1 / (1 + exp(2 - a / 2 + g / 7))
+            }
+        }'
+}

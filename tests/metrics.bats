@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# rg-metrics. Values are worked by hand.
+
+load helpers
+
+@test "regression scores, with skipped rows counted" {
+    table file y,p 1,2 3,2 5,8 ,1 1,NA
+    rg-metrics --truth y --pred p file >scores
+    gives 'sed -n "2,3p;8,\$p" scores | grep -v pearson' n,3 n_skipped,2 mean_error,1 max_error,3
+    near "$(cell scores r2 value)" -0.375
+    near "$(cell scores pearson value)" 0.8660254037844386
+}
+
+@test "two classes, from any program's labels" {
+    table file y,p yes,yes yes,no no,no no,no no,yes
+    gives 'rg-metrics --truth y --pred p file | sed -n 4,8p' tp,1 fp,1 fn,1 tn,2 accuracy,0.6
+    gives 'rg-metrics --truth y --pred p --positive no -m tp file' 2
+    gives 'rg-metrics --truth y --pred p --confusion=rows file' actual,no,yes no,0.6666666666666666,0.3333333333333333 yes,0.5,0.5
+}
+
+@test "the model's own positive class and threshold are honoured" {
+    rg-design -y kick -x PIT_GAIN drilling.csv | rg-logfit --positive no | rg-predict --threshold 0.9 - drilling.csv >scored
+    assert_equal "$(rg-metrics -m tp scored)" "$(grep -c ',no,[^,]*,no$' scored)"
+    cmp <(rg-metrics scored) <(rg-metrics --threshold 0.9 scored)
+}
+
+@test "a table of one class has empty scores, never 0" {
+    table file y,p 0,0.2 0,0.7
+    gives 'rg-metrics --truth y --prob p file | grep -e ,$ -e ^fp' fp,1 recall, balanced_accuracy, mcc, roc_auc, average_precision,
+    ends 3 "rg-metrics --truth y --prob p --require 'recall>=0' file" undefined
+    table file y,p sand,0.2
+    ends 1 'rg-metrics --truth y --prob p file' --positive
+}
+
+@test "many classes, and each one's scores" {
+    table file y,p 1,1 1,2 2,2 3,2
+    gives 'rg-metrics --truth y --pred p --labels file | grep -e ^bal -e ^macro -e "(3)"' \
+        balanced_accuracy,0.5 macro_f1,0.38888888888888884 'precision(3),' 'recall(3),0' 'f1(3),0' 'support(3),1'
+    ends 3 "rg-metrics --truth y --pred p --labels --require 'recall(1)>0.5' file" 'it is 0.5'
+}
+
+@test "curves have a point for each score" {
+    table file y,p 1,.9 0,.85 1,.85 0,.1
+    gives 'rg-metrics --truth y --prob p --curve roc file' threshold,fpr,tpr inf,0,0 0.9,0,0.5 0.85,0.5,1 0.1,1,1
+    gives 'rg-metrics --truth y --prob p --curve pr file' threshold,recall,precision 0.9,0.5,1 0.85,1,0.6666666666666666 0.1,1,0.5
+    gives 'rg-metrics --truth y --prob p --curve calibration file' bin,mean_prob,frequency,n 0.1,0.1,0,1 0.8,0.85,0.5,2 0.9,0.9,1,1
+}
+
+@test "negative scores rank too, and a picked threshold scores the same when given back" {
+    table file y,s 1,3 0,-1 1,-2 0,-5 0,0
+    gives 'rg-metrics --truth y --pred s --threshold 0 -m roc_auc file' 0.6666666666666666
+    rg-design logs.csv | rg-cv logfit >scored
+    threshold=$(rg-metrics --pick f1 -m threshold scored)
+    cmp <(rg-metrics --pick f1 scored | grep -v ^threshold) <(rg-metrics --threshold "$threshold" scored)
+    ends 1 "rg-metrics --pick 'precision>=2' scored" 'no threshold'
+}
+
+@test "--by scores each group as it would be alone" {
+    many 30000 >file
+    rg-design --drop y file | rg-logfit | rg-predict - file >scored
+    cmp <(rg-metrics --by g scored | sed -n 's/^g3,//p') <(grep -e ^g, -e ^g3 scored | rg-metrics | tail -n +2)
+    ends 3 "rg-metrics --by g --require 'n>=4300' scored" 'is not met in g'
+}
+
+@test "a gate that is not met keeps the old file, and marks no failure in the scores" {
+    table file y,p 1,2 3,2
+    echo old >scores
+    ends 3 "rg-metrics --truth y --pred p --require 'rmse<1' -o scores file"
+    assert_equal "$(cat scores*)" old
+    ends 3 "rg-metrics --truth y --pred p --require 'rmse<1' -m rmse file"
+    assert_output 1
+}
+
+@test "what cannot be scored is refused" {
+    table file y,p 0,1.5 1,0.5
+    ends 1 'rg-metrics --truth y --prob p file' 'file:2' 'between 0 and 1'
+    ends 2 'rg-metrics --truth y --pred p -m auc file' rmse
+    table file y,p a,.5 b,.5 c,.5
+    ends 1 'rg-metrics --truth y --prob p file' 'two classes'
+}

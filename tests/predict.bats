@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# rg-predict, rg-summary and the model file.
+
+load helpers
+
+line() {
+    printf 'x,y\n0,1\n1,3\n2,5\n' | rg-design | rg-linfit >model
+}
+
+@test "other columns pass through with their values unchanged" {
+    line
+    printf 'id;note;x;v\n007;"a;""b""\n";1,5;NA\n008; c,d ;;-2,50\n' >file
+    gives 'rg-predict model file' 'id,note,x,v,pred(y)' '007,"a;""b""' '",1.5,NA,4' '008,"c,d",,-2.50,'
+    says '1 of 2 rows have no prediction'
+}
+
+@test "a second prediction replaces the first" {
+    line
+    table file 'pred(y),x' 9,1
+    gives 'rg-predict model file' 'x,pred(y)' 1,3
+}
+
+@test "a design with roles, odd names and computed categories predicts as its table does" {
+    sed '1s/GR/bias/; 1s/RHOB/rho (g)/' wells.csv >raw
+    rg-design -y DTS -x 'bias,rho (g),log(RT),ZONE*DT,cat(floor(NPHI*10))' --offset DT/2 --group WELL raw >design
+    rg-linfit design >model
+    cmp <(rg-predict model raw | rg-metrics --by WELL) <(rg-predict model design | rg-metrics --by WELL)
+}
+
+@test "--fill keeps measured bytes, fills nulls, and needs no measured column" {
+    line
+    table file x,y 1,7.50 1,-999.25 ,
+    gives 'rg-predict --fill model file | cut -d, -f4' 'filled(y)' 7.50 3
+    gives "printf 'x\n2\n' | rg-predict --fill model" 'x,pred(y),filled(y)' 2,5,5
+}
+
+@test "the threshold is met by an equal probability" {
+    printf 'x,y\n0,a\n0,b\n1,a\n1,b\n' | rg-design | rg-logfit >model
+    table file x 0
+    gives 'rg-predict --odds model file' 'x,prob(y=b),pred(y),logit(y=b),odds(y=b)' 0,0.5,b,0,1
+    gives 'rg-predict --threshold 0.51 model file' 'x,prob(y=b),pred(y)' 0,0.5,a
+}
+
+@test "a level's interval is that of its own mean, widened by its weight" {
+    table file z,w,y a,1,1 a,1,3 b,1,6 b,1,8
+    rg-design --weight w file | rg-linfit >model
+    printf 'z,w\nb,1\na,2\n' | rg-predict --interval model >scored
+    near "$(cell scored b 'high(y)')" 14.45241313525 # 7 + t(2) sqrt(2 + 1)
+    near "$(cell scored a 'low(y)')" -4.084869844593 # 2 - t(2) sqrt(1 + 1)
+}
+
+@test "--unlog gives the target's own units" {
+    printf 'x,k\n0,1\n1,10\n2,100\n' | rg-design -y 'log10(k)' | rg-linfit >model
+    gives "printf 'x,k\n1,\n' | rg-predict --unlog --fill model" 'x,k,pred(k),filled(k)' 1,,10,10
+}
+
+@test "rows outside the training range are counted, and dealt with as asked" {
+    line
+    table file x 2 3
+    gives 'rg-predict --outside missing model file' 'x,pred(y)' 2,5 3,
+    says '1 of 2 rows lie outside'
+    ends 1 'rg-predict --outside fail model file' 'file:3: x is 3'
+}
+
+@test "another unit is refused even when the curve starts late" {
+    line
+    (echo id,x && seq 90000 | sed 's/$/,/' && echo 1,2300) >file
+    ends 1 'rg-predict model file' file:90002 unit --let
+    ends 0 'rg-predict --trust model file >/dev/null'
+}
+
+@test "a value that the model was trained on is no null" {
+    printf 'z,y\n-1000,0\n-999,1\n-998,2\n' | rg-design | rg-linfit >model
+    ends 0 "printf 'z\n-999\n-400\n' | rg-predict model"
+}
+
+@test "any label survives the model file" {
+    printf 'z,y\n"# end",1\n"a\n# end\nb",2\n" pad ",3\n\\x41,4\n\351,5\n"it'"'"'s ""x""",6\n' >file
+    rg-design -x z file | rg-linfit | rg-predict - file | rg-metrics -m max_error >error
+    near "$(cat error)" 0 1e-14
+    rg-design -y z -x y file | rg-logfit --l2 1e-6 | rg-predict - file | rg-metrics -m accuracy | grep -x 1
+}
+
+@test "a model that is damaged, doubled or newer is refused, and one with CRLF is not" {
+    line
+    table file x 1
+    ends 1 'sed "s/rg-model: 1/rg-model: 2/" model | rg-predict - file' newer
+    ends 1 'grep -v ^x, model | rg-predict - file' damaged
+    ends 1 'sed "s/^x,2/x,two/" model | rg-predict - file' damaged
+    ends 1 'cat model model | rg-predict - file' 'more follows'
+    gives 'sed "s/$/\r/" model | rg-predict - file' 'x,pred(y)' 1,3
+}
+
+@test "options that the model cannot honour are refused" {
+    line
+    ends 2 'rg-predict --odds model heights.csv' logistic
+    ends 2 'rg-predict --unlog model heights.csv' logarithm
+    ends 1 'rg-design heights.csv | rg-linfit --l2 1 | rg-predict --interval - heights.csv' covariance
+}
+
+@test "models and partial fits of format 1 open whole" {
+    ln -s "$ROOT/tests/format-1" old
+    head -n 4 wells.csv >rows
+    for name in linear logistic classes; do
+        options=(--interval)
+        [[ $name != classes ]] || options=()
+        alike <(rg-predict "${options[@]}" "old/$name.model" rows) "old/$name.csv" 1e-12
+        rg-summary "old/$name.model" | grep -c 'Rows fitted'
+    done
+    alike <(rg-linfit --merge old/linear.partial) old/linear.model 1e-12
+}
+
+@test "the report has odds ratios, dropped rows and a formula in which text stays text" {
+    table file 'z,a]b,y' '"q""=1",1,0' '"q""=1",2,1' '"q""=1",3,0' a,1,1 a,2,0 a,4,1 a,,1
+    run bash -c 'rg-design file | rg-logfit | rg-summary'
+    assert_line --regexp '^term .* odds ratio'
+    assert_line --regexp '^z=a +reference$'
+    assert_line '{a]b} is missing in 1 row.'
+    assert_line --partial '*N(EXACT([@[z]],"q""=1"))'
+    assert_line --partial "*[@[a']b]])))"
+}

@@ -1,0 +1,177 @@
+#!/usr/bin/env bats
+# The reader: rg-table(5).
+
+load helpers
+
+# same TEXT [OPTION]...: the file reads as the clean one does, for fitting and for predicting.
+same() {
+    printf '%b' "$1" >file
+    gives "rg-design ${*:2} file" x,bias,y 1.5,1,2 -3,1,4.25 5,1,6
+    printf 'x,y\n0,0\n1,2\n2,4\n' | rg-design | rg-linfit >model
+    gives "rg-predict ${*:2} model file | cut -d, -f3" 'pred(y)' 3 -6 10
+}
+
+@test "separators are told apart" {
+    same 'x;y\n1.5;2\n-3;4.25\n5;6\n'
+    same 'x\ty\n1.5\t2\n-3\t4.25\n5\t6\n'
+    same 'x|y\n1.5|2\n-3|4.25\n5|6\n'
+    same '   x     y\n 1.5     2\n  -3\t4.25  \n   5     6'
+    same 'sep=;\nx;y\n1.5;2\n-3;4.25\n5;6\n'
+    same 'x:y\n1.5:2\n-3:4.25\n5:6\n' -d :
+}
+
+@test "line ends, marks, quotes, padding and empty rows are ordinary" {
+    same '\xef\xbb\xbf"x","y"\r\n"1.5",2\r\n\r\n,\r\n-3 , "4.25"\r\n5,6\r\n\x1a'
+    same 'x,y\r1.5,2\r-3,4.25\r5,6'
+    same 'x,y,,\n1.5,2,,\n-3,4.25\n5,6,,\n'
+    same 'x,y\n1.5,2,\n-3,4.25,\n5,6,\n'
+}
+
+@test "titles, comments, units and repeated headers are skipped with a note" {
+    same 'Run 7, east\n\nx,y\nm,s\n1.5,2\nx,y\nm,s\n-3,4.25\n5,6\n'
+    says '1 line above' 'file:4: skipped a row of units' '2 lines that repeat'
+    same '# a "note, here\n# x y\n1.5 2\n-3 4.25\n5 6\n'
+    same 'Export,\nx,y\n1.5,2\n\xef\xbb\xbf"x","y"\n-3,4.25\n5,6\n'
+    same '7,8\n9,9\nx,y\n1.5,2\n-3,4.25\n5,6\n' --skip 2
+    same '1.5,2\n-3,4.25\n5,6\n' --names x,y
+    same '0,1\n1.5,2\n-3,4.25\n5,6\n' --header --names x,y
+}
+
+@test "decimal commas are read where there is no doubt, and --decimal settles the rest" {
+    same 'x;y\n1,5;2\n-3;4,25\n5;6\n'
+    same 'x,y\n"1,5",2\n-3,"4,25"\n5,6\n' --decimal comma
+    table doubt 'x;y' '1,234;2' '5,678;3'
+    ends 1 'rg-design doubt' 'doubt:2: column x' --decimal
+    gives 'rg-design --decimal comma doubt' x,bias,y 1.234,1,2 5.678,1,3
+    gives 'rg-design --decimal point doubt' x,bias,y 1234,1,2 5678,1,3
+    table mixed 'x;y' '1,5;2' '2,5;3' '1.234;4'
+    ends 1 'rg-design mixed' mixed:4 --decimal
+    table torn x 1,5 2,5
+    ends 1 'rg-design torn' torn:1 -d
+}
+
+@test "numbers in fancy dress never become categories" {
+    for value in '12%' '$5' '"1,5"' '(7)' '1 234'; do
+        table file x,y "$value,1" "$value,2" "$value,3"
+        ends 1 'rg-design file' 'file:2: column x'
+    done
+    table file x,y '"1,234.5",1' '−2,2'
+    gives 'rg-design file' x,bias,y 1234.5,1,1 -2,1,2
+}
+
+@test "a stray word is an error however early or often it stands" {
+    table file x,y n/d,1 n/d,2 n/d,3 7,4
+    ends 1 'rg-design file' 'file:2: column x: "n/d"' --na
+    (echo x,y && seq 1500 | sed 's/^/-,/' && echo 7,1) >late
+    ends 1 'rg-design late' late:1502 --na
+}
+
+@test "a first row that could be either is refused" {
+    table file 0,1,2 5,6,7
+    ends 1 'rg-design file' --header --no-header
+    gives 'rg-design --no-header file' c1,c2,bias,c3 0,1,1,2 5,6,1,7
+    table years name,2019,y a,5,6 a,7,8
+    gives 'rg-design -x 2019 years' '{2019},bias,y' 5,1,6 7,1,8
+}
+
+@test "R's row names are an index" {
+    table file '"x" "y"' '"1" 5 6' '"2" 7 8'
+    gives 'rg-design file' x,bias,y 5,1,6 7,1,8
+}
+
+@test "missing marks become empty fields, numbers by value" {
+    table file x,y na,1 '#N/A,2' -999.2500,3 -9.0,4 gone,5 1,6
+    gives 'rg-design --na -9,gone file' x,bias,y ,1,1 ,1,2 ,1,3 ,1,4 ,1,5 1,1,6
+    table kept x,y -999.25,1 -998,2
+    gives 'rg-design --na none kept' x,bias,y -999.25,1,1 -998,1,2
+}
+
+@test "an undeclared null is refused wherever it stands, unless filtered out or trusted" {
+    many 40000 | awk -F, -v OFS=, 'NR % 13000 == 0 { $2 = -200 } 1' >file
+    ends 1 'rg-design -y y file >/dev/null' 'file:13000: column a: -200 stands 3 times' '--na -200'
+    ends 0 'rg-design -y y --trust file >/dev/null'
+    ends 0 "rg-design -y y --where 'a>=0' file >/dev/null"
+    echo g1,-101,1000,1,1 >>file
+    ends 0 'rg-design -y y file >/dev/null'
+}
+
+@test "an error has its true line after skipped lines and quoted breaks" {
+    printf 'Title\r\n\r\nnote,x,y\r\n"a\r\nb",1,2\r\n"c""\nd",3,4\r\n\r\ne,5,oops\r\nf,6,7\r\n' >file
+    ends 1 'rg-design -x x file' 'file:9: column y'
+}
+
+@test "lines are counted right across blocks, wherever a CRLF is cut" {
+    for pad in '' 1 11 111 1111; do
+        (printf 'x,y\r\n1%s,2\r\n' "$pad" && awk 'BEGIN { for (i = 0; i < 120000; i++) printf "1,2\r\n" }' && printf '1\r\n') >file
+        ends 1 'rg-design file >/dev/null' 'file:120003: this row has 1 field'
+    done
+}
+
+@test "an inch mark does not disturb the cutting of blocks" {
+    many 40000 | sed '2,$s/^g\(.\)/\1.5"/' >file
+    rg-design -y y file | rg-linfit >model
+    assert_equal "$(key model rows) $(grep -c '^# level' model)" '40000 7'
+}
+
+@test "bad rows are skipped and counted only on request" {
+    table file x,y 1,2 3 4,5,6 '"7"x,8' z,9 10,11 12,13
+    gives 'rg-design --bad-rows skip file' x,bias,y 1,1,2 10,1,11 12,1,13
+    says 'skipped 4 bad rows' file:3
+    table open x,y 1,2 '"3,4' 5,6
+    ends 1 'rg-design --bad-rows skip open' 'open:3: a quote opens'
+}
+
+@test "several files are matched by name, each in its own dialect" {
+    table a x,y 1,2
+    printf 'Y;X;z\n4,5;3;0\n' | gzip >b
+    gives 'rg-design a b' x,bias,y 1,1,2 3,1,4.5
+    table c x,why 5,6
+    ends 1 'rg-design a c' 'c: no column is named y'
+}
+
+@test "a name that stands twice is refused only if it is used" {
+    table file a,a,x,y 1,2,3,4
+    gives 'rg-design --drop a file' x,bias,y 3,1,4
+    ends 1 'rg-design -x a file' 'two columns are named a'
+}
+
+@test "gzip members are joined, and damage is an error" {
+    (printf 'x,y\n1,2\n' | gzip && printf '3,4\n' | gzip) >file
+    gives 'rg-design <file' x,bias,y 1,1,2 3,1,4
+    ends 1 'head -c -5 file | rg-design' 'cut short'
+    ends 1 '(head -c -8 file && printf 12345678) | rg-design' damaged
+}
+
+@test "what is no table is named, with the command that converts it" {
+    ends 1 'iconv -t UTF-16LE heights.csv | rg-design' iconv
+    ends 1 "printf 'PK\3\4abc' | rg-design" xlsx2csv
+    ends 1 'rg-design las/A-1.las' rg-las
+    ends 1 'rg-design las' 'Is a directory'
+}
+
+@test "each limit is refused within caps on memory and time" {
+    needs_plain_build
+    caps='ulimit -v 300000 -t 10; set +o pipefail;'
+    ends 1 "$caps (echo x,y; tr '\0' 7 </dev/zero) | rg-design" 'stdin:2' '16 MiB'
+    ends 1 "$caps tr '\0' , </dev/zero | rg-design" '16 MiB'
+    ends 1 "$caps (printf 'x,y\n1,2\n\"'; yes) | rg-design" 'stdin:3' '16 MiB'
+    ends 1 "$caps seq -s, -f c%g 20000 | rg-design" '16,384 columns'
+    ends 1 "$caps (echo z,y; seq 1e9 | sed 's/$/,1/') | rg-design -x 'cat(z)' | rg-linfit" '5,000 coefficients' 'cat(z)'
+    ends 2 "$caps rg-design -x '$(printf 'abs(%.0s' {1..65})GR$(printf ')%.0s' {1..65})' logs.csv" '64 deep'
+    ends 1 "$caps yes '# a' | tr -d '\n' | rg-las" '16 MiB'
+}
+
+@test "a live stream is answered row by row, and a bad row ends it at once" {
+    printf 'x,y\n0,0\n1,2\n2,4\n' | rg-design | rg-linfit >model
+    mkfifo in out
+    rg-predict --names x model <in >out 2>errors 3>&- &
+    exec 5>in 6<out
+    echo 1 >&5
+    read -rt 20 _ <&6
+    for expected in 1,2 2,4 3,6 '#rg-failed: rg-predict'; do
+        read -rt 20 line <&6
+        assert_equal "$line" "$expected"
+        case $line in 1,*) echo 2 ;; 2,*) echo 3 ;; 3,*) echo oops ;; esac >&5
+    done
+    grep -c 'stdin:4' errors
+}

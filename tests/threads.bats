@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# The same bytes out, whatever the threads, the source, the memory or the kernels.
+
+load helpers
+
+setup_file() {
+    many 70000 >"$BATS_FILE_TMPDIR/big"
+}
+
+# steady INPUT COMMAND...
+steady() {
+    "${@:2}" --threads 1 "$1" >one
+    "${@:2}" --threads 5 < <(dd if="$1" bs=9973 status=none) >five
+    cmp one five
+    [[ -s one ]]
+}
+
+@test "designs, predictions, splits and scores" {
+    ln -s "$BATS_FILE_TMPDIR/big" .
+    steady big rg-design -y hit -x 'g*a,log(b)' --where 'a>1'
+    rg-logfit one >model
+    steady big rg-split --part test --group g
+    steady big rg-predict --interval model
+    cp one scored
+    steady scored rg-metrics --by g
+    steady big rg-metrics --truth y --pred a
+}
+
+@test "every kind of fit" {
+    rg-design -y y -x 'g*a,b' --weight a --group g "$BATS_FILE_TMPDIR/big" >linear
+    rg-design -y hit -x 'g,a,b' "$BATS_FILE_TMPDIR/big" >logistic
+    steady linear rg-linfit --errors hac:3
+    steady linear rg-linfit --partial
+    steady linear rg-cv linfit --folds 3
+    steady logistic rg-logfit --firth
+    steady logistic rg-cv logfit --folds 2 --l1 0.001
+}
+
+@test "the earliest error is the one reported" {
+    awk 'NR % 9000 == 0 && NR > 20000 { $0 = NR == 27000 ? "g1,x,1,1,1" : "g1" } 1' "$BATS_FILE_TMPDIR/big" >bad
+    for threads in 1 2 7; do
+        ends 1 "rg-design -q --threads $threads bad | tail -n 2" 'bad:27000: column a'
+        assert_line '#rg-failed: rg-design'
+    done
+}
+
+@test "spilling changes no byte, and leaves no file" {
+    ln -s "$BATS_FILE_TMPDIR/big" .
+    mkdir spill
+    rg-design --drop y big >design
+    rg-cv logfit design >scored
+    for command in 'rg-logfit --errors hc3 design' 'rg-logfit --solver gd --iters 3 design' 'rg-cv logfit design' \
+        'rg-design --one-hot big' 'rg-metrics --by fold --curve pr scored' 'rg-split --part train big'; do
+        read -ra command <<<"$command"
+        cmp <("${command[@]}") <(TMPDIR=spill "${command[@]}" --memory 300K)
+        ends 1 "TMPDIR=absent ${command[*]} --memory 300K" 'temporary file in absent'
+    done
+    rmdir spill
+}
+
+@test "a full disk while spilling is a clear error" {
+    rg-design --drop y "$BATS_FILE_TMPDIR/big" >design
+    ends 1 'ulimit -f 500; rg-logfit --memory 300K design' 'cannot keep rows' TMPDIR
+}
+
+@test "the portable kernels give the same design and linear fit" {
+    command="rg-design -y y -x 'g*a,b' --weight a $BATS_FILE_TMPDIR/big | rg-linfit --errors hc3"
+    cmp <(bash -c "$command") <(RG_KERNELS=portable bash -c "$command")
+    RG_KERNELS=portable rg-design --version | grep -c portable
+    rg-design logs.csv >design
+    alike <(rg-logfit design) <(RG_KERNELS=portable rg-logfit design) 1e-10 1-3
+}
