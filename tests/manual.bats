@@ -41,8 +41,8 @@ check_examples() {
     done
 }
 
-@test "mandoc finds nothing to warn of, and each page that is cited exists" {
-    gives "mandoc -T lint -W warning $ROOT/man/*.[1-7]"
+@test "mandoc finds nothing to remark on, and each page that is cited exists" {
+    gives "(mandoc -T lint $ROOT/man/*.[1-7]; true) | sed '/referenced manual not found\|outdated mandoc.db/d'"
     grep -ohE 'Xr rg-[a-z]+ [0-9]' "$ROOT"/man/*.[1-7] | sort -u | while read -r _ name section; do
         [[ -e $ROOT/man/$name.$section ]] || fail "no page $name.$section"
     done

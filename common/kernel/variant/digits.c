@@ -18,7 +18,7 @@ typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each
 #define EQUAL simde_mm256_cmpeq_epi8
 #define EACH simde_mm256_set1_epi8
 
-enum { HEAD = 16, TAIL = 8, EXPONENT = 4, ONE_POINT = 16 };
+enum { HEAD = 16, TAIL = 8,  ONE_POINT = 16 };
 
 // What a run's fields are held to.
 typedef struct {
@@ -140,16 +140,17 @@ INLINE Mask words_before(const char *text, const int32_t end[4])
     return (Mask){words[0], words[1], words[2], words[3]};
 }
 
-// Takes an exponent of a sign and two digits off the end of a field, if it has one.
+// Takes an exponent of one or two digits off the end of a field, if it has one.
 INLINE int64_t take_exponent(const char *text, int32_t *end, int32_t *length)
 {
-    const char *e = text + *end - EXPONENT;
-    unsigned tens = (unsigned)e[2] - '0', units = (unsigned)e[3] - '0';
-    int32_t found = (*length > EXPONENT) & ((e[0] | 0x20) == 'e') &
-                    ((e[1] == '+') | (e[1] == '-')) & (tens < 10) & (units < 10);
-    *end -= found * EXPONENT;
-    *length -= found * EXPONENT;
-    return (int64_t)found * (',' - e[1]) * (10 * tens + units); // the comma lies between + and -
+    const char *last = text + *end - 1;
+    unsigned units = (unsigned)last[0] - '0', tens = (unsigned)last[-1] - '0';
+    int32_t digits = 1 + (tens < 10), negative = last[-digits] == '-';
+    int32_t size = 1 + digits + (negative | (last[-digits] == '+'));
+    int32_t found = (*length > size) & ((last[1 - size] | 0x20) == 'e') & (units < 10);
+    *end -= found * size;
+    *length -= found * size;
+    return (int64_t)found * (1 - 2 * negative) * ((unsigned)(digits - 1) * 10 * tens + units);
 }
 
 INLINE void gather_tails(const char *text, const int32_t end[4], Mask has_tail, Group *group)
