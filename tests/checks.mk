@@ -28,6 +28,7 @@ test-clang:
 	$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats'
 
 test-arm64:
+	$(call install_packages,gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 	tests/arm64 $(abspath $(OBJ))/arm64
 
 coverage:
@@ -47,7 +48,7 @@ setup-lint:
 lint: $(TIDY_STAMPS)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources $(SHELL_FILES)
-	flake8 --max-line-length 120 $(PYTHON_FILES)
+	flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(OBJ)/mypy $(PYTHON_FILES)
 	Rscript -e 'found <- lintr::lint_dir("tests", linters = lintr::linters_with_defaults(lintr::line_length_linter(100), cyclocomp_linter = NULL)); print(found); quit(status = length(found) > 0)'
 	$(call build_as,strict,-O2 -Werror) all units
@@ -100,7 +101,7 @@ bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
 
 PROBLEMS ?= 600
 crosscheck: all
-	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2)
+	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 
 test-cluster: all $(SPARK)/bin/spark-submit

@@ -12,7 +12,7 @@ scored() {
     scored
     while IFS='|' read -r arguments label; do
         ends 0 "rg-plot $arguments -o picture.svg"
-        assert_equal "$stderr" ''
+        assert_equal "${stderr?}" ''
         grep -c ">$label<" picture.svg
         ends 0 "rg-plot $arguments"
         assert_output --partial '+--'

@@ -54,7 +54,7 @@ map() {
     run --separate-stderr rg-logfit -o rounds --map "$(map "$LOGISTIC" '0 1 2 3 4 4 5 6 7')"
     assert_success
     alike rounds logistic 1e-8 1-3
-    [[ $stderr =~ 8\ shards,\ [1-6]\ rounds ]]
+    [[ ${stderr?} =~ 8\ shards,\ [1-6]\ rounds ]]
 }
 
 @test "weights, offsets, penalties, many classes and separation work in rounds" {

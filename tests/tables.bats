@@ -51,12 +51,12 @@ same() {
 }
 
 @test "numbers in fancy dress never become categories" {
-    for value in '12%' '$5' '"1,5"' '(7)' '1 234'; do
+    for value in '12%' '$5' '"1,5"' '(7)' '12 34'; do
         table file x,y "$value,1" "$value,2" "$value,3"
         ends 1 'rg-design file' 'file:2: column x'
     done
-    table file x,y '"1,234.5",1' '−2,2'
-    gives 'rg-design file' x,bias,y 1234.5,1,1 -2,1,2
+    table file x,y '"1,234.5",1' '−2,2' '"5,678",3' '9 000.5,4'
+    gives 'rg-design file' x,bias,y 1234.5,1,1 -2,1,2 5678,1,3 9000.5,1,4
 }
 
 @test "a stray word is an error however early or often it stands" {

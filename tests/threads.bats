@@ -64,8 +64,8 @@ steady() {
 }
 
 @test "the portable kernels give the same design and linear fit" {
-    command="rg-design -y y -x 'g*a,b' --weight a $BATS_FILE_TMPDIR/big | rg-linfit --errors hc3"
-    cmp <(bash -c "$command") <(RG_KERNELS=portable bash -c "$command")
+    pipeline="rg-design -y y -x 'g*a,b' --weight a $BATS_FILE_TMPDIR/big | rg-linfit --errors hc3"
+    cmp <(bash -c "$pipeline") <(RG_KERNELS=portable bash -c "$pipeline")
     RG_KERNELS=portable rg-design --version | grep -c portable
     rg-design logs.csv >design
     alike <(rg-logfit design) <(RG_KERNELS=portable rg-logfit design) 1e-10 1-3

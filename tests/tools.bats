@@ -57,7 +57,7 @@ tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict 
 @test "a closed pipe ends a tool quietly" {
     many 60000 >big
     ends 141 'rg-design -q big | head -n 1'
-    assert_equal "$stderr" ''
+    assert_equal "${stderr?}" ''
 }
 
 @test "a late bad row fails every later tool, without pipefail" {
@@ -92,7 +92,7 @@ tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict 
 
 @test "-q silences notes, but not errors" {
     ends 0 'rg-design -q wells.csv | rg-linfit -q'
-    assert_equal "$stderr" ''
+    assert_equal "${stderr?}" ''
     ends 1 'rg-design -q absent.csv' 'absent.csv: No such file'
 }
 

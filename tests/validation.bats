@@ -4,10 +4,10 @@
 load helpers
 
 @test "a split has exact shares, keeps order, and follows its seed" {
-    rg-split --part train --test 0.25 wells.csv >train
+    rg-split --part train --test 0.25 wells.csv >kept
     rg-split --part test --test 0.25 wells.csv >held
     assert_equal "$(wc -l <held)" 301
-    cmp train <(head -n 1 wells.csv && grep -vxFf held wells.csv)
+    cmp kept <(head -n 1 wells.csv && grep -vxFf held wells.csv)
     run cmp held <(rg-split --part test --test 0.25 --seed 1 wells.csv)
     assert_failure
 }

@@ -123,6 +123,18 @@ static char decimal_mark(const Survey *survey)
     return commas > points ? ',' : '.';
 }
 
+// One 1,234.5 shows what 1,234 means.
+static bool shows_grouping(const Survey *survey)
+{
+    const Sample *sample = &survey->sample;
+    CellKind settled = survey->dialect->point == '.' ? CELL_POINT : CELL_COMMA;
+    for (size_t i = 0; i < sample->cell_count; i++)
+        if (sample->kinds[i] == settled && text_has_any(sample->cells[i], ",") &&
+            text_has_any(sample->cells[i], "."))
+            return true;
+    return false;
+}
+
 // Different values are counted, so that no run of one stray word outvotes the numbers.
 static void tell_type(const Survey *survey, size_t field, Column *column)
 {
@@ -290,7 +302,7 @@ static bool run_survey(Survey *survey, Error *error)
     for (size_t field = 0; field < dialect->width; field++)
         tell_type(survey, field, &dialect->columns[field]);
     dialect->point = decimal_mark(survey);
-    dialect->point_given = options->decimal != 0;
+    dialect->groups_thousands = options->decimal || shows_grouping(survey);
     remember_repeats(survey);
     note_what_is_skipped(survey);
     if (survey->heading.data)

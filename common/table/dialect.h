@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *name; // the file's
     char separator, point;
-    bool point_given;
+    bool groups_thousands; // so 1,234 is no doubt
     Column *columns;
     size_t width;  // how many columns there are
     size_t widest; // rows may have empty fields up to here

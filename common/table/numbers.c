@@ -29,6 +29,23 @@ static const char *remedy_for(const Block *block, Text field)
     }
 }
 
+// 1 234,5 and 1'234.5: groups marked by something that is never a decimal mark.
+static bool read_spaced(Text field, char point, double *value)
+{
+    static const char *const spacers[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
+    const char mark = point == '.' ? ',' : '.';
+    char marked[48];
+    size_t length = 0;
+    while (field.length && length < sizeof marked && field.bytes[0] != mark) {
+        size_t spacer = 0;
+        for (size_t i = 0; i < COUNT_OF(spacers); i++)
+            spacer = text_starts(field, spacers[i]) ? strlen(spacers[i]) : spacer;
+        marked[length++] = (char)(spacer ? mark : field.bytes[0]);
+        field = text_after(field, larger(spacer, 1));
+    }
+    return !field.length && number_read_grouped((Text){marked, length}, point, value);
+}
+
 // 1,234.5 can only be read one way; 1,234 needs the user's word on the decimal mark.
 static bool read_reworded(const Block *block, Text field, double *value)
 {
@@ -37,10 +54,11 @@ static bool read_reworded(const Block *block, Text field, double *value)
         return false;
     bool minus = text_starts(field, "\u2212");
     Text size = text_after(field, minus ? strlen("\u2212") : 0);
-    bool read = (!minus || (size.length && is_digit(size.bytes[0]))) &&
-                (number_read(size, dialect->point, value) ||
-                 (number_read_grouped(size, dialect->point, value) &&
-                  (dialect->point_given || cell_kind(block->file->marks, size) != CELL_EITHER)));
+    bool read =
+        (!minus || (size.length && is_digit(size.bytes[0]))) &&
+        (number_read(size, dialect->point, value) || read_spaced(size, dialect->point, value) ||
+         (number_read_grouped(size, dialect->point, value) &&
+          (dialect->groups_thousands || cell_kind(block->file->marks, size) != CELL_EITHER)));
     if (read && minus)
         *value = -*value;
     return read;

@@ -84,19 +84,36 @@ size_t *levels_sorted(const Names *levels)
     return order;
 }
 
-bool levels_differ_in_case(const Names *levels, size_t *first, size_t *second)
+static bool find_alike(const Names *levels, utf8proc_option_t ignored, size_t *first,
+                       size_t *second)
 {
     Names folded = {0};
     Buffer scratch = {0};
     bool found = false;
     for (size_t i = 0; !found && i < levels->count; i++) {
-        *first = names_add(&folded, mapped(names_text(levels, i), UTF8PROC_CASEFOLD, &scratch));
+        Text label = mapped(names_text(levels, i), ignored, &scratch);
+        while (ignored & UTF8PROC_STRIPCC && label.length &&
+               strchr(" .", label.bytes[label.length - 1]))
+            label.length--;
+        *first = names_add(&folded, label);
         *second = i;
         found = *first != i;
     }
     names_free(&folded);
     buffer_free(&scratch);
     return found;
+}
+
+bool levels_differ_in_case(const Names *levels, size_t *first, size_t *second)
+{
+    return find_alike(levels, UTF8PROC_CASEFOLD, first, second);
+}
+
+bool levels_look_alike(const Names *levels, size_t *first, size_t *second)
+{
+    return find_alike(levels,
+                      UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_STRIPCC,
+                      first, second);
 }
 
 void label_cache_grow(LabelCache *cache)

@@ -16,6 +16,9 @@ size_t *levels_sorted(const Names *levels);
 // Finds two levels that differ only in case.
 bool levels_differ_in_case(const Names *levels, size_t *first, size_t *second);
 
+// Or in width, in what cannot be seen, or in a last full stop.
+bool levels_look_alike(const Names *levels, size_t *first, size_t *second);
+
 enum { NO_LEVEL = -1, UNRESOLVED = -2 };
 
 // One thread's memory of the labels it has met, as they were written. Hashing is done in

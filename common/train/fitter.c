@@ -85,10 +85,10 @@ bool fitter_fit(const Training *training, const FitSettings *settings, const Rem
                 Output *output, Error *error)
 {
     Problem problem = {.sums = &training->sums, .data.spool = remote ? NULL : &training->spool};
-    Model model;
-    training_note_dropped(training);
+    Model model = {0};
     train_note_levels(&training->layout);
-    bool ok = train_pose(&problem, &model, &training->layout, settings, error);
+    bool ok = training_report_dropped(training, error) &&
+              train_pose(&problem, &model, &training->layout, settings, error);
     if (ok && remote) {
         problem.evaluator = remote->evaluator;
         remote->prepare(remote->evaluator.context, &problem, &model);

@@ -126,10 +126,6 @@ bool train_pose(Problem *problem, Model *model, const Layout *layout, const FitS
     problem->method = settings->method;
     problem->has_bias = !settings->no_bias;
     problem->groups = layout->groups.count;
-    if (!sums->rows)
-        return fail(
-            error,
-            "there are no rows to fit\nEach row needs a value in every column of the design.");
     if (!check_scales(layout, sums, error) ||
         (!layout->shape.linear &&
          !train_order_classes(layout, sums, settings->positive, &model->classes,
@@ -248,8 +244,9 @@ void train_note_levels(const Layout *layout)
     size_t first, second;
     for (const Part *part = layout->parts; part < layout->parts + layout->count; part++)
         if (part->kind == PART_CATEGORY &&
-            levels_differ_in_case(layout_levels(layout, part), &first, &second))
-            note("%s has levels that differ only in case, and are kept apart: \"%s\" and \"%s\"",
-                 SHOWN_STRING(part->header), SHOWN(names_text(layout_levels(layout, part), first)),
-                 SHOWN(names_text(layout_levels(layout, part), second)));
+            levels_look_alike(layout_levels(layout, part), &first, &second))
+            note(
+                "%s has levels that differ only in case or in a mark, and are kept apart: \"%s\" and \"%s\"",
+                SHOWN_STRING(part->header), SHOWN(names_text(layout_levels(layout, part), first)),
+                SHOWN(names_text(layout_levels(layout, part), second)));
 }

@@ -43,7 +43,7 @@ void training_add_facts(const Training *training, Document *facts)
         document_add_number(facts, "rows_zero_weight", (double)training->zero_weight);
 }
 
-void training_note_dropped(const Training *training)
+bool training_report_dropped(const Training *training, Error *error)
 {
     Buffer list = {0};
     for (const Part *part = training->layout.parts;
@@ -51,11 +51,17 @@ void training_note_dropped(const Training *training)
         if (missing_in(training, part))
             buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(part->header),
                           missing_in(training, part));
-    if (training->dropped)
+    if (!training->rows)
+        error_set(error, STATUS_FAILED, "there are no rows to fit%s%s\n%s",
+                  list.length ? "; values are missing in " : "", buffer_string(&list),
+                  list.length ? "Leave out a column that is empty, with rg-design --drop or -x."
+                              : "Check the table, and any --where or weight.");
+    else if (training->dropped)
         note("dropped %zu of %zu rows for missing values: %s", training->dropped,
              training->dropped + training->zero_weight + training->rows, buffer_string(&list));
     if (training->zero_weight)
         note("left out %zu row%s of weight 0", training->zero_weight,
              plural(training->zero_weight));
     buffer_free(&list);
+    return training->rows;
 }

@@ -35,4 +35,6 @@ void training_free(Training *training);
 
 void training_count_missing(Training *training, Text column, size_t count);
 void training_add_facts(const Training *training, Document *facts); // of the rows left out
-void training_note_dropped(const Training *training);
+
+// Notes the rows left out; but if that was all of them, it is an error.
+bool training_report_dropped(const Training *training, Error *error);

@@ -115,11 +115,9 @@ static bool load(Validation *validation, Settings *settings, Strings paths, Erro
     bool ok = training_open(&validation->training, &table, &settings->fit, paths, true, error) &&
               training_load(&validation->training, &table, &needs, error);
     table_close(&table);
-    if (ok) {
-        training_note_dropped(&validation->training);
+    if (ok)
         train_note_levels(&validation->training.layout);
-    }
-    return ok;
+    return ok && training_report_dropped(&validation->training, error);
 }
 
 static bool run(void *context, const Invocation *invocation, Error *error)

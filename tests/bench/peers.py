@@ -200,7 +200,9 @@ def numpy_interval() -> Work:
         inverse = np.linalg.inv(x.T @ x)
         pred = x @ (inverse @ (x.T @ y))
         degrees = len(y) - x.shape[1]
-        half = stdtrit(degrees, 0.975) * np.sqrt(((y - pred) ** 2).sum() / degrees * (1 + ((x @ inverse) * x).sum(axis=1)))
+        half = stdtrit(degrees, 0.975) * np.sqrt(
+            ((y - pred) ** 2).sum() / degrees * (1 + ((x @ inverse) * x).sum(axis=1))
+        )
         frame.with_columns(pred=pl.Series(pred), low=pl.Series(pred - half), high=pl.Series(pred + half)).write_csv(out)
         return first_row_end(out)
 
@@ -259,7 +261,7 @@ def pandas_las() -> Work:
     def work(path: str, out: str, table: str = "") -> float:
         with open(path) as file:
             header = list(iter(file.readline, "~A\n"))
-            names = [line.split(".")[0] for line in header[header.index("~Curve\n") + 1:]]
+            names = [line.split(".")[0] for line in header[header.index("~Curve\n") + 1 :]]
             frame = pd.read_csv(file, sep=r"\s+", names=names, na_values=[-999.25])
         if table:
             frame["NEW"] = pd.read_csv(table, usecols=["y"])["y"]

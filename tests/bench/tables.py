@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,18 +86,28 @@ class Tables:
         header, rows = clean.read_bytes().split(b"\n", 1)
         text = header + b"\n" + rows
         lines = text.splitlines() if name in ("aligned", "quoted text") else []
-        saved = {
+        ways: dict[str, Callable[[], bytes]] = {
             "semicolons": lambda: text.replace(b",", b";"),
             "decimal commas": lambda: text.replace(b",", b";").replace(b".", b","),
             "tabs": lambda: text.replace(b",", b"\t"),
             "CRLF": lambda: text.replace(b"\n", b"\r\n"),
             "padded": lambda: text.replace(b",", b", "),
-            "title and units": lambda: b"A title\n\n%s\n%s\n%s" % (header, b",".join(b"m" for _ in header.split(b",")), rows),
+            "title and units": lambda: b"A title\n\n%s\n%s\n%s"
+            % (header, b",".join(b"m" for _ in header.split(b",")), rows),
             "aligned": lambda: b"".join(b"".join(f.rjust(11) for f in line.split(b",")) + b"\n" for line in lines),
             "quoted text": lambda: b"".join(b'"well, %d",%s\n' % (i > 0, line) for i, line in enumerate(lines)),
-        }[name]()
-        path.write_bytes(saved)
+        }
+        path.write_bytes(ways[name]())
         return path
+
+    def shards(self, table: Path, count: int) -> Path:
+        folder = table.with_suffix(".shards")
+        if not folder.exists():
+            header, *rows = table.read_bytes().splitlines(keepends=True)
+            folder.mkdir()
+            for k in range(count):
+                (folder / f"{k}.csv").write_bytes(header + b"".join(rows[k::count]))
+        return folder
 
     def las(self, clean: Path) -> Path:
         path = clean.with_suffix(".las")

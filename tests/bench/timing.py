@@ -24,7 +24,9 @@ def start(pipeline: str, prefix: list[str], out: Path) -> float:
             source = processes[-1].stdout if processes else None
             last = len(processes) + 1 == len(stages)
             processes.append(
-                subprocess.Popen(prefix + shlex.split(stage), stdin=source, stdout=sink if last else subprocess.PIPE, stderr=notes)
+                subprocess.Popen(
+                    prefix + shlex.split(stage), stdin=source, stdout=sink if last else subprocess.PIPE, stderr=notes
+                )
             )
             if source:
                 source.close()

@@ -39,7 +39,8 @@ static void make_field(Random *random, size_t kind, char *text, size_t size)
         snprintf(text, size, "%.*s", (int)below(random, 27),
                  "90071992547409931234567890" + below(random, 8));
     if (kind >= 4 && below(random, 4) == 0)
-        snprintf(text + strlen(text), 8, below(random, 2) ? "E%+03d" : "e%d", (int)below(random, 50) - 25);
+        snprintf(text + strlen(text), 8, below(random, 2) ? "E%+03d" : "e%d",
+                 (int)below(random, 50) - 25);
     static const char damage[] = "..--+e0 x/:\xb0";
     for (size_t length = strlen(text); length && below(random, 12) == 0;)
         text[below(random, length)] = damage[below(random, sizeof damage - 1)];

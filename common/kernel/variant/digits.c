@@ -18,7 +18,7 @@ typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each
 #define EQUAL simde_mm256_cmpeq_epi8
 #define EACH simde_mm256_set1_epi8
 
-enum { HEAD = 16, TAIL = 8,  ONE_POINT = 16 };
+enum { HEAD = 16, TAIL = 8, ONE_POINT = 16 };
 
 // What a run's fields are held to.
 typedef struct {

@@ -1,0 +1,196 @@
+# Seeded random problems, fitted by rg-tools and by R: Rscript crosscheck.R [PROBLEMS] [SEED]
+suppressMessages(for (name in c("sandwich", "glmnet", "brglm2", "nnet", "lpSolve")) {
+  library(name, character.only = TRUE)
+})
+
+chance <- function(p) runif(1) < p
+pick <- function(choices) choices[[sample(length(choices), 1)]]
+
+make_problem <- function() {
+  n <- pick(c(40, 90, 300, 1200))
+  family <- pick(c("linear", "linear", "logistic", "logistic", "classes"))
+  methods <- list(
+    linear = c("plain", "plain", "hc1", "hc3", "cluster", "hac", "penalty"),
+    logistic = c("plain", "plain", "hc1", "hc3", "cluster", "hac", "penalty", "firth", "balanced"),
+    classes = c("plain", "penalty")
+  )
+  p <- list(family = family, method = pick(methods[[family]]), bias = chance(0.85))
+  z <- matrix(rnorm(n * pick(1:4)), n) + rnorm(n) * runif(1)
+  shift <- function(v) 10^runif(1, -6, 6) * (v + if (p$bias) pick(c(0, 3, 300)) else 0)
+  d <- data.frame(x = apply(cbind(z, 0), 2, shift)[, seq_len(ncol(z)), drop = FALSE])
+  p$terms <- names(d) <- paste0("x", seq_len(ncol(z)))
+  eta <- drop(z %*% rnorm(ncol(z))) / 2
+  if (p$method != "penalty" && chance(0.2)) {
+    d$twin <- 3 * d$x1
+    p$terms <- c(p$terms, "twin")
+  }
+  if (chance(0.6)) {
+    d$g <- sample(letters[1:5], n, TRUE, c(8, 5, 5, 3, if (chance(0.4)) 0.3 else 3))
+    eta <- eta + rnorm(5)[match(d$g, letters)] / 2
+    p$terms <- c(p$terms, if (p$method != "penalty" && chance(0.3)) "g*x1" else "g")
+  }
+  d$w <- if (chance(0.3)) exp(rnorm(n) / 2) else 1
+  d$k <- if (p$method != "hac" && chance(0.3)) sample(0:3, n, TRUE) else 1
+  d$o <- if (family != "classes" && chance(0.25)) rnorm(n) / 2 else 0
+  d$well <- sample(12, n, TRUE)
+  d$y <- switch(family,
+    linear = (eta + d$o + rnorm(n) * (1 + abs(z[, 1]))),
+    logistic = as.integer(eta + d$o + rlogis(n) > 0),
+    classes = findInterval(eta + rlogis(n), c(-0.7, 0.7))
+  )
+  d$x1[runif(n) < pick(c(0, 0.05))] <- NA
+  c(p, list(data = d, l1 = pick(c(0, 0.003, 0.05)), l2 = pick(c(0.001, 0.1)), lags = pick(1:6)))
+}
+
+fit_ours <- function(p, file) {
+  write.csv(format(p$data, digits = 17), file, row.names = FALSE, quote = FALSE)
+  roles <- c("--weight w", "--count k", "--offset o")[colSums(p$data[c("w", "k", "o")] != rep(c(1, 1, 0), each = nrow(p$data))) > 0]
+  options <- switch(p$method,
+    plain = "",
+    penalty = paste("--l1", p$l1, "--l2", p$l2),
+    firth = "--firth",
+    balanced = "--balanced",
+    hac = paste0("--errors hac:", p$lags),
+    paste("--errors", p$method)
+  )
+  command <- paste(
+    "rg-design -q -y y --group well -x", shQuote(paste(p$terms, collapse = ",")), paste(roles, collapse = " "), file,
+    "|", if (p$family == "linear") "rg-linfit" else "rg-logfit", "-q", options, if (!p$bias) "--no-bias", "2>&1"
+  )
+  lines <- suppressWarnings(system(command, intern = TRUE))
+  if (!is.null(attr(lines, "status"))) {
+    return(list(refusal = lines[1], command = command))
+  }
+  key <- function(name) sub(".*: ", "", grep(paste0("^# ", name, ":"), lines, value = TRUE))
+  table <- read.csv(text = lines, comment.char = "#")
+  table$term <- sub("^bias$", "(Intercept)", sub("^g=", "g", sub("^\\(g=(.)\\)\\*x1", "x1:g\\1", table$term)))
+  list(table = table, method = key("method"), log_likelihood = as.numeric(key("log_likelihood")), command = command)
+}
+
+# A linear program: is there a direction that costs no row anything, and gains some row something?
+is_separated <- function(x, y) {
+  x <- qr.Q(qr(x))
+  classes <- sort(unique(y))
+  contests <- do.call(rbind, lapply(classes, function(rival) {
+    sides <- outer(y, classes[-1], "==") - matrix(classes[-1] == rival, length(y), length(classes) - 1, TRUE)
+    do.call(cbind, lapply(seq_len(ncol(sides)), function(k) sides[, k] * x))[y != rival, , drop = FALSE]
+  }))
+  both <- cbind(contests, -contests)
+  bounds <- rbind(both, diag(ncol(both)))
+  signs <- rep(c(">=", "<="), c(nrow(both), ncol(both)))
+  lp("max", colSums(both), bounds, signs, as.numeric(signs == "<="), scale = 0)$objval > 1e-6
+}
+
+robust_covariance <- function(p, fit, d) {
+  switch(p$method,
+    hc1 = vcovHC(fit, "HC1"),
+    hc3 = vcovHC(fit, "HC3"),
+    cluster = vcovCL(fit, d$well),
+    hac = NeweyWest(fit, p$lags, prewhite = FALSE, adjust = FALSE),
+    if (p$family == "linear") vcov(fit) else summary(fit, dispersion = 1)$cov.unscaled
+  )
+}
+
+# On orthonormal columns, since R's own routines lose digits to large offsets.
+fit_r <- function(p, d, x, firth) {
+  decomposed <- qr(x)
+  q <- qr.Q(decomposed)
+  back <- solve(qr.R(decomposed), tol = 0)
+  if (p$family == "classes") {
+    fit <- multinom(d$y ~ 0 + q, weights = d$w, maxit = 5000, reltol = 1e-16, Hess = TRUE, trace = FALSE)
+    back <- kronecker(diag(2), back)
+    return(list(b = drop(back %*% c(t(coef(fit)))), v = back %*% vcov(fit) %*% t(back), slack = 1e4))
+  }
+  fit <- if (p$family == "linear") {
+    lm(d$y ~ 0 + q, weights = d$w, offset = d$o)
+  } else if (firth) {
+    glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = numeric(ncol(q)), method = "brglmFit",
+        type = "AS_mean", epsilon = 1e-10, maxit = 3000, slowit = 0.5)
+  } else {
+    start <- coef(glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, epsilon = 1e-14, maxit = 100))
+    glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = start, epsilon = 1e-14)
+  }
+  list(b = drop(back %*% coef(fit)), v = back %*% robust_covariance(p, fit, d) %*% t(back), slack = 1, fit = fit)
+}
+
+# Ours must reach an objective no higher than glmnet's, at nearly the same fitted values.
+compare_penalised <- function(p, d, ours) {
+  x <- as.matrix(d[setdiff(p$terms, "g")])
+  scale <- sqrt(diag(cov.wt(x, d$w, method = "ML")$cov))
+  if ("g" %in% p$terms) x <- cbind(x, model.matrix(~ 0 + g, d))
+  scale <- c(scale, rep(1, ncol(x) - length(scale)))
+  x <- cbind(sweep(x, 2, scale, "/"), 0)
+  linear <- p$family == "linear"
+  spread <- if (!linear) 1 else sqrt(cov.wt(cbind(d$y - d$o), d$w, center = p$bias, method = "ML")$cov[1])
+  total <- p$l1 / spread + p$l2
+  family <- c(linear = "gaussian", logistic = "binomial", classes = "multinomial")[[p$family]]
+  centre <- if (p$bias) colMeans(x) else numeric(ncol(x))
+  fit <- glmnet(sweep(x, 2, centre), d$y / spread, family, d$w, if (p$family != "classes") d$o / spread, p$l1 / spread / total,
+                lambda = total, standardize = FALSE, intercept = p$bias, thresh = 1e-18, maxit = 1e7)
+  theirs <- spread * as.matrix(if (p$family == "classes") do.call(cbind, coef(fit)) else coef(fit))
+  theirs[1, ] <- theirs[1, ] - centre %*% theirs[-1, ]
+  estimates <- matrix(ours$table$estimate, ncol = ncol(theirs))
+  mine <- rbind(if (p$bias) estimates[nrow(estimates), ] else 0, estimates[seq_along(scale), , drop = FALSE] * scale, 0)
+  objective <- function(b) {
+    eta <- cbind(1, x) %*% b + d$o
+    loss <- switch(p$family,
+      linear = (d$y - eta)^2 / 2,
+      logistic = log1p(exp(eta)) - d$y * eta,
+      classes = log(rowSums(exp(eta - rowMeans(eta)))) + rowMeans(eta) - eta[cbind(seq_along(d$y), d$y + 1)]
+    )
+    weighted.mean(loss, d$w) + p$l1 * sum(abs(b[-1, ])) + p$l2 / 2 * sum(b[-1, ]^2)
+  }
+  if (objective(mine) > objective(theirs) + 1e-11) return("our objective is higher")
+  if (max(abs(mine[-1, ] - theirs[-1, ])) > 1e-4) return("the coefficients differ")
+  if (any(mine[-1, ] != 0 & theirs[-1, ] == 0 & abs(mine[-1, ]) < 1e-9)) "a zero is not exact"
+}
+
+compare_estimates <- function(p, d, x, ours, theirs) {
+  estimated <- ours$table[!is.na(ours$table$std_error), ]
+  if (!setequal(estimated$term, colnames(x))) return("other columns are aliased")
+  rows <- order(if (p$family == "classes") estimated$class else numeric(nrow(estimated)), match(estimated$term, colnames(x)))
+  errors <- sqrt(abs(diag(theirs$v)))
+  floor <- 1e-7 * sqrt(diag(chol2inv(qr.R(qr(x))))) # where a robust error is 0 but for rounding
+  if (max(abs(estimated$estimate[rows] - theirs$b) / (errors + 1e6 * floor)) > 1e-7 * theirs$slack) return("the estimates differ")
+  if (any(abs(estimated$std_error[rows] - errors) > 1e-7 * theirs$slack * errors + floor)) return("the errors differ")
+  if (p$family == "linear" && abs(ours$log_likelihood - logLik(theirs$fit)) > 1e-7) "the likelihoods differ"
+}
+
+# NULL where the two agree.
+compare <- function(p, ours) {
+  d <- p$data[rep(seq_len(nrow(p$data)), p$data$k), ]
+  d <- d[!is.na(d$x1), ]
+  if (p$method == "balanced") d$w <- d$w * sum(d$w) / (2 * ave(d$w, d$y, FUN = sum))
+  if (p$method == "penalty") return(if (is.null(ours$refusal)) compare_penalised(p, d, ours) else ours$refusal)
+  x <- model.matrix(reformulate(p$terms, intercept = p$bias), d)
+  kept <- qr(x, tol = 1e-10)
+  x <- x[, sort(kept$pivot[seq_len(kept$rank)]), drop = FALSE]
+  separated <- p$family != "linear" && p$method != "firth" && is_separated(x, d$y)
+  if (separated && (p$family == "classes" || !p$method %in% c("plain", "balanced"))) {
+    return(if (!isTRUE(grepl("separated", ours$refusal))) "separation is not refused")
+  }
+  theirs <- fit_r(p, d, x, separated || p$method == "firth")
+  if (!is.null(ours$refusal)) {
+    undefined <- p$method == "hc3" && max(hatvalues(theirs$fit)) > 1 - 1e-8
+    return(if (!undefined) ours$refusal)
+  }
+  if (p$method != "firth" && separated != (ours$method == "firth")) return("the verdicts on separation differ")
+  compare_estimates(p, d, x, ours, theirs)
+}
+
+arguments <- as.integer(commandArgs(trailingOnly = TRUE))
+seeds <- seq_len(c(arguments, 600)[1]) + 100000 * c(arguments[-1], 0)[1]
+file <- tempfile(fileext = ".csv")
+failed <- 0
+for (seed in seeds) {
+  set.seed(seed)
+  problem <- make_problem()
+  ours <- fit_ours(problem, file)
+  fault <- tryCatch(suppressWarnings(compare(problem, ours)), error = function(e) paste("R failed:", conditionMessage(e)))
+  if (!is.null(fault)) {
+    failed <- failed + 1
+    cat(sprintf("problem %d (%s): %s\n  %s\n", seed, problem$family, fault, ours$command))
+  }
+}
+cat(sprintf("%d passed, %d failed\n", length(seeds) - failed, failed))
+quit(status = failed > 0)
