@@ -78,3 +78,17 @@ las() {
     ends 1 'rg-las --into las/A-1.las --curve gr=DT table' already
     rg-las --into las/A-1.las --curve $'N=a:\n~A' table | rg-las --curves | grep -c '^A-1,N,,300,'
 }
+
+@test "old spellings of numbers are read, and text is noted" {
+    las a 'VERS. 2.0 :' 'D.m :\nA. :' '1 1.5D+01\n2 2,5\n3 ****\n'
+    gives 'rg-las a | cut -d, -f3' A 1.5e+01 2.5 '****'
+    says 'a:12: A is "****"'
+}
+
+@test "--into refuses text, and a value that would read back as the null" {
+    las a 'VERS. 2.0 :' 'D.m :' '1\n'
+    table file 'D,pred(F)' 1,sand
+    ends 1 "rg-las --into a --curve 'F=pred(F)' file" 'must be numbers'
+    gives "rg-las --into a --curve 'F=2*({pred(F)}=sand)' file | rg-las" WELL,D,F 'W 1,1,2'
+    ends 1 'rg-las --into a --curve F=D-10 file' 'which is the null'
+}

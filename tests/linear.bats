@@ -121,3 +121,10 @@ load helpers
     ends 2 'rg-linfit --errors cluster design' --group
     ends 2 'rg-linfit --errors hac design' hac:LAGS
 }
+
+@test "descent reaches the slope of a target with a vast mean, and a diverged one leaves its trace" {
+    rg-design -y 'DTS+1.7e9' -x GR wells.csv >design
+    near "$(cell <(rg-linfit --solver gd design) GR estimate)" "$(cell <(rg-linfit design) GR estimate)" 1e-6
+    ends 1 'rg-linfit --solver gd --rate 10 --trace trace design' diverged
+    (($(wc -l <trace) > 10))
+}

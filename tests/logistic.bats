@@ -119,3 +119,23 @@ log() {
     ends 1 'rg-design logs.csv | rg-logfit --positive yes' 'the classes are 0 and 1'
     ends 1 'rg-design -y GR logs.csv | rg-logfit' rg-linfit
 }
+
+@test "a penalised fit of many classes is the same on a column with a vast mean" {
+    for mean in 0 1700000000; do
+        awk -v m=$mean 'BEGIN { print "t,bias,y"; for (i = 0; i < 12; i++) printf "%.0f,1,%d\n", m + i, i % 2 + (i >= 6) }' >design
+        rg-logfit --l2 0.01 design | grep ^t, | sed -n '1p;3p' >"slopes-$mean"
+        rg-logfit --l1 0.01 design | grep ^t, | sed -n '1p;3p' >>"slopes-$mean"
+    done
+    alike slopes-0 slopes-1700000000 1e-6
+}
+
+@test "separation is found where no single step shows it" {
+    table design 'a,b,cat(g),bias,y' -1,-1,0,1,0 1,0,2,1,1 -2,0,0,1,0 2,0,3,1,1 1,-1,2,1,0 0,-1,1,1,0 0,1,2,1,1 1,0,2,1,0 0,-1,3,1,0 0,-1,0,1,0
+    alike <(rg-logfit design) <(rg-logfit --firth design)
+}
+
+@test "an offset hides no separation, and a large one only moves the bias" {
+    rg-design -x height --offset 'height/7-64' heights.csv | rg-logfit >model
+    assert_equal "$(key model method)" firth
+    near "$(cell model height estimate)" "$(awk 'BEGIN { printf "%.12f", 0.209436183484 - 1 / 7 }')" 1e-7
+}

@@ -78,3 +78,15 @@ load helpers
     table file y,p a,.5 b,.5 c,.5
     ends 1 'rg-metrics --truth y --prob p file' 'two classes'
 }
+
+@test "labels of two vocabularies, and a threshold that is no probability, are refused" {
+    table file t,p True,1 False,0
+    ends 1 'rg-metrics --truth t --pred p file' 'no label in common'
+    gives 'rg-metrics --truth t=True --pred p --labels -m accuracy file' 1
+    ends 2 'rg-metrics --truth t --prob p --threshold 50 file' 'between 0 and 1'
+}
+
+@test "naming a classifier's own column scores it as a classifier" {
+    rg-design logs.csv | rg-cv logfit >scored
+    cmp <(rg-metrics scored) <(rg-metrics --pred 'pred(pay)' scored)
+}

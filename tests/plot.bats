@@ -49,7 +49,7 @@ KINDS
 }
 
 @test "names, labels and titles stay text" {
-    printf '%s\n' 'y,p' '"`touch ran`",@x' '"a"";system(""touch ran"");""",5%d&<1' "it's\\,@x" >file
+    printf '%s\n' 'y,p' '"`touch ran`",@x' '"a"";system(""touch ran"");""",5%d&<1' "it's\\,@x" @x,@x >file
     rg-plot confusion --truth y --pred p --title $'`touch ran`_2\nsystem "touch ran"' -o a.svg file
     [[ ! -e ran ]]
     grep -cF '>5%d&amp;&lt;1<' a.svg

@@ -119,3 +119,23 @@ line() {
     assert_line --partial '*N(EXACT([@[z]],"q""=1"))'
     assert_line --partial "*[@[a']b]])))"
 }
+
+@test "a replaced prediction takes its interval and probabilities with it" {
+    line
+    table file 'x,prob(y=a),pred(y),low(y),low(z)' 1,0.5,9,8,7
+    gives 'rg-predict model file' 'x,low(z),pred(y)' 1,7,3
+    says 'left out low(y)'
+}
+
+@test "--fill does not mix two units in one column" {
+    line
+    table file x,y 1,3000 2,
+    ends 1 'rg-predict --fill model file' 'y is 3000' unit
+    gives 'rg-predict --fill --let y=y/1000 model file | cut -d, -f4' 'filled(y)' 3 5
+    says --truth
+}
+
+@test "one wild first row is no other unit, though the stream pauses after it" {
+    line
+    gives '(printf "x\n5000\n"; sleep 0.5; echo 2) | rg-predict model' 'x,pred(y)' 5000,10001 2,5
+}

@@ -109,3 +109,9 @@ CASES
     PARALLEL='--retries 2' "$ROOT/samples/parallel/fit.sh" logistic "$LOGISTIC" shards/*.csv >fitted
     alike fitted logistic 1e-8 1-3
 }
+
+@test "shards that differ only in which row has which class are different shards" {
+    table a x,bias,y 1,1,0 2,1,1 3,1,0 4,1,1
+    table b x,bias,y 1,1,1 2,1,0 3,1,0 4,1,1
+    alike <(rg-logfit --map 'for f in a b; do rg-logfit --partial --at "$RG_MODEL" $f; done') <(rg-logfit a b) 1e-8 1,2
+}

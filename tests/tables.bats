@@ -175,3 +175,41 @@ same() {
     done
     grep -c 'stdin:4' errors
 }
+
+@test "a first row with a bad value is not taken for units" {
+    for row in 'A,<0.1,2' 'A,ND,ND' 'A,#DIV/0!,#VALUE!' 'A,-,-' 'A,inf,inf' 'A,low,'; do
+        table file id,x,y "$row" B,2,3 C,4,5
+        ends 1 'rg-design -x x file' 'file:2: column'
+    done
+    table file id,x,y '-,1/s,%' B,2,3
+    gives 'rg-design -x x file' x,bias,y 2,1,3
+}
+
+@test "units that differ between files are refused" {
+    table a x,y m,s 1,2
+    table b y,x s,ft 3,4
+    ends 1 'rg-design a b' 'x is in ft here, but in m in a'
+}
+
+@test "a header that comes again in another order is never skipped" {
+    table file x,y 1,2 2,3 y,x 5,6 7,8
+    ends 1 'rg-design --bad-rows skip file' file:4 'another order'
+}
+
+@test "R's row names are an index between commas too" {
+    table file '"x","y"' '"1",5,6' '"2",7,8'
+    gives 'rg-design file' x,bias,y 5,1,6 7,1,8
+}
+
+@test "a later file's column cannot stand in for two" {
+    table a t,T,y 1,10,1
+    table b t,u,y 3,50,1
+    ends 1 'rg-design a b' 'b: no column is named T'
+}
+
+@test "a constant longitude is no null, but a block of nulls is" {
+    table file lon,y -104.5,1 -104.5,2 -104.5,3
+    ends 0 'rg-design file'
+    (echo x,y && seq 90000 | sed 's/^/-200,/' && seq 200000 | sed 's/^/5,/') >file
+    ends 1 'rg-design file >/dev/null' 'file:2: column x: -200 stands 90000 times'
+}

@@ -132,7 +132,7 @@ static bool fail_on_option(const Parser *parser, const char *word, Error *error)
         names_add(&names, text_of(parser->slots[i].option->name));
     size_t nearest = names_nearest(&names, (Text){word + 2, strcspn(word + 2, "=")});
     names_free(&names);
-    if (nearest == NOT_FOUND)
+    if (nearest >= parser->count)
         return fail_usage(error, "unknown option %s", SHOWN_STRING(word));
     return fail_usage(error, "unknown option %s\nDid you mean --%s?", SHOWN_STRING(word),
                       parser->slots[nearest].option->name);

@@ -17,7 +17,7 @@ struct Output {
     const char *name;
     char *path, *temporary; // both NULL for a stream
     int descriptor;
-    bool terminal, owes_newline;
+    bool terminal, owes_newline, kept;
     atomic_bool begun, line_open;
 };
 
@@ -125,6 +125,14 @@ const char *output_scratch_file(Error *error)
     return NULL;
 }
 
+bool output_keep(Output *output, Error *error)
+{
+    output->begun = false;
+    output->kept =
+        output->kept || !output->temporary || rename(output->temporary, output->path) == 0;
+    return output->kept || fail_to_write(output, error);
+}
+
 bool outputs_commit(Error *error)
 {
     if (scratch_file)
@@ -133,11 +141,9 @@ bool outputs_commit(Error *error)
         if ((output->owes_newline && !file_write(output->descriptor, "\n", 1)) ||
             (output->descriptor > STDERR_FILENO && close(output->descriptor) != 0))
             return fail_to_write(output, error);
-    for (; output_count; output_count--) {
-        Output *output = &outputs[output_count - 1];
-        if (output->temporary && rename(output->temporary, output->path) != 0)
-            return fail_to_write(output, error);
-    }
+    for (; output_count; output_count--)
+        if (!output_keep(&outputs[output_count - 1], error))
+            return false;
     // Some file systems report a full disk only now.
     return close(STDOUT_FILENO) == 0 || errno == EBADF ||
            fail(error, "cannot write the output: %s", strerror(errno));

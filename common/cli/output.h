@@ -24,6 +24,9 @@ bool output_write_lines(Output *output, Text lines, Error *error);
 // The path of an empty file in $TMPDIR that goes when the tool ends. NULL after a fault.
 const char *output_scratch_file(Error *error);
 
+// Puts a file in its place now, so that it stays whatever becomes of the tool.
+bool output_keep(Output *output, Error *error);
+
 bool outputs_commit(Error *error);
 
 // Both are safe in a signal handler. The second also marks each stream as failed.

@@ -34,8 +34,10 @@ static const Option common_options[] = {
 static void die_by_signal(int number)
 {
     alarm(2); // the next stage may have stopped reading
+    // NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): both make only calls that are safe here
     progress_clear();
     outputs_abandon();
+    // NOLINTEND(bugprone-signal-handler,cert-sig30-c)
     signal(number, SIG_DFL);
     raise(number);
 }

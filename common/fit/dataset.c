@@ -87,10 +87,11 @@ void visitor_free(Visitor *visitor)
         Visit *visit = (Visit *)((char *)visitor->states + i * visitor->state_size);
         if (visitor->release)
             visitor->release(visit);
-        Buffer *buffers[] = {&visit->loaded, &visit->selected, &visit->weights, &visit->listed,
-                             &visit->scratch};
-        for (size_t k = 0; k < COUNT_OF(buffers); k++)
-            buffer_free(buffers[k]);
+        buffer_free(&visit->loaded);
+        buffer_free(&visit->selected);
+        buffer_free(&visit->weights);
+        buffer_free(&visit->listed);
+        buffer_free(&visit->scratch);
     }
     free(visitor->states);
     visitor->states = NULL;

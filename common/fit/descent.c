@@ -115,18 +115,18 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
     double *theta = NEW(double, 3 * count), *ahead = theta + count, *slope = ahead + count;
     standardise(descent);
     double step = 1 / (1.1 * descent->objective->curvature * largest_eigenvalue(descent, slope));
-    double enough = 0, run = 0, least = INFINITY;
+    double run = 0, least = INFINITY;
     size_t least_at = 0;
     bool ok;
     for (;; fit->iterations++) {
         to_raw(descent, ahead, descent->b);
         ok = evaluate(descent, fit->iterations, error);
         double length = from_raw(descent, descent->gradient, slope), uphill = 0;
-        enough = fit->iterations ? enough : 1e-12 * sqrt(descent->loss);
+
         least_at = length < least ? fit->iterations : least_at;
         least = fmin(least, length);
         bool stalled = fit->iterations > 2 * least_at + 1000; // on the floor that rounding sets
-        if (!ok || length <= enough || stalled ||
+        if (!ok || length <= 1e-12 * sqrt(descent->loss) || stalled ||
             fit->iterations == (limit ? limit : MOST_ITERATIONS))
             break;
         for (size_t i = 0; i < count; i++)

@@ -1,10 +1,10 @@
-// Firth's fit by limited-memory BFGS , starting each time from the Hessian of the
+// Firth's fit by limited-memory BFGS, starting each time from the Hessian of the
 // rows with their added weight. That alone is exact for a pure level, but slow on small tables.
 #include "base/memory.h"
 #include "fit/newton.h"
 #include "fit/secants.h"
 
-enum { MOST_ITERATIONS = 500, MOST_RETREATS = 60 };
+enum { MOST_ITERATIONS = 500 };
 
 typedef struct {
     Newton *newton;
@@ -13,11 +13,6 @@ typedef struct {
     Secants secants;
     double *direction;
 } Firth;
-
-static double merit_of(const Newton *newton)
-{
-    return newton->pass.loss.hi - newton->factor.log_determinant / 2;
-}
 
 static bool find_score(Firth *firth, Error *error)
 {
@@ -39,25 +34,6 @@ static bool find_score(Firth *firth, Error *error)
     return true;
 }
 
-static bool search_line(Firth *firth, Error *error)
-{
-    Newton *newton = firth->newton;
-    double rounding =
-        1e-12 * (1 + newton->pass.loss.hi) +
-        1e-15 * (newton->exact ? sqrt(newton->factor.condition) : newton->factor.condition);
-    double allowed = merit_of(newton) + rounding, length = 1;
-    for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
-        if (!newton_try(newton, firth->direction, length, error))
-            return false;
-        length = newton_retreat(newton, length, merit_of(newton), allowed);
-        if (length == 0) {
-            memcpy(newton->b, newton->trial, newton->size * sizeof *newton->b);
-            return true;
-        }
-    }
-    return fail_to_converge(newton, error);
-}
-
 static bool iterate(Firth *firth, Error *error)
 {
     Newton *newton = firth->newton;
@@ -67,7 +43,7 @@ static bool iterate(Firth *firth, Error *error)
         return false;
     for (; newton->factor.rank == newton->selection->count; newton->iterations++) {
         report_iteration(problem, newton->iterations,
-                         merit_of(newton) / sums_weight(problem->sums));
+                         newton_merit(newton) / sums_weight(problem->sums));
         if (!find_score(firth, error))
             return false;
         double left = secants_direction(&firth->secants, &firth->metric, 1, firth->direction);
@@ -79,7 +55,7 @@ static bool iterate(Firth *firth, Error *error)
         }
         if (newton->iterations >= limit)
             break;
-        if (!search_line(firth, error))
+        if (!newton_search(newton, firth->direction, &(double){0}, error))
             return false;
     }
     return fail_to_converge(newton, error);
@@ -88,6 +64,7 @@ static bool iterate(Firth *firth, Error *error)
 bool firth_run(Newton *newton, Error *error)
 {
     Firth firth = {.newton = newton, .direction = NEW(double, newton->size)};
+    newton->firth = true;
     secants_init(&firth.secants, newton->size);
     bool ok = iterate(&firth, error);
     secants_free(&firth.secants);

@@ -53,9 +53,8 @@ static bool solve_by_descent(const Problem *problem, const Selection *selection,
         b[selection->index[i]] = wide(fit->estimate[selection->index[i]]);
     residual_squares(problem, b, product);
     cholesky_forward(&selection->gram, product, left);
-    fit->converged =
-        descent_has_converged(kernels->wide_dot(left, left, selection->gram.count).hi,
-                              fit->null_deviance > 0 ? fit->null_deviance : fit->uncentred_squares);
+    fit->converged = descent_has_converged(kernels->wide_dot(left, left, selection->gram.count).hi,
+                                           fit->null_deviance + 1e-15 * fit->uncentred_squares);
     free(product);
     return true;
 }
@@ -103,7 +102,10 @@ static bool solve(const Problem *problem, const Selection *selection, Wide *b, F
         cholesky_solve(&selection->gram, moments, b);
     }
     free(moments);
-    return fit->converged || fail(error, "the penalised fit did not converge");
+    return fit->converged ||
+           fail(
+               error,
+               "the penalty is too small to settle the collinear columns\nRaise it, or drop one of them.");
 }
 
 static void describe(const Problem *problem, Wide *b, Fit *fit)

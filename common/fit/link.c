@@ -5,9 +5,17 @@
 void link_predictors(const Problem *problem, const Rows *rows, const double *b,
                      const double *offset, bool exact, double *out)
 {
-    for (size_t e = 0; e < equation_count(problem); e++)
-        rows_combine(problem->shape, rows, b + e * problem->shape->columns, offset, exact,
+    // Only differences between classes count, and what they share may be large enough to cost
+    // digits.
+    size_t width = problem->shape->columns, equations = equation_count(problem);
+    double *differences = equations == problem->class_count ? NEW(double, width) : NULL;
+    for (size_t e = 0; e < equations; e++) {
+        for (size_t j = 0; differences && j < width; j++)
+            differences[j] = b[e * width + j] - b[j];
+        rows_combine(problem->shape, rows, differences ? differences : b + e * width, offset, exact,
                      out + e * rows->stride);
+    }
+    free(differences);
 }
 
 void link_classes(const Problem *problem, const Rows *rows, double *out)

@@ -108,7 +108,7 @@ static bool solve_by_newton(const Problem *problem, const Selection *selection, 
 }
 
 // Of the model with the bias and the offset alone, as far as it has them.
-static bool find_null_deviance(const Problem *problem, Fit *fit, Error *error)
+static bool find_null_deviance(Problem *problem, Fit *fit, Error *error)
 {
     double weight = sums_weight(problem->sums);
     for (size_t k = 0; k < problem->class_count; k++)
@@ -125,6 +125,7 @@ static bool find_null_deviance(const Problem *problem, Fit *fit, Error *error)
     double *start = start_plainly(problem);
     bool ok = run_from(&newton, start, NULL, newton_run, error);
     fit->null_deviance = 2 * newton.pass.loss.hi;
+    problem->bias_shift = newton.b[BIAS_COLUMN] - start[BIAS_COLUMN];
     newton_free(&newton);
     free(start);
     return ok;
@@ -139,9 +140,9 @@ static bool fit_as_weighted(Problem *problem, Fit *fit, Error *error)
     Selection selection;
     selection_make(&selection, problem, fit);
     fit->df_residual = problem->sums->frequency.hi - (double)fit->rank;
-    bool ok = (problem->method.descent ? solve_by_descent : solve_by_newton)(problem, &selection,
-                                                                             fit, error) &&
-              find_null_deviance(problem, fit, error);
+    bool ok = find_null_deviance(problem, fit, error) &&
+              (problem->method.descent ? solve_by_descent : solve_by_newton)(problem, &selection,
+                                                                             fit, error);
     fit->deviance = -2 * fit->log_likelihood;
     selection_free(&selection);
     local_passes_free(&passes);

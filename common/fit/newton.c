@@ -1,6 +1,6 @@
 // Steps are cut back until the loss falls. What a step does to each row's log-odds tells both
-// convergence and separation: the maximum is finite if no row moves by as much as 1/2, and is
-// not if some direction costs no row anything (Albert and Anderson, 1984).
+// convergence and separation: the fit has converged when no row moves, and has no maximum if some
+// direction costs no row anything (Albert and Anderson, 1984).
 #include "fit/newton.h"
 
 #include "base/memory.h"
@@ -21,7 +21,8 @@ void newton_init(Newton *newton, const Problem *problem, const Selection *select
                        .size = size,
                        .b = NEW(double, size),
                        .step = NEW(double, size),
-                       .trial = NEW(double, size)};
+                       .trial = NEW(double, size),
+                       .reach = column_reaches(problem)};
     for (size_t i = 0; i < selection->count; i++) {
         size_t own = selection->index[i], column = own % problem->shape->columns;
         newton->b[own] = isfinite(start[own]) ? start[own] : 0;
@@ -38,6 +39,7 @@ void newton_free(Newton *newton)
     free(newton->b);
     free(newton->step);
     free(newton->trial);
+    free(newton->reach);
     free(newton->separating);
     pass_free(&newton->pass);
     cholesky_free(&newton->factor);
@@ -47,6 +49,8 @@ static bool run_pass(Newton *newton, const Query *query, Pass *pass, Error *erro
 {
     const Evaluator *evaluator = &newton->problem->evaluator;
     newton->pass_failed = !evaluator->run(evaluator->context, query, pass, error);
+    if (!newton->pass_failed && pass->equations == newton->problem->class_count)
+        pass_balance(pass);
     return !newton->pass_failed;
 }
 
@@ -75,7 +79,8 @@ bool newton_try(Newton *newton, const double *direction, double length, Error *e
     }
 }
 
-double newton_retreat(const Newton *newton, double length, double merit, double allowed)
+// The next length to try, or 0 if the point last tried is safe and no worse than it must be.
+static double retreat(const Newton *newton, double length, double merit, double allowed)
 {
     // A rare level's rows can be thrown far out while the loss of the rest still falls.
     double overshoot = newton->pass.effect.overshoot;
@@ -94,8 +99,10 @@ bool fail_to_converge(const Newton *newton, Error *error)
         newton->iterations);
 }
 
-static double merit_of(const Newton *newton)
+double newton_merit(const Newton *newton)
 {
+    if (newton->firth)
+        return newton->pass.loss.hi - newton->factor.log_determinant / 2;
     return newton->pass.loss.hi +
            (newton->penalty ? penalty_of(newton->penalty, newton->trial) : 0);
 }
@@ -123,11 +130,11 @@ static bool find_direction(Newton *newton, double *direction)
 }
 
 // No row's log-odds can move further than this.
-static double change_bound(const Newton *newton, const double *direction, const double *reach)
+static double change_bound(const Newton *newton, const double *direction)
 {
     double bound = 0;
     for (size_t i = 0; i < newton->size; i++)
-        bound += fabs(direction[i]) * reach[i % newton->problem->shape->columns];
+        bound += fabs(direction[i]) * newton->reach[i % newton->problem->shape->columns];
     return bound;
 }
 
@@ -140,22 +147,10 @@ static void name_separating(Newton *newton, const double *direction)
 }
 
 // Judged by each row's own scale, so that one vast value cannot hide the other rows' losses.
-static bool look_for_separation(Newton *newton, const double *reach, Error *error)
+static bool certify(Newton *newton, const double *direction, Error *error)
 {
-    const Problem *problem = newton->problem;
-    const StepEffect *effect = &newton->pass.effect;
-    if (effect->right == newton->pass.contests && !problem->shape->offset) {
-        name_separating(newton, newton->trial);
-        return true;
-    }
-    if (effect->most_gain < 0.25 || effect->least_gain < -1e-4 * effect->most_gain)
-        return true;
-    double *lasting = COPY_OF(newton->step, newton->size);
-    for (size_t i = 0; i < newton->size; i++)
-        if (fabs(lasting[i]) * reach[i % problem->shape->columns] < 1e-3 * effect->most_gain)
-            lasting[i] = 0;
     Query query = {.b = newton->trial,
-                   .step = lasting,
+                   .step = direction,
                    .certify = true,
                    .exact = newton->exact,
                    .thinning = 1};
@@ -163,24 +158,50 @@ static bool look_for_separation(Newton *newton, const double *reach, Error *erro
     bool ok = run_pass(newton, &query, &test, error);
     if (ok && !test.losers && test.effect.most_gain > 0.1 &&
         test.effect.least_gain >= -1e-9 * test.effect.most_gain)
-        name_separating(newton, lasting);
+        name_separating(newton, direction);
     pass_free(&test);
+    return ok;
+}
+
+// The last step, without the parts that are dying away.
+static void find_lasting_part(const Newton *newton, double *lasting)
+{
+    for (size_t i = 0; i < newton->size; i++) {
+        double reach = fabs(newton->step[i]) * newton->reach[i % newton->problem->shape->columns];
+        lasting[i] = reach < 1e-3 * newton->pass.effect.most_gain ? 0 : newton->step[i];
+    }
+}
+
+static bool look_for_separation(Newton *newton, Error *error)
+{
+    const StepEffect *effect = &newton->pass.effect;
+    if (effect->right == newton->pass.contests && !newton->problem->shape->offset)
+        name_separating(newton, newton->trial);
+    else if (effect->right == newton->pass.contests && !certify(newton, newton->trial, error))
+        return false;
+    if (newton->separating || effect->most_gain < 0.25 ||
+        effect->least_gain < -1e-4 * effect->most_gain)
+        return true;
+    double *lasting = NEW(double, newton->size);
+    find_lasting_part(newton, lasting);
+    bool ok = certify(newton, lasting, error);
     free(lasting);
     return ok;
 }
 
-// Moves b along the direction, and says what share of it was taken.
-static bool search_line(Newton *newton, const double *direction, const double *reach,
-                        double *length, Error *error)
+bool newton_search(Newton *newton, const double *direction, double *length, Error *error)
 {
-    double allowed = merit_of(newton) *
-                     (1 + 1e-12 + 1e-16 * (newton->exact ? sqrt(newton->factor.condition) : 0));
+    // The merit's own rounding, which grows with the condition, must not turn down a good step.
+    double condition = newton->penalty ? 1e10 : newton->factor.condition;
+    double allowed = newton_merit(newton) + 1e-12 * newton->pass.loss.hi +
+                     1e-15 * (newton->exact ? sqrt(condition) * (1 + newton->pass.loss.hi)
+                                            : newton->firth * condition);
     *length = 1;
     for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
         if (!newton_try(newton, direction, *length, error) ||
-            (!newton->penalty && !look_for_separation(newton, reach, error)))
+            (!newton->penalty && !newton->firth && !look_for_separation(newton, error)))
             return false;
-        double shorter = newton_retreat(newton, *length, merit_of(newton), allowed);
+        double shorter = retreat(newton, *length, newton_merit(newton), allowed);
         if (shorter == 0 || newton->separating) {
             memcpy(newton->b, newton->trial, newton->size * sizeof *newton->b);
             return true;
@@ -190,28 +211,52 @@ static bool search_line(Newton *newton, const double *direction, const double *r
     return fail_to_converge(newton, error);
 }
 
-static bool iterate(Newton *newton, double *direction, const double *reach, Error *error)
+// Coefficients that keep moving when the loss no longer can are held by no row that counts: the
+// classes are separated to within rounding, though no one step may show it.
+static void watch_for_drift(Newton *newton, const double *direction, size_t *drifting)
+{
+    enum { PATIENCE = 25 }; // an outlier of 1e18 holds the other rows still for fewer steps
+    double gain = 0;
+    for (size_t i = 0; i < newton->size; i++)
+        gain += direction[i] * newton->pass.gradient[i].hi;
+    *drifting =
+        gain < 1e-13 * (sums_weight(newton->problem->sums) / (double)newton->problem->sums->rows)
+            ? *drifting + 1
+            : 0;
+    if (*drifting < PATIENCE || newton->penalty)
+        return;
+    double *lasting = NEW(double, newton->size);
+    find_lasting_part(newton, lasting);
+    name_separating(newton, lasting);
+    free(lasting);
+}
+
+static bool iterate(Newton *newton, double *direction, Error *error)
 {
     bool rough = newton->rough, settled = false;
-    size_t limit =
-        newton->problem->method.iterations ? newton->problem->method.iterations : MOST_ITERATIONS;
+    size_t limit = newton->problem->method.iterations ? newton->problem->method.iterations
+                                                      : MOST_ITERATIONS,
+           drifting = 0;
     if (!newton_try(newton, NULL, 0, error))
         return false;
     while (!newton->separating) {
         if (!rough)
             report_iteration(newton->problem, newton->iterations,
-                             merit_of(newton) / sums_weight(newton->problem->sums));
+                             newton_merit(newton) / sums_weight(newton->problem->sums));
         if (!find_direction(newton, direction))
             return fail_to_converge(newton, error);
-        if (settled || change_bound(newton, direction, reach) < negligible_change) {
+        if (settled || change_bound(newton, direction) < negligible_change) {
             for (size_t i = 0; i < newton->size; i++)
                 newton->b[i] += direction[i];
             return true;
         }
+        watch_for_drift(newton, direction, &drifting);
+        if (newton->separating)
+            break;
         if (!rough && newton->iterations == limit)
             return fail_to_converge(newton, error);
         double length;
-        if (!search_line(newton, direction, reach, &length, error))
+        if (!newton_search(newton, direction, &length, error))
             return false;
         newton->iterations++;
         settled =
@@ -223,9 +268,8 @@ static bool iterate(Newton *newton, double *direction, const double *reach, Erro
 
 bool newton_run(Newton *newton, Error *error)
 {
-    double *direction = NEW(double, newton->size), *reach = column_reaches(newton->problem);
-    bool ok = iterate(newton, direction, reach, error);
+    double *direction = NEW(double, newton->size);
+    bool ok = iterate(newton, direction, error);
     free(direction);
-    free(reach);
     return ok;
 }

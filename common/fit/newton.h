@@ -13,10 +13,12 @@ typedef struct {
     const Penalty *penalty; // or NULL
     size_t thinning;
     bool rough; // only a start for another fit, so stop early and report nothing
+    bool firth;
     bool exact; // turns itself on when needed
 
     size_t size, iterations;
     double *b, *step, *trial;
+    double *reach;   // of each column
     Pass pass;       // at the point last tried
     Cholesky factor; // of its Hessian, without a penalty
     bool *separating;
@@ -37,6 +39,7 @@ bool firth_run(Newton *newton, Error *error);
 // For those two: sums and factors at b + length * direction, which becomes `trial`.
 bool newton_try(Newton *newton, const double *direction, double length, Error *error);
 
-// The next length to try, or 0 if the point last tried is safe and no worse than it must be.
-double newton_retreat(const Newton *newton, double length, double merit, double allowed);
+// Moves b along the direction, and says what share of it was taken.
+bool newton_search(Newton *newton, const double *direction, double *length, Error *error);
+double newton_merit(const Newton *newton); // what is minimised, at the point last tried
 bool fail_to_converge(const Newton *newton, Error *error);

@@ -9,7 +9,8 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t hessian_width
                        .pairs = NEW(Triangle, triangle_start(equations)),
                        .equations = equations,
                        .width = width};
-    memset(pass->gradient, 0, equations * width * sizeof *pass->gradient);
+    for (size_t i = 0; i < equations * width; i++)
+        pass->gradient[i] = wide(0);
     for (size_t pair = 0; pair < triangle_start(equations); pair++)
         triangle_clear(&pass->pairs[pair], hessian_width);
     pass->loss = wide(0);
@@ -31,6 +32,24 @@ void pass_add(Pass *total, const Pass *part)
     effect->right += part->effect.right;
     total->contests += part->contests;
     total->losers += part->losers;
+}
+
+void pass_balance(Pass *pass)
+{
+    size_t cells = triangle_start(pass->pairs->size);
+    memset(pass->gradient, 0, pass->width * sizeof *pass->gradient);
+    for (size_t e = 0; e < pass->equations; e++) {
+        Triangle *own = &pass->pairs[pair_number(e, e)];
+        triangle_clear(own, own->size);
+        for (size_t f = 0; f < pass->equations; f++)
+            if (f != e)
+                kernels->wide_axpy(wide(-1),
+                                   pass->pairs[pair_number(larger(e, f), smaller(e, f))].cells,
+                                   own->cells, cells);
+        if (e)
+            kernels->wide_axpy(wide(-1), pass->gradient + e * pass->width, pass->gradient,
+                               pass->width);
+    }
 }
 
 const Triangle *pass_hessian(Pass *pass)

@@ -26,6 +26,11 @@ struct Pass {
 
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t hessian_width);
 void pass_add(Pass *total, const Pass *part);
+
+// With an equation for every class, adding the same to each changes nothing, and only the penalty
+// resists it. This makes that exactly true of the sums, whose rounding could outweigh the penalty.
+void pass_balance(Pass *pass);
+
 const Triangle *pass_hessian(Pass *pass);
 void pass_free(Pass *pass);
 

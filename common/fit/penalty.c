@@ -202,6 +202,7 @@ bool penalty_minimise(const Penalty *penalty, const Triangle *a, const Wide *tar
     } else {
         cholesky_factor(&lasso.factor, a, penalty->l2, selection->index, selection->count);
         cholesky_solve(&lasso.factor, target, b);
+        converged = lasso.factor.rank == selection->count;
     }
     cholesky_free(&lasso.factor);
     free(lasso.pull);

@@ -46,6 +46,7 @@ typedef struct {
     const size_t *classes; // their codes: the reference first; of two, the positive second
     size_t class_count;
     const double *start; // a guess at the coefficients, or NULL
+    double bias_shift;   // what an offset adds to the best bias of a model with nothing else
     Evaluator evaluator; // zeroed, the rows are `data`
 
     void (*on_iteration)(void *context, size_t iteration, double mean_loss); // may be NULL

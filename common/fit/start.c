@@ -9,8 +9,9 @@ double *start_plainly(const Problem *problem)
     size_t equations = equation_count(problem), width = problem->shape->columns;
     double *start = NEW(double, equations *width);
     for (size_t e = 0; problem->has_bias && e < equations; e++)
-        start[e * width + BIAS_COLUMN] = log(
-            class_weight(problem, problem->class_count - equations + e) / class_weight(problem, 0));
+        start[e * width + BIAS_COLUMN] =
+            problem->bias_shift + log(class_weight(problem, problem->class_count - equations + e) /
+                                      class_weight(problem, 0));
     return start;
 }
 
@@ -61,11 +62,12 @@ static double *start_by_secants(const Problem *problem, const Selection *selecti
     Pass pass = {0};
     Error ignored;
     bool close = false;
-    for (int steps = 0; !close && steps < MOST_STEPS; steps++, last_loss = pass.loss.hi) {
+    for (int steps = 0; !close && steps < MOST_STEPS; steps++) {
         if (!problem->evaluator.run(problem->evaluator.context, &(Query){.b = b, .thinning = 1},
                                     &pass, &ignored) ||
             !(pass.loss.hi <= last_loss * (1 + 1e-12)))
             break;
+        last_loss = pass.loss.hi;
         secants_update(&secants, step, pass.gradient, true);
         // The mean of p (1 - p) is near a third of the mean loss, from the start to the end.
         close = secants_direction(&secants, &selection->gram, pass.loss.hi / weight / 3, step) <

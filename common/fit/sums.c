@@ -67,10 +67,8 @@ void sums_add(Sums *total, const Sums *part)
         return;
     sums_grow(total, part->dense, part->gram.size, part->class_count);
     triangle_add(&total->gram, &part->gram);
-    for (size_t column = 0; column < part->dense; column++) {
-        total->ranges[column].least = fmin(total->ranges[column].least, part->ranges[column].least);
-        total->ranges[column].most = fmax(total->ranges[column].most, part->ranges[column].most);
-    }
+    for (size_t column = 0; column < part->dense; column++)
+        extent_unite(&total->ranges[column], part->ranges[column]);
     for (size_t code = 0; code < part->class_count; code++) {
         wide_accumulate(&total->classes[code].weight, part->classes[code].weight);
         wide_accumulate(&total->classes[code].frequency, part->classes[code].frequency);

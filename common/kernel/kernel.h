@@ -62,6 +62,11 @@ static inline void extent_include(Extent *extent, double value)
     extent->most = value > extent->most ? value : extent->most;
 }
 
+static inline void extent_unite(Extent *extent, Extent other)
+{
+    *extent = (Extent){fmin(extent->least, other.least), fmax(extent->most, other.most)};
+}
+
 typedef struct {
     const double *values;
     size_t stride, columns, rows;

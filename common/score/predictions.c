@@ -1,6 +1,7 @@
 #include "score/predictions.h"
 
 #include "base/memory.h"
+#include "cli/message.h"
 
 #define AT(field) offsetof(ScoreSettings, field)
 const Option prediction_options[] = {
@@ -55,11 +56,11 @@ static bool bind_column(Predictions *predictions, Text name, Operand *operand, E
     return ok;
 }
 
-// What rg-predict or rg-cv wrote last: its probabilities stand just before its prediction.
-static bool find_ours(Predictions *predictions, Found *found, Error *error)
+// A column that rg-predict or rg-cv wrote: its probabilities stand just before its prediction.
+static bool find_ours(Predictions *predictions, size_t column, Found *found, Error *error)
 {
     const Table *table = predictions->program.table;
-    size_t column = last_prediction(table);
+
     Text inside;
     if (column == NOT_FOUND || !term_unwrap(table->columns[column].name, "pred", &inside))
         return fail(
@@ -67,6 +68,7 @@ static bool find_ours(Predictions *predictions, Found *found, Error *error)
             "%s: no column is named pred(...), so there is nothing to score\n"
             "Pass the table through rg-predict, or name its columns with --truth and --pred or --prob.",
             table->name);
+    term_free(found->predicted);
     found->predicted = term_column(table->columns[column].name);
     Term *target = term_of_header(inside);
     bool ok = true;
@@ -97,11 +99,13 @@ static bool find_terms(Predictions *predictions, const ScoreSettings *settings, 
         !parse_option(predictions, settings->pred, &found->predicted, error) ||
         !parse_option(predictions, settings->prob, &found->score, error))
         return false;
-    if (!found->predicted && !found->score)
-        return find_ours(predictions, found, error);
-    Text inside;
-    if (!found->truth && settings->pred && term_unwrap(text_of(settings->pred), "pred", &inside))
-        found->truth = term_of_header(inside);
+    const Table *table = predictions->program.table;
+    size_t named = settings->pred && term_unwrap(text_of(settings->pred), "pred", &(Text){0})
+                       ? table_column_named(table, text_of(settings->pred))
+                       : NOT_FOUND;
+    if (!found->score && (!found->predicted || named != NOT_FOUND))
+        return find_ours(predictions, found->predicted ? named : last_prediction(table), found,
+                         error);
     if (!found->truth)
         return fail_usage(error, "--pred and --prob need --truth too");
     if (settings->prob)
@@ -132,6 +136,9 @@ static bool bind_terms(Predictions *predictions, const ScoreSettings *settings, 
     bool labelled = many || settings->labels ||
                     (found->predicted && program_is_text(program, found->predicted));
     predictions->score_is_probability = found->score;
+    if (found->score && (settings->threshold < 0 || settings->threshold > 1))
+        return fail_usage(error,
+                          "--threshold must be between 0 and 1, since these are probabilities");
     if (ranks && !found->score) {
         if (labelled)
             return fail_usage(
@@ -166,6 +173,10 @@ bool predictions_bind(Predictions *predictions, Table *table, const ScoreSetting
     *predictions = (Predictions){.by = NO_OPERAND, .predicted = NO_OPERAND, .score = NO_OPERAND};
     program_init(&predictions->program, table);
     predictions->program.from_user = settings->truth;
+    for (size_t column = 0; column < table->width; column++)
+        if (text_starts(table->columns[column].name, "as_count(") ||
+            text_starts(table->columns[column].name, "as_weight("))
+            note("%s is not used: each row counts once", SHOWN(table->columns[column].name));
     Found found = {0};
     Term *by = NULL;
     bool ok = find_terms(predictions, settings, &found, error) &&

@@ -3,6 +3,12 @@
 #include "base/memory.h"
 
 enum { TRUTH, PREDICTED, GROUP, LABEL_COLUMNS };
+enum { ANY_LABEL = UINT16_MAX };
+
+typedef struct {
+    uint32_t group;
+    uint16_t truth, predicted; // labels' codes
+} Cell;
 
 typedef struct {
     Frame frame;
@@ -83,19 +89,33 @@ static size_t add_errors(Tally *tally, const Worker *worker, const Block *block,
     return row;
 }
 
-static double *cell_of(GroupTally *group, size_t truth, size_t predicted)
+static Text key_of(const Cell *cell)
 {
-    size_t side = larger(larger(truth, predicted) + 1, group->side);
-    if (side > group->side) {
-        double *cells = NEW(double, side *side);
-        for (size_t i = 0; i < group->side; i++)
-            memcpy(cells + i * side, group->confusion + i * group->side,
-                   group->side * sizeof *cells);
-        free(group->confusion);
-        group->confusion = cells;
-        group->side = side;
+    return (Text){(const char *)cell, sizeof *cell};
+}
+
+static Cell cell_numbered(const Tally *tally, size_t number)
+{
+    Cell cell;
+    memcpy(&cell, names_text(&tally->cells, number).bytes, sizeof cell);
+    return cell;
+}
+
+static void add_to_cell(Tally *tally, Cell cell, double count)
+{
+    size_t known = tally->cells.count, number = names_add(&tally->cells, key_of(&cell));
+    if (number == known)
+        APPEND(tally->cell_counts, known, 0);
+    tally->cell_counts[number] += count;
+}
+
+static void add_margins(Tally *tally)
+{
+    for (size_t i = 0, count = tally->cells.count; i < count; i++) {
+        Cell cell = cell_numbered(tally, i);
+        add_to_cell(tally, (Cell){cell.group, cell.truth, ANY_LABEL}, tally->cell_counts[i]);
+        add_to_cell(tally, (Cell){cell.group, ANY_LABEL, cell.predicted}, tally->cell_counts[i]);
     }
-    return &group->confusion[truth * side + predicted];
 }
 
 // The classes that have a probability were the first labels, so a label's code finds its column.
@@ -127,7 +147,7 @@ static bool add_labels(Tally *tally, const Worker *worker, size_t row, Error *er
         return true;
     }
     group->count++;
-    ++*cell_of(group, (size_t)truth, (size_t)predicted);
+    add_to_cell(tally, (Cell){(uint32_t)number, (uint16_t)truth, (uint16_t)predicted}, 1);
     if (likelihood < 1)
         group->log_loss = likelihood > 0 && isfinite(group->log_loss.hi)
                               ? wide_add(group->log_loss, wide(-log(likelihood)))
@@ -221,6 +241,26 @@ static bool order_two_labels(Names *labels, const Names *named_positive, size_t 
     return true;
 }
 
+// True against 1 would otherwise score as all wrong.
+static bool check_label_sets(const Tally *tally, Error *error)
+{
+    bool actual[MOST_LABELS] = {0}, predicted[MOST_LABELS] = {0};
+    size_t truth = 0, prediction = 0;
+    for (size_t i = 0; i < tally->cells.count; i++)
+        actual[truth = cell_numbered(tally, i).truth] =
+            predicted[prediction = cell_numbered(tally, i).predicted] = true;
+    bool shared = tally->labels.count <= 2;
+    for (size_t code = 0; code < tally->labels.count; code++)
+        shared |= actual[code] && (predicted[code] || code < tally->predictions.classes.count);
+    return shared ||
+           fail(
+               error,
+               "the truth and the predictions have no label in common: one has \"%s\", and the other \"%s\"\n"
+               "Spell the classes one way, or make the truth a comparison, as in --truth ok=True.",
+               SHOWN(names_text(&tally->labels, truth)),
+               SHOWN(names_text(&tally->labels, prediction)));
+}
+
 static bool order_labels(Tally *tally, Error *error)
 {
     size_t first, second;
@@ -228,6 +268,7 @@ static bool order_labels(Tally *tally, Error *error)
         return fail(
             error, "the labels \"%s\" and \"%s\" differ only in case\nSpell each class one way.",
             SHOWN(names_text(&tally->labels, first)), SHOWN(names_text(&tally->labels, second)));
+    add_margins(tally);
     tally->two_classes = tally->labels.count <= 2;
     if (!tally->two_classes && tally->predictions.classes.count == 1)
         return fail(error, "--positive is for two classes, but there are %zu", tally->labels.count);
@@ -252,7 +293,8 @@ static bool read_rows(Tally *tally, Table *table, Error *error)
         scored += tally->groups[i].count;
     if (scored == 0)
         return fail(error, "%s: no rows have both a true value and a prediction", table->name);
-    return predictions->regression || order_labels(tally, error);
+    return predictions->regression ||
+           (check_label_sets(tally, error) && order_labels(tally, error));
 }
 
 bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error)
@@ -270,8 +312,8 @@ bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Erro
 
 void tally_free(Tally *tally)
 {
-    for (size_t i = 0; i < tally->group_count; i++)
-        free(tally->groups[i].confusion);
+    names_free(&tally->cells);
+    free(tally->cell_counts);
     free(tally->groups);
     free(tally->order);
     names_free(&tally->group_names);
@@ -282,25 +324,19 @@ void tally_free(Tally *tally)
 
 double tally_cell(const Tally *tally, size_t group, size_t truth, size_t predicted)
 {
-    const GroupTally *found = &tally->groups[group];
-    size_t row = tally->order[truth],
-           column = is_bound(tally->predictions.predicted) ? tally->order[predicted] : predicted;
-    return row < found->side && column < found->side ? found->confusion[row * found->side + column]
-                                                     : 0;
+    bool coded = predicted != ANY_LABEL && is_bound(tally->predictions.predicted);
+    Cell cell = {(uint32_t)group, (uint16_t)(truth == ANY_LABEL ? truth : tally->order[truth]),
+                 (uint16_t)(coded ? tally->order[predicted] : predicted)};
+    size_t number = names_find(&tally->cells, key_of(&cell));
+    return number == NOT_FOUND ? 0 : tally->cell_counts[number];
 }
 
 double tally_actual(const Tally *tally, size_t group, size_t truth)
 {
-    double total = 0;
-    for (size_t k = 0; k < tally->labels.count; k++)
-        total += tally_cell(tally, group, truth, k);
-    return total;
+    return tally_cell(tally, group, truth, ANY_LABEL);
 }
 
 double tally_predicted(const Tally *tally, size_t group, size_t predicted)
 {
-    double total = 0;
-    for (size_t k = 0; k < tally->labels.count; k++)
-        total += tally_cell(tally, group, k, predicted);
-    return total;
+    return tally_cell(tally, group, ANY_LABEL, predicted);
 }

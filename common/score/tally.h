@@ -23,8 +23,7 @@ typedef struct {
     double count, skipped;
     double first_truth, first_pred, max_error;
     Wide sums[SUM_KINDS];
-    double *confusion; // truth by prediction, as labels' codes
-    size_t side;
+
     Wide log_loss; // with more than two classes
 } GroupTally;
 
@@ -33,6 +32,8 @@ typedef struct {
     Names group_names, labels;
     GroupTally *groups;
     size_t group_count;
+    Names cells; // of the confusion matrices, and their margins: only those that have rows
+    double *cell_counts;
     Ranking ranking;
     size_t *order; // of the labels; of two, the positive is the second
     bool two_classes;

@@ -287,10 +287,10 @@ static bool run_survey(Survey *survey, Error *error)
     pass_over(survey, text_starts(survey->text, BYTE_ORDER_MARK) ? 3 : 0);
     if (!refuse_foreign_format(survey->text, dialect->name, error))
         return false;
-    char declared = options->design ? ',' : declared_separator(survey);
+    int declared = options->design ? ',' : declared_separator(survey);
     if (!dialect->separator)
         dialect->separator =
-            declared ? declared : sample_guess_separator(survey->text, survey->marks);
+            (char)(declared ? declared : sample_guess_separator(survey->text, survey->marks));
     if (!find_heading(survey, error))
         return false;
 
@@ -299,8 +299,12 @@ static bool run_survey(Survey *survey, Error *error)
         return fail(error,
                     "%s: the table has more than the limit of 16,384 columns\nPick some with cut.",
                     dialect->name);
-    for (size_t field = 0; field < dialect->width; field++)
+    for (size_t field = 0; field < dialect->width; field++) {
         tell_type(survey, field, &dialect->columns[field]);
+        if (survey->heading.units != NO_RECORD)
+            dialect->columns[field].unit =
+                text_copy(sample_cell(&survey->sample, survey->heading.units, field));
+    }
     dialect->point = decimal_mark(survey);
     dialect->groups_thousands = options->decimal || shows_grouping(survey);
     remember_repeats(survey);
@@ -324,8 +328,10 @@ bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options,
 
 void dialect_free(Dialect *dialect)
 {
-    for (size_t i = 0; i < dialect->width; i++)
+    for (size_t i = 0; i < dialect->width; i++) {
         free((char *)dialect->columns[i].name.bytes);
+        free(dialect->columns[i].unit);
+    }
     free(dialect->columns);
     names_free(&dialect->repeats.records);
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     Text name;
+    char *unit; // from a row of units; else NULL
     bool is_text;
     bool is_identifier; // text, with nearly every value different
     bool is_one_word;   // text on the evidence of one word, which may yet prove a missing mark

@@ -55,14 +55,18 @@ static bool counts_up(const Sample *sample, size_t record)
 
 static bool has_row_names(const Sample *sample, size_t record, char separator)
 {
-    if (!is_blank(separator) || sample->records[record].width + 1 != sample->width)
+    // Between commas the spare field could be a decimal one, unless it is quoted as R has it.
+    if (sample->records[record].width + 1 != sample->width || record + 1 == sample->count ||
+        !(is_blank(separator) || sample->records[record + 1].opens_quoted))
         return false;
     double previous = -1, value;
-    for (size_t i = record + 1; i < sample->count; i++, previous = value)
+    for (size_t i = record + 1; i < sample->count; i++) {
         if (sample_kind(sample, i, 0) != CELL_INTEGER ||
             !number_read(sample_cell(sample, i, 0), '.', &value) || value <= previous)
             return false;
-    return record + 1 < sample->count && text_is(sample_cell(sample, record + 1, 0), "1");
+        previous = value;
+    }
+    return text_is(sample_cell(sample, record + 1, 0), "1");
 }
 
 // The first of two rows in succession that have numbers and are mostly filled.
@@ -132,10 +136,44 @@ static bool is_commented_header(const Sample *sample, size_t record)
            sample->records[record].width - hash_fields(sample, record) == sample->width;
 }
 
+static bool is_any_of(Text cell, const char *words)
+{
+    for (Text rest = text_of(words); rest.length;)
+        if (text_equal_ignoring_case(cell, text_cut(&rest, '|')))
+            return true;
+    return false;
+}
+
+// Such as <0.1, #DIV/0! or 9a; but 1/s and 10^3 are units.
+static bool is_failed_value(Text cell)
+{
+    return strchr("<>#*", cell.bytes[0]) ||
+           (is_digit(cell.bytes[0]) && !text_has_any(cell, "/^") && cell.length < 4) ||
+           is_any_of(cell, "inf|-inf|infinity|nd|n/d|n.d.|bdl|missing|error|unknown");
+}
+
+// Above numbers it needs units. Above text it needs nothing, unless two units speak for it.
+static bool has_the_look_of_units(const Sample *sample, size_t record)
+{
+    size_t units = 0, labels = 0;
+    for (size_t field = 0; field < sample->records[record].width; field++) {
+        Text cell = sample_cell(sample, record, field);
+        bool numeric = holds_numbers(sample, record + 1, field);
+        if (sample_kind(sample, record, field) != CELL_WORD || is_any_of(cell, "-|--|[]|()|[-]"))
+            continue;
+        if (numeric && is_failed_value(cell))
+            return false;
+        units += numeric;
+        labels += !numeric && !strchr("[(", cell.bytes[0]) &&
+                  !is_any_of(cell, "unit|units|unitless|none|text|string|name");
+    }
+    return units > (labels ? 1 : 0);
+}
+
 static bool is_units_row(const Sample *sample, size_t record)
 {
     if (record + 1 >= sample->count || sample->records[record].numbers ||
-        sample->records[record].width > sample->width || !has_word_above_numbers(sample, record))
+        sample->records[record].width > sample->width || !has_the_look_of_units(sample, record))
         return false;
     // A label that comes again below shows that this is data with a stray word.
     for (size_t field = 0; field < sample->records[record].width; field++)

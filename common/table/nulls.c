@@ -14,13 +14,16 @@ Lows lows_of(const Block *block, const NumberColumn *column)
 {
     Lows lows = NO_LOWS;
     Extent rest = EMPTY_EXTENT;
-    for (double floor = column->extent.least; floor <= highest_null / 2 && !lows.count;
-         floor = rest.least) {
+    rest.least = column->extent.least; // which may have been a mark, or in a dropped row
+    while (rest.least <= highest_null / 2 && !lows.count) {
+        double floor = rest.least;
         rest = EMPTY_EXTENT;
         lows.count = kernels->extent_above(column->values, block->rows, floor, &rest);
         if (lows.count)
             lows = (Lows){.least = floor, .next = rest.least, .count = lows.count};
     }
+    if (!lows.count)
+        return (Lows){.least = rest.least, .next = INFINITY}; // too high to matter, but there
     while (stands_apart(&lows) && column->values[lows.row] != lows.least)
         lows.row++;
     return lows;
@@ -46,8 +49,10 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
 bool lows_judge(const Lows *total, Text column_name, Error *error)
 {
     double least = total->least;
-    bool customary = least == -999 || least == -9999 || least == -99999;
-    if (input_is_trusted() || !stands_apart(total) || (total->count < 3 && !customary))
+    bool customary =
+        least == -999 || least == -999.9 || least == -999.99 || least == -9999 || least == -99999;
+    if (input_is_trusted() || !stands_apart(total) ||
+        ((total->count < 3 || isinf(total->next)) && !customary))
         return true;
     return fail(
         error,

@@ -7,7 +7,7 @@
 
 enum { TILE_BYTES = 16 << 10, FEWEST_TILE_ROWS = 64 };
 
-static const char *remedy_for(const Block *block, Text field)
+static const char *remedy_for(const Block *block, const Column *column, Text field)
 {
     if (block->file->options->design)
         return "A design holds numbers, empty fields and cat(...) columns: make it with rg-design. "
@@ -24,6 +24,8 @@ static const char *remedy_for(const Block *block, Text field)
         return "Save the column as plain numbers, without units, signs of currency or percent, "
                "brackets or blanks.";
     default:
+        if (column->is_text)
+            return "This column is text, so it can only be a category or be compared with = or !=, as in --where ok=True. Dates are text too.";
         return "If it marks a missing value, name it with --na. If the column holds labels, use "
                "cat(COLUMN). --bad-rows skip leaves such rows out.";
     }
@@ -64,6 +66,19 @@ static bool read_reworded(const Block *block, Text field, double *value)
     return read;
 }
 
+// Were such a row skipped, the rows below it would be read with their columns swapped.
+static bool is_header_again(const Block *block, size_t row, Text bad)
+{
+    const Dialect *dialect = &block->file->dialect;
+    bool names_a_column = false, has_first_name = false;
+    for (size_t field = 0; field < dialect->width; field++) {
+        names_a_column |= text_equal(bad, dialect->columns[field].name);
+        has_first_name |= text_equal(block_field_at(block, row * block->stride + field),
+                                     dialect->columns[0].name);
+    }
+    return names_a_column && has_first_name;
+}
+
 static double read_unusual(Block *block, NumberColumn *column, size_t row, Text field)
 {
     const TableFile *file = block->file;
@@ -76,11 +91,15 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
         column->reworded = true;
         return value;
     }
+    const Column *own = &file->dialect.columns[file->field_of[column->column]];
+    if (row < block->rows && is_header_again(block, row, field))
+        block_refuse(
+            block, row,
+            "this is the header again, with its columns in another order\nName the files as arguments instead of joining them: they are then matched by name.");
     if (row < block->rows && block_keeps(block, row))
-        block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s",
-                     SHOWN(file->dialect.columns[file->field_of[column->column]].name),
+        block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s", SHOWN(own->name),
                      SHOWN(field), isinf(strtod(SHOWN(field), NULL)) ? "finite " : "",
-                     remedy_for(block, field));
+                     remedy_for(block, own, field));
     return NAN;
 }
 

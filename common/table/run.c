@@ -1,5 +1,6 @@
 // Cuts a table into blocks and runs a job on them. A block is the records that end within a fixed
 // window, so its bounds depend on the content alone, and sums come out the same on every run.
+// Only a live table, which nothing is summed over, is also cut where its input pauses.
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "cli/message.h"

@@ -43,6 +43,7 @@ void sample_take(Sample *sample, Text text, char separator, const Marks *marks, 
         SampleRecord record = {.first = sample->cell_count,
                                .start = text.length - rest.length,
                                .comment = above_table && rest.bytes[0] == '#',
+                               .opens_quoted = rest.bytes[0] == '"',
                                .after_gap = after_gap};
         // A comment ends with its line, whatever quotes it holds.
         Text lines = rest;

@@ -4,10 +4,11 @@
 #include "table/cell.h"
 
 typedef struct {
-    size_t first, width;     // its cells among the sample's
-    size_t filled;           // those that are not empty
-    size_t words, numbers;   // a missing mark is neither, unless it is a number
-    size_t start, end;       // its bytes, with the line end
+    size_t first, width;   // its cells among the sample's
+    size_t filled;         // those that are not empty
+    size_t words, numbers; // a missing mark is neither, unless it is a number
+    size_t start, end;     // its bytes, with the line end
+    bool opens_quoted;
     bool comment, after_gap; // a # line above the table; a row that follows an empty one
 } SampleRecord;
 

@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include "base/memory.h"
+#include "cli/trust.h"
 
 static void index_names(Names *names, NameUse **uses, const Dialect *dialect)
 {
@@ -86,6 +87,10 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
     for (size_t column = 0; ok && column < table->width; column++) {
         Text name = table->columns[column].name;
         size_t found = table->used[column] ? find_loosely(&names, name) : 0;
+        // In another case, it may be another column's own.
+        if (found != NOT_FOUND && table->used[column] && names_find(&names, name) == NOT_FOUND &&
+            table_column_named(table, names_text(&names, found)) != NOT_FOUND)
+            found = NOT_FOUND;
         if (found == NOT_FOUND)
             ok = fail_on_name(&names, dialect->name, name, error);
         else if (table->used[column] && uses[found].twice)
@@ -100,6 +105,21 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
             error, "%s: it has %zu columns, where %s has %zu\nGive all the files the same columns.",
             dialect->name, dialect->width, table->name, table->width);
     return ok;
+}
+
+static bool check_units(const Table *table, const TableFile *file, Error *error)
+{
+    for (size_t column = 0; column < table->width && !input_is_trusted(); column++) {
+        const char *first = table->columns[column].unit,
+                   *own = file->dialect.columns[file->field_of[column]].unit;
+        if (table->used[column] && first && own && *first && *own && strcasecmp(first, own) != 0)
+            return fail(
+                error,
+                "%s: %s is in %s here, but in %s in %s\nConvert one of the files, or say --trust if the units are the same.",
+                file->dialect.name, SHOWN(table->columns[column].name), SHOWN_STRING(own),
+                SHOWN_STRING(first), table->name);
+    }
+    return true;
 }
 
 bool table_open_next(Table *table, Error *error)
@@ -123,7 +143,8 @@ bool table_open_next(Table *table, Error *error)
     file->field_of = NEW(size_t, table->width);
     for (size_t column = 0; column < table->width; column++)
         file->field_of[column] = column;
-    return has_same_columns(table, &file->dialect) || match_columns(table, file, error);
+    return (has_same_columns(table, &file->dialect) || match_columns(table, file, error)) &&
+           check_units(table, file, error);
 }
 
 bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error)

@@ -12,7 +12,9 @@ static bool is_exact_number(Text label, char point, double *value)
     if (!number_read(label, point, value))
         return false;
     *value += 0.0; // -0 is 0
-    return label.length <= EXACT_DIGITS || text_has_any(label, ".,eE");
+    if (text_has_any(label, "E"))
+        return text_has_any(label, ".,+-"); // 12E3 is likelier a name
+    return label.length <= EXACT_DIGITS || text_has_any(label, ".,e");
 }
 
 bool label_is_number(Text label, double *value)

@@ -161,6 +161,15 @@ static size_t plain_column(Program *program, const Term *term, bool use)
     return column;
 }
 
+bool program_redefines(const Program *program, const Term *term)
+{
+    if (term && term->kind == TERM_COLUMN)
+        return definition_of(program, term->text) &&
+               table_column_like(program->table, term->text) != NOT_FOUND;
+    return term &&
+           (program_redefines(program, term->left) || program_redefines(program, term->right));
+}
+
 bool program_has(Program *program, const Term *term)
 {
     if (!term || column_holding(program, term) != NOT_FOUND)

@@ -62,6 +62,7 @@ bool program_add_labels(Program *program, Term *term, Operand *operand, Error *e
 // Labels for a text column or cat(...), numbers for the rest.
 bool program_add_values(Program *program, Term *term, Operand *operand, Error *error);
 
+bool program_redefines(const Program *program, const Term *term); // any of its columns
 bool program_has(Program *program, const Term *term);
 bool program_is_text(Program *program, const Term *term);
 

@@ -73,7 +73,9 @@ static bool solve_with_trace(Problem *problem, Model *model, const char *path, E
     problem->observer = &trace;
     bool ok = train_solve(problem, model, error);
     problem->observer = NULL;
-    if (ok && !flush_trace(&trace)) {
+    // The trace of a fit that failed is the one most worth seeing.
+    if (!(flush_trace(&trace) && (!trace.output || output_keep(trace.output, &trace.error))) &&
+        ok) {
         *error = trace.error;
         ok = false;
     }

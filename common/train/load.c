@@ -253,6 +253,9 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
         training_count_missing(training, text_of(layout->parts[i].header), worker->missing[i]);
     training->dropped += block->dropped - worker->zero_weight;
     training->zero_weight += worker->zero_weight;
+    for (size_t row = 0; !layout->shape.linear && row < worker->rows.count; row++)
+        training->class_order =
+            31 * training->class_order + layout->classes.entries[worker->classes[row]].hash;
     rows_place(&worker->rows, training->rows);
     training->rows += worker->rows.count;
     if (!needs->skip_sums)

@@ -68,21 +68,18 @@ static uint64_t fingerprint_of(const Training *training)
 {
     const Layout *layout = &training->layout;
     const Sums *sums = &training->sums;
-    uint64_t fingerprint = scramble(sums->rows), bits;
+    uint64_t fingerprint = scramble(sums->rows + training->class_order), bits;
     for (size_t i = 0; sums->rows && i < triangle_start(layout->shape.dense); i++) {
         memcpy(&bits, &sums->gram.cells[i].hi, sizeof bits);
         fingerprint = scramble(fingerprint ^ bits);
     }
-    for (size_t code = 0; code < sums->class_count; code++)
-        if (sums->classes[code].weight.hi > 0)
-            fingerprint += scramble(layout->classes.entries[code].hash +
-                                    (uint64_t)fmin(sums->classes[code].frequency.hi, 0x1p62));
     for (size_t c = 0; sums->rows && c < layout->shape.categories; c++) {
         for (size_t level = 0; level < layout->levels[c].count; level++) {
-            memcpy(
-                &bits,
-                &triangle_at(&sums->gram, layout->shape.factors[c].column[level], BIAS_COLUMN)->hi,
-                sizeof bits);
+            memcpy(&bits,
+                   &triangle_at(&sums->gram, layout->shape.factors[c].column[level],
+                                layout->shape.dense - 1)
+                        ->hi,
+                   sizeof bits);
             fingerprint += bits ? scramble(layout->levels[c].entries[level].hash ^ bits) : 0;
         }
     }
@@ -182,8 +179,7 @@ static bool add_totals(Training *total, const Layout *shard, const Extent *range
         ok = take_wide(&rest, &own->weight) && take_wide(&rest, &own->frequency);
     }
     for (size_t j = 0; document_number(partial, "rows") > 0 && j < sums->dense; j++)
-        sums->ranges[j] = (Extent){fmin(sums->ranges[j].least, ranges[j].least),
-                                   fmax(sums->ranges[j].most, ranges[j].most)};
+        extent_unite(&sums->ranges[j], ranges[j]);
     return ok && !rest.length && document_find(partial, "rows");
 }
 

@@ -11,8 +11,9 @@ typedef struct {
     Spool spool; // the rows, a chunk for each block, if they are kept
     size_t rows;
     size_t dropped, zero_weight;
-    Names gappy;     // the columns that have missing values
-    size_t *missing; // and how many each has
+    uint64_t class_order; // a hash of which row has which class, which the sums do not tell
+    Names gappy;          // the columns that have missing values
+    size_t *missing;      // and how many each has
 } Training;
 
 // Text to be kept beside each block's rows. By then the block's dropped rows are marked.

@@ -1,5 +1,6 @@
 // rg-cv: out-of-fold predictions for a design.
 #include "base/memory.h"
+#include "cli/message.h"
 #include "cli/tool.h"
 #include "term/levels.h"
 #include "validation.h"
@@ -72,6 +73,8 @@ static bool make_folds(Validation *validation, const Settings *settings, Error *
         return fail(error,
                     "the sums of %zu folds would not fit in memory\nAsk for fewer with --folds.",
                     count);
+    if (settings->seed && shape->grouped && count == units)
+        note("--seed has no effect where each group is a fold of its own");
     validation->folds = (Folds){.count = count,
                                 .rows = training->rows,
                                 .contiguous = settings->contiguous,

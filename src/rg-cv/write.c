@@ -161,7 +161,7 @@ static void put_own_name(Buffer *out, const Term *term)
     char *spelling = term_spelling(term);
     buffer_put_cell(out, term->kind == TERM_COLUMN && !text_is(term->text, "fold")
                              ? term->text
-                             : text_of(strcmp(spelling, "fold") == 0 ? "as_keep(fold)" : spelling));
+                             : text_of(strcmp(spelling, "fold") == 0 ? "own_fold" : spelling));
     free(spelling);
 }
 

@@ -318,6 +318,11 @@ bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *
     free(planner.taken);
     if (ok)
         note_guessed_categories(plan);
+    for (size_t i = 0; ok && i < plan->program.definition_count; i++)
+        if (table_column_named(table, plan->program.definitions[i].name->text) != NOT_FOUND)
+            note(
+                "the model will take %s as redefined here, so give rg-predict the same --let for tables like this one",
+                SHOWN(plan->program.definitions[i].name->text));
     return ok;
 }
 

@@ -9,7 +9,7 @@
 #include "table/foreign.h"
 #include "table/limits.h"
 
-enum { LONGEST_HEADER = 64 << 20 };
+enum { LONGEST_HEADER = 64 << 20, LONGEST_NUMBER = 64 };
 
 typedef enum {
     SECTION_NONE,
@@ -135,9 +135,22 @@ static Text value_of(HeaderLine line)
     return line.data.length ? line.data : line.unit;
 }
 
+char *las_put_number(char *out, Text number)
+{
+    for (size_t i = 0; i < number.length; i++)
+        *out++ = (char)(number.bytes[i] == ','            ? '.'
+                        : (number.bytes[i] | 0x20) == 'd' ? 'e'
+                                                          : number.bytes[i]);
+    return out;
+}
+
+// Also with a decimal comma, or Fortran's D for the exponent.
 static bool read_decimal(Text text, double *value)
 {
-    return number_read(text, '.', value) || number_read(text, ',', value);
+    char plain[LONGEST_NUMBER];
+    return number_read(text, '.', value) ||
+           (text.length <= sizeof plain &&
+            number_read(text_between(plain, las_put_number(plain, text)), '.', value));
 }
 
 static bool read_version_line(Las *las, HeaderLine line, Error *error)
@@ -149,7 +162,7 @@ static bool read_version_line(Las *las, HeaderLine line, Error *error)
     if (is(line.mnemonic, "WRAP"))
         las->wrapped = is(value, "YES");
     if (is(line.mnemonic, "DLM"))
-        las->delimiter = is(value, "COMMA") ? ',' : is(value, "TAB") ? '\t' : ' ';
+        las->delimiter = (char)(is(value, "COMMA") ? ',' : is(value, "TAB") ? '\t' : ' ');
     return true;
 }
 

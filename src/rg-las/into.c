@@ -69,7 +69,14 @@ static bool add_curve(Merger *merger, const char *option, Error *error)
                     merger->las.name, SHOWN(curve.name));
     curve.unit = has_unit ? curve.unit : inherited_unit(&merger->las, curve.source);
     Term *term = program_parse(&merger->program, curve.source, error);
-    bool ok = term && program_add_numbers(&merger->program, term, &curve.operand, error);
+    bool ok =
+        term &&
+        (!program_is_text(&merger->program, term) ||
+         fail(
+             error,
+             "%s is text, and a curve must be numbers\nCode the labels in the term, as in --curve 'F=({pred(F)}=sand)+2*({pred(F)}=shale)'.",
+             SHOWN(curve.source))) &&
+        program_add_numbers(&merger->program, term, &curve.operand, error);
     term_free(term);
     APPEND(merger->curves, merger->count, curve);
     return ok;
@@ -155,6 +162,14 @@ static void read_block(void *context, void *state, Block *block)
                         buffer_text(&merger->well)))
             block_drop(block, row);
     frame_run(frame, &merger->program, block);
+    for (const NewCurve *curve = merger->curves; curve < merger->curves + merger->count; curve++)
+        for (size_t row = 0; row < block->rows; row++)
+            if (frame_values(frame, curve->operand.step)[row] == merger->las.null &&
+                block_keeps(block, row))
+                block_refuse(
+                    block, row,
+                    "%s would be %s, which is the null of %s\nShift its values, or change the file's NULL.",
+                    SHOWN(curve->name), SHOWN_NUMBER(merger->las.null), merger->las.name);
 }
 
 static bool add_rows(void *context, void *state, Block *block, Error *error)
@@ -169,8 +184,10 @@ static bool add_rows(void *context, void *state, Block *block, Error *error)
             continue;
         double depth = frame_values(frame, merger->depth.step)[row];
         if (!las_next(las, error) && !las->failed)
-            block_refuse(block, row, "the table has more rows than the %zu of %s", las->rows,
-                         las->name);
+            block_refuse(
+                block, row,
+                "the table has more rows than the %zu of %s\nGive it the rows of this file alone.",
+                las->rows, las->name);
         else if (las->failed)
             return false;
         else if (isnan(depth) ? !isnan(las->depth)

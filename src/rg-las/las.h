@@ -58,6 +58,9 @@ bool las_finish(Las *las, Buffer *rest, Error *error);
 // False for text. A null is a number, and NaN.
 bool las_number(const Las *las, Text value, double *number);
 
+// Copies a number, as a table has it.
+char *las_put_number(char *out, Text number);
+
 // Whether a line that starts with '~' opens log data.
 bool las_opens_log(const Las *las, Text line);
 

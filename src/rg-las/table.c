@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "cli/message.h"
 #include "cli/progress.h"
 #include "cli/trust.h"
 #include "convert.h"
@@ -72,17 +73,16 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
                 las->name);
 }
 
-static void put_value(Buffer *out, const Las *las, Text value)
+// Returns whether the value was text.
+static bool put_value(Buffer *out, const Las *las, Text value)
 {
     double number;
-    if (!las_number(las, value, &number)) {
+    bool is_text = !las_number(las, value, &number);
+    if (is_text)
         buffer_put_field(out, value);
-    } else if (!isnan(number)) {
-        char *start = buffer_reserve(out, value.length), *comma;
-        buffer_commit(out, put_bytes(start, value));
-        if ((comma = memchr(start, ',', value.length)))
-            *comma = '.';
-    }
+    else if (!isnan(number))
+        buffer_commit(out, las_put_number(buffer_reserve(out, value.length), value));
+    return is_text;
 }
 
 typedef struct {
@@ -98,13 +98,19 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
         curve_of[place] = las_curve_named(las, text_of(all->curves[place].name));
     Buffer well = {0};
     buffer_put_field(&well, text_of(las->well));
-    bool ok = true;
+    bool ok = true, text_met = las->version >= 3; // where text is ordinary
     while (ok && las_next(las, error)) {
         buffer_put(&writing->text, buffer_text(&well));
         for (size_t place = 0; place < all->count; place++) {
             buffer_put_char(&writing->text, ',');
-            if (curve_of[place] != NOT_FOUND)
-                put_value(&writing->text, las, las->values[curve_of[place]]);
+            if (curve_of[place] != NOT_FOUND &&
+                put_value(&writing->text, las, las->values[curve_of[place]]) && !text_met) {
+                text_met = true;
+                note(
+                    "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
+                    las->name, las->lines.number, SHOWN_STRING(all->curves[place].name),
+                    SHOWN(las->values[curve_of[place]]));
+            }
         }
         buffer_put_char(&writing->text, '\n');
         ok = write_when_full(writing->output, &writing->text, error);

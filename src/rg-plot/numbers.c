@@ -23,10 +23,7 @@ static void set_range(Figure *figure, const char *axis, Extent extent, double ma
 static Extent extent_of_values(const Points *points)
 {
     Extent both = points->extents[VALUE_PREDICTED];
-    if (points->extents[VALUE_TRUTH].least <= points->extents[VALUE_TRUTH].most) {
-        extent_include(&both, points->extents[VALUE_TRUTH].least);
-        extent_include(&both, points->extents[VALUE_TRUTH].most);
-    }
+    extent_unite(&both, points->extents[VALUE_TRUTH]);
     return both;
 }
 

@@ -15,6 +15,9 @@ static bool bind_part(Inputs *inputs, const Part *part, bool with_weight, Operan
     Term *term = term_copy(part->term);
     bool ok = (numbers ? program_add_numbers : program_add_labels)(program, term, operand, error);
     term_free(term);
+    if (part->kind == PART_NUMBER)
+        inputs->units[part - inputs->model->layout->parts] =
+            (UnitCheck){part->header, inputs->model->ranges[part->slot]};
     if (ok && part->kind == PART_NUMBER && operand->column != NOT_FOUND)
         program->steps[operand->step].no_null = inputs->model->ranges[part->slot].least;
     if (!ok && error->status == STATUS_FAILED) {
@@ -31,7 +34,7 @@ bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)
 {
     const Layout *layout = inputs->model->layout;
     inputs->operands = NEW(Operand, layout->count);
-    inputs->unit_judged = NEW(bool, layout->count);
+    inputs->units = NEW(UnitCheck, layout->count);
     inputs->program.from_user = false;
     for (size_t i = 0; i < layout->count; i++)
         if (!bind_part(inputs, &layout->parts[i], with_weight, &inputs->operands[i], error))
@@ -43,7 +46,7 @@ void inputs_free(Inputs *inputs)
 {
     program_free(&inputs->program);
     free(inputs->operands);
-    free(inputs->unit_judged);
+    free(inputs->units);
 }
 
 static void refuse_unseen(const Part *part, const Names *levels, Text label, Block *block,
@@ -73,7 +76,8 @@ static void read_levels(const Inputs *inputs, InputBlock *own, Block *block, siz
         int32_t *code = &cache->code[codes[row]];
         if (*code == UNRESOLVED) {
             char point =
-                inputs->operands[place].step == NOT_FOUND ? block->file->dialect.point : '.';
+                (char)(inputs->operands[place].step == NOT_FOUND ? block->file->dialect.point
+                                                                 : '.');
             size_t level = names_find(levels, label_normalised(label, point, &own->scratch));
             *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
         }
@@ -118,32 +122,47 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
     rows->count = block->rows; // an unseen level may have cut the block short
 }
 
-// Looks at a term's first values, wherever in the table they come.
-static bool judge_unit(Inputs *inputs, const Rows *rows, const Block *block, size_t place,
-                       Error *error)
+enum { FIRST_VALUES = 20, RANGES_AWAY = 100 };
+
+bool unit_check_end(const UnitCheck *check, Error *error)
 {
-    enum { FIRST_VALUES = 20, RANGES_AWAY = 100 };
-    const Part *part = &inputs->model->layout->parts[place];
-    Extent range = inputs->model->ranges[part->slot];
-    double margin = RANGES_AWAY * (range.most - range.least);
-    const double *x = rows_column(rows, part->slot);
-    size_t seen = 0, far = 0, first = 0;
-    for (size_t row = 0; row < rows->count && seen < FIRST_VALUES; row++) {
-        first = seen ? first : row;
-        seen += isnan(x[row]) ? 0U : 1U;
-        far += x[row] < range.least - margin || x[row] > range.most + margin;
-    }
-    inputs->unit_judged[place] = seen;
-    if (!far || far < seen || margin == 0 || input_is_trusted())
+    if (!check->name || !check->far)
         return true;
     return fail(
         error,
         "%s:%zu: %s is %s, but the model was trained on %s to %s, so its unit is probably another\n"
         "Convert it with --let, as in --let 'RHOB=RHOB/1000'. If it marks a missing value, name it with --na; "
         "if it is right, say --trust.",
-        block->file->dialect.name, block_line_at(block, block_row_offset(block, first)),
-        SHOWN_STRING(part->header), SHOWN_NUMBER(x[first]), SHOWN_NUMBER(range.least),
-        SHOWN_NUMBER(range.most));
+        check->file, check->line, SHOWN_STRING(check->name), SHOWN_NUMBER(check->first),
+        SHOWN_NUMBER(check->range.least), SHOWN_NUMBER(check->range.most));
+}
+
+bool unit_check_rows(UnitCheck *check, const double *x, const Block *block, Error *error)
+{
+    double margin = RANGES_AWAY * (check->range.most - check->range.least);
+    for (size_t row = 0; check->name && row < block->rows; row++) {
+        if (isnan(x[row]))
+            continue;
+        if (input_is_trusted() || margin == 0 ||
+            (x[row] >= check->range.least - margin && x[row] <= check->range.most + margin))
+            check->name = NULL;
+        if (check->name && !check->far) {
+            check->first = x[row];
+            check->file = block->file->dialect.name;
+            check->line = block_line_at(block, block_row_offset(block, row));
+        }
+        if (++check->far == FIRST_VALUES)
+            return unit_check_end(check, error);
+    }
+    return true;
+}
+
+bool inputs_finish(const Inputs *inputs, Error *error)
+{
+    bool ok = program_finish(&inputs->program, error);
+    for (size_t i = 0; ok && i < inputs->model->layout->count; i++)
+        ok = unit_check_end(&inputs->units[i], error);
+    return ok;
 }
 
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Error *error)
@@ -152,8 +171,9 @@ bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Err
     frame_merge(&own->frame, &inputs->program, block);
     inputs->unseen += own->unseen;
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->parts[i].kind == PART_NUMBER && !inputs->unit_judged[i] &&
-            !judge_unit(inputs, &own->rows, block, i, error))
+        if (layout->parts[i].kind == PART_NUMBER &&
+            !unit_check_rows(&inputs->units[i], rows_column(&own->rows, layout->parts[i].slot),
+                             block, error))
             return false;
     return true;
 }

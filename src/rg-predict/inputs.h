@@ -4,11 +4,24 @@
 #include "model/model.h"
 #include "term/frame.h"
 
+// Looks at a term's first values, wherever in the table they come.
+typedef struct {
+    const char *name; // NULL once there is nothing to judge
+    Extent range;
+    size_t far; // how many values have come, all of them far out
+    double first;
+    const char *file;
+    size_t line;
+} UnitCheck;
+
+bool unit_check_rows(UnitCheck *check, const double *x, const Block *block, Error *error);
+bool unit_check_end(const UnitCheck *check, Error *error);
+
 typedef struct {
     const Model *model;
     Program program;
     Operand *operands; // by part; unused where the step and the column are both NOT_FOUND
-    bool *unit_judged; // likewise
+    UnitCheck *units;  // likewise
     bool unseen_is_missing;
     size_t unseen;
 } Inputs;
@@ -27,4 +40,5 @@ void inputs_free(Inputs *inputs);
 
 void inputs_read(const Inputs *inputs, InputBlock *own, Block *block);
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Error *error);
+bool inputs_finish(const Inputs *inputs, Error *error);
 void input_block_free(InputBlock *own);

@@ -31,6 +31,7 @@ typedef struct {
     size_t run_count;
     Operand measured; // for --fill
     bool has_measured;
+    UnitCheck measured_unit;
     size_t outside, empty;
     Output *output;
 } Predictor;
@@ -91,6 +92,10 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     predictor->outside += worker->scores.outside;
     predictor->empty += worker->empty;
     return inputs_merge(&predictor->inputs, &worker->input, block, error) &&
+           (!predictor->measured_unit.name ||
+            unit_check_rows(&predictor->measured_unit,
+                            frame_values(&worker->input.frame, predictor->measured.step), block,
+                            error)) &&
            output_write(predictor->output, buffer_text(&worker->text), error);
 }
 
@@ -118,9 +123,12 @@ static bool bind_measured(Predictor *predictor, const ScoreColumn *filled, Error
                   program, term, &predictor->measured, error);
     const Layout *layout = predictor->scorer.layout;
     if (ok && predictor->has_measured && layout->shape.linear && !layout->shape.offset &&
-        !predictor->scorer.options.unlog)
-        program->steps[predictor->measured.step].no_null =
-            predictor->inputs.model->ranges[layout_target(layout)->slot].least;
+        !predictor->scorer.options.unlog) {
+        predictor->measured_unit =
+            (UnitCheck){layout_target(layout)->header,
+                        predictor->inputs.model->ranges[layout_target(layout)->slot]};
+        program->steps[predictor->measured.step].no_null = predictor->measured_unit.range.least;
+    }
     term_free(term);
     return ok;
 }
@@ -133,13 +141,37 @@ static bool is_replaced(const Scorer *scorer, Text name)
     return false;
 }
 
+static bool went_with_prediction(const Scorer *scorer, Text name)
+{
+    static const char *const functions[] = {"low", "high", "outside", "prob", "logit", "odds"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        Text inside;
+        Term *of = term_unwrap(name, functions[i], &inside) ? term_of_header(inside) : NULL;
+        found |= of && (term_equal(of, scorer->target) ||
+                        (of->kind == TERM_IS && term_equal(of->left, scorer->target)));
+        term_free(of);
+    }
+    return found;
+}
+
 static bool write_header(Predictor *predictor, const Table *table, Error *error)
 {
     Buffer header = {0};
+    bool repredicts = false;
+    for (const ScoreColumn *own = predictor->scorer.columns;
+         own < predictor->scorer.columns + predictor->scorer.count; own++)
+        repredicts |= own->kind == SCORE_PREDICTION &&
+                      table_column_named(table, text_of(own->header)) != NOT_FOUND;
     for (size_t column = 0; column < table->width; column++) {
-        if (is_replaced(&predictor->scorer, table->columns[column].name))
+        Text name = table->columns[column].name;
+        if (is_replaced(&predictor->scorer, name))
             continue;
-        buffer_put_cell(&header, table->columns[column].name);
+        if (repredicts && went_with_prediction(&predictor->scorer, name)) {
+            note("left out %s, which went with the prediction that this one replaces", SHOWN(name));
+            continue;
+        }
+        buffer_put_cell(&header, name);
         if (!predictor->run_count || predictor->runs[predictor->run_count - 1].end != column)
             APPEND(predictor->runs, predictor->run_count, (ColumnRun){column});
         predictor->runs[predictor->run_count - 1].end = column + 1;
@@ -178,11 +210,16 @@ static bool predict_table(Predictor *predictor, Table *table, const Settings *se
         if (scorer->columns[i].kind == SCORE_FILLED &&
             !bind_measured(predictor, &scorer->columns[i], error))
             return false;
+    if (program_redefines(program, scorer->target))
+        note(
+            "the predictions are in the model's unit, but the table's own target is written as it was: "
+            "give rg-metrics the conversion as --truth, and rg-las --curve the unit");
     table_pass_all(table);
     BlockJob job = {predictor, sizeof(Worker), predict_block, write_block, release_worker};
     bool ok = program_check_definitions_used(program, error) &&
               write_header(predictor, table, error) && table_run(table, &job, error) &&
-              program_finish(program, error);
+              inputs_finish(&predictor->inputs, error) &&
+              unit_check_end(&predictor->measured_unit, error);
     if (ok)
         note_counts(predictor, table->rows);
     return ok;

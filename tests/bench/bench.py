@@ -69,7 +69,8 @@ class Bench:
         others = " ".join(f"{result.name} {result.seconds:.2f}" for result in results if result is not best)
         print(
             f"{title:26}{mine.seconds:7.3f}{mine.megabytes:6.0f}{floor:7.3f}  {best.name:17}{best.seconds:6.2f}"
-            f"{best.megabytes:6.0f}{best.seconds / mine.seconds:7.1f}x{warm:7.3f}{warm / mine.seconds:6.1f}x  {others}".replace(
+            f"{best.megabytes:6.0f}{best.seconds / mine.seconds:7.1f}x"
+            f"{warm:7.3f}{warm / mine.seconds:6.1f}x  {others}".replace(
                 "nan", "  -"
             ),
             flush=True,
@@ -77,7 +78,8 @@ class Bench:
 
     def heading(self, title: str) -> None:
         print(
-            f"\n{title:26}{'ours s':>7}{'MiB':>6}{'floor':>7}  {'fastest peer':17}{'s':>6}{'MiB':>6}{'ratio':>8}{'warm s':>7}{'ratio':>7}  others"
+            f"\n{title:26}{'ours s':>7}{'MiB':>6}{'floor':>7}  {'fastest peer':17}"
+            f"{'s':>6}{'MiB':>6}{'ratio':>8}{'warm s':>7}{'ratio':>7}  others"
         )
 
     def model(self, table: Path, family: str) -> Path:
@@ -276,7 +278,8 @@ class Bench:
                 f"rg-design {shards}/0.csv | rg-logfit --partial --at {self.model(shards / '0.csv', 'logistic')}"
             )
             print(
-                f"{name:26}{run.stderr.split(', ')[-1].strip()}, {self.timer.out.stat().st_size} bytes a shard and round, off by {error:.0e}",
+                f"{name:26}{run.stderr.split(', ')[-1].strip()}, "
+                f"{self.timer.out.stat().st_size} bytes a shard and round, off by {error:.0e}",
                 flush=True,
             )
 
@@ -287,8 +290,8 @@ class Bench:
             shards = f"{self.tables.shards(self.tables.table('1Mx20', MAIN, family), 8)}/*.csv"
             seconds, answers = [], []
             for script in (f"{ROOT}/samples/spark/fit.py {family} -q", f"{ROOT}/tests/bench/mllib.py {family}"):
-                seconds.append(start(f"{submit} {script} {shards}", [], self.timer.out))
-                answers.append(first_term("estimate")(self.timer.out))
+                seconds.append(start(f"{submit} {script} {shards} {self.timer.peer_out}", [], self.timer.out))
+                answers.append(first_term("estimate")(self.timer.peer_out))
             if not math.isclose(answers[0], answers[1], rel_tol=1e-4):
                 raise SystemExit(f"{family}: we answer {answers[0]}, but MLlib answers {answers[1]}")
             self.relative(f"our recipe, {family}", seconds[0], seconds[1], f"MLlib's {seconds[1]:.1f} s")

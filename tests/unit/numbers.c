@@ -37,7 +37,7 @@ static void make_field(Random *random, size_t kind, char *text, size_t size)
                  ((long double)near + nextafter(near, INFINITY)) / 2);
     else
         snprintf(text, size, "%.*s", (int)below(random, 27),
-                 "90071992547409931234567890" + below(random, 8));
+                 &"90071992547409931234567890"[below(random, 8)]);
     if (kind >= 4 && below(random, 4) == 0)
         snprintf(text + strlen(text), 8, below(random, 2) ? "E%+03d" : "e%d",
                  (int)below(random, 50) - 25);

@@ -16,7 +16,7 @@ typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each
 #define OR simde_mm256_or_si256
 #define WITHOUT(a, b) simde_mm256_andnot_si256(b, a)
 #define EQUAL simde_mm256_cmpeq_epi8
-#define EACH simde_mm256_set1_epi8
+#define EACH(byte) simde_mm256_set1_epi8((int8_t)(byte))
 
 enum { HEAD = 16, TAIL = 8, ONE_POINT = 16 };
 
@@ -50,7 +50,7 @@ INLINE Pattern pattern_of(const FieldRun *run)
         at--;
     pattern.decimals =
         at > run->before[model * run->stride] && run->text[at] == run->point ? end - 1 - at : 0;
-    Bytes place = EACH((char)(pattern.decimals ? pattern.decimals + 1 : HEAD + 1)),
+    Bytes place = EACH(pattern.decimals ? pattern.decimals + 1 : HEAD + 1),
           at_point = EQUAL(pattern.from_end, place);
     pattern.zero = simde_mm256_blendv_epi8(EACH('0'), pattern.point, at_point);
     pattern.greatest = WITHOUT(EACH(9), at_point);

@@ -21,14 +21,14 @@ INLINE uint64_t bits_of(simde__m256i low, simde__m256i high)
 
 INLINE uint64_t equal_to(Bytes bytes, char c)
 {
-    simde__m256i wanted = simde_mm256_set1_epi8(c);
+    simde__m256i wanted = simde_mm256_set1_epi8((int8_t)c);
     return bits_of(simde_mm256_cmpeq_epi8(bytes.low, wanted),
                    simde_mm256_cmpeq_epi8(bytes.high, wanted));
 }
 
 INLINE uint64_t below(Bytes bytes, char c)
 {
-    simde__m256i limit = simde_mm256_set1_epi8(c);
+    simde__m256i limit = simde_mm256_set1_epi8((int8_t)c);
     return bits_of(simde_mm256_cmpgt_epi8(limit, bytes.low),
                    simde_mm256_cmpgt_epi8(limit, bytes.high));
 }

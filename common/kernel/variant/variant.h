@@ -13,6 +13,7 @@
 #define VARIANT_NAME "portable"
 #endif
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration
 #define KERNEL_PROTOTYPE(type, name, parameters) type VARIANT(name) parameters;
 KERNEL_LIST(KERNEL_PROTOTYPE)
 
