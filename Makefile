@@ -102,7 +102,7 @@ clean:
 DATA := $(DESTDIR)$(PREFIX)/share
 PAGES := $(notdir $(wildcard man/*.[1-7]))
 SAMPLES = $(shell find samples -name out -prune -o -type f ! -name '.*' -print)
-SOURCES = $(shell find Makefile README.md CHANGELOG.md .c* common src tests man samples \
+SOURCES = $(shell find Makefile README.md CHANGELOG.md .c* .lintr .shellcheckrc common src tests man samples \
 	-name out -prune -o -name __pycache__ -prune -o -type f -print) bin/.gitignore
 page_path = $(DATA)/man/man$(subst .,,$(suffix $(1)))/$(1)
 

@@ -129,13 +129,13 @@ static bool fail_on_option(const Parser *parser, const char *word, Error *error)
         return fail_usage(error, "unknown option -%c", optopt);
     Names names = {0};
     for (size_t i = 0; i < parser->count; i++)
-        names_add(&names, text_of(parser->slots[i].option->name));
+        names_add(&names, text_of(parser->long_options[i].name));
     size_t nearest = names_nearest(&names, (Text){word + 2, strcspn(word + 2, "=")});
     names_free(&names);
     if (nearest >= parser->count)
         return fail_usage(error, "unknown option %s", SHOWN_STRING(word));
     return fail_usage(error, "unknown option %s\nDid you mean --%s?", SHOWN_STRING(word),
-                      parser->slots[nearest].option->name);
+                      parser->long_options[nearest].name);
 }
 
 bool options_parse(const OptionGroup *groups, int argc, char **argv, Strings *operands,

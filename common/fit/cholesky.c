@@ -2,6 +2,8 @@
 // definite systems", 1981). The inverse is formed alongside, since the test of rank needs it.
 #include "fit/cholesky.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
@@ -57,11 +59,11 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
                      size_t count)
 {
     cholesky_free(factor);
-    *factor = (Cholesky){.count = count,
-                         .index = COPY_OF(index, count),
-                         .kept = NEW(bool, count),
-                         .lower = NEW(SkylineRow, count),
-                         .inverse = NEW(SkylineRow, count)};
+    factor->count = count;
+    factor->index = COPY_OF(index, count);
+    factor->kept = NEW(bool, count);
+    factor->lower = NEW(SkylineRow, count);
+    factor->inverse = NEW(SkylineRow, count);
     double *norms = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
         Wide diagonal =
@@ -94,7 +96,7 @@ void cholesky_free(Cholesky *factor)
     free(factor->kept);
     free(factor->lower);
     free(factor->inverse);
-    *factor = (Cholesky){0};
+    memset(factor, 0, sizeof *factor);
 }
 
 void cholesky_forward(const Cholesky *factor, const Wide *b, Wide *out)

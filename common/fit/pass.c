@@ -4,13 +4,13 @@
 
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t hessian_width)
 {
-    if (!pass->gradient)
-        *pass = (Pass){.gradient = NEW(Wide, equations * width),
-                       .pairs = NEW(Triangle, triangle_start(equations)),
-                       .equations = equations,
-                       .width = width};
-    for (size_t i = 0; i < equations * width; i++)
-        pass->gradient[i] = wide(0);
+    if (!pass->gradient) {
+        pass->gradient = NEW(Wide, equations * width);
+        pass->pairs = NEW(Triangle, triangle_start(equations));
+        pass->equations = equations;
+        pass->width = width;
+    }
+    memset(pass->gradient, 0, equations * width * sizeof *pass->gradient);
     for (size_t pair = 0; pair < triangle_start(equations); pair++)
         triangle_clear(&pass->pairs[pair], hessian_width);
     pass->loss = wide(0);

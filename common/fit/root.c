@@ -6,9 +6,9 @@
 void root_init(CovarianceRoot *root, size_t coefficients, size_t places)
 {
     root_free(root);
-    size_t width = round_up(places, SPREAD_GROUP);
-    *root = (CovarianceRoot){coefficients, width, NEW(double, coefficients),
-                             NEW(double, coefficients *width)};
+    root->width = round_up(places, SPREAD_GROUP);
+    root->alone = NEW(double, coefficients);
+    root->shared = NEW(double, coefficients * root->width);
 }
 
 void root_free(CovarianceRoot *root)

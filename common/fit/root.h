@@ -8,9 +8,9 @@
 
 // Zeroed, there is none.
 typedef struct {
-    size_t coefficients, width; // the width is a multiple of SPREAD_GROUP
-    double *alone;              // each vector's entry in a place that no other has
-    double *shared;             // the rest of each, `width` apart
+    size_t width;   // a multiple of SPREAD_GROUP
+    double *alone;  // each vector's entry in a place that no other has
+    double *shared; // the rest of each, `width` apart
 } CovarianceRoot;
 
 void root_init(CovarianceRoot *root, size_t coefficients, size_t places);

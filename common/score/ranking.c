@@ -104,10 +104,9 @@ static bool precedes(const Ranked *a, const Ranked *b)
     return a->group != b->group ? a->group < b->group : a->key < b->key;
 }
 
-static bool refill(const Ranking *ranking, Cursor *cursor, Error *error)
+static bool load_chunk(const Ranking *ranking, Cursor *cursor, Error *error)
 {
-    if (cursor->next != cursor->end || cursor->chunk == cursor->last_chunk)
-        return true;
+
     cursor->next = spool_get(&ranking->runs, cursor->chunk, &cursor->loaded, error);
     cursor->end = cursor->next
                       ? cursor->next + ranking->runs.chunks[cursor->chunk++].size / sizeof(Ranked)
@@ -137,7 +136,7 @@ bool ranking_sweep(Ranking *ranking, uint32_t positive,
     for (; count < ranking->run_count; count++) {
         heap[count] = (Cursor){.chunk = count ? ranking->run_ends[count - 1] : 0,
                                .last_chunk = ranking->run_ends[count]};
-        ok = ok && refill(ranking, &heap[count], error);
+        ok = ok && load_chunk(ranking, &heap[count], error);
     }
     if (ranking->count)
         heap[count++] = (Cursor){ranking->held, ranking->held + ranking->count};
@@ -148,7 +147,8 @@ bool ranking_sweep(Ranking *ranking, uint32_t positive,
         size_t tally[2] = {0};
         while (ok && count && !precedes(&first, heap->next)) {
             tally[heap->next++->label == positive]++;
-            ok = refill(ranking, heap, error);
+            if (heap->next == heap->end && heap->chunk < heap->last_chunk)
+                ok = load_chunk(ranking, heap, error);
             if (ok && heap->next == heap->end) {
                 buffer_free(&heap->loaded);
                 *heap = heap[--count];

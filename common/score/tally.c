@@ -187,7 +187,7 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
     for (size_t row = 0; ok && row < block->rows;) {
         if (!block_keeps(block, row))
             row++;
-        else if (tally->predictions.regression)
+        else if (!worker->codes[TRUTH]) // the truth is numbers
             row = add_errors(tally, worker, block, row);
         else
             ok = add_labels(tally, worker, row++, error);

@@ -89,7 +89,7 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
         size_t found = table->used[column] ? find_loosely(&names, name) : 0;
         // In another case, it may be another column's own.
         if (found != NOT_FOUND && table->used[column] && names_find(&names, name) == NOT_FOUND &&
-            table_column_named(table, names_text(&names, found)) != NOT_FOUND)
+            table_column_named(table, dialect->columns[uses[found].column].name) != NOT_FOUND)
             found = NOT_FOUND;
         if (found == NOT_FOUND)
             ok = fail_on_name(&names, dialect->name, name, error);

@@ -12,7 +12,8 @@ void buffer_put_number_cell(Buffer *out, double value);
 
 static inline void buffer_end_row(Buffer *out)
 {
-    out->bytes[out->length - 1] = '\n';
+    out->length--;
+    buffer_put_char(out, '\n');
 }
 
 // What follows writes into room that the caller has reserved, and returns the new end.

@@ -220,7 +220,8 @@ static bool resolve_labels(Worker *worker, Layout *layout, Error *error)
 {
     const Rows *rows = &worker->rows;
     size_t classes = layout->classes.count;
-    for (size_t row = 0; !layout->shape.linear && row < rows->count; row++)
+    bool labelled = !layout->shape.linear && worker->classes;
+    for (size_t row = 0; labelled && row < rows->count; row++)
         worker->classes[row] = (int32_t)rows->target[row];
     for (size_t i = 0; i < layout->count; i++) {
         const Part *part = &layout->parts[i];
@@ -232,7 +233,7 @@ static bool resolve_labels(Worker *worker, Layout *layout, Error *error)
                                                             : &layout->classes,
                                 codes, rows->count);
     }
-    for (size_t row = 0; !layout->shape.linear && row < rows->count; row++)
+    for (size_t row = 0; labelled && row < rows->count; row++)
         rows->target[row] = worker->classes[row];
     return (classes == layout->classes.count || check_classes(layout, error)) &&
            layout_admit_levels(layout, error);

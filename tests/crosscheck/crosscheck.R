@@ -1,7 +1,4 @@
 # Seeded random problems, fitted by rg-tools and by R: Rscript crosscheck.R [PROBLEMS] [SEED]
-suppressMessages(for (name in c("sandwich", "glmnet", "brglm2", "nnet", "lpSolve")) {
-  library(name, character.only = TRUE)
-})
 
 chance <- function(p) runif(1) < p
 pick <- function(choices) choices[[sample(length(choices), 1)]]
@@ -44,7 +41,7 @@ make_problem <- function() {
 
 fit_ours <- function(p, file) {
   write.csv(format(p$data, digits = 17), file, row.names = FALSE, quote = FALSE)
-  roles <- c("--weight w", "--count k", "--offset o")[colSums(p$data[c("w", "k", "o")] != rep(c(1, 1, 0), each = nrow(p$data))) > 0]
+  roles <- c("--weight w", "--count k", "--offset o")[c(any(p$data$w != 1), any(p$data$k != 1), any(p$data$o != 0))]
   options <- switch(p$method,
     plain = "",
     penalty = paste("--l1", p$l1, "--l2", p$l2),
@@ -64,7 +61,7 @@ fit_ours <- function(p, file) {
   key <- function(name) sub(".*: ", "", grep(paste0("^# ", name, ":"), lines, value = TRUE))
   table <- read.csv(text = lines, comment.char = "#")
   table$term <- sub("^bias$", "(Intercept)", sub("^g=", "g", sub("^\\(g=(.)\\)\\*x1", "x1:g\\1", table$term)))
-  list(table = table, method = key("method"), log_likelihood = as.numeric(key("log_likelihood")), command = command)
+  list(table = table, method = key("method"), likelihood = as.numeric(key("log_likelihood")), command = command)
 }
 
 # A linear program: is there a direction that costs no row anything, and gains some row something?
@@ -78,15 +75,15 @@ is_separated <- function(x, y) {
   both <- cbind(contests, -contests)
   bounds <- rbind(both, diag(ncol(both)))
   signs <- rep(c(">=", "<="), c(nrow(both), ncol(both)))
-  lp("max", colSums(both), bounds, signs, as.numeric(signs == "<="), scale = 0)$objval > 1e-6
+  lpSolve::lp("max", colSums(both), bounds, signs, as.numeric(signs == "<="), scale = 0)$objval > 1e-6
 }
 
 robust_covariance <- function(p, fit, d) {
   switch(p$method,
-    hc1 = vcovHC(fit, "HC1"),
-    hc3 = vcovHC(fit, "HC3"),
-    cluster = vcovCL(fit, d$well),
-    hac = NeweyWest(fit, p$lags, prewhite = FALSE, adjust = FALSE),
+    hc1 = sandwich::vcovHC(fit, "HC1"),
+    hc3 = sandwich::vcovHC(fit, "HC3"),
+    cluster = sandwich::vcovCL(fit, d$well),
+    hac = sandwich::NeweyWest(fit, p$lags, prewhite = FALSE, adjust = FALSE),
     if (p$family == "linear") vcov(fit) else summary(fit, dispersion = 1)$cov.unscaled
   )
 }
@@ -97,15 +94,15 @@ fit_r <- function(p, d, x, firth) {
   q <- qr.Q(decomposed)
   back <- solve(qr.R(decomposed), tol = 0)
   if (p$family == "classes") {
-    fit <- multinom(d$y ~ 0 + q, weights = d$w, maxit = 5000, reltol = 1e-16, Hess = TRUE, trace = FALSE)
+    fit <- nnet::multinom(d$y ~ 0 + q, weights = d$w, maxit = 5000, reltol = 1e-16, Hess = TRUE, trace = FALSE)
     back <- kronecker(diag(2), back)
     return(list(b = drop(back %*% c(t(coef(fit)))), v = back %*% vcov(fit) %*% t(back), slack = 1e4))
   }
   fit <- if (p$family == "linear") {
     lm(d$y ~ 0 + q, weights = d$w, offset = d$o)
   } else if (firth) {
-    glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = numeric(ncol(q)), method = "brglmFit",
-        type = "AS_mean", epsilon = 1e-10, maxit = 3000, slowit = 0.5)
+    glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = numeric(ncol(q)),
+        method = brglm2::brglmFit, type = "AS_mean", epsilon = 1e-10, maxit = 3000, slowit = 0.5)
   } else {
     start <- coef(glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, epsilon = 1e-14, maxit = 100))
     glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = start, epsilon = 1e-14)
@@ -125,12 +122,14 @@ compare_penalised <- function(p, d, ours) {
   total <- p$l1 / spread + p$l2
   family <- c(linear = "gaussian", logistic = "binomial", classes = "multinomial")[[p$family]]
   centre <- if (p$bias) colMeans(x) else numeric(ncol(x))
-  fit <- glmnet(sweep(x, 2, centre), d$y / spread, family, d$w, if (p$family != "classes") d$o / spread, p$l1 / spread / total,
-                lambda = total, standardize = FALSE, intercept = p$bias, thresh = 1e-18, maxit = 1e7)
+  fit <- glmnet::glmnet(sweep(x, 2, centre), d$y / spread, family, d$w,
+                        if (p$family != "classes") d$o / spread, p$l1 / spread / total, lambda = total,
+                        standardize = FALSE, intercept = p$bias, thresh = 1e-18, maxit = 1e7)
   theirs <- spread * as.matrix(if (p$family == "classes") do.call(cbind, coef(fit)) else coef(fit))
   theirs[1, ] <- theirs[1, ] - centre %*% theirs[-1, ]
   estimates <- matrix(ours$table$estimate, ncol = ncol(theirs))
-  mine <- rbind(if (p$bias) estimates[nrow(estimates), ] else 0, estimates[seq_along(scale), , drop = FALSE] * scale, 0)
+  biases <- if (p$bias) estimates[nrow(estimates), ] else 0
+  mine <- rbind(biases, estimates[seq_along(scale), , drop = FALSE] * scale, 0)
   objective <- function(b) {
     eta <- cbind(1, x) %*% b + d$o
     loss <- switch(p$family,
@@ -148,12 +147,14 @@ compare_penalised <- function(p, d, ours) {
 compare_estimates <- function(p, d, x, ours, theirs) {
   estimated <- ours$table[!is.na(ours$table$std_error), ]
   if (!setequal(estimated$term, colnames(x))) return("other columns are aliased")
-  rows <- order(if (p$family == "classes") estimated$class else numeric(nrow(estimated)), match(estimated$term, colnames(x)))
+  classes <- if (p$family == "classes") estimated$class else numeric(nrow(estimated))
+  rows <- order(classes, match(estimated$term, colnames(x)))
   errors <- sqrt(abs(diag(theirs$v)))
   floor <- 1e-7 * sqrt(diag(chol2inv(qr.R(qr(x))))) # where a robust error is 0 but for rounding
-  if (max(abs(estimated$estimate[rows] - theirs$b) / (errors + 1e6 * floor)) > 1e-7 * theirs$slack) return("the estimates differ")
-  if (any(abs(estimated$std_error[rows] - errors) > 1e-7 * theirs$slack * errors + floor)) return("the errors differ")
-  if (p$family == "linear" && abs(ours$log_likelihood - logLik(theirs$fit)) > 1e-7) "the likelihoods differ"
+  tolerance <- 1e-7 * theirs$slack
+  if (max(abs(estimated$estimate[rows] - theirs$b) / (errors + 1e6 * floor)) > tolerance) return("the estimates differ")
+  if (any(abs(estimated$std_error[rows] - errors) > tolerance * errors + floor)) return("the errors differ")
+  if (p$family == "linear" && abs(ours$likelihood - logLik(theirs$fit)) > 1e-7) "the likelihoods differ"
 }
 
 # NULL where the two agree.
@@ -186,7 +187,7 @@ for (seed in seeds) {
   set.seed(seed)
   problem <- make_problem()
   ours <- fit_ours(problem, file)
-  fault <- tryCatch(suppressWarnings(compare(problem, ours)), error = function(e) paste("R failed:", conditionMessage(e)))
+  fault <- tryCatch(suppressWarnings(compare(problem, ours)), error = conditionMessage)
   if (!is.null(fault)) {
     failed <- failed + 1
     cat(sprintf("problem %d (%s): %s\n  %s\n", seed, problem$family, fault, ours$command))

@@ -235,9 +235,9 @@ INLINE Lanes divide_long(const Group *group, Lanes head, bool may_enlarge, Mask 
 
 INLINE void widen(Extent *extent, Lanes least, Lanes most)
 {
-    least = simde_mm256_min_pd(least, __builtin_shufflevector(least, least, 2, 3, 0, 1));
+    least = lowest(least, __builtin_shufflevector(least, least, 2, 3, 0, 1));
     most = greatest(most, __builtin_shufflevector(most, most, 2, 3, 0, 1));
-    least = simde_mm256_min_pd(least, __builtin_shufflevector(least, least, 1, 0, 3, 2));
+    least = lowest(least, __builtin_shufflevector(least, least, 1, 0, 3, 2));
     most = greatest(most, __builtin_shufflevector(most, most, 1, 0, 3, 2));
     extent->least = least[0] < extent->least ? least[0] : extent->least;
     extent->most = most[0] > extent->most ? most[0] : extent->most;
@@ -283,7 +283,7 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
         Bytes sign = WITHOUT((Bytes)all(-0.0), is_zero(group->negative));
         Lanes value = (Lanes)OR(OR((Bytes)size, sign), WITHOUT((Bytes)all(NAN), plain));
         store(out, value);
-        least = (Lanes)simde_mm256_min_pd(value, least); // the second wins over a NaN
+        least = lowest(value, least);
         most = greatest(value, most);
         unsigned empty = lanes_set(is_zero(group->length));
         any_empty |= empty;
@@ -318,7 +318,7 @@ size_t VARIANT(extent_above)(const double *x, size_t count, double floor, Extent
         Lanes values = (Lanes)((Mask)load(x + row) | (ahead < 1)); // all ones is a NaN
         equal -= values == all(floor);
         values = (Lanes)((Mask)values | (values <= all(floor)));
-        least = (Lanes)simde_mm256_min_pd(values, least);
+        least = lowest(values, least);
         most = greatest(values, most);
     }
     widen(extent, least, most);

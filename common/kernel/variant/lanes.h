@@ -64,6 +64,16 @@ INLINE Lanes greatest(Lanes a, Lanes b)
 #endif
 }
 
+// Likewise. NEON's own minimum would return the NaN.
+INLINE Lanes lowest(Lanes a, Lanes b)
+{
+#ifdef __AVX2__
+    return _mm256_min_pd(a, b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
 INLINE double total(Lanes x)
 {
     return (x[0] + x[2]) + (x[1] + x[3]);
