@@ -61,9 +61,7 @@ static void read_block(void *context, void *state, Block *block)
     ColumnRun all = {0, splitter->program.table->width};
     bool verbatim = run_is_verbatim(block, all);
     frame_run(&worker->frame, &splitter->program, block);
-    size_t room = sizeof(uint32_t);
-    for (size_t row = 0; row < block->rows; row++)
-        room += 2 * sizeof(uint32_t) + row_room(block, row);
+    size_t room = (1 + 2 * block->rows) * sizeof(uint32_t) + block_room(block);
     worker->chunk.length = 0;
     Chunk chunk = chunk_at(memcpy(buffer_reserve(&worker->chunk, room),
                                   &(uint32_t){(uint32_t)block->rows}, sizeof(uint32_t)));

@@ -9,6 +9,8 @@ static CellKind number_kind(Text field)
     bool point = number_read(field, '.', &value);
     if (point && !memchr(field.bytes, '.', field.length))
         return CELL_INTEGER;
+    if (point && (field.length < 5 || field.bytes[field.length - 4] != '.'))
+        return CELL_POINT; // it could not be a thousands mark
     point = point || number_read_grouped(field, '.', &value);
     bool comma = number_read(field, ',', &value) || number_read_grouped(field, ',', &value);
     return point && comma ? CELL_EITHER : point ? CELL_POINT : comma ? CELL_COMMA : CELL_WORD;

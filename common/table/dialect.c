@@ -207,14 +207,15 @@ void repeats_join(Buffer *joined, Text field)
     if (!field.length)
         return;
     buffer_put(joined, text_after(field, text_starts(field, BYTE_ORDER_MARK) ? 3 : 0));
-    buffer_put_char(joined, '\n');
+    buffer_put_char(joined, '\0');
 }
 
 static void remember_repeat(Repeats *repeats, Buffer *joined)
 {
-    Text first = text_cut(&(Text){joined->bytes, joined->length}, '\n');
+    Text first = text_cut(&(Text){joined->bytes, joined->length}, '\0');
     if (first.length) {
         repeats->lengths[(unsigned char)first.bytes[0]] |= 1ULL << first.length % 64;
+        names_add(&repeats->openers, first);
         names_add(&repeats->records, buffer_text(joined));
     }
     buffer_free(joined);
@@ -334,4 +335,5 @@ void dialect_free(Dialect *dialect)
     }
     free(dialect->columns);
     names_free(&dialect->repeats.records);
+    names_free(&dialect->repeats.openers);
 }

@@ -16,7 +16,8 @@ typedef struct {
 // The records above the data, which come again where files were joined by cat.
 typedef struct {
     Names records;         // each as its fields, joined
-    uint64_t lengths[256]; // a filter: by first byte, the lengths of their first filled fields
+    Names openers;         // the first filled field of each
+    uint64_t lengths[256]; // a cheaper filter still: by first byte, the lengths of those
 } Repeats;
 
 typedef struct {

@@ -26,7 +26,7 @@ static bool is_repeat(const Block *block, size_t first, size_t count)
     return found;
 }
 
-static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
+static RecordKind examine(const Block *block, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++) {
         Text field = block_field_at(block, i);
@@ -34,11 +34,22 @@ static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
             continue;
         if (field.bytes[0] == '#' && i == first && text_starts(field, FAILURE_MARK))
             return RECORD_FAILURE;
-        bool repeat = repeats_may_start(&block->file->dialect.repeats, field) &&
-                      is_repeat(block, first, count);
-        return repeat ? RECORD_REPEAT : RECORD_DATA;
+        const Repeats *repeats = &block->file->dialect.repeats;
+        bool opens = repeats_may_start(repeats, field) &&
+                     (text_starts(field, BYTE_ORDER_MARK) ||
+                      names_find(&repeats->openers, field) != NOT_FOUND);
+        return opens && is_repeat(block, first, count) ? RECORD_REPEAT : RECORD_DATA;
     }
     return RECORD_EMPTY;
+}
+
+// Nearly every row is known for data by its first field's length and first byte.
+static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
+{
+    Text field = count ? block_field_at(block, first) : text_of("");
+    bool plain = field.length && field.bytes[0] != '#' &&
+                 !repeats_may_start(&block->file->dialect.repeats, field);
+    return plain ? RECORD_DATA : examine(block, first, count);
 }
 
 static inline bool has_the_width(const Block *block, size_t first, size_t count)

@@ -17,11 +17,10 @@ static inline void buffer_end_row(Buffer *out)
 }
 
 // What follows writes into room that the caller has reserved, and returns the new end.
-// Together, the fields of a row need no more than this, once each.
-static inline size_t row_room(const Block *block, size_t row)
+// Together, the block's fields need no more than this, once each.
+static inline size_t block_room(const Block *block)
 {
-    const size_t width = block->file->dialect.width, first = row * block->stride;
-    return 2 * (size_t)(block->after[first + width - 1] - block->before[first]) + 3 * width;
+    return 2 * block->size + 3 * block->file->dialect.width * block->rows;
 }
 
 // Copies at least 32 bytes, so both sides need that much slack.
@@ -46,12 +45,13 @@ typedef signed char Sixteen __attribute__((vector_size(16)));
 // A number, with its decimal comma made a point. It needs the same slack.
 static inline char *put_with_point(char *out, Text number)
 {
-    for (size_t done = 0; done < number.length; done += 16) {
+    size_t done = 0;
+    do {
         Sixteen bytes;
         memcpy(&bytes, number.bytes + done, 16);
         bytes += (bytes == ',') & ('.' - ',');
         memcpy(out + done, &bytes, 16);
-    }
+    } while ((done += 16) < number.length);
     return out + number.length;
 }
 

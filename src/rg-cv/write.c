@@ -32,9 +32,10 @@ void carry_columns(void *context, const Block *block, Buffer *out)
     for (size_t i = 0; i < layout->count; i++)
         if (is_carried(validation, &layout->parts[i]))
             carried[count++] = i;
+    char *end =
+        buffer_reserve(out, block_room(block) + block->rows * (sizeof(CarriedRow) + NUMBER_ROOM));
     for (size_t row = 0; row < block->rows; row++) {
-        char *start = buffer_reserve(out, sizeof(CarriedRow) + row_room(block, row) + NUMBER_ROOM);
-        char *lead = start + sizeof(CarriedRow), *target = lead, *end;
+        char *start = end, *lead = start + sizeof(CarriedRow), *target = lead;
         for (size_t i = 0; i < count; i++) {
             target = put_block_field(target, block, block_field(block, row, carried[i]));
             *target++ = ',';
@@ -49,8 +50,8 @@ void carry_columns(void *context, const Block *block, Buffer *out)
                &(CarriedRow){(uint32_t)(target - lead), (uint32_t)(end - target),
                              block_keeps(block, row)},
                sizeof(CarriedRow));
-        buffer_commit(out, end);
     }
+    buffer_commit(out, end);
     free(carried);
 }
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "table/write.h"
 
-// Plain numbers keep their bytes, so neighbouring ones are copied in one piece.
+// Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {
     const OutColumn *column;
     size_t count;
@@ -24,7 +24,7 @@ static size_t find_stretches(const Plan *plan, const Block *block, Stretch *stre
         bool copied = is_plain_number(column);
         size_t field = copied ? block->file->field_of[column->operand.column] : 0;
         Stretch *last = count ? &stretches[count - 1] : NULL;
-        if (copied && block->verbatim && last && last->copied && last->last_field + 1 == field) {
+        if (copied && last && last->copied && last->last_field + 1 == field) {
             last->count++;
             last->last_field++;
         } else {
@@ -34,15 +34,22 @@ static size_t find_stretches(const Plan *plan, const Block *block, Stretch *stre
     return count;
 }
 
-// How many times over a row's text may be written, at most.
-static size_t most_uses(const Plan *plan)
+// A column may be written several times over, and a number may be written anew.
+static size_t room_needed(const Plan *plan, const Frame *frame, const Block *block)
 {
-    size_t *uses = NEW(size_t, plan->program.table->width), most = 1;
-    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++)
-        if (column->kind != OUT_BIAS && column->operand.column != NOT_FOUND)
-            most = larger(most, ++uses[column->operand.column]);
+    size_t *uses = NEW(size_t, plan->program.table->width), most = 1, written_anew = 1;
+    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
+        Operand operand = column->operand;
+        if (column->kind == OUT_BIAS)
+            continue;
+        if (operand.column != NOT_FOUND)
+            most = larger(most, ++uses[operand.column]);
+        written_anew +=
+            operand.column == NOT_FOUND ||
+            (operand.step != NOT_FOUND && frame->results[operand.step].column->reworded);
+    }
     free(uses);
-    return most;
+    return most * block_room(block) + written_anew * NUMBER_ROOM * block->rows;
 }
 
 static char *put_values(char *out, const Frame *frame, const Block *block, size_t row,
@@ -61,23 +68,31 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
 {
     Stretch *stretches = NEW(Stretch, plan->count);
     const Stretch *end = stretches + find_stretches(plan, block, stretches);
-    const size_t uses = most_uses(plan), spare = plan->count * NUMBER_ROOM;
+    char *out = buffer_reserve(text, room_needed(plan, frame, block));
     // Held here, since any write of text might otherwise have changed them.
-    const char *bytes = block->text + 1;
+    const char *bytes = block->text;
     const int32_t *before = block->before, *after = block->after;
     const size_t stride = block->stride, rows = block->rows;
-    const bool commas = block->file->dialect.point == ',';
+    const uint8_t *all_flags = block->flags;
+    const bool verbatim = block->verbatim;
     for (size_t row = 0; row < rows; row++, before += stride, after += stride) {
-        const uint8_t flags = block->flags[row];
+        const uint8_t flags = all_flags[row];
         if (flags & ROW_DROPPED)
             continue;
-        char *out = buffer_reserve(text, uses * row_room(block, row) + spare);
+
         for (const Stretch *stretch = stretches; stretch < end; stretch++) {
             if (stretch->copied && !flags) {
-                int32_t from = before[stretch->first_field];
-                Text fields = {bytes + from, (size_t)(after[stretch->last_field] - from - 1)};
-                out = commas ? put_with_point(out, fields) : put_bytes(out, fields);
-                *out++ = ',';
+                size_t first = stretch->first_field, last = stretch->last_field;
+                if (verbatim) {
+                    out = put_bytes(out,
+                                    text_between(bytes + before[first] + 1, bytes + after[last]));
+                    *out++ = ',';
+                }
+                for (size_t field = first; !verbatim && field <= last; field++) {
+                    out = put_with_point(
+                        out, text_between(bytes + before[field] + 1, bytes + after[field]));
+                    *out++ = ',';
+                }
             } else if (stretch->column->kind == OUT_BIAS) {
                 out = mempcpy(out, "1,", 2);
             } else {
@@ -89,7 +104,7 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
             }
         }
         out[-1] = '\n';
-        buffer_commit(text, out);
     }
+    buffer_commit(text, out);
     free(stretches);
 }

@@ -74,15 +74,18 @@ static void predict_block(void *context, void *state, Block *block)
     }
     bool verbatim = run_is_verbatim(block, (ColumnRun){0, predictor->inputs.program.table->width});
     worker->text.length = worker->empty = 0;
+    char *out = buffer_reserve(&worker->text, (1U + predictor->has_measured) * block_room(block) +
+                                                  block->rows * scorer->row_room);
     for (size_t row = 0; row < block->rows; row++) {
         if (!block_keeps(block, row))
             continue;
-        char *out = buffer_reserve(&worker->text, 2 * row_room(block, row) + scorer->row_room);
+
         for (size_t i = 0; i < predictor->run_count; i++)
             out = put_run(out, block, row, predictor->runs[i], verbatim);
-        buffer_commit(&worker->text, put_scores(out, predictor, worker, block, row));
+        out = put_scores(out, predictor, worker, block, row);
         worker->empty += isnan(worker->scores.values[row]) != 0;
     }
+    buffer_commit(&worker->text, out);
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)

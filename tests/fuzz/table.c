@@ -6,17 +6,15 @@
 static void work(void *context, void *state, Block *block)
 {
     const Program *program = context;
-    Frame *frame = state;
     ColumnRun all = {0, program->table->width};
-    frame_run(frame, program, block);
-    for (size_t row = 0; row < block->rows; row++) {
-        Buffer out = {0};
-        char *room = buffer_reserve(&out, row_room(block, row));
-        if ((size_t)(put_run(room, block, row, all, run_is_verbatim(block, all)) - room) >
-            row_room(block, row))
-            abort();
-        buffer_free(&out);
-    }
+    Buffer text = {0};
+    frame_run(state, program, block);
+    char *start = buffer_reserve(&text, block_room(block)), *out = start;
+    for (size_t row = 0; row < block->rows; row++)
+        out = put_run(out, block, row, all, run_is_verbatim(block, all));
+    if ((size_t)(out - start) > block_room(block))
+        abort();
+    buffer_free(&text);
 }
 
 static bool merge(void *context, void *state, Block *block, Error *error)
