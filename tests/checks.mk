@@ -19,13 +19,13 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanit
 
 .PHONY: test-sanitized test-threads test-clang test-arm64 coverage
 test-sanitized:
-	RG_INSTRUMENTED=yes $(call build_as,sanitized,$(SANITIZERS)) test
+	+RG_INSTRUMENTED=yes $(call build_as,sanitized,$(SANITIZERS)) test
 
 test-threads:
-	RG_INSTRUMENTED=yes $(call build_as,threads,-O1 -g -fsanitize=thread) test TESTS=tests/threads.bats
+	+RG_INSTRUMENTED=yes $(call build_as,threads,-O1 -g -fsanitize=thread) test TESTS=tests/threads.bats
 
 test-clang:
-	$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats'
+	+$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats'
 
 test-arm64:
 	$(call install_packages,gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
@@ -33,7 +33,7 @@ test-arm64:
 
 coverage:
 	$(call install_packages,gcovr)
-	RG_INSTRUMENTED=yes $(call build_as,coverage,-O0 -g --coverage -fprofile-update=atomic) test
+	+RG_INSTRUMENTED=yes $(call build_as,coverage,-O0 -g --coverage -fprofile-update=atomic) test
 	gcovr --filter common --filter src --object-directory . $(OBJ)/coverage
 
 C_FILES = $(shell find common src tests -name '*.[ch]')
@@ -51,7 +51,7 @@ lint: $(TIDY_STAMPS)
 	flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(OBJ)/mypy $(PYTHON_FILES)
 	Rscript -e 'print(found <- lintr::lint_dir("tests")); quit(status = length(found) > 0)'
-	$(call build_as,strict,-O2 -Werror) all units
+	+$(call build_as,strict,-O2 -Werror) all units
 
 $(OBJ)/tidy/%.ok: %.c $(wildcard common/*/*.h common/*/*/*.h src/*/*.h tests/*/*.h) .clang-tidy
 	@clang-tidy --quiet $< -- $(wordlist 2,99,$(COMPILE)) -Isrc $(if $(findstring variant,$<),$(AVX2_FLAGS)) 2>/dev/null
@@ -66,7 +66,7 @@ FUZZ_LIMIT ?= -max_total_time=$(FUZZ_SECONDS)
 .PHONY: fuzz fuzz-replay run-fuzzers
 # Clang's check on pointers also objects to NULL + 0, which is how an empty array is walked.
 fuzz:
-	$(call build_as,fuzz,$(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow) CC=clang run-fuzzers
+	+$(call build_as,fuzz,$(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow) CC=clang run-fuzzers
 
 fuzz-replay:
 	$(MAKE) fuzz FUZZ_LIMIT=-runs=0
