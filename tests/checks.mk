@@ -18,6 +18,9 @@ build_as = $(MAKE) BIN=$(OBJ)/$(1) CFLAGS='$(2)'
 SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test-sanitized test-threads test-clang test-arm64 coverage
+# By default a sanitizer exits with 1, which many tests expect.
+test-sanitized: export ASAN_OPTIONS := exitcode=99
+test-sanitized: export UBSAN_OPTIONS := exitcode=99
 test-sanitized:
 	+RG_INSTRUMENTED=yes $(call build_as,sanitized,$(SANITIZERS)) test
 

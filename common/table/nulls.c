@@ -1,5 +1,6 @@
 #include "table/nulls.h"
 
+#include "base/memory.h"
 #include "cli/trust.h"
 #include "number/number.h"
 
@@ -49,8 +50,10 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
 bool lows_judge(const Lows *total, Text column_name, Error *error)
 {
     double least = total->least;
-    bool customary =
-        least == -999 || least == -999.9 || least == -999.99 || least == -9999 || least == -99999;
+    static const double usual[] = {-999, -999.9, -999.99, -9999, -9999.25, -99999};
+    bool customary = false;
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        customary |= least == usual[i];
     if (input_is_trusted() || !stands_apart(total) ||
         ((total->count < 3 || isinf(total->next)) && !customary))
         return true;

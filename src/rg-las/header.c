@@ -169,7 +169,8 @@ static bool read_version_line(Las *las, HeaderLine line, Error *error)
 static void read_well_line(Las *las, HeaderLine line)
 {
     las->well_end = las->header.length;
-    if (is(line.mnemonic, "NULL") && value_of(line).length && !las->null_text) {
+    if (is(line.mnemonic, "NULL") && value_of(line).length) {
+        free(las->null_text);
         las->null_text = text_copy(value_of(line));
         if (!read_decimal(value_of(line), &las->null))
             las->null = NAN;
