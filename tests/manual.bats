@@ -47,3 +47,14 @@ check_examples() {
         [[ -e $ROOT/man/$name.$section ]] || fail "no page $name.$section"
     done
 }
+
+@test "each folder of common includes only those that the map of the code lists before it" {
+    allowed=()
+    for folder in base kernel number cli table term fit model train score; do
+        allowed+=(-e "\"$folder/")
+        run grep -v "${allowed[@]}" <(grep -rh '^#include "' "$ROOT/common/$folder")
+        assert_output ''
+    done
+    run grep -rE '^#include "(cli|table|term)/' "$ROOT/common/fit"
+    assert_output ''
+}

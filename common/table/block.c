@@ -41,30 +41,33 @@ bool block_reject_record(Block *block, size_t offset, const Error *error)
     return skipping;
 }
 
-void block_refuse(Block *block, size_t row, const char *format, ...)
+__attribute__((format(printf, 4, 0))) static void
+turn_down(Block *block, size_t row, bool skippable, const char *format, va_list arguments)
 {
-    if (row >= block->rows)
+    if (row >= block->rows || (skippable && !block_keeps(block, row)))
         return;
     Error error;
-    va_list arguments;
-    va_start(arguments, format);
     error_set_list(&error, STATUS_FAILED, format, arguments);
-    va_end(arguments);
+    if (skippable && block_reject_record(block, block_row_offset(block, row), &error)) {
+        block_drop(block, row);
+        return;
+    }
     block_fail_at(block, block_row_offset(block, row), &error);
     block->rows = row;
 }
 
-void block_reject(Block *block, size_t row, const char *format, ...)
+void block_refuse(Block *block, size_t row, const char *format, ...)
 {
-    if (row >= block->rows || !block_keeps(block, row))
-        return;
-    Error error;
     va_list arguments;
     va_start(arguments, format);
-    error_set_list(&error, STATUS_FAILED, format, arguments);
+    turn_down(block, row, false, format, arguments);
     va_end(arguments);
-    if (block_reject_record(block, block_row_offset(block, row), &error))
-        block_drop(block, row);
-    else
-        block->rows = row;
+}
+
+void block_reject(Block *block, size_t row, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    turn_down(block, row, true, format, arguments);
+    va_end(arguments);
 }

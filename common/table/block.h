@@ -51,7 +51,7 @@ typedef struct {
 
 // Finds the fields of block->text, which ends with a line end.
 void block_split(Block *block);
-void block_split_with_libcsv(Block *block);
+void block_split_with_libcsv(Block *block); // the reference, which the scanner is tested against
 void block_free(Block *block);
 
 static inline Text block_field_at(const Block *block, size_t index)

@@ -228,7 +228,8 @@ class Bench:
             for family, fitter in FITTERS.items():
                 table = self.tables.table(name, shape, family)
                 once = self.timer.best(f"rg-design {table} | {fitter}")
-                pipeline = f"rg-design {f'{table} ' * 10}| {fitter}"
+                # Ten copies of a column's minimum would look like a null.
+                pipeline = f"rg-design --trust {f'{table} ' * 10}| {fitter}"
                 result = self.timer.ours(pipeline, first_term("estimate"))
                 self.relative(
                     f"{name} {family}", result.seconds, once, "the time of one", f", {result.megabytes:.0f} MiB"
