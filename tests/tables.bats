@@ -213,3 +213,14 @@ same() {
     (echo x,y && seq 90000 | sed 's/^/-200,/' && seq 200000 | sed 's/^/5,/') >file
     ends 1 'rg-design file >/dev/null' 'file:2: column x: -200 stands 90000 times'
 }
+
+@test "two customary nulls do not hide each other, in one block or far apart" {
+    table file x,y 1,2 -999,3 2,5 -999.9,1 3,6 4,9
+    ends 1 'rg-design file' 'file:5: column x' '--na -999.9'
+    ends 1 'rg-design --na -999.9 file' 'file:3: column x' '--na -999'
+    ends 0 'rg-design --na -999.9 --na -999 file'
+    { printf 'x,y\n-600,1\n-999.9,1\n' && seq -f '%g,1' 300000 && echo -999,1; } >long
+    ends 1 'rg-design long >/dev/null' 'long:3: column x'
+    table depths x,y -999,1 -998.5,2 -998,4
+    ends 0 'rg-design depths'
+}

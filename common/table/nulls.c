@@ -6,9 +6,32 @@
 
 static const double highest_null = -99;
 
+static bool is_customary(double value)
+{
+    static const double usual[] = {-999, -999.9, -999.99, -9999, -9999.25, -99999};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (value == usual[i])
+            return true;
+    return false;
+}
+
 static bool stands_apart(const Lows *lows)
 {
     return lows->least <= highest_null && lows->least < 2 * lows->next;
+}
+
+// Whether its place is worth finding, whatever the rest of the input holds.
+static bool may_be_null(const Lows *lows)
+{
+    return stands_apart(lows) || is_customary(lows->least);
+}
+
+static bool looks_like_null(const Lows *lows)
+{
+    // Merged files bring two marks, such as -999 and -999.9, and each would hide the other.
+    if (is_customary(lows->least))
+        return stands_apart(lows) || is_customary(lows->next);
+    return stands_apart(lows) && lows->count >= 3 && !isinf(lows->next);
 }
 
 Lows lows_of(const Block *block, const NumberColumn *column)
@@ -25,7 +48,7 @@ Lows lows_of(const Block *block, const NumberColumn *column)
     }
     if (!lows.count)
         return (Lows){.least = rest.least, .next = INFINITY}; // too high to matter, but there
-    while (stands_apart(&lows) && column->values[lows.row] != lows.least)
+    while (may_be_null(&lows) && column->values[lows.row] != lows.least)
         lows.row++;
     return lows;
 }
@@ -37,7 +60,7 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
         *total = *lows;
         total->next = next;
         total->file = block->file->dialect.name;
-        if (stands_apart(total))
+        if (may_be_null(total))
             total->line = block_line_at(block, block_row_offset(block, lows->row));
     } else if (lows->least == total->least) {
         total->count += lows->count;
@@ -50,12 +73,7 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
 bool lows_judge(const Lows *total, Text column_name, Error *error)
 {
     double least = total->least;
-    static const double usual[] = {-999, -999.9, -999.99, -9999, -9999.25, -99999};
-    bool customary = false;
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        customary |= least == usual[i];
-    if (input_is_trusted() || !stands_apart(total) ||
-        ((total->count < 3 || isinf(total->next)) && !customary))
+    if (input_is_trusted() || !looks_like_null(total))
         return true;
     return fail(
         error,
