@@ -78,7 +78,7 @@ static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSet
     if (!options_parse(groups, argc, argv, &invocation.operands, error))
         return false;
     message_start(tool->name, common->quiet);
-    trust_set(common->trust);
+    trust_set(common->trust ? ALL_GUARDS : 0);
     parallel_set_threads(common->threads);
     progress_start();
     invocation.output_path = common->output;

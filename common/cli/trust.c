@@ -1,13 +1,13 @@
 #include "cli/trust.h"
 
-static bool is_trusted;
+static GuardSet trusted_guards;
 
-void trust_set(bool trusted)
+void trust_set(GuardSet trusted)
 {
-    is_trusted = trusted;
+    trusted_guards = trusted;
 }
 
-bool input_is_trusted(void)
+bool is_trusted(Guard guard)
 {
-    return is_trusted;
+    return (trusted_guards & 1U << guard) != 0;
 }

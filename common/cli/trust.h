@@ -1,7 +1,9 @@
-// Some refusals are judgements of plausibility, and --trust turns those off.
+// The guards that --trust has turned off.
 #pragma once
 
 #include <stdbool.h>
 
-void trust_set(bool trusted);
-bool input_is_trusted(void);
+#include "base/guard.h"
+
+void trust_set(GuardSet trusted);
+bool is_trusted(Guard guard);

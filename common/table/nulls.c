@@ -73,12 +73,12 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
 bool lows_judge(const Lows *total, Text column_name, Error *error)
 {
     double least = total->least;
-    if (input_is_trusted() || !looks_like_null(total))
+    if (is_trusted(GUARD_NULL) || !looks_like_null(total))
         return true;
     return fail(
         error,
         "%s:%zu: column %s: %s stands %zu time%s, far below every other value, like a null\n"
-        "If it marks a missing value, say --na %s. If it is a measurement, say --trust.",
+        "If it marks a missing value, say --na %s. If it is a measurement, say --trust=null.",
         total->file, total->line, SHOWN(column_name), SHOWN_NUMBER(least), total->count,
         plural(total->count), SHOWN_NUMBER(least));
 }

@@ -175,14 +175,14 @@ static void watch_for_total(Run *run, const Block *block)
     for (size_t field = 0; !label.length && field < block->file->dialect.width; field++)
         label = block_field_at(block, row * block->stride + field);
     run->total_row.status = STATUS_DONE;
-    if (!block_keeps(block, row) || run->table->options.design || input_is_trusted())
+    if (!block_keeps(block, row) || run->table->options.design || is_trusted(GUARD_TOTAL))
         return;
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (text_equal_ignoring_case(label, text_of(labels[i])))
             error_set(
                 &run->total_row, STATUS_FAILED,
                 "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
-                "Remove it (head -n -1), or say --trust if it is data.",
+                "Remove it (head -n -1), or say --trust=total if it is data.",
                 block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
                 SHOWN(label));
 }

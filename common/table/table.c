@@ -109,13 +109,13 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
 
 static bool check_units(const Table *table, const TableFile *file, Error *error)
 {
-    for (size_t column = 0; column < table->width && !input_is_trusted(); column++) {
+    for (size_t column = 0; column < table->width && !is_trusted(GUARD_UNITS); column++) {
         const char *first = table->columns[column].unit,
                    *own = file->dialect.columns[file->field_of[column]].unit;
         if (table->used[column] && first && own && *first && *own && strcasecmp(first, own) != 0)
             return fail(
                 error,
-                "%s: %s is in %s here, but in %s in %s\nConvert one of the files, or say --trust if the units are the same.",
+                "%s: %s is in %s here, but in %s in %s\nConvert one of the files, or say --trust=units if the units are the same.",
                 file->dialect.name, SHOWN(table->columns[column].name), SHOWN_STRING(own),
                 SHOWN_STRING(first), table->name);
     }

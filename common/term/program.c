@@ -341,10 +341,10 @@ bool program_finish(const Program *program, Error *error)
         if (step->kind == TERM_COLUMN && step->lows.least < step->no_null &&
             !lows_judge(&step->lows, table->columns[step->column].name, error))
             return false;
-        if (step->must_match && !step->tally && !input_is_trusted())
+        if (step->must_match && !step->tally && !is_trusted(GUARD_LABEL))
             return fail(error,
                         "%s: column %s: no row has the label \"%s\"\n"
-                        "Check its spelling and case, or say --trust if it may be absent.",
+                        "Check its spelling and case, or say --trust=label if it may be absent.",
                         table->name, SHOWN(table->columns[step->column].name), SHOWN(step->label));
         if (step->kind > TERM_LITERAL && step->tally)
             note("%s is undefined in %zu row%s, and is left missing there",

@@ -203,7 +203,7 @@ static bool check_classes(const Layout *layout, Error *error)
 {
     const Names *classes = &layout->classes;
     bool fractions = false;
-    for (size_t code = 0; code < classes->count && !input_is_trusted(); code++) {
+    for (size_t code = 0; code < classes->count && !is_trusted(GUARD_CLASSES); code++) {
         double value;
         fractions |= label_is_number(names_text(classes, code), &value) && value != floor(value);
     }

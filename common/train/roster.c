@@ -14,11 +14,12 @@ static bool admit_shard(Roster *roster, const Document *partial, const Entry *en
     Text name = entry->value, fingerprint = text_cut(&name, ' ');
     bool unnamed = !name.length,
          repeated = names_find(&roster->fingerprints, fingerprint) != NOT_FOUND;
-    if (unnamed && repeated && !text_is(fingerprint, "0000000000000000") && !input_is_trusted())
+    if (unnamed && repeated && !text_is(fingerprint, "0000000000000000") &&
+        !is_trusted(GUARD_SHARD))
         return fail(
             error,
             "%s:%zu: this shard has the very sums of an earlier one, so it may be counted twice\n"
-            "Name each shard with --shard, so that a retry is known. --trust counts both.",
+            "Name each shard with --shard, so that a retry is known. --trust=shard counts both.",
             partial->name, entry->line);
     char *stand_in = string_printf("\n%zu", roster->names.count);
     size_t known = roster->names.count, print = names_add(&roster->fingerprints, fingerprint);

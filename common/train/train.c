@@ -24,7 +24,7 @@ static bool put_positive_last(const Layout *layout, const char *positive, size_t
 static bool looks_continuous(const Names *classes, const Sums *sums)
 {
     bool numbers = classes->count > 2 && 2 * (double)classes->count > sums->frequency.hi &&
-                   !input_is_trusted();
+                   !is_trusted(GUARD_CLASSES);
     for (size_t code = 0; numbers && code < classes->count; code++)
         numbers = label_is_number(names_text(classes, code), &(double){0});
     return numbers;

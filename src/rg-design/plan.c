@@ -227,11 +227,11 @@ static bool add_default_predictors(Planner *planner)
             note("column %zu has no name of its own, and is left out as a row index", i + 1);
             continue;
         }
-        if (column->is_identifier && !input_is_trusted())
+        if (column->is_identifier && !is_trusted(GUARD_IDENTIFIER))
             return fail(
                 planner->error,
                 "%s: column %s is text with nearly every value different, like an identifier\n"
-                "Leave it out with --drop, or choose the predictors with -x. --trust makes it a category.",
+                "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
                 table->name, SHOWN(column->name));
         if (!add_predictor(planner, term_column(column->name)))
             return false;

@@ -60,11 +60,11 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
             known->unit = text_copy(text_of(curve->unit));
             known->file = las->name;
         }
-        if (*curve->unit && !is_same_unit(known->unit, curve->unit) && !input_is_trusted())
+        if (*curve->unit && !is_same_unit(known->unit, curve->unit) && !is_trusted(GUARD_UNITS))
             return fail(
                 error,
                 "%s: %s is in %s here, but in %s in %s\n"
-                "Read the files apart and convert one with rg-design --let. If the units are the same, say --trust.",
+                "Read the files apart and convert one with rg-design --let. If the units are the same, say --trust=units.",
                 las->name, SHOWN_STRING(curve->name), SHOWN_STRING(curve->unit),
                 SHOWN_STRING(known->unit), known->file);
     }

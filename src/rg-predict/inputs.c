@@ -132,7 +132,7 @@ bool unit_check_end(const UnitCheck *check, Error *error)
         error,
         "%s:%zu: %s is %s, but the model was trained on %s to %s, so its unit is probably another\n"
         "Convert it with --let, as in --let 'RHOB=RHOB/1000'. If it marks a missing value, name it with --na; "
-        "if it is right, say --trust.",
+        "if it is right, say --trust=range.",
         check->file, check->line, SHOWN_STRING(check->name), SHOWN_NUMBER(check->first),
         SHOWN_NUMBER(check->range.least), SHOWN_NUMBER(check->range.most));
 }
@@ -143,7 +143,7 @@ bool unit_check_rows(UnitCheck *check, const double *x, const Block *block, Erro
     for (size_t row = 0; check->name && row < block->rows; row++) {
         if (isnan(x[row]))
             continue;
-        if (input_is_trusted() || margin == 0 ||
+        if (is_trusted(GUARD_RANGE) || margin == 0 ||
             (x[row] >= check->range.least - margin && x[row] <= check->range.most + margin))
             check->name = NULL;
         if (check->name && !check->far) {
