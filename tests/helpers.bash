@@ -66,24 +66,59 @@ key() {
 # near GOT WANTED [RELATIVE TOLERANCE]
 near() {
     [[ $1 =~ ^-?[0-9] ]] || fail "\"$1\" is no number; wanted $2"
-    awk -v a="$1" -v b="$2" -v t="${3:-1e-10}" 'BEGIN { exit !((a - b) ^ 2 <= t ^ 2 * (b ? b ^ 2 : 1)) }' ||
+    [[ $2 =~ ^-?[0-9] ]] || fail "\"$2\" is no number to compare $1 with"
+    # No squares here: those of tiny p-values are 0.
+    awk -v a="$1" -v b="$2" -v t="${3:-1e-10}" 'BEGIN { e = b == 0 ? a : a / b - 1; exit !(-t <= e && e <= t) }' ||
         fail "got $1, wanted $2"
 }
 
-# alike FILE FILE [RELATIVE TOLERANCE] [FIELDS]: two tables, or models' tables, agree.
+# capture SOURCE FILE: SOURCE is a file, or else a pipeline, which must succeed. Neither may be empty.
+# Give a pipeline in quotes: the status of <(...) is lost.
+capture() {
+    if [[ -e $1 ]]; then
+        cat "$1" >"$2"
+    else
+        bash -e -o pipefail -c "$1" >"$2" || fail "status $?: $1" || return
+    fi
+    [[ -s $2 ]] || fail "nothing to compare in: $1"
+}
+
+# same SOURCE SOURCE: the same bytes.
+same() {
+    local left=$BATS_TEST_TMPDIR.left right=$BATS_TEST_TMPDIR.right
+    capture "$1" "$left" && capture "$2" "$right" || return
+    cmp -s "$left" "$right" || fail "$1 and $2 differ: $(diff "$left" "$right" | head)"
+}
+
+# alike SOURCE SOURCE [RELATIVE TOLERANCE] [FIELDS]: two tables or models agree, word for word.
+# With FIELDS, such as 1-3 or 1-, only those columns of the tables must, and not the "#" lines.
 alike() {
-    local fields=${4:-1-}
-    paste -d '\n' <(grep -v '^#' "$1" | cut -d, -f "$fields") <(grep -v '^#' "$2" | cut -d, -f "$fields") |
-        awk -F, -v t="${3:-1e-10}" '
-            NR % 2 { count = split($0, first); line = $0; next }
-            {
-                wrong = wrong || NF != count
-                for (i = 1; i <= NF; i++)
-                    if ($i != first[i] && !($i ~ /^-?[0-9]/ && first[i] != "" && ($i - first[i]) ^ 2 <= t ^ 2 * $i ^ 2))
-                        wrong = 1
-                if (wrong) { print line "\n" $0; exit }
-            }
-            END { exit wrong || NR < 4 }' || fail "$1 and $2 differ"
+    local left=$BATS_TEST_TMPDIR.left right=$BATS_TEST_TMPDIR.right file
+    capture "$1" "$left" && capture "$2" "$right" || return
+    if [[ -n ${4:-} ]]; then
+        for file in "$left" "$right"; do
+            grep -v '^#' "$file" | cut -d, -f "$4" >"$file.columns"
+            mv "$file.columns" "$file"
+        done
+    fi
+    paste -d '\n' "$left" "$right" | awk -F '[, ]' -v t="${3:-1e-10}" '
+        function abs(x) { return x < 0 ? -x : x }
+        function is_number(word) { return word ~ /^-?[0-9.]+([eE][-+]?[0-9]+)?$/ }
+        function agree(a, b) {
+            if (!is_number(a) || !is_number(b)) return a "" == b ""
+            return abs(a - b) <= t * (abs(b) > largest ? abs(b) : largest)
+        }
+        NR % 2 { count = split($0, first); line = $0; next }
+        {
+            if (!/^#/) rows++
+            # Some entries of a root are 0 but for rounding, so each is judged beside the largest.
+            largest = 0
+            if ($2 == "root:") for (i = 5; i <= NF; i++) if (abs($i) > largest) largest = abs($i)
+            wrong = NF != count
+            for (i = 1; i <= NF; i++) if (!agree(first[i], $i)) wrong = 1
+            if (wrong) { print line "\n" $0; exit }
+        }
+        END { exit wrong || rows < 2 }' || fail "$1 and $2 differ, or have no rows"
 }
 
 # many ROWS: a seeded table of many blocks. y is linear in the rest, and hit is logistic.

@@ -9,7 +9,7 @@ las() {
 }
 
 @test "the sample wells are the sample table" {
-    alike <(rg-las las/*.las) <(cut -d, -f1,2,5- wells.csv) 0
+    alike 'rg-las las/*.las' 'cut -d, -f1,2,5- wells.csv' 0
 }
 
 @test "files give the union of their curves, with both nulls empty and twins renamed" {

@@ -58,14 +58,14 @@ log() {
     rg-design -x 'floor(GR)+1e9,RHOB' logs.csv | rg-logfit >far.model
     near "$(cell far.model @1 estimate)" "$(cell near.model @1 estimate)" 1e-9
     near "$(cell far.model @1 std_error)" "$(cell near.model @1 std_error)" 1e-7
-    alike <(rg-predict --interval far.model logs.csv) <(rg-predict --interval near.model logs.csv) 1e-6
+    alike 'rg-predict --interval far.model logs.csv' 'rg-predict --interval near.model logs.csv' 1e-6
 }
 
 @test "a wide table's secant start ends where Newton's own does" {
     awk 'BEGIN { s = 1; for (j = 1; j <= 110; j++) printf "x%d,", j; print "y"
         for (i = 0; i < 2000; i++) { for (j = 1; j <= 110; j++) { s = s * 16807 % 2147483647; printf "%d,", s % 10 } print (s % 10 + s % 17 > 12) } }' >file
     rg-design file >design
-    alike <(rg-logfit design) <(rg-logfit --l2 1e-300 design) 1e-9 1,2
+    alike 'rg-logfit design' 'rg-logfit --l2 1e-300 design' 1e-9 1,2
 }
 
 @test "a count is so many rows, with categories, Firth, penalties and many classes" {
@@ -104,7 +104,7 @@ log() {
 
 @test "descent converges by itself" {
     rg-design -x GR,RHOB logs.csv >design
-    alike <(rg-logfit --solver gd design) <(rg-logfit design) 1e-7 1,2
+    alike 'rg-logfit --solver gd design' 'rg-logfit design' 1e-7 1,2
 }
 
 @test "a fit that has not converged is no model" {
@@ -131,7 +131,7 @@ log() {
 
 @test "separation is found where no single step shows it" {
     table design 'a,b,cat(g),bias,y' -1,-1,0,1,0 1,0,2,1,1 -2,0,0,1,0 2,0,3,1,1 1,-1,2,1,0 0,-1,1,1,0 0,1,2,1,1 1,0,2,1,0 0,-1,3,1,0 0,-1,0,1,0
-    alike <(rg-logfit design) <(rg-logfit --firth design)
+    alike 'rg-logfit design | grep -v separated_by' 'rg-logfit --firth design'
 }
 
 @test "an offset hides no separation, and a large one only moves the bias" {

@@ -21,7 +21,7 @@ load helpers
 @test "the model's own positive class and threshold are honoured" {
     rg-design -y kick -x PIT_GAIN drilling.csv | rg-logfit --positive no | rg-predict --threshold 0.9 - drilling.csv >scored
     assert_equal "$(rg-metrics -m tp scored)" "$(grep -c ',no,[^,]*,no$' scored)"
-    cmp <(rg-metrics scored) <(rg-metrics --threshold 0.9 scored)
+    same 'rg-metrics scored' 'rg-metrics --threshold 0.9 scored'
 }
 
 @test "a table of one class has empty scores, never 0" {
@@ -51,14 +51,14 @@ load helpers
     gives 'rg-metrics --truth y --pred s --threshold 0 -m roc_auc file' 0.6666666666666666
     rg-design logs.csv | rg-cv logfit >scored
     threshold=$(rg-metrics --pick f1 -m threshold scored)
-    cmp <(rg-metrics --pick f1 scored | grep -v ^threshold) <(rg-metrics --threshold "$threshold" scored)
+    same 'rg-metrics --pick f1 scored | grep -v ^threshold' "rg-metrics --threshold $threshold scored"
     ends 1 "rg-metrics --pick 'precision>=2' scored" 'no threshold'
 }
 
 @test "--by scores each group as it would be alone" {
     many 30000 >file
     rg-design --drop y file | rg-logfit | rg-predict - file >scored
-    cmp <(rg-metrics --by g scored | sed -n 's/^g3,//p') <(grep -e ^g, -e ^g3 scored | rg-metrics | tail -n +2)
+    same 'rg-metrics --by g scored | sed -n s/^g3,//p' 'grep -e ^g, -e ^g3 scored | rg-metrics | tail -n +2'
     ends 3 "rg-metrics --by g --require 'n>=4300' scored" 'is not met in g'
 }
 
@@ -88,5 +88,5 @@ load helpers
 
 @test "naming a classifier's own column scores it as a classifier" {
     rg-design logs.csv | rg-cv logfit >scored
-    cmp <(rg-metrics scored) <(rg-metrics --pred 'pred(pay)' scored)
+    same 'rg-metrics scored' 'rg-metrics --pred "pred(pay)" scored'
 }

@@ -24,7 +24,7 @@ line() {
     sed '1s/GR/bias/; 1s/RHOB/rho (g)/' wells.csv >raw
     rg-design -y DTS -x 'bias,rho (g),log(RT),ZONE*DT,cat(floor(NPHI*10))' --offset DT/2 --group WELL raw >design
     rg-linfit design >model
-    cmp <(rg-predict model raw | rg-metrics --by WELL) <(rg-predict model design | rg-metrics --by WELL)
+    same 'rg-predict model raw | rg-metrics --by WELL' 'rg-predict model design | rg-metrics --by WELL'
 }
 
 @test "--fill keeps measured bytes, fills nulls, and needs no measured column" {
@@ -104,10 +104,10 @@ line() {
     for name in linear logistic classes; do
         options=(--interval)
         [[ $name != classes ]] || options=()
-        alike <(rg-predict "${options[@]}" "old/$name.model" rows) "old/$name.csv" 1e-12
+        alike "rg-predict ${options[*]} old/$name.model rows" "old/$name.csv" 1e-12
         rg-summary "old/$name.model" | grep -c 'Rows fitted'
     done
-    alike <(rg-linfit --merge old/linear.partial) old/linear.model 1e-12
+    alike 'rg-linfit --merge old/linear.partial' old/linear.model 1e-12 1-
 }
 
 @test "the report has odds ratios, dropped rows and a formula in which text stays text" {

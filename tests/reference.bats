@@ -47,7 +47,7 @@ PYTHON
     for file in data/las/*.las; do
         rg-las "$file" >before
         rg-las --into "$file" --curve "NEW.m=$(head -n 1 before | cut -d, -f2)/2" before | rg-las >after
-        cmp before <(sed 's/,[^,]*$//' after)
+        same before "sed 's/,[^,]*\$//' after"
         near "$(cell after @2 NEW)" "$(awk -F, 'NR == 3 { printf "%.12f", $2 / 2 }' before)"
     done
 }

@@ -26,7 +26,7 @@ map() {
 @test "a partial loses no digit, and an empty shard adds nothing" {
     rg-design -y DTS -x 'poly(DT,6),ZONE' wells.csv >design
     (rg-linfit --partial design && head -n 1 design | rg-linfit --partial) | rg-linfit --merge --l2 1e-9 >merged
-    alike merged <(rg-linfit --l2 1e-9 design) 1e-14
+    alike merged 'rg-linfit --l2 1e-9 design' 1e-14
     assert_equal "$(key merged missing)" '217 DTS'
 }
 
@@ -113,5 +113,6 @@ CASES
 @test "shards that differ only in which row has which class are different shards" {
     table a x,bias,y 1,1,0 2,1,1 3,1,0 4,1,1
     table b x,bias,y 1,1,1 2,1,0 3,1,0 4,1,1
-    alike <(rg-logfit --map 'for f in a b; do rg-logfit --partial --at "$RG_MODEL" $f; done') <(rg-logfit a b) 1e-8 1,2
+    rg-logfit --map 'for f in a b; do rg-logfit --partial --at "$RG_MODEL" $f; done' >rounds
+    alike rounds 'rg-logfit a b' 1e-8 1,2
 }

@@ -11,8 +11,7 @@ setup_file() {
 steady() {
     "${@:2}" --threads 1 "$1" >one
     "${@:2}" --threads 5 < <(dd if="$1" bs=9973 status=none) >five
-    cmp one five
-    [[ -s one ]]
+    same one five
 }
 
 @test "designs, predictions, splits and scores" {
@@ -51,9 +50,8 @@ steady() {
     rg-cv logfit design >scored
     for command in 'rg-logfit --errors hc3 design' 'rg-logfit --solver gd --iters 3 design' 'rg-cv logfit design' \
         'rg-design --one-hot big' 'rg-metrics --by fold --curve pr scored' 'rg-split --part train big'; do
-        read -ra command <<<"$command"
-        cmp <("${command[@]}") <(TMPDIR=spill "${command[@]}" --memory 300K)
-        ends 1 "TMPDIR=absent ${command[*]} --memory 300K" 'temporary file in absent'
+        same "$command" "TMPDIR=spill $command --memory 300K"
+        ends 1 "TMPDIR=absent $command --memory 300K" 'temporary file in absent'
     done
     rmdir spill
 }
@@ -65,8 +63,8 @@ steady() {
 
 @test "the portable kernels give the same design and linear fit" {
     pipeline="rg-design -y y -x 'g*a,b' --weight a $BATS_FILE_TMPDIR/big | rg-linfit --errors hc3"
-    cmp <(bash -c "$pipeline") <(RG_KERNELS=portable bash -c "$pipeline")
+    same "$pipeline" "export RG_KERNELS=portable; $pipeline"
     RG_KERNELS=portable rg-design --version | grep -c portable
     rg-design logs.csv >design
-    alike <(rg-logfit design) <(RG_KERNELS=portable rg-logfit design) 1e-10 1-3
+    alike 'rg-logfit design' 'RG_KERNELS=portable rg-logfit design' 1e-10 1-3
 }

@@ -7,9 +7,10 @@ load helpers
     rg-split --part train --test 0.25 wells.csv >kept
     rg-split --part test --test 0.25 wells.csv >held
     assert_equal "$(wc -l <held)" 301
-    cmp kept <(head -n 1 wells.csv && grep -vxFf held wells.csv)
-    run cmp held <(rg-split --part test --test 0.25 --seed 1 wells.csv)
-    assert_failure
+    same kept 'head -n 1 wells.csv && grep -vxFf held wells.csv'
+    rg-split --part test --test 0.25 --seed 1 wells.csv >reseeded
+    assert_equal "$(wc -l <reseeded)" 301
+    run -1 cmp held reseeded
 }
 
 @test "neither part is empty, and groups stay whole" {
@@ -25,7 +26,7 @@ load helpers
         rg-design "${terms[@]}" --keep WELL,DEPTH wells.csv | rg-cv "$fit" --folds 3 --seed 5 "$option" >folded
         paste -d, <(cut -d, -f3 folded) wells.csv >marked
         rg-design "${terms[@]}" --where 'fold!=2' marked | "rg-$fit" >model
-        alike <(grep -e ^fold -e ^2, marked | rg-predict "$option" model | cut -d, -f12-) \
+        alike "grep -e ^fold -e ^2, marked | rg-predict $option model | cut -d, -f12-" \
             <(awk -F, 'NR == 1 || $3 == 2' folded | cut -d, -f5-) 1e-9
     done
 }
@@ -35,13 +36,13 @@ load helpers
     for file in wells.csv spoilt; do
         rg-design -x GR,DT --group WELL $file | rg-cv linfit --l1 0.1 | grep ^B-2 | cut -d, -f4 >"$file.out"
     done
-    cmp wells.csv.out spoilt.out
+    same wells.csv.out spoilt.out
 }
 
 @test "folds are even, and do not depend on the terms" {
     many 20003 >file
     rg-design -y y -x a file | rg-cv linfit | cut -d, -f1 >first
-    rg-design -y y -x a,b,g file | rg-cv linfit | cut -d, -f1 | cmp - first
+    same first 'rg-design -y y -x a,b,g file | rg-cv linfit | cut -d, -f1'
     gives 'tail -n +2 first | sort | uniq -c | awk "{ print \$1 }"' 4001 4001 4001 4000 4000
 }
 
