@@ -121,6 +121,34 @@ alike() {
         END { exit wrong || rows < 2 }' || fail "$1 and $2 differ, or have no rows"
 }
 
+# pinned SOURCE [RELATIVE TOLERANCE] <VALUES: SOURCE has these "# key: value" lines and cells, and maybe more.
+# Columns are found by name, and rows as for `cell`. The default suits values typed to ten digits.
+pinned() {
+    local got=$BATS_TEST_TMPDIR.got
+    capture "$1" "$got" </dev/null || return
+    awk -F, -v t="${2:-1e-8}" '
+        function is_number(word) { return word ~ /^-?[0-9.]+([eE][-+]?[0-9]+)?$/ }
+        function agree(a, b) {
+            if (!is_number(a) || !is_number(b) || b == 0) return a "" == b ""
+            return -t <= a / b - 1 && a / b - 1 <= t
+        }
+        function take(name, value) {
+            if (NR == FNR) { got[name] = value; return }
+            checked++
+            if (!(name in got)) got[name] = "nothing"
+            if (!agree(got[name], value)) { print name ": got " got[name] ", wanted " value; wrong = 1 }
+        }
+        FNR == 1 { row = 0 }
+        /^#/ { colon = index($0, ": "); take(substr($0, 1, colon - 1), substr($0, colon + 2)); next }
+        row == 0 { split($0, header); row = 1; next }
+        {
+            for (i = 2; i <= NF; i++) take($1 " " header[i], $i)
+            if (NR == FNR) for (i = 1; i <= NF; i++) take("@" row " " header[i], $i)
+            row++
+        }
+        END { exit wrong || !checked }' "$got" - || fail "not the pinned values: $1"
+}
+
 # many ROWS: a seeded table of many blocks. y is linear in the rest, and hit is logistic.
 many() {
     awk -v rows="$1" 'function next_() { seed = seed * 16807 % 2147483647; return seed / 2147483647 }
