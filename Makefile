@@ -46,17 +46,32 @@ all: $(PROGRAMS)
 $(PROGRAMS): $(BIN)/%: $$(call objects_of,src/$$*) $(COMMON)
 	$(LINK)
 
-$(COMMON): $(COMMON_OBJECTS)
+$(COMMON): $(COMMON_OBJECTS) $(OBJ)/sources
 	rm -f $@
-	$(AR) qcs $@ $^
+	$(AR) qcs $@ $(COMMON_OBJECTS)
 
-$(OBJ)/%.avx2.o: %.c | $(OBJ)/headers-found
+$(OBJ)/%.avx2.o: %.c $(OBJ)/flags | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_FLAGS) -MMD -MP -c -o $@ $<
 
-$(OBJ)/%.o: %.c | $(OBJ)/headers-found
+$(OBJ)/%.o: %.c $(OBJ)/flags | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Times cannot show that a flag has changed or that a source has gone, so a file records each.
+# It is written again, and what depends on it is rebuilt, only when it is no longer true.
+RECORD_flags := $(strip $(COMPILE) $(AVX2_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS))
+RECORD_sources := $(sort $(COMMON_OBJECTS:$(OBJ)/%=%) $(wildcard src/*.c src/*/*.c))
+ifneq ($(RECORD_flags),$(strip $(file <$(OBJ)/flags)))
+.PHONY: $(OBJ)/flags
+endif
+ifneq ($(RECORD_sources),$(strip $(file <$(OBJ)/sources)))
+.PHONY: $(OBJ)/sources
+endif
+
+$(OBJ)/flags $(OBJ)/sources:
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$(RECORD_$(@F)))' >$@
 
 $(OBJ)/headers-found: | $(filter setup,$(MAKECMDGOALS))
 	@missing=$$(command -v $(firstword $(CC)) >/dev/null || echo ' gcc'); \
