@@ -28,7 +28,7 @@ test-threads:
 	+RG_INSTRUMENTED=yes $(call build_as,threads,-O1 -g -fsanitize=thread) test TESTS=tests/threads.bats
 
 test-clang:
-	+$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats'
+	+$(call build_as,clang,-O2 -Werror) CC=clang test TESTS='tests/unit.bats tests/reference.bats tests/figures.bats'
 
 test-arm64:
 	$(call install_packages,gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
@@ -56,7 +56,7 @@ lint: $(TIDY_STAMPS)
 	Rscript -e 'print(found <- lintr::lint_dir("tests")); quit(status = length(found) > 0)'
 	+$(call build_as,strict,-O2 -Werror) all units
 
-$(OBJ)/tidy/%.ok: %.c $(wildcard common/*/*.h common/*/*/*.h src/*/*.h tests/*/*.h) .clang-tidy
+$(OBJ)/tidy/%.ok: %.c $(wildcard common/*/*.h common/*/*/*.h src/*/*.h tests/*/*.h) .clang-tidy $(OBJ)/flags
 	@clang-tidy --quiet $< -- $(wordlist 2,99,$(COMPILE)) -Isrc $(if $(findstring variant,$<),$(AVX2_FLAGS)) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
@@ -84,9 +84,11 @@ $(FUZZERS:=.o): CPPFLAGS += -Isrc
 $(FUZZERS): %: %.o $(OBJ)/src/rg-las/header.o $(OBJ)/src/rg-las/data.o $(COMMON)
 	$(LINK) -fsanitize=fuzzer
 
-# The peers and Spark come from conda-forge, through micromamba. `make test` needs neither.
+# The peers, Spark and sshd come from conda-forge, through micromamba, into folders of their own:
+# Debian's sshd and rsync would install system services. `make test` needs none of them.
 PEERS ?= $(OBJ)/peers
 SPARK ?= $(OBJ)/spark
+SSH_TOOLS ?= $(OBJ)/ssh
 TABLES ?= $(OBJ)/tables
 conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
 
@@ -95,6 +97,9 @@ $(PEERS)/bin/python:
 
 $(SPARK)/bin/spark-submit:
 	$(call conda_create,$(SPARK)) pyspark openjdk=17
+
+$(SSH_TOOLS)/bin/sshd:
+	$(call conda_create,$(SSH_TOOLS)) openssh rsync
 
 .PHONY: bench crosscheck test-cluster
 bench crosscheck test-cluster: export PATH := $(abspath $(BIN)):$(PATH)
@@ -108,6 +113,6 @@ crosscheck: all
 	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 
-test-cluster: all $(SPARK)/bin/spark-submit
-	$(call install_packages,parallel openssh-server rsync)
-	RG_BIN=$(abspath $(BIN)) tests/run tests/cluster
+test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
+	$(call install_packages,parallel)
+	RG_SSH=$(abspath $(SSH_TOOLS)) RG_BIN=$(abspath $(BIN)) tests/run tests/cluster
