@@ -13,22 +13,33 @@
 #include "number/number.h"
 
 // gnuplot runs backquoted text and expands @names as it reads a line, and only later turns octal
-// escapes into bytes. So nothing but letters, digits and blanks is written as itself.
+// escapes into bytes. So nothing but letters and blanks is written as itself. Digits are not,
+// because version 5 reads one that follows an escape such as \055 as part of it.
+static void put_byte(Buffer *out, unsigned char byte)
+{
+    if (isalpha(byte) || byte == ' ')
+        buffer_put_char(out, (char)byte);
+    else
+        buffer_printf(out, "\\%03o", byte);
+}
+
 void figure_put_string(Buffer *out, const char *text)
 {
     Buffer printable = {0};
     buffer_put_escaped(&printable, text_of(text));
     buffer_put_char(out, '"');
-    for (const unsigned char *next = (unsigned char *)buffer_string(&printable); *next;) {
-        utf8proc_ssize_t length = utf8proc_iterate(next, -1, &(utf8proc_int32_t){0});
+    const unsigned char *next = (unsigned char *)buffer_string(&printable);
+    while (*next) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t length = utf8proc_iterate(next, -1, &character);
+        if (length <= 0) {
+            put_byte(out, '?'); // not UTF-8
+            next++;
+            continue;
+        }
         for (utf8proc_ssize_t i = 0; i < length; i++)
-            buffer_printf(out,
-                          isalnum(next[i]) || next[i] == ' ' ? "%c"
-                          : next[i] < 0100                   ? "\\%04o"
-                                                             : "\\%03o",
-                          next[i]); // after \0 it reads three digits more
-        buffer_puts(out, length > 0 ? "" : "?");
-        next += length > 0 ? length : 1;
+            put_byte(out, next[i]);
+        next += length;
     }
     buffer_put_char(out, '"');
     buffer_free(&printable);
