@@ -15,13 +15,22 @@ trap 'rm -r "$work"' EXIT
 realpath --zero -- "$@" >"$work/shards"
 cd "$work"
 
+# The options travel in the environment, and a shard's name as a quoted argument, because parallel
+# would replace any braces in the text of a job, such as those of the column {#}.
+export RG_DESIGN=$design
+# shellcheck disable=SC2016 # these are for each job's shell to expand
+{
+    make_design='set -- {}; eval "rg-design $RG_DESIGN \"\$1\""'
+    linear_job="$make_design"' | rg-linfit --partial --shard "$1"'
+    logistic_job="$make_design"' | rg-logfit --partial --shard "$1" --at round.model'
+}
+
 # Each job's output comes whole and in order. A shard's name lets a retry count only once.
-each_shard='parallel --null --keep-order --halt now,fail=1 --arg-file shards'
+each_shard='parallel --null --keep-order --halt now,fail=1 --env RG_DESIGN --arg-file shards'
 if [[ $family == linear ]]; then
-    $each_shard "rg-design $design {} | rg-linfit --partial --shard {}" |
-        rg-linfit --merge --shards $#
+    $each_shard "$linear_job" | rg-linfit --merge --shards $#
 else
-    export JOB="rg-design $design {} | rg-logfit --partial --shard {} --at round.model"
+    export JOB=$logistic_job
     rg-logfit --shards $# \
         --map "cp \"\$RG_MODEL\" round.model && $each_shard --basefile round.model \"\$JOB\""
 fi
