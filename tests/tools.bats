@@ -65,7 +65,7 @@ tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict 
     rg-design logs.csv | rg-logfit >model
     for next in rg-linfit rg-logfit 'rg-cv linfit' 'rg-split --part test' 'rg-metrics --truth y --pred a'; do
         ends 1 "set +o pipefail; rg-design bad | $next" 'bad:30002: column a: "oops"' 'because rg-design failed'
-        assert_output ''
+        assert_output "#rg-failed: ${next%% *}"
     done
 }
 

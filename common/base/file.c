@@ -4,15 +4,21 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-bool file_write(int descriptor, const void *bytes, size_t size)
+#include "base/memory.h"
+
+bool file_write_both(int descriptor, Text first, Text second)
 {
-    for (const char *next = bytes; size;) {
-        ssize_t written = write(descriptor, next, size);
+    while (first.length || second.length) {
+        struct iovec parts[] = {{(void *)first.bytes, first.length},
+                                {(void *)second.bytes, second.length}};
+        ssize_t written = writev(descriptor, parts, COUNT_OF(parts));
         if (written >= 0) {
-            next += written;
-            size -= (size_t)written;
+            size_t of_first = smaller((size_t)written, first.length);
+            first = text_after(first, of_first);
+            second = text_after(second, (size_t)written - of_first);
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
@@ -20,6 +26,19 @@ bool file_write(int descriptor, const void *bytes, size_t size)
         }
     }
     return true;
+}
+
+bool file_write(int descriptor, const void *bytes, size_t size)
+{
+    return file_write_both(descriptor, (Text){bytes, size}, text_of(""));
+}
+
+void file_reserve_standard_descriptors(void)
+{
+    // Each is opened the wrong way round, so that using it still fails as on a closed one.
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            open("/dev/null", standard == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset)

@@ -6,9 +6,13 @@
 #include "base/error.h"
 
 bool file_write(int descriptor, const void *bytes, size_t size);
+bool file_write_both(int descriptor, Text first, Text second); // in one call, if they fit
 bool file_read_at(int descriptor, void *bytes, size_t size, off_t offset);
 
 bool file_replace(const char *path, Text contents, Error *error);
+
+// Fills the place of a closed standard input, output or error, which the next file would take.
+void file_reserve_standard_descriptors(void);
 
 // Lets a pipe hold 1 MiB, which spares most switches between its two ends. True for a pipe.
 bool file_widen_pipe(int descriptor);

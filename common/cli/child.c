@@ -2,9 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static _Atomic pid_t running; // global because a signal must find it
 
 bool child_start(Child *child, const char *const *arguments, int input, Error *error)
 {
@@ -22,20 +26,75 @@ bool child_start(Child *child, const char *const *arguments, int input, Error *e
                              (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    child->output = ends[0];
-    if (cause)
+    if (cause) {
         close(ends[0]);
-    return !cause || fail(error, "cannot run %s: %s", arguments[0], strerror(cause));
+        return fail(error, "cannot run %s: %s", arguments[0], strerror(cause));
+    }
+    child->output = ends[0];
+    running = child->process;
+    return true;
+}
+
+// A signal handler may not use printf.
+static char *put_process(char *out, pid_t process)
+{
+    if (process >= 10)
+        out = put_process(out, process / 10);
+    *out = (char)('0' + process % 10);
+    return out + 1;
+}
+
+// A list of process numbers, each followed by a blank.
+static int open_list_of_children(pid_t process)
+{
+    char path[64];
+    char *end = put_process(stpcpy(path, "/proc/"), process);
+    end = put_process(stpcpy(end, "/task/"), process);
+    stpcpy(end, "/children");
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+// A shell passes no signal on to its commands. A process group of their own would reach them all,
+// but would cut them off from the terminal, where ssh asks for passwords.
+static void terminate_tree(pid_t process)
+{
+    kill(process, SIGSTOP); // so that it neither starts nor reaps a child while we look
+    int list = open_list_of_children(process);
+    if (list >= 0) {
+        pid_t child = 0;
+        char c;
+        while (read(list, &c, 1) == 1) {
+            if (is_digit(c)) {
+                child = 10 * child + (c - '0');
+            } else if (child) {
+                terminate_tree(child);
+                child = 0;
+            }
+        }
+        close(list);
+    }
+    kill(process, SIGTERM);
+    kill(process, SIGCONT);
+}
+
+void child_terminate(void)
+{
+    pid_t process = running;
+    if (process)
+        terminate_tree(process);
 }
 
 bool child_finish(Child *child, const char *name, Error *error)
 {
     int status;
     close(child->output);
-    if (waitpid(child->process, &status, 0) < 0)
+    pid_t ended = waitpid(child->process, &status, 0);
+    running = 0;
+    if (ended < 0)
         return fail(error, "cannot wait for %s: %s", name, strerror(errno));
     if (WIFSIGNALED(status))
         return fail(error, "%s was killed by signal %d", name, WTERMSIG(status));
-    return !WEXITSTATUS(status) ||
-           fail(error, "%s failed with status %d", name, WEXITSTATUS(status));
+    if (WEXITSTATUS(status) != 0)
+        return fail(error, "%s failed with status %d", name, WEXITSTATUS(status));
+    return true;
 }

@@ -8,7 +8,7 @@ static void write_option_help(Buffer *out, const Option *option)
         buffer_printf(out, "  -%c, --%s", option->letter, option->name);
     else
         buffer_printf(out, "      --%s", option->name);
-    if (option->kind == OPTION_OPTIONAL_CHOICE)
+    if (option_value_is_optional(option))
         buffer_printf(out, "[=%s]", option->argument);
     else if (option->argument)
         buffer_printf(out, " %s", option->argument);
@@ -35,7 +35,9 @@ void help_write(Buffer *out, const Tool *tool, const OptionGroup *groups)
 // Writes the words of a leading "a|b|c", if the text has one, with blanks between them.
 static void write_choices(Buffer *out, const char *text)
 {
-    for (const char *c = strchr(text, '|') ? text : ""; *c && *c != ' '; c++)
+    if (!strchr(text, '|'))
+        return;
+    for (const char *c = text; *c && *c != ' '; c++)
         buffer_put(out, (Text){*c == '|' ? " " : c, 1});
 }
 
@@ -44,10 +46,26 @@ static bool has_choices(const Option *option)
     return option->argument && strchr(option->argument, '|');
 }
 
+// Bash splits --trust=a,b at the "=", and completes the whole of what follows.
+static void write_bash_set(Buffer *out, const Option *option)
+{
+    buffer_printf(out,
+                  "    if [[ ${COMP_LINE:0:COMP_POINT} =~ \\ --%s=([a-z,]*,)?([a-z]*)$ ]]; then\n"
+                  "        mapfile -t COMPREPLY < <(compgen -P \"${BASH_REMATCH[1]}\" -W '",
+                  option->name);
+    option_put_names(out, option, " ");
+    buffer_puts(out, "' -- \"${BASH_REMATCH[2]}\")\n        return\n    fi\n");
+}
+
 void help_write_bash_completion(Buffer *out, const Tool *tool, const OptionGroup *groups)
 {
     Buffer names = {0};
-    buffer_printf(out, "_%s() {\n    local words=\n    case $3 in\n", tool->name);
+    buffer_printf(out, "_%s() {\n", tool->name);
+    for (const OptionGroup *group = groups; group->title; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (option->kind == OPTION_OPTIONAL_SET)
+                write_bash_set(out, option);
+    buffer_puts(out, "    local words=\n    case $3 in\n");
     for (const OptionGroup *group = groups; group->title; group++) {
         for (const Option *option = group->options; option->name; option++) {
             buffer_printf(&names, " --%s", option->name);
@@ -71,10 +89,18 @@ void help_write_bash_completion(Buffer *out, const Tool *tool, const OptionGroup
 static void write_zsh_option(Buffer *out, const Option *option, const char *name)
 {
     buffer_printf(out, "    '%s%s[", option->kind == OPTION_REPEATED ? "*" : "", name);
-    for (const char *c = option->help; *c; c++)
-        buffer_printf(out, *c == '\'' ? "'\\'%c" : strchr("[]:", *c) ? "\\%c" : "%c", *c);
+    for (const char *c = option->help; *c; c++) {
+        if (*c == '\'')
+            buffer_puts(out, "'\\'"); // with the quote itself, this makes '\''
+        else if (strchr("[]:", *c))
+            buffer_put_char(out, '\\');
+        buffer_put_char(out, *c);
+    }
     buffer_put_char(out, ']');
-    if (has_choices(option)) {
+    if (option->kind == OPTION_OPTIONAL_SET) {
+        buffer_puts(out, "::name:_values -s , name ");
+        option_put_names(out, option, " ");
+    } else if (has_choices(option)) {
         buffer_puts(out, option->kind == OPTION_OPTIONAL_CHOICE ? "::choice:(" : ":choice:(");
         write_choices(out, option->argument);
         buffer_put_char(out, ')');
@@ -91,10 +117,9 @@ void help_write_zsh_completion(Buffer *out, const Tool *tool, const OptionGroup 
     for (const OptionGroup *group = groups; group->title; group++) {
         for (const Option *option = group->options; option->name; option++) {
             Buffer name = {0};
-            buffer_printf(&name, "--%s%s", option->name,
-                          option->kind == OPTION_OPTIONAL_CHOICE ? "=-"
-                          : option->argument                     ? "="
-                                                                 : "");
+            buffer_printf(&name, "--%s", option->name);
+            if (option->argument)
+                buffer_puts(&name, option_value_is_optional(option) ? "=-" : "=");
             write_zsh_option(out, option, buffer_string(&name));
             buffer_free(&name);
             if (option->letter)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/output.h"
 
 static const char *tool_name = "rg-tools";
 static bool is_quiet;
@@ -26,6 +27,7 @@ bool message_is_quiet(void)
 // In one write, so that the stages of a pipe do not mix their lines.
 static void print(const char *message)
 {
+    outputs_end_lines();
     Buffer out = {0};
     if (isatty(STDERR_FILENO))
         buffer_puts(&out, "\r\033[K"); // any stage may have a progress line there

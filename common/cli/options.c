@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <math.h>
+#include <stdint.h>
 
 #include "base/memory.h"
 #include "base/names.h"
@@ -77,10 +78,49 @@ static bool set_choice(const Slot *slot, const char *argument, Error *error)
                                 slot->option->argument, SHOWN_STRING(argument));
 }
 
+void option_put_names(Buffer *out, const Option *option, const char *separator)
+{
+    for (size_t i = 0; i < option->name_count; i++)
+        buffer_printf(out, "%s%s", i ? separator : "", option->names[i]);
+}
+
+static bool add_member(const Slot *slot, Text name, Error *error)
+{
+    const Option *option = slot->option;
+    for (size_t i = 0; i < option->name_count; i++) {
+        if (text_is(name, option->names[i])) {
+            *(uint32_t *)slot->value |= 1U << i;
+            return true;
+        }
+    }
+    Buffer names = {0};
+    option_put_names(&names, option, ", ");
+    error_set(error, STATUS_USAGE, "--%s does not know \"%s\"\nThe names are %s.", option->name,
+              SHOWN(name), buffer_string(&names));
+    buffer_free(&names);
+    return false;
+}
+
+static bool add_members(const Slot *slot, const char *argument, Error *error)
+{
+    if (!argument) {
+        for (size_t i = 0; i < slot->option->name_count; i++)
+            *(uint32_t *)slot->value |= 1U << i;
+        return true;
+    }
+    Text rest = text_of(argument);
+    do {
+        if (!add_member(slot, text_trim(text_cut(&rest, ',')), error))
+            return false;
+    } while (rest.length);
+    return true;
+}
+
 static bool set_value(Slot *slot, const char *argument, Error *error)
 {
     OptionKind kind = slot->option->kind;
-    if (slot->given && kind != OPTION_FLAG && kind != OPTION_REPEATED)
+    bool may_repeat = kind == OPTION_FLAG || kind == OPTION_REPEATED || kind == OPTION_OPTIONAL_SET;
+    if (slot->given && !may_repeat)
         return fail_usage(error, "--%s is given twice", slot->option->name);
     slot->given = true;
     Strings *strings = slot->value;
@@ -91,15 +131,18 @@ static bool set_value(Slot *slot, const char *argument, Error *error)
     case OPTION_NUMBER:
     case OPTION_COUNT: return set_number(slot, argument, error);
     case OPTION_SIZE: return set_size(slot, argument, error);
+    case OPTION_OPTIONAL_SET: return add_members(slot, argument, error);
     default: return set_choice(slot, argument, error);
     }
 }
 
 static void add_option(Parser *parser, const Option *option, void *settings)
 {
-    int takes = option->kind == OPTION_FLAG              ? no_argument
-                : option->kind == OPTION_OPTIONAL_CHOICE ? optional_argument
-                                                         : required_argument;
+    int takes = required_argument;
+    if (option->kind == OPTION_FLAG)
+        takes = no_argument;
+    else if (option_value_is_optional(option))
+        takes = optional_argument;
     int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)parser->count;
     RESIZE(parser->long_options, parser->count + 2);
     parser->long_options[parser->count] = (struct option){option->name, takes, NULL, code};
@@ -148,11 +191,15 @@ bool options_parse(const OptionGroup *groups, int argc, char **argv, Strings *op
     const char *letters = buffer_string(&parser.letters);
     bool ok = true;
     opterr = 0;
-    for (int code;
-         ok && (code = getopt_long(argc, argv, letters, parser.long_options, NULL)) != -1;) {
+    while (ok) {
+        int code = getopt_long(argc, argv, letters, parser.long_options, NULL);
+        if (code == -1)
+            break;
         Slot *slot = slot_of(&parser, code);
-        ok = slot ? set_value(slot, optarg, error)
-                  : fail_on_option(&parser, argv[optind - 1], error);
+        if (slot)
+            ok = set_value(slot, optarg, error);
+        else
+            ok = fail_on_option(&parser, argv[optind - 1], error);
     }
     *operands = (Strings){(const char **)argv + optind, (size_t)(argc - optind)};
     free(parser.slots);

@@ -1,5 +1,12 @@
 // Where results go. A file is written beside its place and renamed once the tool has succeeded.
-// A stream that breaks off ends with a line that makes the next tool fail too.
+// A stream that breaks off is kept from passing for a whole one in two ways:
+//
+// 1. It ends with a line that starts with FAILURE_MARK, which makes the next tool fail too.
+//    If the tool cannot write that line, its watcher does (cli/watcher.h).
+// 2. The last line end of each write waits for the next write, or for success. So the stream
+//    ends within a row even if the watcher is killed along with the tool.
+//
+// Any thread may write. A signal handler may call only the functions that say so.
 #pragma once
 
 #include "base/error.h"
@@ -12,23 +19,32 @@ typedef struct Output Output;
 Output *output_open(const char *path, Error *error);
 bool output_is_terminal(const Output *output);
 
-// From now on a failure is marked in the stream, even if nothing has been written.
+// Gives the tool's main output a watcher, if it is a pipe or a redirected file.
+void output_watch(Output *output);
+
+// From now on a failure is marked in a redirected file too, even if nothing has been written.
 void output_begin(Output *output);
 
 bool output_write(Output *output, Text text, Error *error);
 
-// As output_write for whole lines, but the last newline waits for the next write or the close.
-// So even a tool that is killed outright leaves a table that is visibly cut short.
-bool output_write_lines(Output *output, Text lines, Error *error);
+static inline bool output_write_lines(Output *output, Text lines, Error *error)
+{
+    return output_write(output, lines, error);
+}
+
+// Writes the line ends that are waiting, so that a message does not land in the middle of a row.
+void outputs_end_lines(void);
+
+// While a live tool waits for input no line end is held back, for its reader may be waiting too.
+void outputs_set_waiting(bool waiting);
 
 // The path of an empty file in $TMPDIR that goes when the tool ends. NULL after a fault.
 const char *output_scratch_file(Error *error);
 
-// Puts a file in its place now, so that it stays whatever becomes of the tool.
+// Completes an output now, so that it stays whatever becomes of the tool.
 bool output_keep(Output *output, Error *error);
 
+// A tool ends with one of these three.
 bool outputs_commit(Error *error);
-
-// Both are safe in a signal handler. The second also marks each stream as failed.
-void outputs_discard_files(void);
-void outputs_abandon(void);
+void outputs_discard_files(void); // streams are whole, but no file is replaced
+void outputs_abandon(void);       // streams are marked as failed; safe in a signal handler

@@ -4,8 +4,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "cli/child.h"
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/progress.h"
@@ -16,7 +18,8 @@ typedef struct {
     const char *output;
     size_t threads;
     int completions;
-    bool quiet, trust, help, version;
+    GuardSet trust;
+    bool quiet, help, version;
 } CommonSettings;
 
 #define AT(field) offsetof(CommonSettings, field)
@@ -24,20 +27,26 @@ static const Option common_options[] = {
     {"output", 'o', OPTION_TEXT, AT(output), "FILE", "write FILE, replacing it only on success"},
     {"threads", 0, OPTION_COUNT, AT(threads), "N", "use N threads (default: one a core)", 1, 256},
     {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "print no notes and no progress"},
-    {"trust", 0, OPTION_FLAG, AT(trust), NULL, "accept input that only looks implausible"},
+    {"trust", 0, OPTION_OPTIONAL_SET, AT(trust), "NAME,...",
+     "turn off these guards of plausibility, or all", .names = guard_names,
+     .name_count = GUARD_COUNT},
     {"completions", 0, OPTION_CHOICE, AT(completions), "bash|zsh", "print a completion script"},
     {"help", 'h', OPTION_FLAG, AT(help), NULL, "print this help"},
     {"version", 0, OPTION_FLAG, AT(version), NULL, "print the version"},
     {0},
 };
 
+static void give_up(void)
+{
+    progress_clear();
+    child_terminate();
+    outputs_abandon();
+}
+
 static void die_by_signal(int number)
 {
-    alarm(2); // the next stage may have stopped reading
-    // NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): both make only calls that are safe here
-    progress_clear();
-    outputs_abandon();
-    // NOLINTEND(bugprone-signal-handler,cert-sig30-c)
+    alarm(2);  // a terminal, or a pipe without a watcher, may never take our last words
+    give_up(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it makes only calls that are safe
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -45,12 +54,17 @@ static void die_by_signal(int number)
 static void catch_signals(void)
 {
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], die_by_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN); // as under nohup
-    signal(SIGPIPE, die_by_signal);
+    const struct sigaction die = {.sa_handler = die_by_signal};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction inherited;
+        sigaction(fatal[i], NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN) // as it is under nohup
+            sigaction(fatal[i], &die, NULL);
+    }
+    sigaction(SIGPIPE, &die, NULL);
     signal(SIGXFSZ, SIG_IGN); // then the write fails, and says why
-    at_quick_exit(outputs_abandon);
+    signal(SIGCHLD, SIG_DFL); // were it left ignored, no child's status could be had
+    at_quick_exit(give_up);
 }
 
 static bool describe(const Tool *tool, const OptionGroup *groups, const CommonSettings *common,
@@ -75,23 +89,29 @@ static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSet
                           int argc, char **argv, Error *error)
 {
     Invocation invocation;
-    if (!options_parse(groups, argc, argv, &invocation.operands, error))
+    if (!options_parse(groups, argc, argv, &invocation.operands, error)) {
+        if (!common->output)
+            output_open(NULL, error); // so that this failure too travels down a pipe
         return false;
+    }
     message_start(tool->name, common->quiet);
-    trust_set(common->trust ? ALL_GUARDS : 0);
+    trust_set(common->trust);
     parallel_set_threads(common->threads);
     progress_start();
-    invocation.output_path = common->output;
-    invocation.output = output_open(common->output, error);
+    // Someone who adds --help to a command does not mean it to replace the file of -o.
+    invocation.output_path = common->help || common->version ? NULL : common->output;
+    invocation.output = output_open(invocation.output_path, error);
     if (!invocation.output)
         return false;
     if (common->help || common->version || common->completions)
         return describe(tool, groups, common, invocation.output, error);
+    output_watch(invocation.output);
     return tool->run(tool->settings, &invocation, error);
 }
 
 int tool_main(const Tool *tool, int argc, char **argv)
 {
+    file_reserve_standard_descriptors();
     // Threads keep their buffers, so arenas of their own would only use up address space.
     mallopt(M_ARENA_MAX, 1);
     message_start(tool->name, false);

@@ -48,6 +48,31 @@ bool fail_after_upstream(Text line, Error *error)
                 tool.length ? SHOWN(tool) : "an earlier tool");
 }
 
+// The line stands alone, unless what went before it in the pipe had no last newline.
+bool refuse_failure_line(Text line, Error *error)
+{
+    const char *hash = line.length ? memrchr(line.bytes, '#', line.length) : NULL;
+    if (!hash)
+        return true;
+    Text from_hash = text_between(hash, line.bytes + line.length);
+    bool alone = !text_trim(text_between(line.bytes, hash)).length;
+    if (alone && text_starts(from_hash, FAILURE_MARK))
+        return fail_after_upstream(from_hash, error);
+    if (text_starts(from_hash, FAILURE_MARK " rg-") && !text_has_any(from_hash, "\",;\t"))
+        return fail_after_upstream(from_hash, error);
+    return true;
+}
+
+bool refuse_failure_among(Text lines, Error *error)
+{
+    if (!lines.length || !memchr(lines.bytes, '#', lines.length))
+        return true;
+    while (lines.length)
+        if (!refuse_failure_line(text_cut_line(&lines), error))
+            return false;
+    return true;
+}
+
 bool refuse_foreign_format(Text start, const char *name, Error *error)
 {
     static const Format model = {"# rg-model:", "a model, where a table should be",
@@ -57,14 +82,17 @@ bool refuse_foreign_format(Text start, const char *name, Error *error)
     static const Format las = {"~V", "a LAS well log", "Make it a table first: rg-las FILE | ..."};
     if (!refuse_binary_format(start, name, error))
         return false;
+    // Anywhere in the first lines it could be taken for a title, a header or a row of units.
+    if (!refuse_failure_among(start, error))
+        return false;
     for (Text rest = start; rest.length;) {
         Text line = text_trim(text_cut_line(&rest));
-        if (text_starts(line, model.magic) || text_starts(line, partial.magic))
-            return refuse(text_starts(line, model.magic) ? &model : &partial, name, error);
+        if (text_starts(line, model.magic))
+            return refuse(&model, name, error);
+        if (text_starts(line, partial.magic))
+            return refuse(&partial, name, error);
         if (text_starts(line, las.magic) || text_starts(line, "~v"))
             return refuse(&las, name, error);
-        if (text_starts(line, FAILURE_MARK))
-            return fail_after_upstream(line, error);
         if (line.length && line.bytes[0] != '#')
             break;
     }

@@ -1,5 +1,6 @@
 #include "table/lines.h"
 
+#include "table/foreign.h"
 #include "table/limits.h"
 
 bool lines_open(LineReader *reader, const char *path, Error *error)
@@ -22,7 +23,7 @@ static bool read_more(LineReader *reader, Error *error)
     return source_read(&reader->source, held, STEP, error);
 }
 
-bool lines_next(LineReader *reader, Text *line, Error *error)
+static bool read_line(LineReader *reader, Text *line, Error *error)
 {
     for (size_t searched = 0;;) {
         const char *start = buffer_string(&reader->held) + reader->next;
@@ -37,13 +38,25 @@ bool lines_next(LineReader *reader, Text *line, Error *error)
             *line = (Text){start, searched};
             reader->ending = text_between(start + searched, rest.bytes);
             reader->next += searched + reader->ending.length;
-            reader->number += held != 0;
-            return held != 0;
+            if (!held)
+                return false;
+            reader->number++;
+            return true;
         }
         reader->failed = !read_more(reader, error);
         if (reader->failed)
             return false;
     }
+}
+
+bool lines_next(LineReader *reader, Text *line, Error *error)
+{
+    if (!read_line(reader, line, error))
+        return false;
+    if (refuse_failure_line(*line, error))
+        return true;
+    reader->failed = true;
+    return false;
 }
 
 void lines_close(LineReader *reader)

@@ -14,7 +14,7 @@ typedef struct {
 
 bool lines_open(LineReader *reader, const char *path, Error *error);
 
-// False at the end, or with `failed` set. The line lives until the next call; its ending
-// follows it in memory.
+// False at the end, or with `failed` set, as it is by the failure line of an earlier tool.
+// The line lives until the next call; its ending follows it in memory.
 bool lines_next(LineReader *reader, Text *line, Error *error);
 void lines_close(LineReader *reader);

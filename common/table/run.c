@@ -4,8 +4,11 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/trust.h"
+#include "table/ending.h"
+#include "table/foreign.h"
 #include "table/limits.h"
 #include "table/table.h"
 
@@ -55,34 +58,73 @@ static Text text_held(const Block *block)
 static bool fill_window(Run *run, Block *block, size_t window, Error *error)
 {
     Source *source = &run->table->source;
-    do {
+    for (;;) {
         // One byte is read alone after a CR, in case it is the rest of a CRLF.
-        if (!source_read(source, &block->storage,
-                         run->after_return ? 1 : window - text_held(block).length, error))
+        size_t wanted = run->after_return ? 1 : window - text_held(block).length;
+        if (!source_read(source, &block->storage, wanted, error))
             return false;
         if (run->after_return && text_is(text_held(block), "\n"))
             block->storage.length--;
         run->after_return = false;
-    } while (text_held(block).length < window && !source_at_end(source) &&
-             !(run->table->options.live && source_is_idle(source, 0)));
-    return true;
+
+        if (text_held(block).length >= window || source_at_end(source))
+            return true;
+        if (run->table->options.live && source_is_idle(source, 0))
+            return true;
+    }
 }
 
-static void stop_at_block(Run *run, Block *block, const char *cause)
+// Without its line end, if it has one.
+static Text last_line(Text text)
 {
-    Error error;
-    error_set(&error, STATUS_FAILED, "%s", cause);
-    block_fail_at(block, 0, &error);
-    run->stopped = true;
+    size_t end = text.length;
+    while (end && is_break(text.bytes[end - 1]))
+        end--;
+    size_t start = end;
+    while (start && !is_break(text.bytes[start - 1]))
+        start--;
+    return (Text){text.bytes + start, end - start};
 }
 
-static void end_last_line(Run *run, Block *block)
+// Our own tools end their last line only when they succeed. NULL for any other table.
+static const char *kind_that_must_end(const Run *run, const Block *block)
+{
+    if (run->table->options.design)
+        return "design";
+    return own_stream_kind(&block->file->dialect, last_line(text_held(block)));
+}
+
+static void end_last_line(const Run *run, Block *block)
 {
     if (text_held(block).length && block->storage.bytes[block->storage.length - 1] == '\x1a')
         block->storage.length--; // DOS's end of file
     Text text = text_held(block);
-    if (!run->table->options.design && text.length && !is_break(text.bytes[text.length - 1]))
+    if (text.length && !is_break(text.bytes[text.length - 1]) && !kind_that_must_end(run, block))
         buffer_put_char(&block->storage, '\n');
+}
+
+// For a block that holds no whole record, and never will.
+static void stop_at_block(Run *run, Block *block, bool last)
+{
+    RecordSpan span = record_find(text_held(block), block->file->dialect.separator);
+    bool open_quote = span.state == RECORD_OPEN_QUOTE;
+    const char *kind = kind_that_must_end(run, block);
+    Error error;
+    if (!last && open_quote)
+        error_set(&error, STATUS_FAILED,
+                  "a quote opens here and does not close within the limit of 16 MiB");
+    else if (!last)
+        error_set(&error, STATUS_FAILED, "the record is longer than the limit of 16 MiB");
+    else if (open_quote || !kind)
+        error_set(&error, STATUS_FAILED,
+                  "a quote opens here and never closes\nClose it, or remove it.");
+    else
+        error_set(&error, STATUS_FAILED,
+                  "the %s ends in the middle of a line, so it was cut short\n"
+                  "Make it again. A whole %s ends with a newline.",
+                  kind, kind);
+    block_fail_at(block, 0, &error);
+    run->stopped = true;
 }
 
 // Wide tables need a few hundred rows a block to pay for the work done on each column; a design's
@@ -113,16 +155,8 @@ static bool cut_block(Run *run, Block *block, Error *error)
             run->after_return = block->size && text.bytes[block->size - 1] == '\r';
             return true;
         }
-        bool open_quote = record_find(text, dialect->separator).state == RECORD_OPEN_QUOTE;
         if (last || text.length > LONGEST_RECORD) {
-            stop_at_block(
-                run, block,
-                !last        ? open_quote
-                                   ? "a quote opens here and does not close within the limit of 16 MiB"
-                                   : "the record is longer than the limit of 16 MiB"
-                : open_quote ? "a quote opens here and never closes\nClose it, or remove it."
-                             : "the design ends in the middle of a line, so it was cut short\n"
-                               "Run rg-design again. A whole design ends with a newline.");
+            stop_at_block(run, block, last);
             return true;
         }
         if (text.length == window)
@@ -152,13 +186,27 @@ static bool take_block(void *context, void *state)
     return true;
 }
 
+// A failure line mostly ends its stream. There it is found whatever the separator, and even if it
+// is joined to a row; elsewhere block_split finds it.
+static void stop_before_failure(Block *block)
+{
+    Text line = last_line((Text){block->text, block->size});
+    Error error;
+    if (refuse_failure_line(line, &error))
+        return;
+    block->size = (size_t)(line.bytes - block->text);
+    block_fail_at(block, block->size, &error);
+}
+
 static void work_on_block(void *context, void *state)
 {
     const BlockJob *job = ((Run *)context)->job;
     Reading *reading = state;
-    block_split(&reading->block);
-    if (reading->block.rows)
-        job->work(job->context, reading->state, &reading->block);
+    Block *block = &reading->block;
+    stop_before_failure(block);
+    block_split(block);
+    if (block->rows)
+        job->work(job->context, reading->state, block);
 }
 
 static void place_fault(const Block *block, const Fault *fault, Error *error)
@@ -245,6 +293,8 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
     Run run = {.table = table,
                .job = job,
                .total_size = source_total_size(table->paths.items, table->paths.count)};
+    if (table->options.live)
+        table->source.on_waiting = outputs_set_waiting;
     bool small = table->source.ended && table->paths.count == 1;
     size_t threads = small ? 1 : parallel_threads();
     Reading *readings = NEW(Reading, threads);

@@ -23,11 +23,30 @@ static bool is_ready(const Source *source, int patience)
     return source->regular || poll(&wanted, 1, patience) > 0;
 }
 
+static void tell_waiting(const Source *source, bool waiting)
+{
+    if (source->on_waiting)
+        source->on_waiting(waiting);
+}
+
+// Returns once there is input, or the source is cancelled.
+static void wait_for_input(const Source *source)
+{
+    enum { CANCEL_CHECK_MS = 100 };
+    if (is_ready(source, 0))
+        return;
+    tell_waiting(source, true);
+    while (!source->cancelled && !is_ready(source, CANCEL_CHECK_MS))
+        continue;
+    tell_waiting(source, false);
+}
+
 static bool read_some(Source *source, char *into, size_t most, size_t *got, Error *error)
 {
-    while (!source->cancelled) {
-        if (!is_ready(source, 100))
-            continue;
+    for (;;) {
+        wait_for_input(source);
+        if (source->cancelled)
+            return fail(error, "%s: reading was cancelled", source->name);
         ssize_t count = read(source->descriptor, into, most);
         if (count >= 0) {
             *got = (size_t)count;
@@ -37,7 +56,20 @@ static bool read_some(Source *source, char *into, size_t most, size_t *got, Erro
         if (errno != EINTR && errno != EAGAIN)
             return fail(error, "%s: %s", source->name, strerror(errno));
     }
-    return fail(error, "%s: reading was cancelled", source->name);
+}
+
+// Tapes and block devices pad a file with zeros. Anything else must be another gzip member.
+static void find_next_member(Unpacker *unpacker)
+{
+    z_stream *stream = &unpacker->stream;
+    while (stream->avail_in && *stream->next_in == 0) {
+        stream->next_in++;
+        stream->avail_in--;
+    }
+    if (stream->avail_in) {
+        inflateReset(stream);
+        unpacker->between_members = false;
+    }
 }
 
 static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Error *error)
@@ -47,13 +79,12 @@ static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Er
     stream->next_out = (Bytef *)into;
     stream->avail_out = (uInt)most;
     for (;;) {
-        if (unpacker->between_members && stream->avail_in) {
-            inflateReset(stream);
-            unpacker->between_members = false;
-        }
+        if (unpacker->between_members)
+            find_next_member(unpacker);
         int status = inflate(stream, Z_NO_FLUSH);
-        unpacker->between_members |= status == Z_STREAM_END;
-        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+        if (status == Z_STREAM_END)
+            unpacker->between_members = true;
+        else if (status != Z_OK && status != Z_BUF_ERROR)
             return fail(error, "%s: the gzip data is damaged (%s)\nCopy the file again.",
                         source->name, stream->msg ? stream->msg : zError(status));
         *got = most - stream->avail_out;
@@ -64,10 +95,11 @@ static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Er
         size_t packed;
         if (!read_some(source, unpacker->packed, sizeof unpacker->packed, &packed, error))
             return false;
-        if (!packed)
-            return unpacker->between_members ||
-                   fail(error, "%s: the gzip data is cut short\nCopy the file again.",
+        if (!packed && !unpacker->between_members)
+            return fail(error, "%s: the gzip data is cut short\nCopy the file again.",
                         source->name);
+        if (!packed)
+            return true;
         stream->next_in = (Bytef *)unpacker->packed;
         stream->avail_in = (uInt)packed;
     }
@@ -83,11 +115,22 @@ static void start_unpacking(Source *source, Text first)
         memory_exhausted();
 }
 
+// A named pipe opens only once it has a writer.
+static int open_path(const Source *source, const char *path)
+{
+    tell_waiting(source, true);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int cause = errno;
+    tell_waiting(source, false);
+    errno = cause;
+    return descriptor;
+}
+
 bool source_open(Source *source, const char *path, Error *error)
 {
     bool standard = strcmp(path, "-") == 0;
     source->name = standard ? "stdin" : path;
-    source->descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    source->descriptor = standard ? STDIN_FILENO : open_path(source, path);
     source->ended = false;
     struct stat status;
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
@@ -97,9 +140,11 @@ bool source_open(Source *source, const char *path, Error *error)
 
     char magic[2];
     size_t count = 0;
-    for (size_t got; count < 2 && !source->ended; count += got) {
-        if (!read_some(source, magic + count, 2 - count, &got, error))
+    while (count < sizeof magic && !source->ended) {
+        size_t got;
+        if (!read_some(source, magic + count, sizeof magic - count, &got, error))
             return false;
+        count += got;
         source->ended = !got;
     }
     if (text_is((Text){magic, count}, "\x1f\x8b"))

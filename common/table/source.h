@@ -16,6 +16,7 @@ typedef struct {
     Buffer returned;       // given back, and read again from `returned_at`
     size_t returned_at;
     Unpacker *unpacker;
+    void (*on_waiting)(bool waiting); // if set, is told as each wait for input starts and ends
 } Source;
 
 bool source_open(Source *source, const char *path, Error *error); // "-" is standard input

@@ -1,0 +1,60 @@
+#include "cli/watcher.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static _Atomic pid_t watcher;
+
+// Nothing is ever written to the lifeline, so the read ends only when the tool does.
+static _Noreturn void watch(int lifeline, int descriptor, Text last_words)
+{
+    prctl(PR_SET_NAME, "rg-watcher"); // so that killing the tool by name spares it
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (standard != descriptor)
+            close(standard);
+    char byte;
+    if (read(lifeline, &byte, 1) == 0)
+        file_write(descriptor, last_words.bytes, last_words.length);
+    _exit(0);
+}
+
+bool watcher_start(int descriptor, Text last_words)
+{
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return false;
+
+    // The watcher keeps every signal blocked from its first instant.
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    pid_t process = fork();
+    if (process == 0) {
+        close(lifeline[1]);
+        watch(lifeline[0], descriptor, last_words);
+    }
+    close(lifeline[0]);
+    if (process > 0) {
+        setpgid(process, process); // timeout(1) and shells kill the tool's whole group
+        watcher = process;
+    } else {
+        close(lifeline[1]);
+    }
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return process > 0;
+}
+
+void watcher_dismiss(void)
+{
+    pid_t process = atomic_exchange(&watcher, 0);
+    if (!process)
+        return;
+    kill(process, SIGKILL);
+    waitpid(process, NULL, 0);
+}
