@@ -2,95 +2,156 @@
 
 #include "base/memory.h"
 
-enum { BINS = 10 };
+static bool sweep_ties(Tally *tally, TieVisitor *visit, void *context, Error *error)
+{
+    return ranking_sweep(&tally->ranking, (uint32_t)tally->order[1], visit, context, error);
+}
+
+typedef struct {
+    double positives, negatives;
+} ClassTotals;
 
 typedef struct {
     const Tally *tally;
+    ClassTotals *totals; // of each group, if the rows are weighted
+    ClassTotals total;   // of the group at hand
     Cut cut;
-    void (*visit)(void *context, const Cut *cut);
+    CutVisitor *visit;
     void *context;
 } Sweep;
+
+static void add_to_totals(void *context, const Tie *tie)
+{
+    ClassTotals *totals = context;
+    totals[tie->group].positives += tie->positives;
+    totals[tie->group].negatives += tie->negatives;
+}
+
+static ClassTotals totals_of(const Sweep *sweep, size_t group)
+{
+    if (sweep->totals)
+        return sweep->totals[group];
+    return (ClassTotals){tally_actual(sweep->tally, group, 1),
+                         tally_actual(sweep->tally, group, 0)};
+}
 
 static void lower_cut(void *context, const Tie *tie)
 {
     Sweep *sweep = context;
     Cut *cut = &sweep->cut;
+    if (tie->positives + tie->negatives == 0)
+        return;
     cut->first = cut->tie.group != tie->group;
-    if (cut->first)
-        cut->outcomes = (Outcomes){.fn = tally_actual(sweep->tally, tie->group, 1),
-                                   .tn = tally_actual(sweep->tally, tie->group, 0)};
+    if (cut->first) {
+        sweep->total = totals_of(sweep, tie->group);
+        cut->outcomes = (Outcomes){0};
+    }
     cut->tie = *tie;
     cut->outcomes.tp += tie->positives;
-    cut->outcomes.fn -= tie->positives;
     cut->outcomes.fp += tie->negatives;
-    cut->outcomes.tn -= tie->negatives;
+    cut->outcomes.fn = sweep->total.positives - cut->outcomes.tp;
+    cut->outcomes.tn = sweep->total.negatives - cut->outcomes.fp;
     sweep->visit(sweep->context, cut);
 }
 
-bool sweep_cuts(Tally *tally, void (*visit)(void *context, const Cut *cut), void *context,
-                Error *error)
+bool sweep_cuts(Tally *tally, CutVisitor *visit, void *context, Error *error)
 {
-    Sweep sweep = {tally, {.tie.group = SIZE_MAX}, visit, context};
-    return ranking_sweep(&tally->ranking, (uint32_t)tally->order[1], lower_cut, &sweep, error);
+    Sweep sweep = {.tally = tally, .cut.tie.group = SIZE_MAX, .visit = visit, .context = context};
+    bool ok = true;
+
+    // Fractions must be totalled in the order of the sweep, or the last recall is not exactly 1.
+    if (tally->ranking.weighted) {
+        sweep.totals = NEW(ClassTotals, tally->group_count);
+        ok = sweep_ties(tally, add_to_totals, sweep.totals, error);
+    }
+    if (ok)
+        ok = sweep_ties(tally, lower_cut, &sweep, error);
+    free(sweep.totals);
+    return ok;
 }
 
 const char *curve_header(CurveKind kind)
 {
-    return kind == CURVE_ROC  ? "threshold,fpr,tpr"
-           : kind == CURVE_PR ? "threshold,recall,precision"
-                              : "bin,mean_prob,frequency,n";
+    switch (kind) {
+    case CURVE_ROC: return "threshold,fpr,tpr";
+    case CURVE_PR: return "threshold,recall,precision";
+    default: return "bin,mean_prob,frequency,n";
+    }
 }
 
+enum { BINS = 10 };
+
 typedef struct {
-    double count, positives;
+    double rows, weight, positives;
     Wide probability;
 } Bin;
 
 typedef struct {
-    CurveKind kind;
     CurveVisitor *visit;
     void *context;
+    size_t group; // that the bins are of
     Bin bins[BINS];
 } Tracer;
 
-static void add_to_bins(Tracer *tracer, const Cut *cut)
+static void empty_bins(Tracer *tracer)
 {
-    const Tie *tie = &cut->tie;
-    Bin *bin = &tracer->bins[smaller((size_t)(tie->score * BINS), BINS - 1)];
-    bin->count += tie->positives + tie->negatives;
-    bin->positives += tie->positives;
-    wide_accumulate(&bin->probability, wide(tie->score * (tie->positives + tie->negatives)));
-    for (size_t i = 0; cut->outcomes.fn + cut->outcomes.tn == 0 && i < BINS; i++) {
-        bin = &tracer->bins[i];
-        const double point[] = {(double)i / BINS, ratio(bin->probability.hi, bin->count),
-                                ratio(bin->positives, bin->count), bin->count};
-        if (bin->count > 0)
-            tracer->visit(tracer->context, tie->group, point, COUNT_OF(point));
+    for (size_t i = 0; i < BINS; i++) {
+        Bin *bin = &tracer->bins[i];
+        const double point[] = {(double)i / BINS, ratio(bin->probability.hi, bin->weight),
+                                ratio(bin->positives, bin->weight), bin->rows};
+        if (bin->weight > 0)
+            tracer->visit(tracer->context, tracer->group, point, COUNT_OF(point));
         *bin = (Bin){0};
     }
 }
 
-static void trace_cut(void *context, const Cut *cut)
+static void add_to_bin(void *context, const Tie *tie)
 {
     Tracer *tracer = context;
-    const Outcomes *o = &cut->outcomes;
-    double recall = ratio(o->tp, o->tp + o->fn), fpr = ratio(o->fp, o->fp + o->tn);
-    if (tracer->kind == CURVE_CALIBRATION) {
-        add_to_bins(tracer, cut);
-    } else if (tracer->kind == CURVE_PR) {
-        tracer->visit(tracer->context, cut->tie.group,
-                      (double[]){cut->tie.score, recall, ratio(o->tp, o->tp + o->fp)}, 3);
-    } else {
-        if (cut->first)
-            tracer->visit(tracer->context, cut->tie.group,
-                          (double[]){INFINITY, 0 * fpr, 0 * recall}, 3);
-        tracer->visit(tracer->context, cut->tie.group, (double[]){cut->tie.score, fpr, recall}, 3);
+    if (tie->group != tracer->group)
+        empty_bins(tracer);
+    tracer->group = tie->group;
+    Bin *bin = &tracer->bins[smaller((size_t)(tie->score * BINS), BINS - 1)];
+    double weight = tie->positives + tie->negatives;
+    bin->rows += tie->rows;
+    bin->weight += weight;
+    bin->positives += tie->positives;
+    wide_accumulate(&bin->probability, wide(tie->score * weight));
+}
+
+static void trace_roc(void *context, const Cut *cut)
+{
+    const Tracer *tracer = context;
+    const Outcomes *outcomes = &cut->outcomes;
+    double positives = outcomes->tp + outcomes->fn, negatives = outcomes->fp + outcomes->tn;
+    if (cut->first) {
+        const double origin[] = {INFINITY, ratio(0, negatives), ratio(0, positives)};
+        tracer->visit(tracer->context, cut->tie.group, origin, COUNT_OF(origin));
     }
+    const double point[] = {cut->tie.score, ratio(outcomes->fp, negatives),
+                            ratio(outcomes->tp, positives)};
+    tracer->visit(tracer->context, cut->tie.group, point, COUNT_OF(point));
+}
+
+static void trace_precision_recall(void *context, const Cut *cut)
+{
+    const Tracer *tracer = context;
+    const double point[] = {cut->tie.score, rate_of(RECALL, &cut->outcomes),
+                            rate_of(PRECISION, &cut->outcomes)};
+    tracer->visit(tracer->context, cut->tie.group, point, COUNT_OF(point));
 }
 
 bool trace_curve(Tally *tally, CurveKind kind, CurveVisitor *visit, void *context, Error *error)
 {
-    if (kind == CURVE_CALIBRATION && !tally->predictions.score_is_probability)
+    Tracer tracer = {.visit = visit, .context = context};
+    if (kind == CURVE_ROC)
+        return sweep_cuts(tally, trace_roc, &tracer, error);
+    if (kind == CURVE_PR)
+        return sweep_cuts(tally, trace_precision_recall, &tracer, error);
+    if (!tally->predictions.score_is_probability)
         return fail_usage(error, "calibration needs probabilities\nName them with --prob.");
-    return sweep_cuts(tally, trace_cut, &(Tracer){kind, visit, context}, error);
+    if (!sweep_ties(tally, add_to_bin, &tracer, error))
+        return false;
+    empty_bins(&tracer);
+    return true;
 }

@@ -1,30 +1,23 @@
 // The named scores of each group. An undefined one is NaN.
 #pragma once
 
-#include "score/curves.h"
-
-// A test such as recall>=0.9. Without a comparison, `kind` is TERM_COLUMN.
-typedef struct {
-    const char *text;
-    Text metric;
-    TermKind kind;
-    double bound;
-} Condition;
-
-bool condition_parse(Condition *condition, const char *text);
-bool condition_holds(const Condition *condition, double value);
-
-bool pick_parse(Condition *pick, const char *text, Error *error);
+#include "score/condition.h"
+#include "score/tally.h"
 
 typedef struct {
     Names names;
-    double *values; // group by group
+    double *values; // group by group, each in the order of the names
     size_t count;
+    size_t positive;   // the score that is the positive class's label, not a number; or NOT_FOUND
+    Names unreachable; // scores that lie beyond a double in some group: infinite, or NaN if tiny
 } Metrics;
 
-// `pick`, unless NULL, chooses each group's threshold.
+// `pick`, unless NULL, chooses each group's threshold. Free them even if this fails.
 bool metrics_compute(Metrics *metrics, Tally *tally, const Condition *pick, Error *error);
 void metrics_free(Metrics *metrics);
+
+// A score that the user has named. The fault lists those that there are.
+bool metrics_find(const Metrics *metrics, Text name, size_t *metric, Error *error);
 
 static inline double metrics_value(const Metrics *metrics, size_t group, size_t metric)
 {

@@ -1,21 +1,8 @@
-// Which columns of a table are the truth and the predictions, and so what kind of task it is.
+// A table's truth and predictions as the steps of a program, and so what kind of task it is.
 #pragma once
 
+#include "score/settings.h"
 #include "term/frame.h"
-
-typedef struct {
-    const char *truth, *pred, *prob, *positive, *by;
-    double threshold; // NaN unless given
-    bool labels;
-    size_t memory;
-    TableOptions table;
-    bool wants_classes; // what is asked makes no sense of a regression
-    bool wants_ranking; // likewise, and it treats a numeric prediction as a score
-} ScoreSettings;
-
-#define DEFAULT_SCORE_SETTINGS ((ScoreSettings){.threshold = NAN, .table = DEFAULT_TABLE_OPTIONS})
-
-extern const Option prediction_options[];
 
 #define NO_OPERAND ((Operand){NOT_FOUND, NOT_FOUND})
 
@@ -24,18 +11,38 @@ static inline bool is_bound(Operand operand)
     return operand.column != NOT_FOUND || operand.step != NOT_FOUND;
 }
 
+// Any operand but the truth may be NO_OPERAND.
 typedef struct {
     Program program;
     char *target; // the truth's name
     bool regression;
-    Operand truth, by;
+    Operand truth;     // numbers in a regression, successes where there are trials, else labels
     Operand predicted; // numbers in a regression, else labels
     Operand score;     // of two classes: what ranks the rows
     bool score_is_probability;
+    Operand logit;     // of that probability, which keeps the digits that it loses near 1
+    Operand low, high; // the ends of the prediction's interval
+    Operand count, weight, trials, by;
     Names classes;          // those with a probability column; of two, the positive alone
-    Operand *probabilities; // with more than two
+    Operand *probabilities; // one for each class, where there are more than two
 } Predictions;
 
+// With nothing bound.
+void predictions_init(Predictions *predictions, Table *table);
+
+// Finds the columns, and binds them. Free them even if this fails.
 bool predictions_bind(Predictions *predictions, Table *table, const ScoreSettings *settings,
                       Error *error);
 void predictions_free(Predictions *predictions);
+
+// Whether a row may count for more or less than 1.
+static inline bool predictions_are_weighted(const Predictions *predictions)
+{
+    return is_bound(predictions->count) || is_bound(predictions->weight) ||
+           is_bound(predictions->trials);
+}
+
+static inline bool predictions_have_interval(const Predictions *predictions)
+{
+    return is_bound(predictions->low) && is_bound(predictions->high);
+}

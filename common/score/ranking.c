@@ -1,87 +1,137 @@
 #include "score/ranking.h"
 
 #include "base/memory.h"
+#include "base/wide.h"
 
-enum {
-    CHUNK = 1024,
-    DIGIT_BITS = 11,
-    DIGITS = 1 << DIGIT_BITS,
-    KEY_PLACES = 6,
-    PLACES = KEY_PLACES + 3
-};
+enum { CHUNK_RECORDS = 1024 };
 
-static const uint64_t sign_bit = 1ULL << 63;
+// The sort is by radix, least digit first: six digits of the key, and then three of the group.
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, KEY_PLACES = 6, PLACES = KEY_PLACES + 3 };
+
+typedef struct {
+    Ranked ranked;
+    RankedSize size;
+} WeightedRecord;
 
 // Its own inverse: a positive double's bits are turned over, so that greater ones come first.
 static uint64_t reorder(uint64_t bits)
 {
+    const uint64_t sign_bit = 1ULL << 63;
     return bits & sign_bit ? bits : ~bits & ~sign_bit;
 }
 
-void ranking_init(Ranking *ranking, size_t memory)
+static uint64_t key_of_score(double score)
 {
+    uint64_t bits;
+    score += 0.0; // -0 ties with 0
+    memcpy(&bits, &score, sizeof bits);
+    return reorder(bits);
+}
+
+static double score_of_key(uint64_t key)
+{
+    uint64_t bits = reorder(key);
+    double score;
+    memcpy(&score, &bits, sizeof score);
+    return score;
+}
+
+void ranking_init(Ranking *ranking, bool weighted, size_t memory)
+{
+    size_t record_size = weighted ? sizeof(WeightedRecord) : sizeof(Ranked);
     // Sorting needs a second array, and growing one may briefly need a third.
-    *ranking = (Ranking){.limit = larger(spool_budget(memory) / (3 * sizeof(Ranked)), 16 * CHUNK)};
+    size_t limit = larger(spool_budget(memory) / (3 * record_size), 16 * CHUNK_RECORDS);
+    *ranking = (Ranking){.weighted = weighted, .record_size = record_size, .limit = limit};
     spool_init(&ranking->runs, 1);
 }
 
-static size_t digit_of(const Ranked *item, int place)
+static Ranked *held_record(const Ranking *ranking, size_t number)
 {
-    uint64_t part = place < KEY_PLACES ? item->key >> (DIGIT_BITS * place)
-                                       : item->group >> (DIGIT_BITS * (place - KEY_PLACES));
-    return part & (DIGITS - 1);
+    return (Ranked *)(ranking->held + number * ranking->record_size);
 }
 
-// By radix, passing over any digit that all items share.
+static size_t digit_of(const Ranked *record, int place)
+{
+    if (place < KEY_PLACES)
+        return (record->key >> (DIGIT_BITS * place)) % DIGITS;
+    return (record->group >> (DIGIT_BITS * (place - KEY_PLACES))) % DIGITS;
+}
+
+// `starts` comes with the number of records that have each digit.
+static void sort_by_digit(Ranking *ranking, int place, size_t *starts)
+{
+    size_t start = 0;
+    for (size_t digit = 0; digit < DIGITS; digit++) {
+        size_t records = starts[digit];
+        starts[digit] = start;
+        start += records;
+    }
+    char *from = ranking->held, *to = ranking->spare;
+    size_t count = ranking->count;
+    if (ranking->weighted) {
+        const WeightedRecord *records = (const WeightedRecord *)from;
+        for (size_t i = 0; i < count; i++)
+            ((WeightedRecord *)to)[starts[digit_of(&records[i].ranked, place)]++] = records[i];
+    } else {
+        const Ranked *records = (const Ranked *)from;
+        for (size_t i = 0; i < count; i++)
+            ((Ranked *)to)[starts[digit_of(&records[i], place)]++] = records[i];
+    }
+    ranking->held = to;
+    ranking->spare = from;
+}
+
 static void sort_held(Ranking *ranking)
 {
-    size_t(*starts)[DIGITS] = memory_zeroed(PLACES, sizeof *starts);
-    RESIZE(ranking->spare, ranking->capacity);
-    uint32_t groups = 0;
-    for (size_t i = 0; i < ranking->count; i++)
-        groups |= ranking->held[i].group;
-    int places = groups ? PLACES : KEY_PLACES;
-    for (size_t i = 0; i < ranking->count; i++)
+    size_t count = ranking->count;
+    if (!count)
+        return;
+    ranking->spare = memory_resize(ranking->spare, ranking->capacity, ranking->record_size);
+    uint32_t group_bits = 0;
+    for (size_t i = 0; i < count; i++)
+        group_bits |= held_record(ranking, i)->group;
+    int places = group_bits ? PLACES : KEY_PLACES;
+
+    size_t(*counts)[DIGITS] = memory_zeroed(PLACES, sizeof *counts);
+    for (size_t i = 0; i < count; i++) {
+        Ranked record = *held_record(ranking, i);
         for (int place = 0; place < places; place++)
-            starts[place][digit_of(&ranking->held[i], place)]++;
-    for (int place = 0; ranking->count && place < places; place++) {
-        if (starts[place][digit_of(ranking->held, place)] == ranking->count)
-            continue;
-        for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
-            start += starts[place][digit];
-            starts[place][digit] = start - starts[place][digit];
-        }
-        Ranked *from = ranking->held, *to = ranking->spare;
-        for (size_t i = 0; i < ranking->count; i++)
-            to[starts[place][digit_of(&from[i], place)]++] = from[i];
-        ranking->held = to;
-        ranking->spare = from;
+            counts[place][digit_of(&record, place)]++;
     }
-    free(starts);
+    for (int place = 0; place < places; place++) {
+        bool shared_by_all = counts[place][digit_of(held_record(ranking, 0), place)] == count;
+        if (!shared_by_all)
+            sort_by_digit(ranking, place, counts[place]);
+    }
+    free(counts);
 }
 
 static bool spill(Ranking *ranking, Error *error)
 {
     sort_held(ranking);
-    for (size_t done = 0; done < ranking->count; done += CHUNK)
-        if (!spool_add(&ranking->runs, ranking->held + done,
-                       smaller(CHUNK, ranking->count - done) * sizeof(Ranked), error))
+    for (size_t done = 0; done < ranking->count; done += CHUNK_RECORDS) {
+        size_t size = smaller(CHUNK_RECORDS, ranking->count - done) * ranking->record_size;
+        if (!spool_add(&ranking->runs, held_record(ranking, done), size, error))
             return false;
+    }
     APPEND(ranking->run_ends, ranking->run_count, ranking->runs.count);
     ranking->count = 0;
     return true;
 }
 
-bool ranking_add(Ranking *ranking, double score, uint32_t group, uint32_t label, Error *error)
+bool ranking_add(Ranking *ranking, double score, uint32_t group, uint32_t label, RankedSize size,
+                 Error *error)
 {
     if (ranking->count == ranking->limit && !spill(ranking, error))
         return false;
-    if (ranking->count == ranking->capacity)
-        RESIZE(ranking->held,
-               ranking->capacity = smaller(2 * ranking->capacity + CHUNK, ranking->limit));
-    uint64_t bits;
-    memcpy(&bits, &(double){score + 0.0}, sizeof bits);
-    ranking->held[ranking->count++] = (Ranked){reorder(bits), group, label};
+    if (ranking->count == ranking->capacity) {
+        ranking->capacity = smaller(2 * ranking->capacity + CHUNK_RECORDS, ranking->limit);
+        ranking->held = memory_resize(ranking->held, ranking->capacity, ranking->record_size);
+    }
+    Ranked *record = held_record(ranking, ranking->count++);
+    *record = (Ranked){key_of_score(score), group, label};
+    if (ranking->weighted)
+        ((WeightedRecord *)record)->size = size;
     return true;
 }
 
@@ -93,11 +143,24 @@ void ranking_free(Ranking *ranking)
     spool_free(&ranking->runs);
 }
 
+// A place in a sorted run.
 typedef struct {
-    const Ranked *next, *end;
-    size_t chunk, last_chunk;
+    const char *next, *end;  // within the chunk at hand
+    size_t chunk, chunk_end; // those still to be loaded
     Buffer loaded;
 } Cursor;
+
+// The runs that have records left, as a heap with the earliest record on top.
+typedef struct {
+    const Ranking *ranking;
+    Cursor *heap;
+    size_t count;
+} Merge;
+
+static const Ranked *record_at(const Cursor *cursor)
+{
+    return (const Ranked *)cursor->next;
+}
 
 static bool precedes(const Ranked *a, const Ranked *b)
 {
@@ -106,61 +169,111 @@ static bool precedes(const Ranked *a, const Ranked *b)
 
 static bool load_chunk(const Ranking *ranking, Cursor *cursor, Error *error)
 {
-
     cursor->next = spool_get(&ranking->runs, cursor->chunk, &cursor->loaded, error);
-    cursor->end = cursor->next
-                      ? cursor->next + ranking->runs.chunks[cursor->chunk++].size / sizeof(Ranked)
-                      : NULL;
-    return cursor->next;
+    if (!cursor->next)
+        return false;
+    cursor->end = cursor->next + ranking->runs.chunks[cursor->chunk].size;
+    cursor->chunk++;
+    return true;
 }
 
-static void sift_down(Cursor *heap, size_t count, size_t at)
+static void sift_down(Merge *merge, size_t at)
 {
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && precedes(heap[child + 1].next, heap[child].next);
-        if (!precedes(heap[child].next, heap[at].next))
+    Cursor *heap = merge->heap;
+    while (2 * at + 1 < merge->count) {
+        size_t child = 2 * at + 1;
+        if (child + 1 < merge->count &&
+            precedes(record_at(&heap[child + 1]), record_at(&heap[child])))
+            child++;
+        if (!precedes(record_at(&heap[child]), record_at(&heap[at])))
             return;
         Cursor parent = heap[at];
         heap[at] = heap[child];
         heap[child] = parent;
+        at = child;
     }
 }
 
-bool ranking_sweep(Ranking *ranking, uint32_t positive,
-                   void (*visit)(void *context, const Tie *tie), void *context, Error *error)
+static bool merge_start(Merge *merge, const Ranking *ranking, Error *error)
 {
-    sort_held(ranking);
-    Cursor *heap = NEW(Cursor, ranking->run_count + 1);
-    size_t count = 0;
-    bool ok = true;
-    for (; count < ranking->run_count; count++) {
-        heap[count] = (Cursor){.chunk = count ? ranking->run_ends[count - 1] : 0,
-                               .last_chunk = ranking->run_ends[count]};
-        ok = ok && load_chunk(ranking, &heap[count], error);
+    *merge = (Merge){ranking, NEW(Cursor, ranking->run_count + 1), 0};
+    size_t first_chunk = 0;
+    for (size_t run = 0; run < ranking->run_count; run++) {
+        Cursor *cursor = &merge->heap[merge->count++];
+        *cursor = (Cursor){.chunk = first_chunk, .chunk_end = ranking->run_ends[run]};
+        first_chunk = cursor->chunk_end;
+        if (!load_chunk(ranking, cursor, error))
+            return false;
     }
     if (ranking->count)
-        heap[count++] = (Cursor){ranking->held, ranking->held + ranking->count};
-    for (size_t at = count; ok && at--;)
-        sift_down(heap, count, at);
-    while (ok && count) {
-        Ranked first = *heap->next;
-        size_t tally[2] = {0};
-        while (ok && count && !precedes(&first, heap->next)) {
-            tally[heap->next++->label == positive]++;
-            if (heap->next == heap->end && heap->chunk < heap->last_chunk)
-                ok = load_chunk(ranking, heap, error);
-            if (ok && heap->next == heap->end) {
-                buffer_free(&heap->loaded);
-                *heap = heap[--count];
-            }
-            sift_down(heap, ok ? count : 0, 0);
+        merge->heap[merge->count++] =
+            (Cursor){ranking->held, ranking->held + ranking->count * ranking->record_size};
+    for (size_t at = merge->count; at--;)
+        sift_down(merge, at);
+    return true;
+}
+
+static bool merge_advance(Merge *merge, Error *error)
+{
+    Cursor *top = merge->heap;
+    top->next += merge->ranking->record_size;
+    if (top->next == top->end) {
+        if (top->chunk == top->chunk_end) {
+            buffer_free(&top->loaded);
+            *top = merge->heap[--merge->count];
+        } else if (!load_chunk(merge->ranking, top, error)) {
+            return false;
         }
-        Tie tie = {first.group, 0, (double)tally[1], (double)tally[0]};
-        memcpy(&tie.score, &(uint64_t){reorder(first.key)}, sizeof tie.score);
-        visit(context, &tie);
     }
-    for (size_t i = 0; i < count; i++)
-        buffer_free(&heap[i].loaded);
-    free(heap);
+    if (merge->count > 1)
+        sift_down(merge, 0);
+    return true;
+}
+
+// Weights are summed in double-doubles, since the order within a tie depends on the size of runs.
+static bool take_tie(Merge *merge, uint32_t positive, Tie *tie, Error *error)
+{
+    const Ranked first = *record_at(merge->heap);
+    Wide positives = {0}, negatives = {0}, rows = {0};
+    do {
+        const Ranked *record = record_at(merge->heap);
+        if (merge->ranking->weighted) {
+            RankedSize size = ((const WeightedRecord *)record)->size;
+            wide_accumulate(&rows, wide(size.rows));
+            if (record->label == positive)
+                wide_accumulate(&positives, wide(size.weight));
+            else
+                wide_accumulate(&negatives, wide(size.weight));
+        } else {
+            rows.hi++;
+            if (record->label == positive)
+                positives.hi++;
+            else
+                negatives.hi++;
+        }
+        if (!merge_advance(merge, error))
+            return false;
+    } while (merge->count && !precedes(&first, record_at(merge->heap)));
+    *tie = (Tie){first.group, score_of_key(first.key), positives.hi, negatives.hi, rows.hi};
+    return true;
+}
+
+bool ranking_sweep(Ranking *ranking, uint32_t positive, TieVisitor *visit, void *context,
+                   Error *error)
+{
+    if (!ranking->sorted)
+        sort_held(ranking);
+    ranking->sorted = true;
+    Merge merge;
+    bool ok = merge_start(&merge, ranking, error);
+    while (ok && merge.count) {
+        Tie tie;
+        ok = take_tie(&merge, positive, &tie, error);
+        if (ok)
+            visit(context, &tie);
+    }
+    for (size_t i = 0; i < merge.count; i++)
+        buffer_free(&merge.heap[i].loaded);
+    free(merge.heap);
     return ok;
 }

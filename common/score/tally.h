@@ -1,42 +1,43 @@
 // What scoring needs of a table of predictions, for each group of --by (or the one of all rows).
+// Rows are those of the expanded table: a row with a count or trials is so many of them.
 #pragma once
 
-#include "score/predictions.h"
+#include "score/confusion.h"
+#include "score/loss.h"
+#include "score/observations.h"
 #include "score/ranking.h"
-
-enum { MOST_LABELS = 100 };
-
-// Truths and predictions are summed about the group's first, so that an offset costs no digits.
-typedef enum {
-    SUM_TRUTH,
-    SUM_PRED,
-    SUM_TRUTH_SQUARED,
-    SUM_PRED_SQUARED,
-    SUM_PRODUCT,
-    SUM_ERROR,
-    SUM_ERROR_SQUARED,
-    SUM_ERROR_SIZE,
-    SUM_KINDS
-} SumKind;
+#include "score/regression.h"
 
 typedef struct {
-    double count, skipped;
-    double first_truth, first_pred, max_error;
-    Wide sums[SUM_KINDS];
+    double rows;        // that were scored
+    double skipped;     // that lack something
+    double unpredicted; // those of the skipped that have a truth
+} GroupRows;
 
-    Wide log_loss; // with more than two classes
-} GroupTally;
+typedef struct {
+    double weight; // of the rows with an interval
+    double inside; // of those whose truth lies in it
+} Coverage;
 
+typedef struct {
+    double weight;
+    LossSum loss; // from logits, or from the probabilities of more than two classes
+} ClassSums;
+
+// An array has an entry for each group, or is NULL where the task has no use for it.
 typedef struct {
     Predictions predictions;
-    Names group_names, labels;
-    GroupTally *groups;
+    Seen seen;
     size_t group_count;
-    Names cells; // of the confusion matrices, and their margins: only those that have rows
-    double *cell_counts;
+    GroupRows *groups;
+
+    RegressionSums *regression;
+    Coverage *coverage;
+
+    ClassSums *classes;
+    Confusion confusion;
     Ranking ranking;
-    size_t *order; // of the labels; of two, the positive is the second
-    bool two_classes;
+    size_t *order;    // the labels' codes; of two, the positive is the second
     double threshold; // where a score decides the label
 } Tally;
 
@@ -44,7 +45,22 @@ typedef struct {
 bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error);
 void tally_free(Tally *tally);
 
-// How many rows of a group have these labels, given as places in `order`.
+// The weight of a group's rows that have these classes, given as places in `order`.
 double tally_cell(const Tally *tally, size_t group, size_t truth, size_t predicted);
 double tally_actual(const Tally *tally, size_t group, size_t truth);
 double tally_predicted(const Tally *tally, size_t group, size_t predicted);
+
+static inline size_t tally_class_count(const Tally *tally)
+{
+    return tally->seen.labels.count;
+}
+
+static inline Text tally_class_name(const Tally *tally, size_t place)
+{
+    return names_text(&tally->seen.labels, tally->order[place]);
+}
+
+static inline Text tally_group_name(const Tally *tally, size_t group)
+{
+    return names_text(&tally->seen.groups, group);
+}

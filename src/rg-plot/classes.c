@@ -26,7 +26,7 @@ static void end_curve(Tracing *tracing)
     char *title =
         string_printf("%s%s%s%s%s", file, *file && grouped ? ": " : "",
                       grouped ? tracing->request->settings->score.by : "", grouped ? " " : "",
-                      grouped ? names_text(&tally->group_names, tracing->group).bytes : "");
+                      grouped ? tally_group_name(tally, tracing->group).bytes : "");
     char *style =
         string_printf("%s dashtype %d", styles[tracing->kind - CURVE_ROC], 1 + tracing->drawn / 7);
     figure_point(tracing->request->figure, tracing->skipped, 2);
@@ -89,12 +89,13 @@ bool plot_curve(const Request *request, CurveKind kind, Error *error)
 static void put_tics(Figure *figure, const Tally *tally, const char *axis)
 {
     buffer_printf(&figure->script, "set %stics (", axis);
-    for (size_t k = 0; k < tally->labels.count; k++) {
+    for (size_t k = 0; k < tally_class_count(tally); k++) {
         Buffer label = {0};
-        for (const char *c = names_text(&tally->labels, tally->order[k]).bytes; *c; c++)
+        for (const char *c = tally_class_name(tally, k).bytes; *c; c++)
             buffer_put(&label, *c == '%' ? text_of("%%") : (Text){c, 1});
         figure_put_string(&figure->script, buffer_string(&label));
-        buffer_printf(&figure->script, " %zu%s", k, k + 1 < tally->labels.count ? ", " : ")\n");
+        buffer_printf(&figure->script, " %zu%s", k,
+                      k + 1 < tally_class_count(tally) ? ", " : ")\n");
         buffer_free(&label);
     }
 }
@@ -104,10 +105,10 @@ typedef enum { CELLS_ALL, CELLS_LIGHT, CELLS_DARK } Cells;
 static void put_cells(Figure *figure, const Tally *tally, Cells wanted)
 {
     figure_begin_data(figure);
-    for (size_t truth = 0; truth < tally->labels.count; truth++) {
-        for (size_t predicted = 0; predicted < tally->labels.count; predicted++) {
-            double count = tally_cell(tally, 0, truth, predicted),
-                   share = count / fmax(tally_actual(tally, 0, truth), 1);
+    for (size_t truth = 0; truth < tally_class_count(tally); truth++) {
+        for (size_t predicted = 0; predicted < tally_class_count(tally); predicted++) {
+            double count = tally_cell(tally, 0, truth, predicted);
+            double share = count > 0 ? count / tally_actual(tally, 0, truth) : 0;
             if (wanted == CELLS_ALL || (wanted == CELLS_DARK) == (share > 0.55))
                 figure_point(figure, (double[]){(double)predicted, (double)truth, share, count}, 4);
         }
@@ -116,7 +117,7 @@ static void put_cells(Figure *figure, const Tally *tally, Cells wanted)
 
 static void draw_confusion(Figure *figure, const Tally *tally)
 {
-    double last = (double)tally->labels.count - 0.5;
+    double last = (double)tally_class_count(tally) - 0.5;
     for (int axis = 0; axis < 2; axis++) {
         char *label =
             string_printf("%s %s", axis ? "actual" : "predicted", tally->predictions.target);
@@ -129,7 +130,8 @@ static void draw_confusion(Figure *figure, const Tally *tally)
         "unset grid\nunset key\nset xrange [-0.5:%g]\nset yrange [%g:-0.5]\nset cbrange [0:1]\n"
         "set cblabel 'share of the actual class'\nset palette defined (0 '#f7fbff', 1 '#6baed6', 2 '#08306b')\n%s",
         last, last,
-        tally->labels.count > 5 && tally->labels.pool.length > 6 * tally->labels.count
+        tally_class_count(tally) > 5 &&
+                tally->seen.labels.pool.length > 6 * tally_class_count(tally)
             ? "set xtics rotate by -45\n"
             : "");
     if (figure->format != FORMAT_TEXT) {
@@ -139,7 +141,7 @@ static void draw_confusion(Figure *figure, const Tally *tally)
     }
     for (Cells cells = CELLS_LIGHT; cells <= CELLS_DARK; cells++) {
         put_cells(figure, tally, cells);
-        figure_end_data(figure, "1:2:(sprintf('%.0f', $4))",
+        figure_end_data(figure, "1:2:(sprintf($4 < 1000 ? '%.4g' : '%.0f', $4))",
                         cells == CELLS_DARK ? "labels textcolor rgb 'white'" : "labels", COLOUR_OWN,
                         NULL);
     }

@@ -87,7 +87,7 @@ bool plot_fit(const Request *request, Error *error)
         ok = points_read(&points, series_path(request, series), &settings->score, settings->x,
                          false, error);
         if (ok && !series) {
-            label_axis(figure, "ylabel", "", &points);
+            label_axis(figure, "ylabel", points.shares ? "share " : "", &points);
             ok = draw_scatter(figure, &points, VALUE_X, VALUE_TRUTH, "measured", error);
         }
         ok = ok && draw_model(request, &points, series, error);
@@ -134,7 +134,7 @@ static bool draw_tracks(const Request *request, const Points *points, Error *err
             tracks, MOST_TRACKS);
     figure->width = 1.6 + 2.6 * (double)tracks;
     figure->height = 9;
-    label_axis(figure, "xlabel", "", points);
+    label_axis(figure, "xlabel", points->shares ? "share " : "", points);
     figure_set(figure, "ylabel", request->settings->x);
     set_range(figure, "x", extent_of_values(points), 0.04, false);
     set_range(figure, "y", points->extents[VALUE_X], 0.01, true);

@@ -1,40 +1,64 @@
 #include "points.h"
 
 #include "base/memory.h"
+#include "score/observations.h"
 
 typedef struct {
     Points *points;
-    Program *program;
-    Operand operands[VALUE_KINDS], by;
-    Names labels; // the positive first, if the truth is labels
+    Predictions predictions;
+    Operand x;
+    Seen seen;
 } Reader;
 
 typedef struct {
-    Frame frame;
-    LabelCache groups, labels;
-    Buffer memory;
-    Point *points;
-    int32_t *group_codes, *label_codes;
+    Observations observations;
+    Buffer points;
 } Worker;
+
+static void points_init(Points *points, size_t memory)
+{
+    *points = (Points){0};
+    spool_init(&points->spool, memory);
+    for (ValueKind kind = 0; kind < VALUE_KINDS; kind++)
+        points->extents[kind] = EMPTY_EXTENT;
+}
+
+static bool points_add(Points *points, const Point *listed, size_t count, Error *error)
+{
+    if (!count)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        for (ValueKind kind = 0; kind < VALUE_RESIDUAL; kind++)
+            extent_include(&points->extents[kind], listed[i].values[kind]);
+        extent_include(&points->extents[VALUE_RESIDUAL], point_value(&listed[i], VALUE_RESIDUAL));
+    }
+    points->count += count;
+    return spool_add(&points->spool, listed, count * sizeof *listed, error);
+}
+
+static double value_at(const double *values, size_t row)
+{
+    return values ? values[row] : NAN;
+}
+
+// Of two classes, 1 for the positive, which is the first label; or the share of successes.
+static double truth_at(const Observations *observations, size_t row)
+{
+    if (observations->trials)
+        return observations->truth[row] / observations->trials[row];
+    if (!observations->true_labels.codes)
+        return observations->truth[row];
+    int32_t label = observations->true_labels.codes[row];
+    if (label == NO_LEVEL)
+        return NAN;
+    return label == 0 ? 1 : 0;
+}
 
 static void read_block(void *context, void *state, Block *block)
 {
     const Reader *reader = context;
     Worker *worker = state;
-    frame_run(&worker->frame, reader->program, block);
-    worker->points =
-        scratch_aligned(&worker->memory, block->rows * (sizeof(Point) + 2 * sizeof(int32_t)));
-    worker->group_codes = (int32_t *)(worker->points + block->rows);
-    worker->label_codes = worker->group_codes + block->rows;
-    for (ValueKind kind = 0; kind < VALUE_KINDS; kind++)
-        for (size_t row = 0, step = reader->operands[kind].step; row < block->rows; row++)
-            worker->points[row].values[kind] =
-                step == NOT_FOUND ? NAN : frame_values(&worker->frame, step)[row];
-    if (is_bound(reader->by))
-        frame_cache_labels(&worker->frame, block, reader->by, &worker->groups, worker->group_codes);
-    if (reader->points->probabilities)
-        frame_cache_labels(&worker->frame, block, reader->operands[VALUE_TRUTH], &worker->labels,
-                           worker->label_codes);
+    observations_read(&worker->observations, &reader->predictions, block);
 }
 
 static bool keep_block(void *context, void *state, Block *block, Error *error)
@@ -42,137 +66,119 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
     Reader *reader = context;
     Points *points = reader->points;
     Worker *worker = state;
-    char mark = block->file->dialect.point;
-    frame_merge(&worker->frame, reader->program, block);
-    if (is_bound(reader->by))
-        label_cache_resolve(&worker->groups, mark, &points->groups, worker->group_codes,
-                            block->rows);
-    if (points->probabilities)
-        label_cache_resolve(&worker->labels, mark, &reader->labels, worker->label_codes,
-                            block->rows);
+    Observations *observed = &worker->observations;
+    observations_merge(observed, &reader->predictions, block, &reader->seen);
+    const double *x = is_bound(reader->x) ? frame_values(&observed->frame, reader->x.step) : NULL;
+    const double *predicted = points->probabilities ? observed->score : observed->predicted;
+
+    Point *listed = scratch_aligned(&worker->points, block->rows * sizeof *listed);
+    size_t kept = 0;
     for (size_t row = 0; row < block->rows; row++) {
-        Point *point = &worker->points[row];
-        int32_t group = is_bound(reader->by) ? worker->group_codes[row] : 0;
-        point->group = group == NO_LEVEL ? names_add(&points->groups, text_of("")) : (size_t)group;
-        if (points->probabilities)
-            point->values[VALUE_TRUTH] = worker->label_codes[row] == NO_LEVEL
-                                             ? NAN
-                                             : (double)(worker->label_codes[row] == 0);
-        point->values[VALUE_RESIDUAL] = point->values[VALUE_TRUTH] - point->values[VALUE_PREDICTED];
-        for (ValueKind kind = 0; kind < VALUE_KINDS; kind++)
-            extent_include(&points->extents[kind], point->values[kind]);
+        if (!block_keeps(block, row))
+            continue;
+        double count = factor_at(observed->count, row);
+        listed[kept++] = (Point){.values = {[VALUE_X] = value_at(x, row),
+                                            [VALUE_TRUTH] = truth_at(observed, row),
+                                            [VALUE_PREDICTED] = predicted[row],
+                                            [VALUE_LOW] = value_at(observed->low, row),
+                                            [VALUE_HIGH] = value_at(observed->high, row)},
+                                 .weight = count * factor_at(observed->trials, row) *
+                                           factor_at(observed->weight, row),
+                                 .group = observations_group(observed, row, &reader->seen)};
+        if (!isnan(count))
+            points->rows += count;
     }
-    points->count += block->rows;
-    return spool_add(&points->spool, worker->points, block->rows * sizeof(Point), error);
+    return points_add(points, listed, kept, error);
 }
 
 static void release_worker(void *state)
 {
     Worker *worker = state;
-    frame_free(&worker->frame);
-    label_cache_free(&worker->groups);
-    label_cache_free(&worker->labels);
-    buffer_free(&worker->memory);
+    observations_free(&worker->observations);
+    buffer_free(&worker->points);
 }
 
-static void start_reader(Reader *reader, Points *points, Program *program, size_t memory)
+static bool bind_numbers(Program *program, const char *text, Operand *operand, Error *error)
 {
-    *reader = (Reader){.points = points, .program = program, .by = NO_OPERAND};
-    *points = (Points){0};
-    spool_init(&points->spool, memory);
-    for (ValueKind kind = 0; kind < VALUE_KINDS; kind++) {
-        points->extents[kind] = EMPTY_EXTENT;
-        reader->operands[kind] = NO_OPERAND;
-    }
-}
-
-static bool bind_value(Reader *reader, ValueKind kind, const char *text, Error *error)
-{
-    Term *term = program_parse(reader->program, text_of(text), error);
-    bool ok = term && program_add_numbers(reader->program, term, &reader->operands[kind], error);
+    Term *term = program_parse(program, text_of(text), error);
+    bool ok = term && program_add_numbers(program, term, operand, error);
     term_free(term);
     return ok;
 }
 
-static bool read_points(Reader *reader, Table *table, Error *error)
+static bool read_points(Reader *reader, Table *table, const char *x, Error *error)
 {
-    const Extent *extent = &reader->points->extents[VALUE_PREDICTED];
-    return table_run(table,
-                     &(BlockJob){reader, sizeof(Worker), read_block, keep_block, release_worker},
-                     error) &&
-           program_finish(reader->program, error) &&
-           (extent->least <= extent->most ||
-            fail(error, "%s: no row has a value to draw", table->name));
+    if (x && !bind_numbers(&reader->predictions.program, x, &reader->x, error))
+        return false;
+    seen_init(&reader->seen, &reader->predictions);
+    BlockJob job = {reader, sizeof(Worker), read_block, keep_block, release_worker};
+    if (!table_run(table, &job, error) ||
+        !observations_finish(&reader->predictions, &reader->seen, error))
+        return false;
+    Points *points = reader->points;
+    points->groups = reader->seen.groups;
+    reader->seen.groups = (Names){0};
+    if (points->extents[VALUE_PREDICTED].least > points->extents[VALUE_PREDICTED].most)
+        return fail(error, "%s: no row has a value to draw", table->name);
+    return true;
 }
 
-// The interval's columns, if the table has them, bear the name that the prediction's does.
-static bool bind_interval(Reader *reader, const Table *table, Error *error)
-{
-    bool ok = true;
-    for (ValueKind kind = VALUE_LOW; ok && kind <= VALUE_HIGH; kind++) {
-        Term *target = term_of_header(text_of(reader->points->target));
-        char *spelling = term_spelling(target),
-             *name = string_printf("%s(%s)", kind == VALUE_LOW ? "low" : "high", spelling);
-        ok = table_column_named(table, text_of(name)) == NOT_FOUND ||
-             bind_value(reader, kind, name, error);
-        free(name);
-        free(spelling);
-        term_free(target);
-    }
-    return ok;
-}
-
-static bool bind_predictions(Reader *reader, Predictions *predictions, Table *table, const char *x,
+static bool bind_predictions(Reader *reader, Table *table, const ScoreSettings *settings,
                              Error *error)
 {
+    Predictions *predictions = &reader->predictions;
     Points *points = reader->points;
+    if (!predictions_bind(predictions, table, settings, error))
+        return false;
     points->target = text_copy(text_of(predictions->target));
     points->probabilities = !predictions->regression;
+    points->shares = is_bound(predictions->trials);
+    points->weighted = is_bound(predictions->weight);
     if (points->probabilities && (!is_bound(predictions->score) || predictions->classes.count != 1))
         return fail_usage(
             error, "this picture needs predicted numbers, or the probability of one class\n"
                    "Name that class with --positive; for many classes, draw rg-plot confusion.");
     if (points->probabilities)
-        names_add(&reader->labels, names_text(&predictions->classes, 0));
-    reader->operands[VALUE_TRUTH] = predictions->truth;
-    reader->operands[VALUE_PREDICTED] =
-        points->probabilities ? predictions->score : predictions->predicted;
-    reader->by = predictions->by;
-    return (!x || bind_value(reader, VALUE_X, x, error)) && bind_interval(reader, table, error);
+        predictions->predicted = NO_OPERAND; // its labels are not drawn, and need not be read
+    return true;
 }
 
 bool points_read(Points *points, Strings paths, const ScoreSettings *settings, const char *x,
                  bool by_well, Error *error)
 {
-    Table table;
-    Predictions predictions = {0};
-    Reader reader;
+    Reader reader = {.points = points, .x = NO_OPERAND};
     ScoreSettings own = *settings;
-    start_reader(&reader, points, &predictions.program, settings->memory);
+    own.wants_rows = true;
+    points_init(points, settings->memory);
+    Table table;
     bool ok = table_open(&table, &settings->table, paths, error);
     if (ok && by_well && !own.by && table_column_like(&table, text_of("WELL")) != NOT_FOUND)
         own.by = "WELL";
-    ok = ok && predictions_bind(&predictions, &table, &own, error) &&
-         bind_predictions(&reader, &predictions, &table, x, error) &&
-         read_points(&reader, &table, error);
-    names_free(&reader.labels);
-    predictions_free(&predictions);
+    if (ok)
+        ok = bind_predictions(&reader, &table, &own, error) &&
+             read_points(&reader, &table, x, error);
+    seen_free(&reader.seen);
+    predictions_free(&reader.predictions);
     table_close(&table);
     return ok;
 }
 
+// A trace is read as a regression whose truth and prediction are both the loss.
 bool points_read_trace(Points *points, Strings paths, const TableOptions *options, Error *error)
 {
+    Reader reader = {.points = points, .x = NO_OPERAND};
+    Predictions *predictions = &reader.predictions;
+    points_init(points, 0);
     Table table;
-    Program program;
-    Reader reader;
-    program_init(&program, &table);
-    start_reader(&reader, points, &program, 0);
+    predictions_init(predictions, &table);
+    predictions->regression = true;
     bool ok = table_open(&table, options, paths, error) &&
-              bind_value(&reader, VALUE_X, "iteration", error) &&
-              bind_value(&reader, VALUE_PREDICTED, "loss", error) &&
-              read_points(&reader, &table, error);
-    program_free(&program);
+              bind_numbers(&predictions->program, "loss", &predictions->predicted, error);
+    predictions->truth = predictions->predicted;
+    if (ok)
+        ok = read_points(&reader, &table, "iteration", error);
+    seen_free(&reader.seen);
+    predictions_free(predictions);
     table_close(&table);
     return ok;
 }

@@ -11,22 +11,33 @@ typedef enum {
     VALUE_PREDICTED,
     VALUE_LOW,
     VALUE_HIGH,
-    VALUE_RESIDUAL,
+    VALUE_RESIDUAL, // this one is not stored
     VALUE_KINDS
 } ValueKind;
 
 typedef struct {
-    double values[VALUE_KINDS]; // NaN where missing
+    double values[VALUE_RESIDUAL]; // NaN where missing
+    double weight;                 // its count, trials and weight multiplied; NaN if one is missing
     size_t group;
 } Point;
+
+static inline double point_value(const Point *point, ValueKind kind)
+{
+    if (kind == VALUE_RESIDUAL)
+        return point->values[VALUE_TRUTH] - point->values[VALUE_PREDICTED];
+    return point->values[kind];
+}
 
 typedef struct {
     Spool spool;
     size_t count;
+    double rows; // that the points stand for, by their counts
     Extent extents[VALUE_KINDS];
     Names groups;
     char *target;
     bool probabilities; // the truth is 0 or 1, and the prediction its probability
+    bool shares;        // or the truth is the share of some trials that succeeded
+    bool weighted;      // by --weight
 } Points;
 
 // `x` names a term, or is NULL. With `by_well`, a WELL column stands in for --by.

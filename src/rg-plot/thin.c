@@ -29,19 +29,21 @@ typedef struct {
     Figure *figure;
     const Points *points;
     ValueKind x, y;
-    double *counts; // NULL for dots
+    double *counts; // the weight in each cell; NULL for dots
 } Scatter;
 
 static void scatter_point(void *context, const Point *point)
 {
     const Scatter *scatter = context;
     const Extent *extents = scatter->points->extents;
-    double x = point->values[scatter->x], y = point->values[scatter->y];
+    double x = point_value(point, scatter->x), y = point_value(point, scatter->y);
+    if (isnan(point->weight) || point->weight == 0)
+        return;
     if (!scatter->counts)
         figure_point(scatter->figure, (double[]){x, y}, 2);
     else if (!isunordered(x, y))
         scatter->counts[place_in(extents[scatter->x], x, CELLS) * CELLS +
-                        place_in(extents[scatter->y], y, CELLS)]++;
+                        place_in(extents[scatter->y], y, CELLS)] += point->weight;
 }
 
 static void put_cells(const Scatter *scatter)
@@ -59,28 +61,57 @@ static void put_cells(const Scatter *scatter)
     }
 }
 
+static const char *density_unit(const Points *points)
+{
+    if (points->weighted)
+        return "weight";
+    return points->shares ? "trials" : "rows";
+}
+
+// The scale starts just below one row, or below the lightest cell if that is less. Were it to
+// start at the cell, gnuplot would refuse a picture whose cells are all alike.
+static void set_shades(const Scatter *scatter)
+{
+    double lightest = 1;
+    for (size_t cell = 0; cell < (size_t)CELLS * CELLS; cell++)
+        if (scatter->counts[cell] > 0 && scatter->counts[cell] < lightest)
+            lightest = scatter->counts[cell];
+    buffer_printf(&scatter->figure->script,
+                  "set palette defined (0 '#b5d4e9', 1 '#2f88bf', 2 '#04264d')\n"
+                  "set logscale cb\nset cbrange [%g:*]\nset cblabel '%s'\n",
+                  0.999 * lightest, density_unit(scatter->points));
+}
+
+static const char *dot_style(const Figure *figure, const Points *points)
+{
+    enum { MOST_LARGE_DOTS = 300 };
+    if (figure->format == FORMAT_TEXT)
+        return "points pointtype 'o'";
+    if (points->count > MOST_LARGE_DOTS)
+        return "points pointtype 7 pointsize 0.35";
+    return "points pointtype 7 pointsize 0.8";
+}
+
 bool draw_scatter(Figure *figure, const Points *points, ValueKind x, ValueKind y, const char *title,
                   Error *error)
 {
-    bool binned = points->count > MOST_DOTS, shaded = binned && figure->format != FORMAT_TEXT;
+    bool binned = points->count > MOST_DOTS || points->rows > MOST_DOTS;
+    bool shaded = binned && figure->format != FORMAT_TEXT;
     Scatter scatter = {figure, points, x, y, binned ? NEW(double, (size_t)CELLS *CELLS) : NULL};
-    if (shaded)
-        buffer_puts(&figure->script,
-                    "set palette defined (0 '#b5d4e9', 1 '#2f88bf', 2 '#04264d')\n"
-                    "set logscale cb\nset cbrange [0.999:*]\nset cblabel 'rows'\n");
-    figure_begin_data(figure);
+    if (!binned)
+        figure_begin_data(figure);
     bool ok = visit_points(points, scatter_point, &scatter, error);
-    if (binned)
+    if (shaded)
+        set_shades(&scatter);
+    if (binned) {
+        figure_begin_data(figure);
         put_cells(&scatter);
+    }
     if (shaded)
         figure_end_data(figure, "1:2:3:4:5",
                         "boxxyerror fillstyle solid noborder linecolor palette", COLOUR_OWN, NULL);
     else
-        figure_end_data(figure, "1:2",
-                        figure->format == FORMAT_TEXT ? "points pointtype 'o'"
-                        : points->count > 300         ? "points pointtype 7 pointsize 0.35"
-                                                      : "points pointtype 7 pointsize 0.8",
-                        COLOUR_MEASURED, title);
+        figure_end_data(figure, "1:2", dot_style(figure, points), COLOUR_MEASURED, title);
     free(scatter.counts);
     return ok;
 }
@@ -106,7 +137,7 @@ static void thin_point(void *context, const Point *point)
 {
     Thinner *thinner = context;
     const Line *line = thinner->line;
-    const double at[] = {point->values[VALUE_X], point->values[line->kind]};
+    const double at[] = {point->values[VALUE_X], point_value(point, line->kind)};
     if (isnan(at[0]) || (line->group != ALL_GROUPS && point->group != line->group))
         return;
     Stretch *stretch =

@@ -1,0 +1,20 @@
+// The options that rg-metrics and rg-plot share: what to score.
+#pragma once
+
+#include "table/table.h"
+
+typedef struct {
+    const char *truth, *pred, *prob, *positive, *by;
+    const char *count, *weight, *trials;
+    double threshold; // NaN unless given
+    bool labels;
+    size_t memory;
+    TableOptions table;
+    bool wants_classes; // what is asked makes no sense of a regression
+    bool wants_ranking; // likewise, and it treats a numeric prediction as a score
+    bool wants_rows;    // the rows are to be drawn, not scored
+} ScoreSettings;
+
+#define DEFAULT_SCORE_SETTINGS ((ScoreSettings){.threshold = NAN, .table = DEFAULT_TABLE_OPTIONS})
+
+extern const Option prediction_options[];
