@@ -61,7 +61,7 @@ fit() {
     kill_worker 3
     run --separate-stderr fit linear "$LINEAR"
     assert_failure
-    assert_output ''
+    assert_output '#rg-failed: rg-linfit'
     # The workers did run: a failure to connect would look the same.
     (($(wc -l <runs) >= 3))
 }
