@@ -130,6 +130,16 @@ static bool run_is_sound(const RunSums *run, const RegressionSums *sums, const d
     return is_safe_square(run->squares[OF_ERROR]) || run->absolute_error == 0;
 }
 
+// As wide_accumulate, in two thirds of the operations, since the term has no low half. Where
+// groups alternate a run is one row, and this is most of the work.
+static inline void accumulate(Wide *total, double term)
+{
+    Wide sum = wide_sum(total->hi, term);
+    double low = sum.lo + total->lo;
+    total->hi = sum.hi + low;
+    total->lo = low - (total->hi - sum.hi);
+}
+
 size_t regression_add_run(RegressionSums *sums, const double *truth, const double *prediction,
                           size_t count)
 {
@@ -152,11 +162,11 @@ size_t regression_add_run(RegressionSums *sums, const double *truth, const doubl
     sums->weight.hi += (double)run.rows; // whole numbers add exactly
     sums->max_error = run.max_error;
     for (Variable v = 0; v < VARIABLES; v++) {
-        wide_accumulate(&sums->sums[v], wide(run.sums[v]));
-        wide_accumulate(&sums->squares[v], wide(run.squares[v]));
+        accumulate(&sums->sums[v], run.sums[v]);
+        accumulate(&sums->squares[v], run.squares[v]);
     }
-    wide_accumulate(&sums->products, wide(run.products));
-    wide_accumulate(&sums->absolute_error, wide(run.absolute_error));
+    accumulate(&sums->products, run.products);
+    accumulate(&sums->absolute_error, run.absolute_error);
     return run.rows;
 }
 

@@ -210,11 +210,17 @@ bool score_terms_find(ScoreTerms *terms, const Program *program, const ScoreSett
 
 void score_terms_free(ScoreTerms *terms)
 {
-    Term *all[] = {terms->truth,  terms->predicted, terms->probability, terms->target,
-                   terms->logit,  terms->low,       terms->high,        terms->count,
-                   terms->weight, terms->trials,    terms->by};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        term_free(all[i]);
+    term_free(terms->truth);
+    term_free(terms->predicted);
+    term_free(terms->probability);
+    term_free(terms->target);
+    term_free(terms->logit);
+    term_free(terms->low);
+    term_free(terms->high);
+    term_free(terms->count);
+    term_free(terms->weight);
+    term_free(terms->trials);
+    term_free(terms->by);
     names_free(&terms->classes);
     free(terms->class_columns);
 }

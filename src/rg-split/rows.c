@@ -94,15 +94,22 @@ static void refuse_mixed_group(const KeptRows *rows, Block *block, size_t row, s
                  SHOWN(names_text(strata, stratum)), SHOWN_STRING(rows->strata.text));
 }
 
-// `strata` is NULL where the split is not stratified.
-static void count_groups(KeptRows *rows, Block *block, const int32_t *groups, const int32_t *strata)
+static void count_groups(KeptRows *rows)
+{
+    add_units(rows, 0, rows->groups.labels.count - rows->group_count);
+    while (rows->group_count < rows->groups.labels.count)
+        APPEND(rows->stratum_of_group, rows->group_count, 0);
+}
+
+static void count_groups_by_stratum(KeptRows *rows, Block *block, const int32_t *groups,
+                                    const int32_t *strata)
 {
     while (rows->group_count < rows->groups.labels.count)
         APPEND(rows->stratum_of_group, rows->group_count, NOT_FOUND);
     for (size_t row = 0; row < block->rows; row++) {
         if (!block_keeps(block, row))
             continue;
-        size_t group = (size_t)groups[row], stratum = strata ? (size_t)strata[row] : 0;
+        size_t group = (size_t)groups[row], stratum = (size_t)strata[row];
         if (rows->stratum_of_group[group] == NOT_FOUND) {
             rows->stratum_of_group[group] = stratum;
             add_units(rows, stratum, 1);
@@ -121,9 +128,12 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
     frame_merge(&worker->frame, &rows->program, block);
     if (rows->groups.text) {
         resolve_labels(&rows->groups, &worker->groups, block, chunk.keys);
-        if (rows->strata.text)
+        if (rows->strata.text) {
             resolve_labels(&rows->strata, &worker->strata, block, worker->stratum_codes);
-        count_groups(rows, block, chunk.keys, worker->stratum_codes);
+            count_groups_by_stratum(rows, block, chunk.keys, worker->stratum_codes);
+        } else {
+            count_groups(rows);
+        }
     } else if (rows->strata.text) {
         resolve_labels(&rows->strata, &worker->strata, block, chunk.keys);
         for (size_t row = 0; row < block->rows; row++)
