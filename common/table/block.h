@@ -19,9 +19,9 @@ typedef struct {
 // One of a table's files.
 typedef struct {
     Dialect dialect;
-    const Marks *marks;
     const TableOptions *options;
-    size_t *field_of; // for each of the table's columns
+    size_t *field_of;       // for each of the table's columns
+    const Marks **marks_of; // likewise
 } TableFile;
 
 typedef struct {
@@ -68,9 +68,10 @@ static inline Text block_field(const Block *block, size_t row, size_t column)
 static inline Text block_label(const Block *block, size_t row, size_t column)
 {
     Text field = block_field(block, row, column);
-    return (Text){field.bytes, is_missing(block->file->marks, field, block->file->dialect.point)
-                                   ? 0
-                                   : field.length};
+    return (Text){field.bytes,
+                  is_missing(block->file->marks_of[column], field, block->file->dialect.point)
+                      ? 0
+                      : field.length};
 }
 
 static inline bool block_keeps(const Block *block, size_t row)

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "cli/message.h"
+#include "header/vocabulary.h"
+#include "table/codes.h"
 #include "table/foreign.h"
 #include "table/header.h"
 #include "table/limits.h"
@@ -18,7 +20,8 @@ typedef struct {
     Dialect *dialect;
     Source *source;
     const TableOptions *options;
-    const Marks *marks;
+    const MarkRules *rules;
+    const Marks *marks; // the general ones, for the guesses that come before the names
     Buffer read;
     Text text; // the whole lines of `read` that make the sample
     Sample sample;
@@ -135,6 +138,14 @@ static bool shows_grouping(const Survey *survey)
     return false;
 }
 
+static CellKind kind_in_column(const Survey *survey, size_t record, size_t field,
+                               const Column *column)
+{
+    if (column->marks == survey->marks)
+        return sample_kind(&survey->sample, record, field);
+    return cell_kind(column->marks, sample_cell(&survey->sample, record, field));
+}
+
 // Different values are counted, so that no run of one stray word outvotes the numbers.
 static void tell_type(const Survey *survey, size_t field, Column *column)
 {
@@ -145,14 +156,14 @@ static void tell_type(const Survey *survey, size_t field, Column *column)
     size_t values = 0;
     for (size_t i = survey->heading.data; i < sample->count; i++) {
         Text cell = sample_cell(sample, i, field);
-        if (sample_kind(sample, i, field) == CELL_WORD &&
+        if (kind_in_column(survey, i, field, column) == CELL_WORD &&
             !(header && text_equal(cell, column->name))) {
             names_add(&words, cell);
             values++;
         }
     }
     for (size_t i = survey->heading.data; i < sample->count && numbers.count < words.count; i++) {
-        if (cell_is_number(sample_kind(sample, i, field))) {
+        if (cell_is_number(kind_in_column(survey, i, field, column))) {
             names_add(&numbers, sample_cell(sample, i, field));
             values++;
         }
@@ -161,6 +172,8 @@ static void tell_type(const Survey *survey, size_t field, Column *column)
     column->is_text = words.count > numbers.count;
     column->is_identifier = column->is_text && values > 50 && 10 * different >= 9 * values;
     column->is_one_word = column->is_text && different == 1;
+    if (column->is_text)
+        column->doubtful_mark = mark_like_labels(&words, column->marks);
     names_free(&words);
     names_free(&numbers);
 }
@@ -277,6 +290,20 @@ static bool find_heading(Survey *survey, Error *error)
     return true;
 }
 
+// A design that has a recipe has had its marks applied already.
+static void give_columns_their_marks(const Survey *survey)
+{
+    static const Marks no_marks = {0};
+    Dialect *dialect = survey->dialect;
+    bool has_recipe = false;
+    for (size_t field = 0; field < dialect->width; field++)
+        has_recipe = has_recipe || header_recipe(dialect->columns[field].name).length > 0;
+    for (size_t field = 0; field < dialect->width; field++) {
+        Column *column = &dialect->columns[field];
+        column->marks = has_recipe ? &no_marks : marks_of_column(survey->rules, column->name);
+    }
+}
+
 static bool run_survey(Survey *survey, Error *error)
 {
     const TableOptions *options = survey->options;
@@ -300,6 +327,7 @@ static bool run_survey(Survey *survey, Error *error)
         return fail(error,
                     "%s: the table has more than the limit of 16,384 columns\nPick some with cut.",
                     dialect->name);
+    give_columns_their_marks(survey);
     for (size_t field = 0; field < dialect->width; field++) {
         tell_type(survey, field, &dialect->columns[field]);
         if (survey->heading.units != NO_RECORD)
@@ -316,11 +344,15 @@ static bool run_survey(Survey *survey, Error *error)
     return true;
 }
 
-bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options, const Marks *marks,
-                  Error *error)
+bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options,
+                  const MarkRules *rules, Error *error)
 {
     *dialect = (Dialect){.name = source->name, .first_line = 1};
-    Survey survey = {.dialect = dialect, .source = source, .options = options, .marks = marks};
+    Survey survey = {.dialect = dialect,
+                     .source = source,
+                     .options = options,
+                     .rules = rules,
+                     .marks = &rules->general};
     bool ok = run_survey(&survey, error);
     sample_free(&survey.sample);
     buffer_free(&survey.read);

@@ -8,6 +8,8 @@
 typedef struct {
     Text name;
     char *unit; // from a row of units; else NULL
+    const Marks *marks;
+    const char *doubtful_mark; // a default mark that may be one of its labels; else NULL
     bool is_text;
     bool is_identifier; // text, with nearly every value different
     bool is_one_word;   // text on the evidence of one word, which may yet prove a missing mark
@@ -32,8 +34,8 @@ typedef struct {
 } Dialect;
 
 // Reads what stands above the data, and leaves the source at the first row.
-bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options, const Marks *marks,
-                  Error *error);
+bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options,
+                  const MarkRules *rules, Error *error);
 void dialect_free(Dialect *dialect);
 
 static inline bool repeats_may_start(const Repeats *repeats, Text first_filled)

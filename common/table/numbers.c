@@ -12,7 +12,7 @@ static const char *remedy_for(const Block *block, const Column *column, Text fie
     if (block->file->options->design)
         return "A design holds numbers, empty fields and cat(...) columns: make it with rg-design. "
                "For a target of labels, use rg-logfit.";
-    switch (cell_kind(block->file->marks, field)) {
+    switch (cell_kind(column->marks, field)) {
     case CELL_EITHER:
         return "That mark could be a decimal one or a thousands one. Say which the decimal mark "
                "is: --decimal point or --decimal comma.";
@@ -49,7 +49,7 @@ static bool read_spaced(Text field, char point, double *value)
 }
 
 // 1,234.5 can only be read one way; 1,234 needs the user's word on the decimal mark.
-static bool read_reworded(const Block *block, Text field, double *value)
+static bool read_reworded(const Block *block, const Marks *marks, Text field, double *value)
 {
     const Dialect *dialect = &block->file->dialect;
     if (block->file->options->design)
@@ -60,7 +60,7 @@ static bool read_reworded(const Block *block, Text field, double *value)
         (!minus || (size.length && is_digit(size.bytes[0]))) &&
         (number_read(size, dialect->point, value) || read_spaced(size, dialect->point, value) ||
          (number_read_grouped(size, dialect->point, value) &&
-          (dialect->groups_thousands || cell_kind(block->file->marks, size) != CELL_EITHER)));
+          (dialect->groups_thousands || cell_kind(marks, size) != CELL_EITHER)));
     if (read && minus)
         *value = -*value;
     return read;
@@ -85,9 +85,10 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
     double value;
     block->flags[row] |= ROW_RESPELT;
     column->gaps = true;
-    if (is_missing(file->marks, field, file->dialect.point))
+    const Marks *marks = file->marks_of[column->column];
+    if (is_missing(marks, field, file->dialect.point))
         return NAN;
-    if (read_reworded(block, field, &value)) {
+    if (read_reworded(block, marks, field, &value)) {
         column->reworded = true;
         return value;
     }
@@ -128,7 +129,7 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
 
 static void blank_marked_numbers(Block *block, NumberColumn *column)
 {
-    const Marks *marks = block->file->marks;
+    const Marks *marks = block->file->marks_of[column->column];
     for (size_t i = 0; i < marks->number_count; i++) {
         double mark = marks->numbers[i];
         for (size_t row = 0;

@@ -11,7 +11,8 @@ enum { BAD_ROWS_FAIL = 1, BAD_ROWS_SKIP };
 typedef struct {
     const char *separator, *names;
     Strings missing_marks;
-    size_t skip; // lines, or FIND_THE_HEADER
+    size_t recorded_marks; // the first so many come from a model, and their columns may be absent
+    size_t skip;           // lines, or FIND_THE_HEADER
     int decimal, bad_rows;
     bool header, no_header;
 

@@ -5,12 +5,19 @@
 
 #include "base/memory.h"
 #include "cli/trust.h"
+#include "header/vocabulary.h"
+
+// What a column is found by: the bias is one column, whatever recipe it carries.
+static Text key_of(const Column *column)
+{
+    return header_is_bias(column->name) ? text_of(BIAS_NAME) : column->name;
+}
 
 static void index_names(Names *names, NameUse **uses, const Dialect *dialect)
 {
     *uses = NEW(NameUse, dialect->width);
     for (size_t column = 0; column < dialect->width; column++) {
-        size_t known = names->count, name = names_add(names, dialect->columns[column].name);
+        size_t known = names->count, name = names_add(names, key_of(&dialect->columns[column]));
         if (name == known)
             (*uses)[name].column = column;
         else
@@ -85,7 +92,7 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
     index_names(&names, &uses, dialect);
     bool ok = true;
     for (size_t column = 0; ok && column < table->width; column++) {
-        Text name = table->columns[column].name;
+        Text name = key_of(&table->columns[column]);
         size_t found = table->used[column] ? find_loosely(&names, name) : 0;
         // In another case, it may be another column's own.
         if (found != NOT_FOUND && table->used[column] && names_find(&names, name) == NOT_FOUND &&
@@ -127,7 +134,7 @@ bool table_open_next(Table *table, Error *error)
     const char *path = table->paths.items[table->file_count];
     TableFile *file = NEW(TableFile, 1);
     APPEND(table->files, table->file_count, file);
-    file->marks = &table->marks;
+
     file->options = &table->options;
     source_close(&table->source);
     if (!source_open(&table->source, path, error) ||
@@ -143,8 +150,28 @@ bool table_open_next(Table *table, Error *error)
     file->field_of = NEW(size_t, table->width);
     for (size_t column = 0; column < table->width; column++)
         file->field_of[column] = column;
-    return (has_same_columns(table, &file->dialect) || match_columns(table, file, error)) &&
-           check_units(table, file, error);
+    if (!has_same_columns(table, &file->dialect) && !match_columns(table, file, error))
+        return false;
+    file->marks_of = NEW(const Marks *, table->width);
+    for (size_t column = 0; column < table->width; column++)
+        file->marks_of[column] = file->dialect.columns[file->field_of[column]].marks;
+    return check_units(table, file, error);
+}
+
+static bool check_marked_columns(const Table *table, Error *error)
+{
+    for (size_t i = table->options.recorded_marks; i < table->marks.count; i++) {
+        Text name = table->marks.own[i].column;
+        bool found = !name.length;
+        for (size_t column = 0; column < table->width; column++)
+            found = found || text_equal_ignoring_case(name, table->columns[column].name);
+        if (!found) {
+            fail_on_name(&table->names, table->name, name, error);
+            error_prefix(error, "--na COLUMN=LIST: ");
+            return false;
+        }
+    }
+    return true;
 }
 
 bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error)
@@ -152,10 +179,10 @@ bool table_open(Table *table, const TableOptions *options, Strings paths, Error 
     static const char *standard_input[] = {"-"};
     *table =
         (Table){.options = *options, .paths = paths.count ? paths : (Strings){standard_input, 1}};
-    marks_init(&table->marks, options);
+    mark_rules_init(&table->marks, options);
     if (!paths.count && isatty(STDIN_FILENO))
         return fail_usage(error, "no input: name a file, or pipe one in");
-    return table_open_next(table, error);
+    return table_open_next(table, error) && check_marked_columns(table, error);
 }
 
 void table_close(Table *table)
@@ -163,13 +190,14 @@ void table_close(Table *table)
     for (size_t i = 0; i < table->file_count; i++) {
         dialect_free(&table->files[i]->dialect);
         free(table->files[i]->field_of);
+        free(table->files[i]->marks_of);
         free(table->files[i]);
     }
     free(table->files);
     free(table->used);
     free(table->name_uses);
     names_free(&table->names);
-    marks_free(&table->marks);
+    mark_rules_free(&table->marks);
     source_close(&table->source);
 }
 
@@ -187,7 +215,7 @@ size_t table_column_like(const Table *table, Text name)
 
 bool table_use(Table *table, size_t column, Error *error)
 {
-    Text name = table->columns[column].name;
+    Text name = key_of(&table->columns[column]);
     table->used[column] = true;
     return !table->name_uses[names_find(&table->names, name)].twice ||
            fail_on_twin(table->name, name, error);

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     TableOptions options;
-    Marks marks;
+    MarkRules marks;
     Strings paths;
     Source source;
     TableFile **files; // those opened so far; the first gives the table its columns

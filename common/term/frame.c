@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "table/codes.h"
 #include "table/write.h"
 
 #define FOR_EACH_ROW(expression)                                                                   \
@@ -115,13 +116,24 @@ static void run_steps(Frame *frame, const Program *program, Block *block, size_t
 static void apply_filter(Frame *frame, const Program *program, Block *block)
 {
     const double *wanted = frame_values(frame, program->filter);
-    size_t dropped = block->dropped;
-    for (size_t row = 0; row < block->rows; row++)
-        if (!(fabs(wanted[row]) > 0))
-            block_drop(block, row);
-    frame->filtered_out = block->dropped - dropped;
+    frame->filter_false = frame->filter_missing = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (fabs(wanted[row]) > 0 || !block_keeps(block, row))
+            continue;
+        if (isnan(wanted[row]))
+            frame->filter_missing++;
+        else
+            frame->filter_false++;
+        block_drop(block, row);
+    }
     for (size_t i = 0; i < program->filter_steps; i++)
         blank_dropped_rows(block, frame_values(frame, i));
+}
+
+static void check_labels(const Program *program, Block *block, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        refuse_mark_among_codes(block, program->label_columns[i]);
 }
 
 void frame_run(Frame *frame, const Program *program, Block *block)
@@ -134,9 +146,11 @@ void frame_run(Frame *frame, const Program *program, Block *block)
     frame->values =
         scratch_aligned(&frame->storage, program->step_count * frame->stride * sizeof(double));
     if (program->filter != NOT_FOUND) {
+        check_labels(program, block, 0, program->filter_labels);
         run_steps(frame, program, block, 0, program->filter_steps);
         apply_filter(frame, program, block);
     }
+    check_labels(program, block, program->filter_labels, program->label_count);
     run_steps(frame, program, block, program->filter_steps, program->step_count);
     for (StepResult *result = frame->results; result < frame->results + program->step_count;
          result++)
@@ -151,7 +165,8 @@ void frame_merge(const Frame *frame, Program *program, const Block *block)
         if (frame->results[i].column)
             lows_merge(&program->steps[i].lows, &frame->results[i].lows, block);
     }
-    program->filtered_out += frame->filtered_out;
+    program->filter_false += frame->filter_false;
+    program->filter_missing += frame->filter_missing;
 }
 
 void frame_free(Frame *frame)

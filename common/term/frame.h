@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     double *values;
-    size_t stride, filtered_out;
+    size_t stride, filter_false, filter_missing;
     NumberColumn *columns;
     StepResult *results;
     Buffer storage, scratch;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/message.h"
 #include "cli/trust.h"
+#include "header/vocabulary.h"
 #include "number/number.h"
 #include "term/levels.h"
 
@@ -22,6 +23,7 @@ void program_free(Program *program)
         term_free(program->definitions[i].term);
     }
     free(program->steps);
+    free(program->label_columns);
     free(program->definitions);
     names_free(&program->step_keys);
 }
@@ -80,50 +82,26 @@ Term *program_parse_item(const Program *program, Text *rest, Error *error)
     return term_column(name);
 }
 
-bool program_define(Program *program, Strings definitions, Error *error)
+// Frees the header.
+static size_t column_of_header(const Program *program, char *header)
 {
-    for (size_t i = 0; i < definitions.count; i++) {
-        Text text = text_of(definitions.items[i]), name = text_trim(text_cut(&text, '='));
-        if (!name.length || !text.length)
-            return fail_usage(error, "--let takes NAME=TERM, not \"%s\"",
-                              SHOWN_STRING(definitions.items[i]));
-        Term *term = program_parse(program, text_trim(text), error);
-        if (!term)
-            return false;
-        Term *named = name.bytes[0] == '{' ? term_of_header(name) : term_column(name);
-        size_t column = table_column_like(program->table, named->text);
-        if (column != NOT_FOUND)
-            term_set_text(named, program->table->columns[column].name);
-        APPEND(program->definitions, program->definition_count,
-               (Definition){named, term, NOT_FOUND, false});
-        program->visible = program->definition_count;
-    }
-    return true;
-}
-
-bool program_check_definitions_used(const Program *program, Error *error)
-{
-    for (size_t i = 0; i < program->definition_count; i++)
-        if (!program->definitions[i].used)
-            return fail_usage(error, "--let defines %s, which no term uses\nCheck its spelling.",
-                              SHOWN(program->definitions[i].name->text));
-    return true;
+    size_t column = table_column_named(program->table, text_of(header));
+    free(header);
+    return column;
 }
 
 // A design has each term ready made, under its spelling, perhaps within a role.
 static size_t ready_made(const Program *program, const Term *term)
 {
-    static const char *const roles[] = {"cat",      "as_offset", "as_weight",
-                                        "as_count", "as_group",  "as_keep"};
     char *spelling = term_spelling(term);
     size_t column = table_column_named(program->table, text_of(spelling));
     if (column == NOT_FOUND && term->kind == TERM_COLUMN)
         column = table_column_named(program->table, term->text);
-    for (size_t i = 0; column == NOT_FOUND && i < COUNT_OF(roles); i++) {
-        char *wrapped = string_printf("%s(%s)", roles[i], spelling);
-        column = table_column_named(program->table, text_of(wrapped));
-        free(wrapped);
-    }
+    if (column == NOT_FOUND)
+        column = column_of_header(program, string_printf("cat(%s)", spelling));
+    for (Tag tag = 0; tag < TAG_KINDS; tag++)
+        if (column == NOT_FOUND && tag_meanings[tag].is_role)
+            column = column_of_header(program, header_make(tag, spelling));
     free(spelling);
     return column;
 }
@@ -161,22 +139,29 @@ static size_t plain_column(Program *program, const Term *term, bool use)
     return column;
 }
 
-bool program_redefines(const Program *program, const Term *term)
+bool program_defines(const Program *program, const Term *term)
 {
-    if (term && term->kind == TERM_COLUMN)
-        return definition_of(program, term->text) &&
-               table_column_like(program->table, term->text) != NOT_FOUND;
-    return term &&
-           (program_redefines(program, term->left) || program_redefines(program, term->right));
+    if (!term)
+        return false;
+    if (term->kind == TERM_COLUMN)
+        return definition_of(program, term->text) != NULL;
+    return program_defines(program, term->left) || program_defines(program, term->right);
 }
 
 bool program_has(Program *program, const Term *term)
 {
     if (!term || column_holding(program, term) != NOT_FOUND)
         return true;
-    if (term->kind == TERM_COLUMN)
-        return definition_of(program, term->text);
-    return program_has(program, term->left) && program_has(program, term->right);
+    if (term->kind != TERM_COLUMN)
+        return program_has(program, term->left) && program_has(program, term->right);
+    const Definition *definition = definition_of(program, term->text);
+    if (!definition)
+        return false;
+    size_t visible = program->visible;
+    program->visible = (size_t)(definition - program->definitions);
+    bool has_sources = program_has(program, definition->term);
+    program->visible = visible;
+    return has_sources;
 }
 
 bool program_is_text(Program *program, const Term *term)
@@ -299,8 +284,11 @@ bool program_add_labels(Program *program, Term *term, Operand *operand, Error *e
 {
     term = term->kind == TERM_CAT ? term->left : term;
     *operand = (Operand){plain_column(program, term, true), NOT_FOUND};
-    return operand->column == NOT_FOUND ? program_add_numbers(program, term, operand, error)
-                                        : use_column(program, term, operand->column, error);
+    if (operand->column == NOT_FOUND)
+        return program_add_numbers(program, term, operand, error);
+    if (!is_trusted(GUARD_CODE))
+        APPEND(program->label_columns, program->label_count, operand->column);
+    return use_column(program, term, operand->column, error);
 }
 
 bool program_add_values(Program *program, Term *term, Operand *operand, Error *error)
@@ -313,6 +301,7 @@ bool program_add_filter(Program *program, Term *term, Error *error)
 {
     bool ok = bind_term(program, term, &program->filter, error);
     program->filter_steps = program->step_count;
+    program->filter_labels = program->label_count;
     return ok;
 }
 
@@ -351,7 +340,8 @@ bool program_finish(const Program *program, Error *error)
                  SHOWN_STRING(step->spelling), step->tally, plural(step->tally));
     }
     if (program->filter != NOT_FOUND)
-        note("--where kept %zu row%s and left out %zu", table->rows, plural(table->rows),
-             program->filtered_out);
+        note("--where kept %zu row%s and left out %zu: it is false in %zu, and missing in %zu",
+             table->rows, plural(table->rows), program->filter_false + program->filter_missing,
+             program->filter_false, program->filter_missing);
     return true;
 }

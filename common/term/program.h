@@ -23,6 +23,7 @@ typedef struct {
     Term *name, *term;
     size_t step; // NOT_FOUND until it is needed as numbers
     bool used;
+    bool recorded; // by a model, so it need not be used
 } Definition;
 
 typedef struct {
@@ -31,10 +32,12 @@ typedef struct {
     size_t step_count;
     Names step_keys; // so that no step is done twice
     Definition *definitions;
-    size_t definition_count, visible; // a definition sees only those before it
-    size_t filter, filter_steps;      // the step of --where, and how many come no later
-    size_t filtered_out;
-    bool from_user; // the terms being added were typed, not stored
+    size_t definition_count, visible;    // a definition sees only those before it
+    size_t filter, filter_steps;         // the step of --where, and how many come no later
+    size_t filter_false, filter_missing; // the rows that it has left out, by its value there
+    size_t *label_columns;               // those of the table that are read as labels
+    size_t label_count, filter_labels;   // how many, and how many of them the filter reads
+    bool from_user;                      // the terms being added were typed, not stored
 } Program;
 
 // Where a term's values are. A plain column has `column`; `step` is NOT_FOUND for its labels.
@@ -50,6 +53,11 @@ Term *program_parse(const Program *program, Text text, Error *error);
 Term *program_parse_item(const Program *program, Text *rest, Error *error);
 
 bool program_define(Program *program, Strings definitions, Error *error); // each NAME=TERM
+// The same, together with those that a model recorded. A typed one replaces those of its name.
+bool program_replay(Program *program, Strings recorded, Strings typed, Error *error);
+
+// NAME=TERM, as program_replay takes it. The caller frees it.
+char *definition_spelling(const Definition *definition);
 bool program_check_definitions_used(const Program *program, Error *error);
 
 // Rows where the term is not true are dropped before any later term is read.
@@ -62,7 +70,9 @@ bool program_add_labels(Program *program, Term *term, Operand *operand, Error *e
 // Labels for a text column or cat(...), numbers for the rest.
 bool program_add_values(Program *program, Term *term, Operand *operand, Error *error);
 
-bool program_redefines(const Program *program, const Term *term); // any of its columns
+bool program_defines(const Program *program, const Term *term); // any of its columns
+
+// Whether the table has all that the term is made of.
 bool program_has(Program *program, const Term *term);
 bool program_is_text(Program *program, const Term *term);
 

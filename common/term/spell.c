@@ -1,38 +1,5 @@
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "number/number.h"
 #include "term/grammar.h"
-
-static bool starts_escape(Text text)
-{
-    return text.length >= 4 && text_starts(text, "\\x") && isxdigit((unsigned char)text.bytes[2]) &&
-           isxdigit((unsigned char)text.bytes[3]);
-}
-
-void escape_text(Buffer *out, Text text)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char c = (unsigned char)text.bytes[i];
-        bool at_an_end = i == 0 || i + 1 == text.length;
-        if (iscntrl(c) || (c == ' ' && at_an_end) || starts_escape(text_after(text, i)))
-            buffer_printf(out, "\\x%02x", c);
-        else
-            buffer_put_char(out, text.bytes[i]);
-    }
-}
-
-void unescape_text(Buffer *out, Text text)
-{
-    while (text.length) {
-        bool escape = starts_escape(text);
-        char c = text.bytes[0];
-        if (escape)
-            c = (char)strtol((char[]){text.bytes[2], text.bytes[3], '\0'}, NULL, 16);
-        buffer_put_char(out, c);
-        text = text_after(text, escape ? 4 : 1);
-    }
-}
 
 static void spell_text(Buffer *out, Text text, bool reserved, const char delimiters[2])
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/escape.h"
 
 enum { DEEPEST_TERM = 64, MOST_TERM_PARTS = 4096 };
 
@@ -76,7 +77,3 @@ char *term_spelling(const Term *term);
 
 // Whether `text` is FUNCTION(...); if so, what is inside.
 bool term_unwrap(Text text, const char *function, Text *inside);
-
-// Control characters, and blanks at either end, as \xHH; and back.
-void escape_text(Buffer *out, Text text);
-void unescape_text(Buffer *out, Text text);

@@ -1,6 +1,7 @@
 // rg-design: from a table to a design of roles, terms, the bias and the target.
 #include "base/memory.h"
 #include "cli/tool.h"
+#include "defaults.h"
 #include "rows.h"
 #include "table/write.h"
 
@@ -20,6 +21,7 @@ static const Option term_options[] = {
 static const Option role_options[] = {
     {"weight", 0, OPTION_TEXT, AT(weight), "TERM", "a row's precision"},
     {"count", 0, OPTION_TEXT, AT(count), "TERM", "how many rows a row stands for"},
+    {"trials", 0, OPTION_TEXT, AT(trials), "TERM", "the target counts successes out of so many"},
     {"offset", 0, OPTION_TEXT, AT(offset), "TERM", "a term whose coefficient is fixed at 1"},
     {"group", 0, OPTION_TEXT, AT(group), "TERM", "the group, for rg-cv and clustered errors"},
     {"keep", 0, OPTION_REPEATED, AT(keep), "COL,...", "carry these along without fitting them"},
@@ -28,12 +30,14 @@ static const Option role_options[] = {
 
 typedef struct {
     Plan plan;
+    DefaultsCheck defaults;
     OneHot *one_hot; // or NULL
     Output *output;
 } Designer;
 
 typedef struct {
     Frame frame;
+    RowGaps gaps;
     Buffer rows;
     OneHotBlock one_hot;
 } Worker;
@@ -64,6 +68,7 @@ static void design_block(void *context, void *state, Block *block)
     Worker *worker = state;
     frame_run(&worker->frame, &plan->program, block);
     refuse_late_numbers(plan, block);
+    row_gaps_find(&worker->gaps, &designer->defaults, &worker->frame, block);
     if (designer->one_hot)
         one_hot_start_block(&worker->one_hot, plan, &worker->frame, block);
     worker->rows.length = 0;
@@ -76,6 +81,7 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     Designer *designer = context;
     Worker *worker = state;
     frame_merge(&worker->frame, &designer->plan.program, block);
+    defaults_check_add(&designer->defaults, &worker->gaps, block);
     if (designer->one_hot)
         return one_hot_keep_block(designer->one_hot, &worker->one_hot, block,
                                   buffer_text(&worker->rows), error);
@@ -87,7 +93,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     frame_free(&worker->frame);
     buffer_free(&worker->rows);
-
+    free(worker->gaps.gaps);
     one_hot_block_free(&worker->one_hot);
 }
 
@@ -95,25 +101,36 @@ static bool write_header(const Designer *designer, Error *error)
 {
     Buffer header = {0};
     for (size_t i = 0; i < designer->plan.count; i++)
-        buffer_put_cell(&header, names_text(&designer->plan.headers, i));
+        plan_put_header(&header, &designer->plan, i);
     buffer_end_row(&header);
     bool ok = output_write_lines(designer->output, buffer_text(&header), error);
     buffer_free(&header);
     return ok;
 }
 
+static bool read_table(Designer *designer, Table *table, Error *error)
+{
+    BlockJob job = {designer, sizeof(Worker), design_block, write_block, release_worker};
+    defaults_check_init(&designer->defaults, &designer->plan);
+    bool ok = table_run(table, &job, error) && program_finish(&designer->plan.program, error) &&
+              defaults_check_finish(&designer->defaults, error);
+    defaults_check_free(&designer->defaults);
+    return ok;
+}
+
 static bool write_design(Designer *designer, Table *table, const DesignSettings *settings,
                          Error *error)
 {
-    BlockJob job = {designer, sizeof(Worker), design_block, write_block, release_worker};
     if (!settings->one_hot)
-        return write_header(designer, error) && table_run(table, &job, error) &&
-               program_finish(&designer->plan.program, error);
+        return write_header(designer, error) && read_table(designer, table, error);
     OneHot one_hot;
     one_hot_init(&one_hot, &designer->plan, settings->memory);
     designer->one_hot = &one_hot;
-    bool ok = table_run(table, &job, error) && program_finish(&designer->plan.program, error) &&
-              one_hot_write(&one_hot, designer->output, error);
+    bool ok = read_table(designer, table, error);
+    if (ok) {
+        one_hot_record_references(&one_hot, &designer->plan.recipe);
+        ok = one_hot_write(&one_hot, designer->output, error);
+    }
     one_hot_free(&one_hot);
     designer->one_hot = NULL;
     return ok;
@@ -124,6 +141,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     const DesignSettings *settings = context;
     if (settings->drop.count && settings->predictors.count)
         return fail_usage(error, "--drop trims the default predictors, so it cannot go with -x");
+    if (settings->trials && !settings->target)
+        return fail_usage(error, "--trials needs the successes too: -y SUCCESSES --trials N");
     Table table;
     Designer designer = {.output = invocation->output};
     bool ok = table_open(&table, &settings->table, invocation->operands, error) &&

@@ -76,7 +76,7 @@ static void put_header(Buffer *out, const OneHot *one_hot, size_t **orders)
         const OutColumn *column = &plan->columns[i];
         size_t category = category_of(plan, i);
         if (!is_expanded(column))
-            buffer_put_cell(out, names_text(&plan->headers, i));
+            plan_put_header(out, plan, i);
         for (size_t rank = 1; is_expanded(column) && rank < one_hot->levels[category].count;
              rank++) {
             Term *term = term_is(term_copy(plan->columns[category].term->left),
@@ -133,6 +133,23 @@ static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buff
     bool ok = output_write_lines(output, buffer_text(out), error);
     out->length = 0;
     return ok;
+}
+
+void one_hot_record_references(const OneHot *one_hot, Recipe *recipe)
+{
+    const Plan *plan = one_hot->plan;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Names *levels = &one_hot->levels[i];
+        if (!levels->count)
+            continue;
+        size_t *order = levels_sorted(levels);
+        Term *term = term_is(term_copy(plan->columns[i].term->left), names_text(levels, order[0]));
+        char *spelling = term_spelling(term);
+        recipe_add(recipe, RECIPE_REFERENCE, text_of(spelling));
+        free(spelling);
+        term_free(term);
+        free(order);
+    }
 }
 
 bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)

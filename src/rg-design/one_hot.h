@@ -36,6 +36,8 @@ void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame,
                          const Block *block);
 bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows,
                         Error *error);
+// The levels that get no column, so that a model can tell them from levels that it has not seen.
+void one_hot_record_references(const OneHot *one_hot, Recipe *recipe);
 bool one_hot_write(const OneHot *one_hot, Output *output, Error *error);
 void one_hot_block_free(OneHotBlock *own);
 void one_hot_free(OneHot *one_hot);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/message.h"
 #include "cli/trust.h"
+#include "table/write.h"
 
 enum { HIGHEST_DEGREE = 64 };
 
@@ -15,15 +16,14 @@ typedef struct {
 } Planner;
 
 // Takes over the column's term, and returns the column's place. A repeat is added only once.
-static size_t add_column(Plan *plan, const char *role, OutColumn column)
+static size_t add_column(Plan *plan, Tag role, OutColumn column)
 {
-    Buffer header = {0};
-    buffer_printf(&header, "%s%s", role, *role && column.term ? "(" : "");
-    if (column.term)
-        term_spell(&header, column.term);
-    buffer_puts(&header, *role && column.term ? ")" : "");
-    size_t place = names_add(&plan->headers, buffer_text(&header));
-    buffer_free(&header);
+    char *spelling = column.term ? term_spelling(column.term) : text_copy(text_of(BIAS_NAME));
+    char *header = header_make(role, spelling);
+    size_t place = names_add(&plan->headers, text_of(header));
+    free(header);
+    free(spelling);
+    column.role = role;
     if (place == plan->count)
         APPEND(plan->columns, plan->count, column);
     else
@@ -53,7 +53,7 @@ static bool bind_column(Planner *planner, Term *term, Binder *binder, OutColumn 
     return false;
 }
 
-static bool add_role(Planner *planner, const char *role, Term *term, Binder *binder)
+static bool add_role(Planner *planner, Tag role, Term *term, Binder *binder)
 {
     OutColumn column;
     if (!bind_column(planner, term, binder, &column))
@@ -64,7 +64,7 @@ static bool add_role(Planner *planner, const char *role, Term *term, Binder *bin
     return true;
 }
 
-static bool add_single_role(Planner *planner, const char *role, const char *text, Binder *binder)
+static bool add_single_role(Planner *planner, Tag role, const char *text, Binder *binder)
 {
     return !text ||
            add_role(planner, role, program_parse(planner->program, text_of(text), planner->error),
@@ -85,7 +85,7 @@ static bool for_each_item(Planner *planner, Strings lists, bool (*take)(Planner 
 
 static bool add_kept(Planner *planner, Term *term)
 {
-    return add_role(planner, "as_keep", term, program_add_labels);
+    return add_role(planner, TAG_KEEP, term, program_add_labels);
 }
 
 static bool drop_column(Planner *planner, Term *term)
@@ -117,7 +117,7 @@ static bool add_main_effect(Planner *planner, Term *term, size_t *place)
         return false;
     column.kind = category ? OUT_CATEGORY : OUT_VALUES;
     column.guessed = guessed;
-    *place = add_column(planner->plan, "", column);
+    *place = add_column(planner->plan, TAG_NONE, column);
     return true;
 }
 
@@ -139,7 +139,7 @@ static bool add_slopes(Planner *planner, const Term *category, const Term *numbe
     const OutColumn *columns = planner->plan->columns;
     Term *product =
         term_new(TERM_MULTIPLY, term_copy(columns[first].term), term_copy(columns[second].term));
-    add_column(planner->plan, "",
+    add_column(planner->plan, TAG_NONE,
                (OutColumn){OUT_SLOPES, columns[second].operand, product, first, false});
     return true;
 }
@@ -227,14 +227,20 @@ static bool add_default_predictors(Planner *planner)
             note("column %zu has no name of its own, and is left out as a row index", i + 1);
             continue;
         }
+        if (header_tag(column->name, NULL) != TAG_NONE) {
+            note("%s was written by rg-tools, and is no default predictor", SHOWN(column->name));
+            continue;
+        }
         if (column->is_identifier && !is_trusted(GUARD_IDENTIFIER))
             return fail(
                 planner->error,
                 "%s: column %s is text with nearly every value different, like an identifier\n"
                 "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
                 table->name, SHOWN(column->name));
-        if (!add_predictor(planner, term_column(column->name)))
+        size_t place;
+        if (!add_main_effect(planner, term_column(column->name), &place))
             return false;
+        planner->plan->columns[place].by_default = true;
     }
     return true;
 }
@@ -279,8 +285,8 @@ static bool add_fitted_columns(Planner *planner, const DesignSettings *settings)
     bool ok = settings->predictors.count
                   ? for_each_item(planner, settings->predictors, add_typed_predictor)
                   : add_default_predictors(planner);
-    size_t bias = add_column(plan, "bias", (OutColumn){.kind = OUT_BIAS});
-    size_t place = add_column(plan, "", target);
+    size_t bias = add_column(plan, TAG_NONE, (OutColumn){.kind = OUT_BIAS});
+    size_t place = add_column(plan, TAG_NONE, target);
     if (ok && place < bias)
         return fail_usage(
             planner->error,
@@ -301,6 +307,19 @@ static void note_guessed_categories(const Plan *plan)
     buffer_free(&list);
 }
 
+static void record_options(Plan *plan, const DesignSettings *settings)
+{
+    for (size_t i = 0; i < plan->program.definition_count; i++) {
+        char *definition = definition_spelling(&plan->program.definitions[i]);
+        recipe_add(&plan->recipe, RECIPE_LET, text_of(definition));
+        free(definition);
+    }
+    const Strings *marks = &settings->table.missing_marks;
+    for (size_t i = 0; i < marks->count; i++)
+        if (*marks->items[i])
+            recipe_add(&plan->recipe, RECIPE_NA, text_of(marks->items[i]));
+}
+
 bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *error)
 {
     program_init(&plan->program, table);
@@ -308,22 +327,31 @@ bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *
     bool ok = program_define(&plan->program, settings->definitions, error) &&
               add_filter(&planner, settings->where) &&
               for_each_item(&planner, settings->drop, drop_column) &&
-              add_single_role(&planner, "as_group", settings->group, program_add_labels) &&
+              add_single_role(&planner, TAG_GROUP, settings->group, program_add_labels) &&
               for_each_item(&planner, settings->keep, add_kept) &&
-              add_single_role(&planner, "as_weight", settings->weight, program_add_numbers) &&
-              add_single_role(&planner, "as_count", settings->count, program_add_numbers) &&
-              add_single_role(&planner, "as_offset", settings->offset, program_add_numbers) &&
+              add_single_role(&planner, TAG_WEIGHT, settings->weight, program_add_numbers) &&
+              add_single_role(&planner, TAG_COUNT, settings->count, program_add_numbers) &&
+              add_single_role(&planner, TAG_TRIALS, settings->trials, program_add_numbers) &&
+              add_single_role(&planner, TAG_OFFSET, settings->offset, program_add_numbers) &&
               add_fitted_columns(&planner, settings) &&
               program_check_definitions_used(&plan->program, error);
     free(planner.taken);
-    if (ok)
+    if (ok) {
         note_guessed_categories(plan);
-    for (size_t i = 0; ok && i < plan->program.definition_count; i++)
-        if (table_column_named(table, plan->program.definitions[i].name->text) != NOT_FOUND)
-            note(
-                "the model will take %s as redefined here, so give rg-predict the same --let for tables like this one",
-                SHOWN(plan->program.definitions[i].name->text));
+        record_options(plan, settings);
+    }
     return ok;
+}
+
+void plan_put_header(Buffer *out, const Plan *plan, size_t column)
+{
+    if (plan->columns[column].kind != OUT_BIAS) {
+        buffer_put_cell(out, names_text(&plan->headers, column));
+        return;
+    }
+    char *header = recipe_header(&plan->recipe);
+    buffer_put_cell(out, text_of(header));
+    free(header);
 }
 
 void plan_free(Plan *plan)
@@ -332,5 +360,6 @@ void plan_free(Plan *plan)
         term_free(plan->columns[i].term);
     free(plan->columns);
     names_free(&plan->headers);
+    recipe_free(&plan->recipe);
     program_free(&plan->program);
 }

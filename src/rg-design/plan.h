@@ -1,10 +1,12 @@
 // The design's columns, worked out from the options and the table's header.
 #pragma once
 
+#include "header/recipe.h"
+#include "header/vocabulary.h"
 #include "term/program.h"
 
 typedef struct {
-    const char *target, *weight, *count, *offset, *group;
+    const char *target, *weight, *count, *trials, *offset, *group;
     Strings predictors, drop, keep, where, definitions;
     bool one_hot;
     size_t memory;
@@ -19,6 +21,8 @@ typedef struct {
     Term *term;
     size_t category; // of slopes: the column of their cat(...)
     bool guessed;    // a category only because its column looked like text
+    Tag role;
+    bool by_default; // a predictor that nobody named
 } OutColumn;
 
 typedef struct {
@@ -26,7 +30,10 @@ typedef struct {
     OutColumn *columns;
     size_t count;
     Names headers; // in step with the columns
+    Recipe recipe;
 } Plan;
 
 bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *error);
+// A column's header, with the recipe as it now stands if that is the bias.
+void plan_put_header(Buffer *out, const Plan *plan, size_t column);
 void plan_free(Plan *plan);

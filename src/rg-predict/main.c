@@ -213,7 +213,7 @@ static bool predict_table(Predictor *predictor, Table *table, const Settings *se
         if (scorer->columns[i].kind == SCORE_FILLED &&
             !bind_measured(predictor, &scorer->columns[i], error))
             return false;
-    if (program_redefines(program, scorer->target))
+    if (program_defines(program, scorer->target))
         note(
             "the predictions are in the model's unit, but the table's own target is written as it was: "
             "give rg-metrics the conversion as --truth, and rg-las --curve the unit");

@@ -1,0 +1,40 @@
+// What turned a user's table into a design, beyond what the design's terms say. It travels in the
+// header of the bias column, as in "bias(let x=x/100; na -200)", so the rows are as they would be
+// without it. The model keeps it, and rg-predict replays it.
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    RECIPE_LET,       // NAME=TERM, both in canonical spelling
+    RECIPE_NA,        // as --na takes it
+    RECIPE_REFERENCE, // COLUMN=LEVEL: the level for which --one-hot wrote no column
+    RECIPE_KINDS,
+} RecipeKind;
+
+typedef struct {
+    char **items;
+    size_t count;
+} RecipeSteps;
+
+// Zeroed, it is empty. Steps of one kind keep their order.
+typedef struct {
+    RecipeSteps steps[RECIPE_KINDS];
+} Recipe;
+
+extern const char *const recipe_keys[RECIPE_KINDS];
+
+RecipeKind recipe_kind_named(Text key); // or RECIPE_KINDS
+
+void recipe_add(Recipe *recipe, RecipeKind kind, Text step);
+void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped);
+bool recipe_is_empty(const Recipe *recipe);
+bool recipe_steps_equal(const RecipeSteps *a, const RecipeSteps *b);
+void recipe_forget(Recipe *recipe, RecipeKind kind);
+void recipe_free(Recipe *recipe);
+
+// The header of the bias column; the caller frees it.
+char *recipe_header(const Recipe *recipe);
+
+// Adds the steps in such a header. False if one is of no known kind.
+bool recipe_read_header(Recipe *recipe, Text header);

@@ -1,0 +1,52 @@
+// The names that the tools give their own columns. Each is a tag around a term's spelling, as in
+// as_weight(1/w) or pred(DTS), but for the bias. No other file spells one out.
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    TAG_NONE,
+
+    // The roles of a design's columns.
+    TAG_WEIGHT,
+    TAG_COUNT,
+    TAG_TRIALS,
+    TAG_OFFSET,
+    TAG_GROUP,
+    TAG_KEEP,
+
+    // What rg-predict and rg-cv add.
+    TAG_TRUTH,
+    TAG_PROBABILITY,
+    TAG_PREDICTION,
+    TAG_LOGIT,
+    TAG_ODDS,
+    TAG_FILLED,
+    TAG_LOW,
+    TAG_HIGH,
+    TAG_OUTSIDE,
+
+    TAG_KINDS,
+} Tag;
+
+typedef struct {
+    const char *name;
+    bool is_role;
+    bool follows_prediction; // it says nothing true once its pred(...) has been replaced
+} TagMeaning;
+
+extern const TagMeaning tag_meanings[TAG_KINDS];
+
+// The header's tag, and unless `inside` is NULL what stands within it: all of it, for TAG_NONE.
+Tag header_tag(Text header, Text *inside);
+
+// A new header; the caller frees it.
+char *header_make(Tag tag, const char *spelling);
+
+// A design's column of ones. Its header also carries any recipe: bias(...).
+#define BIAS_NAME "bias"
+
+bool header_is_bias(Text header);
+
+// What stands within bias(...); nothing for any other header.
+Text header_recipe(Text header);

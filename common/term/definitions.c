@@ -1,0 +1,165 @@
+// --let: the names that a program's terms may use besides the table's columns.
+#include "base/memory.h"
+#include "term/program.h"
+
+// Takes over both terms.
+static void add_definition(Program *program, Term *name, Term *term, bool recorded)
+{
+    size_t column = table_column_like(program->table, name->text);
+    if (column != NOT_FOUND)
+        term_set_text(name, program->table->columns[column].name);
+    Definition definition = {.name = name, .term = term, .step = NOT_FOUND, .recorded = recorded};
+    APPEND(program->definitions, program->definition_count, definition);
+    program->visible = program->definition_count;
+}
+
+// Takes NAME= off the front of a definition. A name in braces may itself hold a "=".
+static Term *cut_name(Text *definition)
+{
+    *definition = text_trim(*definition);
+    Text whole = *definition;
+    Text name = text_trim(text_cut(definition, '='));
+    if (!text_starts(name, "{"))
+        return term_column(name);
+    while (definition->length && name.bytes[name.length - 1] != '}') {
+        Text more = text_cut(definition, '=');
+        name = text_trim(text_between(whole.bytes, more.bytes + more.length));
+    }
+    return term_of_header(name);
+}
+
+static bool define_typed(Program *program, const char *definition, Error *error)
+{
+    Text text = text_of(definition);
+    Term *name = cut_name(&text);
+    Term *term = NULL;
+    if (!name->text.length || !text.length)
+        error_set(error, STATUS_USAGE, "--let takes NAME=TERM, not \"%s\"",
+                  SHOWN_STRING(definition));
+    else
+        term = program_parse(program, text_trim(text), error);
+    if (term)
+        add_definition(program, name, term, false);
+    else
+        term_free(name);
+    return term != NULL;
+}
+
+bool program_define(Program *program, Strings definitions, Error *error)
+{
+    for (size_t i = 0; i < definitions.count; i++)
+        if (!define_typed(program, definitions.items[i], error))
+            return false;
+    return true;
+}
+
+// A table that lacks the sources but has the name has been through the definition already.
+static bool define_recorded(Program *program, const char *definition, Error *error)
+{
+    Text text = text_of(definition);
+    Term *name = cut_name(&text);
+    Term *term = term_parse(text, error);
+    if (!term) {
+        term_free(name);
+        error->status = STATUS_FAILED;
+        error_prefix(error, "the model's recipe is damaged: ");
+        return false;
+    }
+    if (!program_has(program, term) && program_has(program, name)) {
+        term_free(name);
+        term_free(term);
+    } else {
+        add_definition(program, name, term, true);
+    }
+    return true;
+}
+
+static bool have_same_name(const char *first, const char *second)
+{
+    Text first_text = text_of(first), second_text = text_of(second);
+    Term *a = cut_name(&first_text), *b = cut_name(&second_text);
+    bool same = text_equal_ignoring_case(a->text, b->text);
+    term_free(a);
+    term_free(b);
+    return same;
+}
+
+static bool term_uses(const Term *term, Text name)
+{
+    if (!term)
+        return false;
+    if (term->kind == TERM_COLUMN)
+        return text_equal_ignoring_case(term->text, name);
+    return term_uses(term->left, name) || term_uses(term->right, name);
+}
+
+static bool depends_on(const char *later, const char *earlier)
+{
+    Text later_text = text_of(later), earlier_text = text_of(earlier);
+    term_free(cut_name(&later_text));
+    Term *name = cut_name(&earlier_text), *term = term_of_header(text_trim(later_text));
+    bool depends = term_uses(term, name->text);
+    term_free(name);
+    term_free(term);
+    return depends;
+}
+
+// For each typed definition, how many of the recorded ones come before it. One that replaces
+// others takes the place of the first; the rest come as early as they can, since they supply the
+// model's sources. The caller frees the list.
+static size_t *place_typed(Strings recorded, Strings typed)
+{
+    size_t *places = NEW(size_t, typed.count);
+    for (size_t i = 0; i < typed.count; i++) {
+        for (size_t k = recorded.count; k--;)
+            if (have_same_name(typed.items[i], recorded.items[k]))
+                places[i] = k;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (depends_on(typed.items[i], typed.items[earlier]))
+                places[i] = larger(places[i], places[earlier]);
+    }
+    return places;
+}
+
+static bool is_replaced(const char *recorded, Strings typed)
+{
+    for (size_t i = 0; i < typed.count; i++)
+        if (have_same_name(recorded, typed.items[i]))
+            return true;
+    return false;
+}
+
+bool program_replay(Program *program, Strings recorded, Strings typed, Error *error)
+{
+    size_t *places = place_typed(recorded, typed);
+    bool ok = true;
+    for (size_t place = 0; ok && place <= recorded.count; place++) {
+        for (size_t i = 0; ok && i < typed.count; i++)
+            if (places[i] == place)
+                ok = define_typed(program, typed.items[i], error);
+        if (ok && place < recorded.count && !is_replaced(recorded.items[place], typed))
+            ok = define_recorded(program, recorded.items[place], error);
+    }
+    free(places);
+    return ok;
+}
+
+char *definition_spelling(const Definition *definition)
+{
+    Buffer out = {0};
+    term_spell(&out, definition->name);
+    buffer_put_char(&out, '=');
+    term_spell(&out, definition->term);
+    return buffer_string(&out);
+}
+
+bool program_check_definitions_used(const Program *program, Error *error)
+{
+    for (size_t i = 0; i < program->definition_count; i++) {
+        const Definition *definition = &program->definitions[i];
+        if (!definition->used && !definition->recorded)
+            return fail_usage(error, "--let defines %s, which no term uses\nCheck its spelling.",
+                              SHOWN(definition->name->text));
+    }
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "defaults.h"
+
+#include "base/memory.h"
+#include "cli/trust.h"
+#include "fit/rows.h"
+
+// Any other value is the number of the one column that is missing.
+enum { NO_GAP = INT32_MAX, SEVERAL_GAPS = INT32_MAX - 1 };
+
+void defaults_check_init(DefaultsCheck *check, const Plan *plan)
+{
+    *check = (DefaultsCheck){.plan = plan,
+                             .counts_levels = !is_trusted(GUARD_IDENTIFIER),
+                             .sole_gaps = NEW(size_t, plan->count),
+                             .levels = NEW(Names, plan->count)};
+    for (size_t i = 0; i < plan->count; i++) {
+        const OutColumn *column = &plan->columns[i];
+        if (column->by_default)
+            check->default_count++;
+        // A row that stands for many can bear a coefficient of its own.
+        if (column->role == TAG_COUNT || column->role == TAG_TRIALS)
+            check->counts_levels = false;
+    }
+}
+
+void defaults_check_free(DefaultsCheck *check)
+{
+    for (size_t i = 0; i < check->plan->count; i++)
+        names_free(&check->levels[i]);
+    free(check->levels);
+    free(check->sole_gaps);
+}
+
+static void mark_gap(RowGaps *own, const Block *block, size_t row, size_t column)
+{
+    if (!own->any_gap) {
+        RESERVE(own->gaps, own->capacity, block->rows);
+        for (size_t i = 0; i < block->rows; i++)
+            own->gaps[i] = NO_GAP;
+        own->any_gap = true;
+    }
+    own->gaps[row] = own->gaps[row] == NO_GAP ? (uint32_t)column : SEVERAL_GAPS;
+}
+
+static void find_gaps_in(RowGaps *own, const Frame *frame, const Block *block, Operand operand,
+                         size_t column)
+{
+    if (operand.step == NOT_FOUND) {
+        for (size_t row = 0; row < block->rows; row++)
+            if (!block_label(block, row, operand.column).length)
+                mark_gap(own, block, row, column);
+        return;
+    }
+    const NumberColumn *read = frame->results[operand.step].column;
+    if (read && !read->gaps)
+        return;
+    const double *values = frame_values(frame, operand.step);
+    for (size_t row = 0; row < block->rows; row++)
+        if (isnan(values[row]))
+            mark_gap(own, block, row, column);
+}
+
+void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame, const Block *block)
+{
+    own->any_gap = false;
+    if (!check->default_count)
+        return;
+    for (size_t i = 0; i < check->plan->count; i++) {
+        const OutColumn *column = &check->plan->columns[i];
+        if (column->kind != OUT_BIAS && column->role != TAG_KEEP && column->role != TAG_GROUP)
+            find_gaps_in(own, frame, block, column->operand, i);
+    }
+}
+
+static void add_levels(DefaultsCheck *check, const Block *block, size_t row)
+{
+    for (size_t i = 0; i < check->plan->count; i++) {
+        const OutColumn *column = &check->plan->columns[i];
+        if (column->kind == OUT_CATEGORY)
+            names_add(&check->levels[i], block_label(block, row, column->operand.column));
+    }
+}
+
+void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Block *block)
+{
+    if (!check->default_count)
+        return;
+    // No model has more coefficients, so with more rows some degrees of freedom are left.
+    if (check->complete_rows > MOST_COEFFICIENTS)
+        check->counts_levels = false;
+    if (!own->any_gap && !check->counts_levels) {
+        check->complete_rows += block->rows - block->dropped;
+        return;
+    }
+    for (size_t row = 0; row < block->rows; row++) {
+        uint32_t gap = own->any_gap ? own->gaps[row] : NO_GAP;
+        if (!block_keeps(block, row) || gap == SEVERAL_GAPS)
+            continue;
+        if (gap != NO_GAP) {
+            check->sole_gaps[gap]++;
+            continue;
+        }
+        check->complete_rows++;
+        if (check->counts_levels)
+            add_levels(check, block, row);
+    }
+}
+
+static Text name_of(const OutColumn *column)
+{
+    return column->kind == OUT_CATEGORY ? column->term->left->text : column->term->text;
+}
+
+static bool refuse_sparse_predictor(const DefaultsCheck *check, Error *error)
+{
+    const Plan *plan = check->plan;
+    if (check->default_count < 2 || is_trusted(GUARD_SPARSE))
+        return true;
+    for (size_t i = 0; i < plan->count; i++) {
+        size_t lost = check->sole_gaps[i];
+        if (plan->columns[i].by_default && lost > check->complete_rows)
+            return fail(
+                error,
+                "%s: column %s is missing in %zu of the %zu rows that the other predictors would keep\n"
+                "Leave it out with --drop. To fit on the %zu that have it, name the predictors with -x, or say --trust=sparse.",
+                plan->program.table->name, SHOWN(name_of(&plan->columns[i])), lost,
+                lost + check->complete_rows, check->complete_rows);
+    }
+    return true;
+}
+
+static bool refuse_saturating_category(const DefaultsCheck *check, Error *error)
+{
+    const Plan *plan = check->plan;
+    size_t numbers = 1, contrasts = 0, largest = 0; // the first number is the bias
+    for (size_t i = 0; i < plan->count; i++) {
+        size_t levels = check->levels[i].count;
+        if (levels)
+            contrasts += levels - 1;
+        else if (plan->columns[i].by_default)
+            numbers++;
+        if (levels > check->levels[largest].count)
+            largest = i;
+    }
+    size_t rows = check->complete_rows;
+    if (!check->counts_levels || numbers >= rows || numbers + contrasts < rows)
+        return true;
+    return fail(
+        error,
+        "%s: column %s is text with %zu levels in %zu rows, so a fit would be exact and tell nothing\n"
+        "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
+        plan->program.table->name, SHOWN(name_of(&plan->columns[largest])),
+        check->levels[largest].count, rows);
+}
+
+bool defaults_check_finish(const DefaultsCheck *check, Error *error)
+{
+    return refuse_sparse_predictor(check, error) && refuse_saturating_category(check, error);
+}
