@@ -1,74 +1,89 @@
 // rg-linfit: least squares on a design, or on partial fits.
-#include "train/fitter.h"
-#include "train/partial.h"
+#include "base/memory.h"
+#include "cli/fitter.h"
+#include "cli/tool.h"
+#include "train/load.h"
 
 typedef struct {
+    const FitOptions *options;
     Training training;
-    Roster roster;
-} Merger;
+    ShardList merged;
+} Input;
 
-static bool take_partial(void *context, const Document *partial, Error *error)
+static bool merge_partial(void *context, const Document *partial, Error *error)
 {
-    Merger *merger = context;
-    bool fresh;
-    if (!text_is(document_text(partial, "family"), "linear"))
+    Input *input = context;
+    const FitSettings *settings = &input->options->fit;
+    if (!text_is(document_text(partial, "family"), settings->family->name))
         return fail(
             error,
             "%s: this partial fit is not a linear one\nA logistic fit takes several rounds: see rg-logfit --map.",
             partial->name);
-    return roster_admit(&merger->roster, partial, &fresh, error) &&
-           (!fresh || partial_merge_sums(&merger->training, partial, NULL, NULL, error));
+    bool fresh;
+    if (!shard_list_admit(&input->merged, partial, input->training.context, &fresh, error))
+        return false;
+    if (!fresh)
+        return true;
+    ColumnMap map;
+    bool ok = partial_merge(&input->training, partial, settings->no_bias, &map, error);
+    free(map.columns);
+    return ok;
 }
 
-static bool write_partial(const Merger *merger, const FitSettings *settings, Output *output,
-                          Error *error)
+static bool read_input(Input *input, Strings paths, Error *error)
+{
+    const FitOptions *options = input->options;
+    if (!options->merge)
+        return training_read(&input->training, &options->fit, paths, error);
+    return partials_read(paths, merge_partial, input, error) &&
+           shard_list_check_count(&input->merged, options->shards, error);
+}
+
+static bool write_partial(const Input *input, Output *output, Error *error)
 {
     Buffer text = {0};
-    partial_put_opening(&text, true);
-    if (settings->merge)
-        roster_put(&text, &merger->roster);
+    partial_put_opening(&text, &input->training);
+    if (input->options->merge)
+        shard_list_put(&text, &input->merged);
     else
-        partial_put_shard(&text, &merger->training, settings->shard);
-    partial_put_sums(&text, &merger->training);
-    return partial_write(&text, output, error);
+        shard_put(&text, &input->training, input->options->shard);
+    partial_put_sums(&text, &input->training);
+    partial_put_end(&text);
+    return write_and_free(output, &text, error);
 }
 
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
-    FitSettings *settings = context;
-    if (settings->partial)
+    FitOptions *options = context;
+    if (options->partial)
         output_begin(invocation->output); // or a failed shard would just be missing from the merge
-    if (!fit_settings_check(settings, error))
+    if (!fit_options_check(options, error))
         return false;
-    if (settings->merge && settings->shard)
-        return fail_usage(
-            error, "--shard cannot be combined with --merge: merged shards keep their own names");
-    Merger merger = {0};
-    bool ok = settings->merge
-                  ? partials_read(invocation->operands, take_partial, &merger, error) &&
-                        roster_check_count(&merger.roster, settings->shards, error)
-                  : fitter_load(&merger.training, settings, invocation->operands, error);
-    ok = ok && (settings->partial
-                    ? write_partial(&merger, settings, invocation->output, error)
-                    : fitter_fit(&merger.training, settings, NULL, invocation->output, error));
-    training_free(&merger.training);
-    roster_free(&merger.roster);
+    Input input = {.options = options};
+    training_init(&input.training, &options->fit, &invocation->context);
+    bool ok = read_input(&input, invocation->operands, error);
+    if (ok && options->partial)
+        ok = write_partial(&input, invocation->output, error);
+    else if (ok)
+        ok = fitter_fit(&input.training, options, NULL, invocation->output, error);
+    training_free(&input.training);
+    shard_list_free(&input.merged);
     return ok;
 }
 
 int main(int argc, char **argv)
 {
-    FitSettings settings = {.linear = true};
+    FitOptions options = {.fit.family = &linear_family};
     const OptionGroup groups[] = {
-        {"Fitting", fit_options, &settings}, {"", linear_options, &settings},
-        {"", trace_options, &settings},      {"Shards", shard_options, &settings},
-        {"", merge_options, &settings},      {0}};
+        {"Fitting", fit_options, &options}, {"", linear_options, &options},
+        {"", trace_options, &options},      {"Shards", shard_options, &options},
+        {"", merge_options, &options},      {0}};
     const Tool tool = {"rg-linfit",
                        "[DESIGN]...",
                        "Fit a linear model to a design by least squares.",
                        "rg-design -y DTS -x GR,RHOB wells.csv | rg-linfit > dts.model",
                        groups,
-                       &settings,
+                       &options,
                        run};
     return tool_main(&tool, argc, argv);
 }

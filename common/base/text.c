@@ -122,3 +122,12 @@ void buffer_free(Buffer *buffer)
     free(buffer->bytes);
     *buffer = (Buffer){0};
 }
+
+int choice_number(const char *choices, const char *word)
+{
+    Text rest = text_of(choices);
+    for (int number = 1; rest.length; number++)
+        if (text_is(text_cut(&rest, '|'), word))
+            return number;
+    return 0;
+}

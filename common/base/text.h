@@ -69,6 +69,15 @@ Text text_cut(Text *rest, char separator);
 Text text_cut_line(Text *rest);
 size_t text_count_lines(Text text); // the line ends in it
 
+// The place of `word` among "a|b|c", counted from 1; or 0.
+int choice_number(const char *choices, const char *word);
+
+// A list of borrowed strings.
+typedef struct {
+    const char **items;
+    size_t count;
+} Strings;
+
 // Vector code reads and writes past the end of a buffer's text, by this much at most.
 enum { BUFFER_SLACK = 128 };
 

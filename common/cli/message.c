@@ -25,7 +25,7 @@ bool message_is_quiet(void)
 }
 
 // In one write, so that the stages of a pipe do not mix their lines.
-static void print(const char *message)
+void message_print(const char *message)
 {
     outputs_end_lines();
     Buffer out = {0};
@@ -49,10 +49,10 @@ void note(const char *format, ...)
     va_start(arguments, format);
     error_set_list(&text, STATUS_DONE, format, arguments);
     va_end(arguments);
-    print(text.message);
+    message_print(text.message);
 }
 
 void message_print_error(const Error *error)
 {
-    print(error->message);
+    message_print(error->message);
 }

@@ -10,4 +10,5 @@ bool message_is_quiet(void);
 // Something the user should know of a result that is right all the same. -q silences it.
 PRINTF_LIKE(1) void note(const char *format, ...);
 
+void message_print(const char *message);
 void message_print_error(const Error *error);

@@ -24,15 +24,6 @@ typedef struct {
     Buffer letters;
 } Parser;
 
-int choice_number(const char *choices, const char *word)
-{
-    Text rest = text_of(choices);
-    for (int number = 1; rest.length; number++)
-        if (text_is(text_cut(&rest, '|'), word))
-            return number;
-    return 0;
-}
-
 static bool set_number(const Slot *slot, const char *argument, Error *error)
 {
     const Option *option = slot->option;

@@ -3,11 +3,6 @@
 
 #include "base/error.h"
 
-typedef struct {
-    const char **items;
-    size_t count;
-} Strings;
-
 typedef enum {
     OPTION_FLAG,            // bool
     OPTION_TEXT,            // const char *
@@ -50,6 +45,3 @@ typedef struct {
 bool options_parse(const OptionGroup *groups, int argc, char **argv, Strings *operands,
                    Error *error);
 void options_free(const OptionGroup *groups);
-
-// The place of `word` among "a|b|c", counted from 1; or 0.
-int choice_number(const char *choices, const char *word);

@@ -27,11 +27,6 @@ void output_begin(Output *output);
 
 bool output_write(Output *output, Text text, Error *error);
 
-static inline bool output_write_lines(Output *output, Text lines, Error *error)
-{
-    return output_write(output, lines, error);
-}
-
 // Writes the line ends that are waiting, so that a message does not land in the middle of a row.
 void outputs_end_lines(void);
 

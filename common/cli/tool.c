@@ -88,7 +88,7 @@ static bool describe(const Tool *tool, const OptionGroup *groups, const CommonSe
 static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSettings *common,
                           int argc, char **argv, Error *error)
 {
-    Invocation invocation;
+    Invocation invocation = {0};
     if (!options_parse(groups, argc, argv, &invocation.operands, error)) {
         if (!common->output)
             output_open(NULL, error); // so that this failure too travels down a pipe
@@ -98,6 +98,12 @@ static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSet
     trust_set(common->trust);
     parallel_set_threads(common->threads);
     progress_start();
+    invocation.context = (Context){.trusted = common->trust,
+                                   .note = common->quiet ? NULL : message_print,
+                                   .show_reading = progress_reading,
+                                   .show_iteration = progress_iterating,
+                                   .end_reading = progress_clear,
+                                   .wait_for_input = outputs_set_waiting};
     // Someone who adds --help to a command does not mean it to replace the file of -o.
     invocation.output_path = common->help || common->version ? NULL : common->output;
     invocation.output = output_open(invocation.output_path, error);

@@ -1,10 +1,12 @@
 // What every program shares: the common options, signals, the output's fate and the exit status.
 #pragma once
 
+#include "base/context.h"
 #include "cli/options.h"
 #include "cli/output.h"
 
 typedef struct {
+    Context context;
     Strings operands;
     Output *output;
     const char *output_path; // NULL for standard output

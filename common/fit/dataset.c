@@ -7,66 +7,70 @@ typedef struct {
     const Dataset *dataset;
     Visitor *visitor;
     size_t next, thinning;
-} Tour;
+} Traversal;
 
 static bool take_chunk(void *context, void *state)
 {
-    Tour *tour = context;
+    Traversal *traversal = context;
     Visit *visit = state;
-    visit->chunk = tour->next;
-    tour->next += tour->thinning;
-    return visit->chunk < tour->dataset->spool->count;
-}
-
-static void leave_out_fold(const Dataset *dataset, Visit *visit)
-{
-    uint32_t *listed = scratch_aligned(&visit->listed, visit->rows.count * sizeof *listed);
-    folds_of_rows(dataset->folds, &visit->rows, listed);
-    size_t count = 0;
-    for (uint32_t row = 0; row < visit->rows.count; row++) {
-        bool kept = listed[row] != dataset->held_out;
-        listed[count] = row;
-        count += kept;
-    }
-    if (count < visit->rows.count)
-        visit->rows = rows_select(dataset->shape, &visit->rows, listed, count, &visit->selected);
+    visit->chunk = traversal->next;
+    traversal->next += traversal->thinning;
+    return visit->chunk < traversal->dataset->spool->count;
 }
 
 static void weigh_classes(const Dataset *dataset, Visit *visit)
 {
     Rows *rows = &visit->rows;
-    double *weight = scratch_aligned(&visit->weights, rows->stride * sizeof *weight);
-    for (size_t row = 0; row < rows->stride; row++)
-        weight[row] = rows->weight[row] * dataset->class_weight[(int)rows->target[row]];
+    const double *by_class = dataset->class_weight;
+    double *weight = scratch_aligned(&visit->reweighted, 2 * rows->stride * sizeof *weight);
+    if (dataset->shape->has_trials) {
+        // A row holds both classes, so its share of successes changes too.
+        double *share = weight + rows->stride;
+        for (size_t row = 0; row < rows->stride; row++) {
+            double successes = by_class[1] * rows->target[row];
+            double both = successes + by_class[0] * (1 - rows->target[row]);
+            weight[row] = rows->weight[row] * both;
+            share[row] = successes / both;
+        }
+        rows->target = share;
+    } else {
+        for (size_t row = 0; row < rows->stride; row++)
+            weight[row] = rows->weight[row] * by_class[(int)rows->target[row]];
+    }
     rows->weight = weight;
 }
 
 static void work_on_chunk(void *context, void *state)
 {
-    const Tour *tour = context;
-    const Dataset *dataset = tour->dataset;
+    const Traversal *traversal = context;
+    const Dataset *dataset = traversal->dataset;
     Visit *visit = state;
     void *bytes = spool_get(dataset->spool, visit->chunk, &visit->loaded, &visit->error);
     visit->failed = !bytes;
     if (visit->failed)
         return;
     visit->rows = rows_at(dataset->shape, bytes);
-    if (dataset->folds)
-        leave_out_fold(dataset, visit);
+    if (dataset->filter.apply)
+        dataset->filter.apply(dataset->filter.context, visit);
+    if (visit->failed)
+        return;
     if (dataset->class_weight)
         weigh_classes(dataset, visit);
-    if (visit->rows.count || tour->visitor->sees_empty)
-        tour->visitor->work(tour->visitor->context, state);
+    if (visit->rows.count || traversal->visitor->sees_empty)
+        traversal->visitor->work(traversal->visitor->context, state);
 }
 
 static bool merge_chunk(void *context, void *state, Error *error)
 {
-    const Visitor *visitor = ((Tour *)context)->visitor;
+    const Visitor *visitor = ((Traversal *)context)->visitor;
     const Visit *visit = state;
-    if (visit->failed)
+    if (visit->failed) {
         *error = visit->error;
-    return !visit->failed && (!(visit->rows.count || visitor->sees_empty) ||
-                              visitor->merge(visitor->context, state, error));
+        return false;
+    }
+    if (!visit->rows.count && !visitor->sees_empty)
+        return true;
+    return visitor->merge(visitor->context, state, error);
 }
 
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error)
@@ -75,8 +79,8 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
         visitor->threads = smaller(parallel_threads(), larger(dataset->spool->count, 1));
         visitor->states = memory_zeroed(visitor->threads, visitor->state_size);
     }
-    Tour tour = {dataset, visitor, thinning / 2, thinning};
-    Loop loop = {&tour,      visitor->states, visitor->state_size, visitor->threads,
+    Traversal traversal = {dataset, visitor, thinning / 2, thinning};
+    Loop loop = {&traversal, visitor->states, visitor->state_size, visitor->threads,
                  take_chunk, work_on_chunk,   merge_chunk};
     return parallel_run(&loop, error);
 }
@@ -88,9 +92,9 @@ void visitor_free(Visitor *visitor)
         if (visitor->release)
             visitor->release(visit);
         buffer_free(&visit->loaded);
-        buffer_free(&visit->selected);
-        buffer_free(&visit->weights);
-        buffer_free(&visit->listed);
+        buffer_free(&visit->reweighted);
+        for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
+            buffer_free(&visit->filter_memory[k]);
         buffer_free(&visit->scratch);
     }
     free(visitor->states);
@@ -101,39 +105,38 @@ void visitor_free(Visitor *visitor)
 typedef struct {
     const Shape *shape;
     Sums *total;
-} Summing;
+} SumsJob;
 
 typedef struct {
     Visit visit;
     Sums part;
-} Summer;
+} SumsWorker;
 
 static void begin_sums(void *context, void *state)
 {
-    Summer *summer = state;
-    sums_begin(&summer->part, ((Summing *)context)->shape, &summer->visit.rows,
-               &summer->visit.scratch);
+    SumsWorker *worker = state;
+    sums_begin(&worker->part, ((SumsJob *)context)->shape, &worker->visit.rows,
+               &worker->visit.scratch);
 }
 
 static bool finish_sums(void *context, void *state, Error *error)
 {
     (void)error;
-    Summing *summing = context;
-    Summer *summer = state;
-    sums_finish(summing->total, &summer->part, summing->shape, &summer->visit.rows,
-                &summer->visit.scratch);
+    SumsJob *job = context;
+    SumsWorker *worker = state;
+    sums_finish(job->total, &worker->part, job->shape, &worker->visit.rows, &worker->visit.scratch);
     return true;
 }
 
-static void release_summer(void *state)
+static void release_worker(void *state)
 {
-    sums_free(&((Summer *)state)->part);
+    sums_free(&((SumsWorker *)state)->part);
 }
 
 bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error)
 {
-    Summing summing = {dataset->shape, sums};
-    Visitor visitor = {&summing, sizeof(Summer), begin_sums, finish_sums, release_summer};
+    SumsJob job = {dataset->shape, sums};
+    Visitor visitor = {&job, sizeof(SumsWorker), begin_sums, finish_sums, release_worker};
     bool ok = dataset_visit(dataset, 1, &visitor, error);
     visitor_free(&visitor);
     return ok;

@@ -2,35 +2,41 @@
 #pragma once
 
 #include "base/spool.h"
-#include "fit/folds.h"
 #include "fit/sums.h"
 
-typedef struct {
-    const Shape *shape;
-    const Spool *spool; // each chunk is a Rows
-    const Folds *folds; // unless NULL, the rows of fold `held_out` are never shown
-    size_t held_out;
-    const double *class_weight; // by code, or NULL
-} Dataset;
-
-// The first member of a thread's state.
+// The first member of a thread's state: the chunk that it is working on.
 typedef struct {
     Rows rows;
     size_t chunk;
-    Buffer loaded, selected, weights, listed;
-    Buffer scratch; // for the visitor
+    Buffer loaded, reweighted;
+    Buffer filter_memory[3]; // for the dataset's filter
+    Buffer scratch;          // for the visitor
     Error error;
     bool failed;
 } Visit;
 
+// Replaces a visit's rows by those of them that are to be seen. Runs in parallel.
+typedef struct {
+    void (*apply)(const void *context, Visit *visit);
+    const void *context;
+} RowFilter;
+
+typedef struct {
+    const Shape *shape;
+    const Spool *spool;         // each chunk is a Rows; NULL where the rows are elsewhere
+    RowFilter filter;           // zeroed, all are seen
+    const double *class_weight; // by code, to multiply the rows' own; or NULL
+} Dataset;
+
+// A thread keeps its state, zeroed at first, from chunk to chunk and from pass to pass.
 typedef struct {
     void *context;
     size_t state_size;
-    void (*work)(void *context, void *state);                // in parallel
-    bool (*merge)(void *context, void *state, Error *error); // in order
+    void (*work)(void *context, void *state);                // in parallel: only reads the context
+    bool (*merge)(void *context, void *state, Error *error); // one at a time, in order
     void (*release)(void *state);                            // may be NULL
     bool sees_empty;                                         // chunks without rows too
-    void *states;                                            // kept from pass to pass
+    void *states;
     size_t threads;
 } Visitor;
 

@@ -19,8 +19,8 @@ typedef struct {
 
 static bool evaluate(Descent *descent, size_t iteration, Error *error)
 {
-    if (!descent->objective->at(descent->objective->context, descent->b, &descent->loss,
-                                descent->gradient, error))
+    if (!descent->objective->at(descent->objective, descent->b, &descent->loss, descent->gradient,
+                                error))
         return false;
     if (!isfinite(descent->loss))
         return fail(error,
@@ -34,15 +34,17 @@ static bool evaluate(Descent *descent, size_t iteration, Error *error)
 static bool descend_by_the_book(Descent *descent, Fit *fit, Error *error)
 {
     const Method *method = &descent->problem->method;
+    const Selection *selection = descent->selection;
     size_t steps = method->iterations ? method->iterations : TEXTBOOK_ITERATIONS;
-    for (; evaluate(descent, fit->iterations, error); fit->iterations++) {
-        if (fit->iterations == steps)
-            return true;
-        for (size_t i = 0; i < descent->selection->count; i++)
-            descent->b[descent->selection->index[i]] -=
-                method->rate * descent->gradient[descent->selection->index[i]];
+    while (fit->iterations < steps) {
+        if (!evaluate(descent, fit->iterations, error))
+            return false;
+        for (size_t i = 0; i < selection->count; i++)
+            descent->b[selection->index[i]] -=
+                method->rate * descent->gradient[selection->index[i]];
+        fit->iterations++;
     }
-    return false;
+    return evaluate(descent, fit->iterations, error);
 }
 
 static void standardise(Descent *descent)
@@ -52,8 +54,7 @@ static void standardise(Descent *descent)
     for (size_t j = 0; j < problem->shape->columns; j++) {
         bool centred = problem->has_bias && j != BIAS_COLUMN;
         descent->mean[j] = centred ? sums_mean(sums, j) : 0;
-        descent->scale[j] = centred ? sums_deviation(sums, j)
-                                    : sqrt(triangle_at(&sums->gram, j, j)->hi / sums_weight(sums));
+        descent->scale[j] = centred ? sums_deviation(sums, j) : sums_root_mean_square(sums, j);
     }
 }
 
@@ -99,7 +100,7 @@ static double largest_eigenvalue(Descent *descent, double *vector)
         for (size_t first = 0; first < descent->size; first += width) {
             for (size_t j = 0; j < width; j++)
                 x[j] = wide(descent->b[first + j] / length);
-            triangle_multiply(&sums->gram, x, product);
+            triangle_multiply(sums_gram(sums), x, product);
             for (size_t j = 0; j < width; j++)
                 descent->gradient[first + j] = product[j].hi / sums_weight(sums);
         }
@@ -109,59 +110,91 @@ static double largest_eigenvalue(Descent *descent, double *vector)
     return length;
 }
 
+// Moves `theta` a step down from `ahead`, and sets `ahead` beyond it again. `run` counts the steps
+// since the momentum last pointed uphill.
+static void take_momentum_step(double *theta, double *ahead, const double *slope, size_t count,
+                               double step, double *run)
+{
+    double uphill = 0;
+    for (size_t i = 0; i < count; i++)
+        uphill += slope[i] * (ahead[i] - step * slope[i] - theta[i]);
+    *run = uphill > 0 ? 0 : *run + 1;
+    double momentum = *run / (*run + 3);
+    for (size_t i = 0; i < count; i++) {
+        double next = ahead[i] - step * slope[i];
+        ahead[i] = next + momentum * (next - theta[i]);
+        theta[i] = next;
+    }
+}
+
 static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
 {
-    size_t count = descent->selection->count, limit = descent->problem->method.iterations;
+    enum { PATIENCE = 1000 };
+    const double safety = 1.1;        // power iteration comes at the eigenvalue from below
+    const double flat_enough = 1e-12; // of the residuals' size: near the gradient's own rounding
+
+    const Problem *problem = descent->problem;
+    size_t count = descent->selection->count;
+    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
     double *theta = NEW(double, 3 * count), *ahead = theta + count, *slope = ahead + count;
     standardise(descent);
-    double step = 1 / (1.1 * descent->objective->curvature * largest_eigenvalue(descent, slope));
-    double run = 0, least = INFINITY;
+    double curvature = problem->shape->family->greatest_curvature(problem);
+    double step = 1 / (safety * curvature * largest_eigenvalue(descent, slope));
+
+    double run = 0, least_slope = INFINITY;
     size_t least_at = 0;
     bool ok;
-    for (;; fit->iterations++) {
+    for (;;) {
         to_raw(descent, ahead, descent->b);
         ok = evaluate(descent, fit->iterations, error);
-        double length = from_raw(descent, descent->gradient, slope), uphill = 0;
-
-        least_at = length < least ? fit->iterations : least_at;
-        least = fmin(least, length);
-        bool stalled = fit->iterations > 2 * least_at + 1000; // on the floor that rounding sets
-        if (!ok || length <= 1e-12 * sqrt(descent->loss) || stalled ||
-            fit->iterations == (limit ? limit : MOST_ITERATIONS))
+        if (!ok)
             break;
-        for (size_t i = 0; i < count; i++)
-            uphill += slope[i] * (ahead[i] - step * slope[i] - theta[i]);
-        run = uphill > 0 ? 0 : run + 1;
-        for (size_t i = 0; i < count; i++) {
-            double next = ahead[i] - step * slope[i];
-            ahead[i] = next + run / (run + 3) * (next - theta[i]);
-            theta[i] = next;
+        double length = from_raw(descent, descent->gradient, slope);
+        if (length < least_slope) {
+            least_slope = length;
+            least_at = fit->iterations;
         }
+        bool stalled = fit->iterations > 2 * least_at + PATIENCE; // on the floor that rounding sets
+        if (length <= flat_enough * sqrt(descent->loss) || stalled || fit->iterations == limit)
+            break;
+        take_momentum_step(theta, ahead, slope, count, step, &run);
+        fit->iterations++;
     }
     free(theta);
     return ok;
 }
 
-bool descend_gradient(const Problem *problem, const Selection *selection,
-                      const Objective *objective, Fit *fit, Error *error)
+bool descend_gradient(const Objective *objective, const Selection *selection, Fit *fit,
+                      Error *error)
 {
-    size_t width = problem->shape->columns, size = fit->equations * width;
-    double *memory = NEW(double, 2 * size + 2 * width);
-    Descent descent = {problem,
-                       selection,
-                       objective,
-                       size,
-                       memory,
-                       memory + size,
-                       0,
-                       memory + 2 * size,
-                       memory + 2 * size + width};
-    fit->method = "gradient-descent";
+    const Problem *problem = objective->problem;
+    size_t width = problem->shape->columns, size = coefficient_count(problem);
+    Descent descent = {.problem = problem,
+                       .selection = selection,
+                       .objective = objective,
+                       .size = size,
+                       .b = NEW(double, size),
+                       .gradient = NEW(double, size),
+                       .mean = NEW(double, width),
+                       .scale = NEW(double, width)};
+    fit->kind = FIT_GRADIENT_DESCENT;
     fit->iterative = true;
-    bool ok = (problem->method.rate > 0 ? descend_by_the_book : descend_with_momentum)(&descent,
-                                                                                       fit, error);
-    for (size_t i = 0; i < selection->count; i++)
-        fit->estimate[selection->index[i]] = descent.b[selection->index[i]];
-    free(memory);
+    bool ok = problem->method.rate > 0 ? descend_by_the_book(&descent, fit, error)
+                                       : descend_with_momentum(&descent, fit, error);
+    fit_set_estimates(fit, problem, descent.b);
+    free(descent.b);
+    free(descent.gradient);
+    free(descent.mean);
+    free(descent.scale);
     return ok;
+}
+
+bool descent_has_converged(const Cholesky *hessian, const Wide *gradient, double loss_scale)
+{
+    const double loss_rounding = 1e-14;
+    Wide *standardised = NEW(Wide, hessian->count);
+    cholesky_forward(hessian, gradient, standardised);
+    double gain = kernels->wide_dot(standardised, standardised, hessian->count).hi;
+    free(standardised);
+    return gain <= loss_rounding * loss_scale;
 }

@@ -3,19 +3,18 @@
 
 #include "fit/selection.h"
 
-typedef struct {
+typedef struct Objective Objective;
+struct Objective {
     // The loss at `b`, and its gradient for every coefficient.
-    bool (*at)(void *context, const double *b, double *loss, double *gradient, Error *error);
+    bool (*at)(const Objective *objective, const double *b, double *loss, double *gradient,
+               Error *error);
+    const Problem *problem;
     void *context;
-    double curvature; // the Hessian is at most this times X'WX / sum(W)
-} Objective;
+};
 
 // Starts from 0, and sets the estimates and the count of iterations.
-bool descend_gradient(const Problem *problem, const Selection *selection,
-                      const Objective *objective, Fit *fit, Error *error);
+bool descend_gradient(const Objective *objective, const Selection *selection, Fit *fit,
+                      Error *error);
 
-// Whether a Newton step, which would lower the loss by `gain`, would be lost in rounding.
-static inline bool descent_has_converged(double gain, double loss_scale)
-{
-    return gain <= 1e-14 * loss_scale;
-}
+// Whether a Newton step from here would lower the loss by no more than its rounding.
+bool descent_has_converged(const Cholesky *hessian, const Wide *gradient, double loss_scale);

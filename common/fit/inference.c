@@ -2,24 +2,43 @@
 
 #define MATHLIB_STANDALONE
 #include <Rmath.h>
+#include <float.h>
+
+// The arguments of R's distribution functions.
+enum { UPPER_TAIL = 0, LOWER_TAIL = 1 };
+enum { PLAIN = 0, LOGARITHM = 1 };
+
+static const PValue undefined = {NAN, NAN};
 
 double quantile_for_95(double degrees)
 {
-    return degrees > 0 ? qt(0.975, degrees, 1, 0) : NAN;
+    return degrees > 0 ? qt(0.975, degrees, LOWER_TAIL, PLAIN) : NAN;
+}
+
+static PValue t_tails(double statistic, double degrees)
+{
+    double value = 2 * pt(-fabs(statistic), degrees, LOWER_TAIL, PLAIN);
+    if (!(value < DBL_MIN))
+        return (PValue){value, log(value)};
+    return (PValue){value, M_LN2 + pt(-fabs(statistic), degrees, LOWER_TAIL, LOGARITHM)};
 }
 
 Inference infer(double estimate, double standard_error, double degrees)
 {
     if (isnan(standard_error) || !(degrees > 0))
-        return (Inference){NAN, NAN, NAN, NAN};
-    double statistic = estimate / standard_error, half = quantile_for_95(degrees) * standard_error;
-    return (Inference){statistic, 2 * pt(-fabs(statistic), degrees, 1, 0), estimate - half,
-                       estimate + half};
+        return (Inference){NAN, undefined, NAN, NAN};
+    double statistic = estimate / standard_error;
+    double half_width = quantile_for_95(degrees) * standard_error;
+    return (Inference){statistic, t_tails(statistic, degrees), estimate - half_width,
+                       estimate + half_width};
 }
 
-double f_tail(double statistic, double model_degrees, double residual_degrees)
+PValue f_tail(double statistic, double model_degrees, double residual_degrees)
 {
-    return model_degrees > 0 && residual_degrees > 0
-               ? pf(statistic, model_degrees, residual_degrees, 0, 0)
-               : NAN;
+    if (!(model_degrees > 0 && residual_degrees > 0))
+        return undefined;
+    double value = pf(statistic, model_degrees, residual_degrees, UPPER_TAIL, PLAIN);
+    if (!(value < DBL_MIN))
+        return (PValue){value, log(value)};
+    return (PValue){value, pf(statistic, model_degrees, residual_degrees, UPPER_TAIL, LOGARITHM)};
 }

@@ -1,10 +1,17 @@
 // Tests and intervals. Infinite degrees of freedom stand for the normal distribution.
 #pragma once
 
+// A probability, with its logarithm for where it is too small for a double. NaN if undefined.
 typedef struct {
-    double statistic, p_value, low, high;
+    double value, log_value;
+} PValue;
+
+typedef struct {
+    double statistic;
+    PValue p;
+    double low, high;
 } Inference;
 
 double quantile_for_95(double degrees); // how many standard errors lie on each side
 Inference infer(double estimate, double standard_error, double degrees);
-double f_tail(double statistic, double model_degrees, double residual_degrees);
+PValue f_tail(double statistic, double model_degrees, double residual_degrees);

@@ -1,9 +1,38 @@
-// The normal equations square the condition number, but sums of 29 digits can afford that.
-#include "fit/linear.h"
-
+// The linear family: least squares, from the sums alone. The normal equations square the condition
+// number, but sums of 29 digits can afford that.
 #include "base/memory.h"
+#include "fit/descent.h"
+#include "fit/link.h"
 #include "fit/penalty.h"
 #include "fit/robust.h"
+#include "fit/wald.h"
+
+static double identity(double eta)
+{
+    return eta;
+}
+
+static void derive(Link *link, const Problem *problem, const Rows *rows)
+{
+    (void)problem;
+    for (size_t row = 0; row < rows->stride; row++) {
+        double error = rows->target[row] - link->eta[row];
+        link->residual[row] = rows->weight[row] * error;
+        link->curvature[row] = rows->weight[row];
+        link->loss += link->residual[row] * error / 2;
+    }
+}
+
+// The log-likelihood has half the logarithm of each row's precision. The halving is left till last.
+static void add_constants(LikelihoodConstants *total, const Shape *shape, const Rows *rows)
+{
+    if (!shape->weighted)
+        return;
+    for (size_t row = 0; row < rows->count; row++) {
+        double precision = rows->weight[row] / rows->frequency[row];
+        wide_accumulate(&total->log_factor, wide(rows->frequency[row] * log(precision)));
+    }
+}
 
 static size_t target_column(const Problem *problem)
 {
@@ -14,47 +43,51 @@ static size_t target_column(const Problem *problem)
 static double residual_squares(const Problem *problem, Wide *b, Wide *product)
 {
     b[target_column(problem)] = wide(-1);
-    triangle_multiply(&problem->sums->gram, b, product);
+    triangle_multiply(sums_gram(problem->sums), b, product);
     double squares = kernels->wide_dot(b, product, problem->shape->columns).hi;
     b[target_column(problem)] = wide(0);
     return squares < 0 ? 0 : squares;
 }
 
-static bool mean_squared_error(void *context, const double *b, double *loss, double *gradient,
-                               Error *error)
+static bool mean_squared_error(const Objective *objective, const double *b, double *loss,
+                               double *gradient, Error *error)
 {
     (void)error;
-    const Problem *problem = context;
+    const Problem *problem = objective->problem;
     size_t width = problem->shape->columns;
+    double weight = sums_weight(problem->sums);
     Wide *exact = NEW(Wide, 2 * width), *product = exact + width;
     for (size_t j = 0; j < width; j++)
         exact[j] = wide(b[j]);
-    *loss = residual_squares(problem, exact, product) / sums_weight(problem->sums);
+    *loss = residual_squares(problem, exact, product) / weight;
     for (size_t j = 0; j < width; j++)
-        gradient[j] = 2 * product[j].hi / sums_weight(problem->sums);
+        gradient[j] = 2 * product[j].hi / weight;
     free(exact);
     return true;
 }
 
-Objective linear_objective(const Problem *problem)
+// Of the squared error, which is what descent is given.
+static double greatest_curvature(const Problem *problem)
 {
-    return (Objective){mean_squared_error, (void *)problem, 2};
+    (void)problem;
+    return 2;
 }
 
 static bool solve_by_descent(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
                              Error *error)
 {
-    Objective objective = linear_objective(problem);
-    if (!descend_gradient(problem, selection, &objective, fit, error))
+    Objective objective = {.at = mean_squared_error, .problem = problem};
+    if (!descend_gradient(&objective, selection, fit, error))
         return false;
     size_t width = problem->shape->columns;
-    Wide *product = NEW(Wide, 2 * width), *left = product + width;
-    for (size_t i = 0; i < selection->count; i++)
-        b[selection->index[i]] = wide(fit->estimate[selection->index[i]]);
+    for (size_t j = 0; j < width; j++)
+        b[j] = wide(fit->estimate[j]);
+
+    Wide *product = NEW(Wide, width);
     residual_squares(problem, b, product);
-    cholesky_forward(&selection->gram, product, left);
-    fit->converged = descent_has_converged(kernels->wide_dot(left, left, selection->gram.count).hi,
-                                           fit->null_deviance + 1e-15 * fit->uncentred_squares);
+    // A target with a vast mean cannot be fitted more closely than its own rounding.
+    double loss_scale = fit->null_deviance + 1e-15 * fit->uncentred_squares;
+    fit->converged = descent_has_converged(&selection->gram, product, loss_scale);
     free(product);
     return true;
 }
@@ -65,83 +98,120 @@ static bool solve_major_axis(const Problem *problem, const Selection *selection,
     const Sums *sums = problem->sums;
     size_t x = BIAS_COLUMN + 1, y = target_column(problem);
     double covariance = sums_centred(sums, x, y).hi;
-    fit->method = "reduced-major-axis";
-    if (selection->count < 2 || sums_deviation(sums, y) == 0 ||
-        fabs(covariance) <=
-            RANK_TOLERANCE * sqrt(sums_centred(sums, x, x).hi) * sqrt(fit->null_deviance))
-        return fail(
-            error,
-            "the reduced major axis has no direction, since the two columns are uncorrelated or constant");
-    b[x] = wide(copysign(sums_deviation(sums, y) / sums_deviation(sums, x), covariance));
+    double rounding = RANK_TOLERANCE * sqrt(sums_centred(sums, x, x).hi) * sqrt(fit->null_deviance);
+    fit->kind = FIT_MAJOR_AXIS;
+    if (selection->count < 2 || sums_deviation(sums, y) == 0 || fabs(covariance) <= rounding)
+        return fail(error, "the reduced major axis has no direction, since the two columns are "
+                           "uncorrelated or constant");
+    double slope = copysign(sums_deviation(sums, y) / sums_deviation(sums, x), covariance);
+    b[x] = wide(slope);
     b[BIAS_COLUMN] =
-        wide_subtract(wide(sums_mean(sums, y)), wide_product(b[x].hi, sums_mean(sums, x)));
+        wide_subtract(wide(sums_mean(sums, y)), wide_product(slope, sums_mean(sums, x)));
+    return true;
+}
+
+static bool solve_normal_equations(const Problem *problem, const Selection *selection, Wide *b,
+                                   Fit *fit, Error *error)
+{
+    const Method *method = &problem->method;
+    Wide *moments = NEW(Wide, problem->shape->columns);
+    for (size_t j = 0; j < problem->shape->columns; j++)
+        moments[j] = sums_product(problem->sums, j, target_column(problem));
+    if (is_penalised(method)) {
+        Penalty penalty;
+        penalty_of_problem(&penalty, problem);
+        fit->kind = penalised_kind(method);
+        fit->converged =
+            penalty_minimise(&penalty, sums_gram(problem->sums), moments, selection, b);
+        penalty_free(&penalty);
+    } else {
+        fit->kind = FIT_LEAST_SQUARES;
+        cholesky_solve(&selection->gram, moments, b);
+    }
+    free(moments);
+    if (!fit->converged)
+        return fail(error, "the penalty is too small to settle the collinear columns\n"
+                           "Raise it, or drop one of them.");
     return true;
 }
 
 static bool solve(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
                   Error *error)
 {
-    const Method *method = &problem->method;
-    if (method->descent)
+    if (problem->method.descent)
         return solve_by_descent(problem, selection, b, fit, error);
-    if (method->rma)
+    if (problem->method.rma)
         return solve_major_axis(problem, selection, b, fit, error);
-    const Triangle *gram = &problem->sums->gram;
-    Wide *moments = NEW(Wide, gram->size);
-    for (size_t j = 0; j < gram->size; j++)
-        moments[j] = *triangle_at(gram, j, target_column(problem));
-    if (is_penalised(method)) {
-        Penalty penalty;
-        penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums),
-                     method->l2 * sums_weight(problem->sums));
-        fit->method = penalty_name(method);
-        fit->converged = penalty_minimise(&penalty, gram, moments, selection, b);
-        penalty_free(&penalty);
-    } else {
-        fit->method = "least-squares";
-        cholesky_solve(&selection->gram, moments, b);
-    }
-    free(moments);
-    return fit->converged ||
-           fail(
-               error,
-               "the penalty is too small to settle the collinear columns\nRaise it, or drop one of them.");
+    return solve_normal_equations(problem, selection, b, fit, error);
 }
 
-static void describe(const Problem *problem, Wide *b, Fit *fit)
+static void record_solution(const Problem *problem, Wide *b, Fit *fit)
+{
+    size_t width = problem->shape->columns;
+    double *rounded = NEW(double, width);
+    for (size_t j = 0; j < width; j++)
+        rounded[j] = b[j].hi;
+    fit_set_estimates(fit, problem, rounded);
+    free(rounded);
+
+    Wide *product = NEW(Wide, width);
+    fit->deviance = residual_squares(problem, b, product);
+    free(product);
+
+    double n = sums_frequency(problem->sums);
+    double log_precisions = sums_totals(problem->sums).constants.log_factor.hi;
+    fit->df_residual = n - (double)fit->rank;
+    fit->sigma = fit->df_residual > 0 ? sqrt(fit->deviance / fit->df_residual) : NAN;
+    fit->log_likelihood = (log_precisions - n * (log(2 * M_PI * fit->deviance / n) + 1)) / 2;
+}
+
+static bool find_errors(const Problem *problem, const Selection *selection, Fit *fit, Error *error)
+{
+    if (fit->kind != FIT_LEAST_SQUARES || fit->df_residual <= 0 || problem->method.without_errors)
+        return true;
+    fit->errors = problem->method.errors;
+    if (fit->errors == ERRORS_CLASSICAL) {
+        root_of_inverse(&fit->root, fit->width, &selection->gram, fit->sigma);
+        fit_find_standard_errors(fit);
+        return true;
+    }
+    Passes passes;
+    passes_init(&passes, problem);
+    bool ok = robust_errors(&passes, &selection->gram, fit, error);
+    passes_free(&passes);
+    if (ok)
+        fit->wald_statistic = wald_test_of_slopes(fit, selection->gram.condition);
+    return ok;
+}
+
+static bool fit_linear(const Problem *problem, Fit *fit, Error *error)
 {
     const Sums *sums = problem->sums;
-    Wide *product = NEW(Wide, problem->shape->columns);
-    double n = sums->frequency.hi;
-    fit->df_residual = n - (double)fit->rank;
-    fit->deviance = residual_squares(problem, b, product);
-    fit->sigma = fit->df_residual > 0 ? sqrt(fit->deviance / fit->df_residual) : NAN;
-    fit->log_likelihood =
-        (sums->log_precision.hi - n * (log(2 * M_PI * fit->deviance / n) + 1)) / 2;
-    free(product);
-}
-
-bool fit_linear(const Problem *problem, Fit *fit, Error *error)
-{
-    const Method *method = &problem->method;
     size_t y = target_column(problem);
     Selection selection;
     selection_make(&selection, problem, fit);
-    fit->uncentred_squares = triangle_at(&problem->sums->gram, y, y)->hi;
-    fit->null_deviance =
-        sums_deviation(problem->sums, y) > 0 ? sums_centred(problem->sums, y, y).hi : 0;
+    fit->uncentred_squares = sums_product(sums, y, y).hi;
+    fit->null_deviance = sums_deviation(sums, y) > 0 ? sums_centred(sums, y, y).hi : 0;
+
     Wide *b = NEW(Wide, problem->shape->columns);
     bool ok = solve(problem, &selection, b, fit, error);
-    for (size_t i = 0; i < selection.count; i++)
-        fit->estimate[selection.index[i]] = b[selection.index[i]].hi + 0.0;
-    describe(problem, b, fit);
-    if (ok && !method->descent && !method->rma && !is_penalised(method) && fit->df_residual > 0) {
-        if (method->errors == ERRORS_CLASSICAL)
-            root_of_inverse(&fit->root, problem->shape->columns, &selection.gram, fit->sigma);
-        else
-            ok = robust_covariance(problem, &selection.gram, fit, error);
+    if (ok) {
+        record_solution(problem, b, fit);
+        ok = find_errors(problem, &selection, fit, error);
     }
     free(b);
     selection_free(&selection);
     return ok;
 }
+
+const Family linear_family = {
+    .name = "linear",
+    .title = "Linear",
+    .is_least_squares = true,
+    .has_dispersion = true,
+    .mean = identity,
+    .derive = derive,
+    .add_constants = add_constants,
+    .greatest_curvature = greatest_curvature,
+    .fit = fit_linear,
+};

@@ -1,168 +1,155 @@
-// Chooses the start and the solver of a logistic fit, and describes the result.
-#include "fit/logistic.h"
-
+// The logistic family: the log-odds of two classes, of successes out of trials, or of each of many
+// classes against the first. The loss is the cross-entropy.
 #include "base/memory.h"
-#include "fit/newton.h"
-#include "fit/robust.h"
-#include "fit/start.h"
+#include "fit/likelihood.h"
+#include "fit/link.h"
 
-static bool mean_cross_entropy(void *context, const double *b, double *loss, double *gradient,
-                               Error *error)
+static double logistic(double eta)
 {
-    CrossEntropy *state = context;
-    const Problem *problem = state->problem;
-    Query query = {.b = b, .exact = state->exact, .thinning = 1};
-    if (!problem->evaluator.run(problem->evaluator.context, &query, &state->pass, error))
-        return false;
-    *loss = state->pass.loss.hi / sums_weight(problem->sums);
-    for (size_t i = 0; i < state->pass.equations * state->pass.width; i++)
-        gradient[i] = -state->pass.gradient[i].hi / sums_weight(problem->sums);
-    return true;
+    return 1 / (1 + exp(-eta));
 }
 
-Objective logistic_objective(CrossEntropy *state)
+// A row is its successes and its failures, each with its share of the weight.
+static void derive_trials(Link *link, const Rows *rows)
 {
-    return (Objective){mean_cross_entropy, state, state->problem->class_count == 2 ? 0.25 : 0.5};
-}
+    size_t stride = rows->stride;
+    const double *ones = rows_column(rows, BIAS_COLUMN);
+    double *weight = link->spare, *residual = weight + stride, *curvature = residual + stride;
 
-static bool solve_by_descent(const Problem *problem, const Selection *selection, Fit *fit,
-                             Error *error)
-{
-    CrossEntropy state = {problem, selection->gram.condition > ILL_CONDITIONED};
-    Objective objective = logistic_objective(&state);
-    bool ok = descend_gradient(problem, selection, &objective, fit, error);
-    pass_free(&state.pass);
-    Newton newton;
-    newton_init(&newton, problem, selection, fit->estimate);
-    ok = ok && newton_try(&newton, NULL, 0, error);
-    if (ok) {
-        Wide *left = NEW(Wide, selection->count);
-        cholesky_forward(&newton.factor, newton.pass.gradient, left);
-        fit->log_likelihood = -newton.pass.loss.hi;
-        fit->converged = newton.factor.rank >= fit->rank &&
-                         descent_has_converged(kernels->wide_dot(left, left, selection->count).hi,
-                                               newton.pass.loss.hi);
-        free(left);
+    for (size_t row = 0; row < stride; row++)
+        weight[row] = rows->weight[row] * rows->target[row];
+    link->loss =
+        kernels->logistic(link->eta, ones, 1, weight, stride, link->residual, link->curvature);
+
+    for (size_t row = 0; row < stride; row++)
+        weight[row] = rows->weight[row] * (1 - rows->target[row]);
+    link->loss += kernels->logistic(link->eta, ones, 0, weight, stride, residual, curvature);
+
+    for (size_t row = 0; row < stride; row++) {
+        link->residual[row] += residual[row];
+        link->curvature[row] += curvature[row];
     }
-    newton_free(&newton);
-    return ok;
 }
 
-static bool run_from(Newton *newton, const double *start, const Penalty *penalty,
-                     bool (*run)(Newton *, Error *), Error *error)
+// 1 - p is summed from the other classes, so that it keeps its digits when p is near 1.
+static void sum_other_classes(const double *probability, size_t classes, size_t own, size_t stride,
+                              double *out)
 {
-    const Problem *problem = newton->problem;
-    const Selection *selection = newton->selection;
-    newton_free(newton);
-    newton_init(newton, problem, selection, start);
-    newton->penalty = penalty;
-    return run(newton, error);
-}
-
-static bool run_solver(Newton *newton, const Penalty *penalty, Fit *fit, Error *error)
-{
-    const Problem *problem = newton->problem;
-    const Method *method = &problem->method;
-    double *plain = start_plainly(problem),
-           *rough = problem->start ? NULL : start_cheaply(problem, newton->selection);
-    const double *guess = problem->start ? problem->start : rough;
-    fit->method = penalty ? penalty_name(method) : "maximum-likelihood";
-    // A guess made from other rows can be too far out to recover from.
-    bool ok = method->firth || (guess && run_from(newton, guess, penalty, newton_run, error)) ||
-              (!newton->pass_failed && run_from(newton, plain, penalty, newton_run, error));
-    fit->separating = newton->separating;
-    newton->separating = NULL;
-    if (fit->separating &&
-        (method->refuse_separation || method->errors || problem->class_count > 2))
-        ok = fail(error, "the classes are separated");
-    if (ok && (method->firth || fit->separating)) {
-        fit->method = "firth";
-        ok = run_from(newton, rough ? rough : plain, NULL, firth_run, error);
+    memset(out, 0, stride * sizeof *out);
+    for (size_t k = 0; k < classes; k++) {
+        if (k == own)
+            continue;
+        for (size_t row = 0; row < stride; row++)
+            out[row] += probability[k * stride + row];
     }
-    free(plain);
-    free(rough);
-    return ok;
 }
 
-static bool solve_by_newton(const Problem *problem, const Selection *selection, Fit *fit,
-                            Error *error)
+static void derive_many_classes(Link *link, const Problem *problem, const Rows *rows)
 {
-    const Method *method = &problem->method;
-    Penalty penalty;
-    penalty_make(&penalty, problem, method->l1 * sums_weight(problem->sums),
-                 method->l2 * sums_weight(problem->sums));
-    Newton newton = {.problem = problem, .selection = selection};
-    bool ok = run_solver(&newton, is_penalised(method) ? &penalty : NULL, fit, error);
-    for (size_t i = 0; ok && i < selection->count; i++)
-        fit->estimate[selection->index[i]] = newton.b[selection->index[i]] + 0.0;
-    fit->iterative = true;
-    fit->iterations = newton.iterations;
-    fit->log_likelihood = -newton.pass.loss.hi;
-    if (ok && method->errors != ERRORS_CLASSICAL)
-        ok = robust_covariance(problem, &newton.factor, fit, error);
-    else if (ok && !is_penalised(method))
-        root_of_inverse(&fit->root, newton.size, &newton.factor, 1);
-    penalty_free(&penalty);
-    newton_free(&newton);
-    return ok;
+    size_t equations = problem->equations, classes = problem->class_count, stride = rows->stride;
+    size_t first = classes - equations; // the class of equation 0
+    double *own_class = link->spare, *log_totals = own_class + stride;
+    double *probability = log_totals + stride;
+    link_classes(problem, rows, own_class);
+    softmax(link->eta, equations, classes, stride, probability, log_totals);
+    for (size_t row = 0; row < rows->count; row++) {
+        size_t k = (size_t)(int)own_class[row];
+        double own_eta = k < first ? 0 : link->eta[(k - first) * stride + row];
+        link->loss += rows->weight[row] * (log_totals[row] - own_eta);
+    }
+
+    double *complement = log_totals; // which is done with
+    for (size_t e = 0; e < equations; e++) {
+        const double *p = probability + (first + e) * stride;
+        double *residual = link->residual + e * stride;
+        double *own_curvature = link->curvature + pair_number(e, e) * stride;
+        sum_other_classes(probability, classes, first + e, stride, complement);
+        for (size_t row = 0; row < stride; row++) {
+            bool is_of_class = own_class[row] == (double)(first + e);
+            residual[row] = rows->weight[row] * (is_of_class ? complement[row] : -p[row]);
+            own_curvature[row] = rows->weight[row] * p[row] * complement[row];
+        }
+        for (size_t f = 0; f < e; f++) {
+            const double *q = probability + (first + f) * stride;
+            double *curvature = link->curvature + pair_number(e, f) * stride;
+            for (size_t row = 0; row < stride; row++)
+                curvature[row] = -rows->weight[row] * p[row] * q[row];
+        }
+    }
 }
 
-// Of the model with the bias and the offset alone, as far as it has them.
-static bool find_null_deviance(Problem *problem, Fit *fit, Error *error)
+static void derive(Link *link, const Problem *problem, const Rows *rows)
 {
-    double weight = sums_weight(problem->sums);
-    for (size_t k = 0; k < problem->class_count; k++)
-        fit->null_deviance -= 2 * class_weight(problem, k) *
-                              log(problem->has_bias ? class_weight(problem, k) / weight
-                                                    : 1 / (double)problem->class_count);
-    if (!problem->shape->offset)
-        return true;
-    Problem silent = *problem;
-    silent.on_iteration = NULL;
-    silent.method.iterations = 0;
-    Selection bias = {.index = &(size_t){BIAS_COLUMN}, .count = problem->has_bias};
-    Newton newton = {.problem = &silent, .selection = &bias};
-    double *start = start_plainly(problem);
-    bool ok = run_from(&newton, start, NULL, newton_run, error);
-    fit->null_deviance = 2 * newton.pass.loss.hi;
-    problem->bias_shift = newton.b[BIAS_COLUMN] - start[BIAS_COLUMN];
-    newton_free(&newton);
-    free(start);
-    return ok;
+    if (problem->shape->has_trials)
+        derive_trials(link, rows);
+    else if (problem->class_count > 2)
+        derive_many_classes(link, problem, rows);
+    else
+        link->loss = kernels->logistic(link->eta, rows->target, (double)problem->classes[1],
+                                       rows->weight, rows->stride, link->residual, link->curvature);
 }
 
-static bool fit_as_weighted(Problem *problem, Fit *fit, Error *error)
+static double log_factorial(double n)
 {
-    LocalPasses passes;
-    Evaluator local = local_passes(&passes, problem);
-    if (!problem->evaluator.run)
-        problem->evaluator = local;
-    Selection selection;
-    selection_make(&selection, problem, fit);
-    fit->df_residual = problem->sums->frequency.hi - (double)fit->rank;
-    bool ok = find_null_deviance(problem, fit, error) &&
-              (problem->method.descent ? solve_by_descent : solve_by_newton)(problem, &selection,
-                                                                             fit, error);
-    fit->deviance = -2 * fit->log_likelihood;
-    selection_free(&selection);
-    local_passes_free(&passes);
-    return ok;
+    int sign; // lgamma would write it to a global, which threads cannot share
+    return lgamma_r(n + 1, &sign);
 }
 
-bool fit_logistic(const Problem *problem, Fit *fit, Error *error)
+static double entropy(double share)
 {
-    Problem weighted = *problem;
-    if (!problem->method.balanced)
-        return fit_as_weighted(&weighted, fit, error);
-    double *weights = NEW(double, problem->sums->class_count);
-    for (size_t k = 0; k < problem->class_count; k++)
-        weights[problem->classes[k]] =
-            sums_weight(problem->sums) / ((double)problem->class_count * class_weight(problem, k));
-    Sums sums = {0};
-    weighted.data.class_weight = weights;
-    weighted.sums = &sums;
-    bool ok = dataset_sums(&weighted.data, &sums, error) && fit_as_weighted(&weighted, fit, error);
-    sums_free(&sums);
-    free(weights);
-    return ok;
+    if (share <= 0 || share >= 1)
+        return 0;
+    return -share * log(share) - (1 - share) * log1p(-share);
 }
+
+// With trials, as in R: the binomial coefficient, and the loss at each row's own share.
+static void add_constants(LikelihoodConstants *total, const Shape *shape, const Rows *rows)
+{
+    if (!shape->has_trials)
+        return;
+    for (size_t row = 0; row < rows->count; row++) {
+        double trials = rows->trials[row], successes = trials * rows->target[row];
+        double log_ways =
+            log_factorial(trials) - log_factorial(successes) - log_factorial(trials - successes);
+        wide_accumulate(&total->log_factor, wide(rows->weight[row] / trials * log_ways));
+        wide_accumulate(&total->saturated_loss,
+                        wide(rows->weight[row] * entropy(rows->target[row])));
+    }
+}
+
+static double null_bias(const Problem *problem, size_t equation)
+{
+    size_t place = problem->class_count - problem->equations + equation;
+    return log(class_weight(problem, place) / class_weight(problem, 0));
+}
+
+static double null_loss(const Problem *problem)
+{
+    double loss = 0;
+    for (size_t place = 0; place < problem->class_count; place++) {
+        double weight = class_weight(problem, place);
+        double probability = problem->has_bias ? weight / sums_weight(problem->sums)
+                                               : 1 / (double)problem->class_count;
+        loss -= weight * log(probability);
+    }
+    return loss;
+}
+
+// p (1 - p) is at most a quarter; for many classes the bound is Boehning's (1992).
+static double greatest_curvature(const Problem *problem)
+{
+    return problem->class_count == 2 ? 0.25 : 0.5;
+}
+
+const Family logistic_family = {
+    .name = "logistic",
+    .title = "Logistic",
+    .has_classes = true,
+    .mean = logistic,
+    .derive = derive,
+    .add_constants = add_constants,
+    .null_bias = null_bias,
+    .null_loss = null_loss,
+    .greatest_curvature = greatest_curvature,
+    .fit = likelihood_fit,
+};

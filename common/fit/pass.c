@@ -1,28 +1,29 @@
 #include "fit/pass.h"
 
 #include "base/memory.h"
+#include "fit/margins.h"
 
-void pass_clear(Pass *pass, size_t equations, size_t width, size_t hessian_width)
+void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
 {
     if (!pass->gradient) {
         pass->gradient = NEW(Wide, equations * width);
-        pass->pairs = NEW(Triangle, triangle_start(equations));
+        pass->pairs = NEW(Triangle, pair_count(equations));
         pass->equations = equations;
         pass->width = width;
     }
     memset(pass->gradient, 0, equations * width * sizeof *pass->gradient);
-    for (size_t pair = 0; pair < triangle_start(equations); pair++)
-        triangle_clear(&pass->pairs[pair], hessian_width);
+    for (size_t pair = 0; pair < pair_count(equations); pair++)
+        triangle_clear(&pass->pairs[pair], matrix_width);
     pass->loss = wide(0);
     pass->effect = (StepEffect){0};
-    pass->contests = pass->losers = 0;
+    pass->contests = pass->losers = pass->decisive_rows = 0;
 }
 
 void pass_add(Pass *total, const Pass *part)
 {
     wide_accumulate(&total->loss, part->loss);
     kernels->wide_add_all(part->gradient, total->gradient, part->equations * part->width);
-    for (size_t pair = 0; pair < triangle_start(part->equations); pair++)
+    for (size_t pair = 0; pair < pair_count(part->equations); pair++)
         triangle_add(&total->pairs[pair], &part->pairs[pair]);
     StepEffect *effect = &total->effect;
     effect->least_gain = fmin(effect->least_gain, part->effect.least_gain);
@@ -32,42 +33,52 @@ void pass_add(Pass *total, const Pass *part)
     effect->right += part->effect.right;
     total->contests += part->contests;
     total->losers += part->losers;
-}
-
-void pass_balance(Pass *pass)
-{
-    size_t cells = triangle_start(pass->pairs->size);
-    memset(pass->gradient, 0, pass->width * sizeof *pass->gradient);
-    for (size_t e = 0; e < pass->equations; e++) {
-        Triangle *own = &pass->pairs[pair_number(e, e)];
-        triangle_clear(own, own->size);
-        for (size_t f = 0; f < pass->equations; f++)
-            if (f != e)
-                kernels->wide_axpy(wide(-1),
-                                   pass->pairs[pair_number(larger(e, f), smaller(e, f))].cells,
-                                   own->cells, cells);
-        if (e)
-            kernels->wide_axpy(wide(-1), pass->gradient + e * pass->width, pass->gradient,
-                               pass->width);
-    }
-}
-
-const Triangle *pass_hessian(Pass *pass)
-{
-    if (pass->equations == 1)
-        return pass->pairs;
-    join_pairs(&pass->whole, pass->pairs, pass->equations, pass->width);
-    return &pass->whole;
+    total->decisive_rows += part->decisive_rows;
 }
 
 void pass_free(Pass *pass)
 {
-    for (size_t pair = 0; pair < triangle_start(pass->equations); pair++)
+    for (size_t pair = 0; pair < pair_count(pass->equations); pair++)
         triangle_free(&pass->pairs[pair]);
     triangle_free(&pass->whole);
     free(pass->pairs);
     free(pass->gradient);
     *pass = (Pass){0};
+}
+
+void pass_balance(Pass *pass)
+{
+    // The first gradient is minus the sum of the others.
+    memset(pass->gradient, 0, pass->width * sizeof *pass->gradient);
+    for (size_t e = 1; e < pass->equations; e++)
+        kernels->wide_axpy(wide(-1), pass->gradient + e * pass->width, pass->gradient, pass->width);
+
+    // Each diagonal block is minus the sum of the others in its row.
+    size_t cells = triangle_start(pass->pairs->size);
+    for (size_t e = 0; e < pass->equations; e++) {
+        Triangle *own = &pass->pairs[pair_number(e, e)];
+        triangle_clear(own, own->size);
+        for (size_t f = 0; f < pass->equations; f++) {
+            const Triangle *other = &pass->pairs[pair_number(larger(e, f), smaller(e, f))];
+            if (f != e)
+                kernels->wide_axpy(wide(-1), other->cells, own->cells, cells);
+        }
+    }
+}
+
+Triangle *pass_matrix(Pass *pass)
+{
+    if (pass->equations == 1)
+        return pass->pairs;
+    size_t width = pass->width, size = pass->equations * width;
+    triangle_grow(&pass->whole, size);
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            const Triangle *block = &pass->pairs[pair_number(i / width, j / width)];
+            *triangle_at(&pass->whole, i, j) = *triangle_at(block, i % width, j % width);
+        }
+    }
+    return &pass->whole;
 }
 
 typedef struct {
@@ -76,114 +87,119 @@ typedef struct {
     Pass part;
 } Worker;
 
-// Each row's own class's value less that of class `rival`.
-static void margins_over(const Problem *problem, const Rows *rows, const double *own, size_t rival,
-                         const double *values, double *out)
-{
-    size_t first = problem->class_count - equation_count(problem), stride = rows->stride;
-    for (size_t row = 0; row < stride; row++) {
-        size_t k = (size_t)(int)own[row];
-        out[row] = (k < first ? 0 : values[(k - first) * stride + row]) -
-                   (rival < first ? 0 : values[(rival - first) * stride + row]);
-    }
-}
-
-// How large each row's change could have been, had none of its parts cancelled.
-static void uncancelled_changes(const Problem *problem, const Rows *rows, const double *step,
-                                double *out)
-{
-    const Shape *shape = problem->shape;
-    memset(out, 0, rows->stride * sizeof *out);
-    for (size_t e = 0; e < equation_count(problem); e++, step += shape->columns) {
-        for (size_t j = 0; j < shape->dense; j++)
-            for (size_t row = 0; step[j] != 0 && row < rows->count; row++)
-                out[row] += fabs(step[j] * rows_column(rows, j)[row]);
-        for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
-             factor++)
-            for (size_t row = 0; row < rows->count; row++)
-                out[row] += fabs(step[factor->column[rows_codes(rows, factor->category)[row]]] *
-                                 rows_column(rows, factor->partner)[row]);
-    }
-}
-
-static void measure_step(const Problem *problem, const Query *query, Worker *worker)
-{
-    const double tolerance = 1e-9; // what is left of the parts of a step that are dying away
-    const Rows *rows = &worker->visit.rows;
-    Pass *part = &worker->part;
-    double *own = worker->link.spare, *margin = own + rows->stride, *gain = margin + rows->stride;
-    double *change = gain + rows->stride;
-    link_predictors(problem, rows, query->step, NULL, query->exact, change);
-    part->contests = rows->count * (problem->class_count - 1);
-    if (problem->class_count == 2 && !query->certify) {
-        kernels->step_effect(worker->link.eta, change, rows->target, (double)problem->classes[1],
-                             rows->stride, &part->effect);
-        return;
-    }
-    link_classes(problem, rows, own);
-    for (size_t rival = 0; rival < problem->class_count; rival++) {
-        margins_over(problem, rows, own, rival, worker->link.eta, margin);
-        margins_over(problem, rows, own, rival, change, gain);
-        kernels->step_effect(margin, gain, rows_column(rows, BIAS_COLUMN), 1, rows->stride,
-                             &part->effect);
-        if (!query->certify)
-            continue;
-        uncancelled_changes(problem, rows, query->step, margin);
-        for (size_t row = 0; row < rows->count; row++)
-            part->losers += gain[row] < -tolerance * margin[row];
-    }
-}
-
 // Firth's score is the ordinary one, had each row its leverage h more in weight, half of it in
 // each class (Heinze and Schemper, 2002). The Hessian is that of those heavier rows.
-static void add_firth_terms(const Problem *problem, const Query *query, Worker *worker)
+static void add_firth_terms(const Problem *problem, const CovarianceRoot *inverse, Worker *worker)
 {
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
-    root_variances(query->firth, problem->shape, rows, link->spare, &worker->visit.scratch);
+    double *variance = link->spare, *class_place = variance + rows->stride;
+    root_variances(inverse, problem->shape, rows, variance, &worker->visit.scratch);
+    link_classes(problem, rows, class_place);
+    const double *y = problem->shape->has_trials ? rows->target : class_place;
     for (size_t row = 0; row < rows->count; row++) {
-        double leverage = link->curvature[row] * link->spare[row],
-               share = leverage / rows->weight[row];
-        double y = rows->target[row] == (double)problem->classes[1];
-        link->residual[row] += share * link->residual[row] + leverage * (0.5 - y);
+        double leverage = link->curvature[row] * variance[row];
+        double share = leverage / rows->weight[row];
+        link->residual[row] += share * link->residual[row] + leverage * (0.5 - y[row]);
         link->curvature[row] *= 1 + share;
     }
 }
 
-static void sum_rows(void *context, void *state)
+// HC3 takes each residual as it would be, had its row been left out.
+static void inflate_by_leverage(const Problem *problem, const CovarianceRoot *inverse,
+                                Worker *worker)
 {
-    const LocalPasses *passes = context;
+    // Nearer to 1 than this, 1 - h has under half of its digits, and the residual no more.
+    const double least_rest = 1e-8;
+    const Rows *rows = &worker->visit.rows;
+    Link *link = &worker->link;
+    double *variance = link->spare;
+    root_variances(inverse, problem->shape, rows, variance, &worker->visit.scratch);
+    for (size_t row = 0; row < rows->count; row++) {
+        double rest = 1 - link->curvature[row] / rows->frequency[row] * variance[row];
+        if (rest < least_rest)
+            worker->part.decisive_rows++;
+        link->residual[row] /= rest;
+    }
+}
+
+// A row that stands for n has n times the residual of each, and so n^2 times its square.
+static void replace_curvatures_by_scores(const Problem *problem, const Rows *rows, Link *link)
+{
+    for (size_t e = 0; e < problem->equations; e++) {
+        for (size_t f = 0; f <= e; f++) {
+            const double *first = link->residual + e * rows->stride;
+            const double *second = link->residual + f * rows->stride;
+            double *product = link->curvature + pair_number(e, f) * rows->stride;
+            for (size_t row = 0; row < rows->count; row++)
+                product[row] = first[row] * second[row] / rows->frequency[row];
+        }
+    }
+}
+
+// The curvature has a row's sampling weight once, and its score's variance has it twice.
+static void replace_curvatures_by_variances(const Problem *problem, const Rows *rows, Link *link)
+{
+    for (size_t pair = 0; pair < pair_count(problem->equations); pair++) {
+        double *curvature = link->curvature + pair * rows->stride;
+        for (size_t row = 0; row < rows->count; row++)
+            curvature[row] *= rows->weight[row] / (rows->frequency[row] * rows->trials[row]);
+    }
+}
+
+static void sum_gradient(const Problem *problem, const Query *query, Worker *worker)
+{
+    const Rows *rows = &worker->visit.rows;
+    for (size_t e = 0; e < problem->equations; e++)
+        rows_project(problem->shape, rows, worker->link.residual + e * rows->stride, query->exact,
+                     worker->part.gradient + e * problem->shape->columns);
+}
+
+// The dense columns' part of the matrix. The levels' part waits for the chunk's turn: see gram.h.
+static void sum_chunk(void *context, void *state)
+{
+    const Passes *passes = context;
     const Problem *problem = passes->problem;
     const Query *query = passes->query;
     const Shape *shape = problem->shape;
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
+    Link *link = &worker->link;
     Pass *part = &worker->part;
-    pass_clear(part, equation_count(problem), shape->columns, query->hessian ? shape->dense : 0);
-    link_rows(&worker->link, problem, rows, query->b, query->exact);
-    part->loss = wide(worker->link.loss);
-    if (query->firth)
-        add_firth_terms(problem, query, worker);
-    for (size_t e = 0; e < part->equations; e++)
-        rows_project(shape, rows, worker->link.residual + e * rows->stride, query->exact,
-                     part->gradient + e * shape->columns);
-    for (size_t pair = 0; query->hessian && pair < triangle_start(part->equations); pair++)
-        gram_add_dense(&part->pairs[pair], shape, rows,
-                       worker->link.curvature + pair * rows->stride, query->exact,
-                       &worker->visit.scratch);
+    bool has_matrix = query->matrix != MATRIX_NONE;
+
+    pass_clear(part, problem->equations, shape->columns, has_matrix ? shape->dense : 0);
+    link_rows(link, problem, rows, query->b, query->exact);
+    part->loss = wide(link->loss);
+    if (query->matrix == MATRIX_SCORES) {
+        if (query->inverse)
+            inflate_by_leverage(problem, query->inverse, worker);
+        replace_curvatures_by_scores(problem, rows, link);
+    } else if (query->matrix == MATRIX_VARIANCES) {
+        replace_curvatures_by_variances(problem, rows, link);
+    } else {
+        if (query->inverse)
+            add_firth_terms(problem, query->inverse, worker);
+        sum_gradient(problem, query, worker);
+    }
+    if (has_matrix)
+        for (size_t pair = 0; pair < pair_count(problem->equations); pair++)
+            gram_add_dense(&part->pairs[pair], shape, rows, link->curvature + pair * rows->stride,
+                           query->exact, &worker->visit.scratch);
     if (query->step)
-        measure_step(problem, query, worker);
+        measure_step(problem, query, rows, link, part);
 }
 
-static bool add_rows(void *context, void *state, Error *error)
+static bool add_chunk(void *context, void *state, Error *error)
 {
     (void)error;
-    const LocalPasses *passes = context;
+    const Passes *passes = context;
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     pass_add(passes->total, &worker->part);
-    for (size_t pair = 0; passes->query->hessian && pair < triangle_start(worker->part.equations);
-         pair++)
+    if (passes->query->matrix == MATRIX_NONE)
+        return true;
+    for (size_t pair = 0; pair < pair_count(worker->part.equations); pair++)
         gram_add_levels(&passes->total->pairs[pair], passes->problem->shape, rows,
                         worker->link.curvature + pair * rows->stride, passes->query->exact,
                         &worker->visit.scratch);
@@ -197,24 +213,28 @@ static void release_worker(void *state)
     pass_free(&worker->part);
 }
 
-static bool run_locally(void *context, const Query *query, Pass *pass, Error *error)
+void passes_init(Passes *passes, const Problem *problem)
 {
-    LocalPasses *passes = context;
+    Visitor visitor = {passes, sizeof(Worker), sum_chunk, add_chunk, release_worker};
+    *passes = (Passes){.problem = problem, .visitor = visitor};
+}
+
+bool passes_run(Passes *passes, const Query *query, Pass *pass, Error *error)
+{
     const Problem *problem = passes->problem;
+    size_t width = problem->shape->columns;
+    pass_clear(pass, problem->equations, width, query->matrix == MATRIX_NONE ? 0 : width);
     passes->query = query;
     passes->total = pass;
-    pass_clear(pass, equation_count(problem), problem->shape->columns,
-               query->hessian ? problem->shape->columns : 0);
-    return dataset_visit(&problem->data, query->thinning, &passes->visitor, error);
+    bool ok = problem->remote.run ? problem->remote.run(problem->remote.context, query, pass, error)
+                                  : dataset_visit(&problem->data, larger(query->thinning, 1),
+                                                  &passes->visitor, error);
+    if (!ok)
+        passes->failed = true;
+    return ok;
 }
 
-Evaluator local_passes(LocalPasses *passes, const Problem *problem)
-{
-    *passes = (LocalPasses){problem, {passes, sizeof(Worker), sum_rows, add_rows, release_worker}};
-    return (Evaluator){run_locally, passes};
-}
-
-void local_passes_free(LocalPasses *passes)
+void passes_free(Passes *passes)
 {
     visitor_free(&passes->visitor);
 }

@@ -1,46 +1,66 @@
-// One pass of a logistic model over its rows: a sum, so shards can make it too.
+// One pass of a model over its rows: a sum, so shards can make it too.
 #pragma once
 
 #include "fit/link.h"
+#include "fit/root.h"
+
+// Which X'WX a pass sums, by what stands for W.
+typedef enum {
+    MATRIX_NONE,
+    MATRIX_HESSIAN,   // the curvatures
+    MATRIX_SCORES,    // the residuals' products: the meat of a sandwich
+    MATRIX_VARIANCES, // what the model expects of those
+} PassMatrix;
 
 struct Query {
     const double *b;
     const double *step; // that led here, to have its effect measured; or NULL
     bool certify;       // test whether `step` is a direction in which no row loses
-    bool hessian, exact;
-    const CovarianceRoot *firth; // with the inverse Hessian at `b`, the sums are Firth's; or NULL
-    size_t thinning;             // 1 for all the rows
+    PassMatrix matrix;
+    bool exact; // sum in double-double
+
+    // The inverse Hessian at `b`, which gives leverages; or NULL. It makes the gradient and the
+    // Hessian Firth's, and the scores HC3's.
+    const CovarianceRoot *inverse;
+
+    size_t thinning; // every so manyth chunk is summed; 0 or 1 for all the rows
 };
 
 // Zeroed, it is empty.
 struct Pass {
     Wide loss;
-    Wide *gradient;  // of the log-likelihood, so it points uphill
-    Triangle *pairs; // the Hessian of the loss, for each pair of equations
+    Wide *gradient;  // of the log-likelihood, so it points uphill; not with a sandwich's meat
+    Triangle *pairs; // the matrix, for each pair of equations
     size_t equations, width;
+
     StepEffect effect;
     size_t contests; // rows times rival classes, of which effect.right are won
     size_t losers;   // under `certify`, contests that the step loses ground in
-    Triangle whole;
+
+    size_t decisive_rows; // with HC3's scores: those of leverage 1
+    Triangle whole;       // see pass_matrix
 };
 
-void pass_clear(Pass *pass, size_t equations, size_t width, size_t hessian_width);
+void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width);
 void pass_add(Pass *total, const Pass *part);
+void pass_free(Pass *pass);
 
 // With an equation for every class, adding the same to each changes nothing, and only the penalty
 // resists it. This makes that exactly true of the sums, whose rounding could outweigh the penalty.
 void pass_balance(Pass *pass);
 
-const Triangle *pass_hessian(Pass *pass);
-void pass_free(Pass *pass);
+// The pairs, laid out as one matrix of all the coefficients. It lives until the next pass.
+Triangle *pass_matrix(Pass *pass);
 
-// The evaluator for rows that are at hand.
+// The means to make passes over a problem's rows, wherever they are. It must not be moved.
 typedef struct {
     const Problem *problem;
     Visitor visitor;
     const Query *query;
     Pass *total;
-} LocalPasses;
+    bool failed; // some rows could not be summed, so no other query would fare better
+} Passes;
 
-Evaluator local_passes(LocalPasses *passes, const Problem *problem);
-void local_passes_free(LocalPasses *passes);
+void passes_init(Passes *passes, const Problem *problem);
+bool passes_run(Passes *passes, const Query *query, Pass *pass, Error *error);
+void passes_free(Passes *passes);

@@ -8,7 +8,7 @@
 void penalty_make(Penalty *penalty, const Problem *problem, double l1, double l2)
 {
     const Shape *shape = problem->shape;
-    size_t size = equation_count(problem) * shape->columns;
+    size_t size = coefficient_count(problem);
     double *scale = NEW(double, shape->columns);
     for (size_t j = BIAS_COLUMN + 1; j < shape->dense; j++)
         scale[j] = sums_deviation(problem->sums, j);
@@ -25,13 +25,19 @@ void penalty_make(Penalty *penalty, const Problem *problem, double l1, double l2
     free(scale);
 }
 
+void penalty_of_problem(Penalty *penalty, const Problem *problem)
+{
+    double weight = sums_weight(problem->sums);
+    penalty_make(penalty, problem, problem->method.l1 * weight, problem->method.l2 * weight);
+}
+
 void penalty_free(Penalty *penalty)
 {
     free(penalty->l1);
     free(penalty->l2);
 }
 
-double penalty_of(const Penalty *penalty, const double *b)
+double penalty_at(const Penalty *penalty, const double *b)
 {
     double total = 0;
     for (size_t i = 0; i < penalty->size; i++)

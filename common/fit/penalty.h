@@ -11,13 +11,9 @@ typedef struct {
 
 // `l1` and `l2` apply to the summed loss, on numbers scaled to unit deviation.
 void penalty_make(Penalty *penalty, const Problem *problem, double l1, double l2);
-static inline const char *penalty_name(const Method *method)
-{
-    return method->l1 == 0 ? "ridge" : method->l2 == 0 ? "lasso" : "elastic-net";
-}
-
+void penalty_of_problem(Penalty *penalty, const Problem *problem); // the one asked for
 void penalty_free(Penalty *penalty);
-double penalty_of(const Penalty *penalty, const double *b);
+double penalty_at(const Penalty *penalty, const double *b);
 
 // Moves the selected entries of `b` to the minimum of b'Ab / 2 - target'b + penalty. The others
 // must be 0. False if that did not converge.

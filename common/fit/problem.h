@@ -1,14 +1,21 @@
-// What the solvers are given, and what they give back: numbers only.
+// What a solver is given: numbers only. No solver changes it, or copies it.
 //
 // A model has one equation, or one for each class but the first (for all, if penalised).
 // The coefficient of column j in equation e is number e * shape->columns + j.
 #pragma once
 
 #include "fit/dataset.h"
-#include "fit/root.h"
 
-typedef enum { ERRORS_CLASSICAL, ERRORS_HC1, ERRORS_HC3, ERRORS_CLUSTER, ERRORS_HAC } ErrorKind;
+typedef enum {
+    ERRORS_CLASSICAL,
+    ERRORS_HC1,
+    ERRORS_HC3,
+    ERRORS_CLUSTER,
+    ERRORS_HAC,
+    ERRORS_EXPECTED, // a sandwich of the variances that the model expects, not of residuals
+} ErrorKind;
 
+// What the user has asked for.
 typedef struct {
     double l1, l2;
     bool descent;
@@ -16,6 +23,7 @@ typedef struct {
     size_t iterations; // 0 for the default
     ErrorKind errors;
     size_t lags;
+    bool without_errors; // only the estimates will be used
     bool rma, firth, refuse_separation, balanced;
 } Method;
 
@@ -27,59 +35,72 @@ static inline bool is_penalised(const Method *method)
 typedef struct Query Query;
 typedef struct Pass Pass;
 
-// Sums the logistic model over all the rows, wherever they are.
+// Makes a pass over rows that are elsewhere.
 typedef struct {
     bool (*run)(void *context, const Query *query, Pass *pass, Error *error);
     void *context;
-} Evaluator;
+} RemoteRows;
 
 typedef struct {
+    void (*report)(void *context, size_t iteration, double mean_loss);
+    void *context;
+} IterationObserver;
+
+struct Problem {
     const Shape *shape;
     const Sums *sums;
     Dataset data;
+    RemoteRows remote; // zeroed, the rows are `data`
     Method method;
+
     const size_t *columns; // those that may get a coefficient; of two aliases the earlier stays
     size_t count;
-    bool has_bias; // then it is the first of them
+    bool has_bias;            // then it is the first of them
+    const size_t *references; // the columns of levels whose coefficient is fixed at 0
+    size_t reference_count;
     size_t groups;
 
     const size_t *classes; // their codes: the reference first; of two, the positive second
     size_t class_count;
-    const double *start; // a guess at the coefficients, or NULL
-    double bias_shift;   // what an offset adds to the best bias of a model with nothing else
-    Evaluator evaluator; // zeroed, the rows are `data`
+    size_t equations;
 
-    void (*on_iteration)(void *context, size_t iteration, double mean_loss); // may be NULL
-    void *observer;
-} Problem;
+    const double *start;        // a guess at the coefficients, or NULL
+    IterationObserver observer; // may be zeroed
+};
 
-static inline size_t equation_count(const Problem *problem)
+static inline size_t equations_for(size_t class_count, const Method *method)
 {
-    if (problem->class_count <= 2)
+    if (class_count <= 2)
         return 1;
-    return problem->class_count - !is_penalised(&problem->method);
+    return is_penalised(method) ? class_count : class_count - 1;
+}
+
+// Then adding the same to every equation changes no probability.
+static inline bool has_equation_for_each_class(const Problem *problem)
+{
+    return problem->equations == problem->class_count;
+}
+
+static inline size_t coefficient_count(const Problem *problem)
+{
+    return problem->equations * problem->shape->columns;
+}
+
+// Of the class at that place in `classes`.
+static inline double class_weight(const Problem *problem, size_t place)
+{
+    return sums_class(problem->sums, problem->classes[place]).weight.hi;
+}
+
+// Whether the weights say how rows were sampled, and so nothing of how much each tells.
+static inline bool has_sampling_weights(const Problem *problem)
+{
+    const Shape *shape = problem->shape;
+    return !shape->family->has_dispersion && (shape->weighted || problem->method.balanced);
 }
 
 static inline void report_iteration(const Problem *problem, size_t iteration, double mean_loss)
 {
-    if (problem->on_iteration)
-        problem->on_iteration(problem->observer, iteration, mean_loss);
+    if (problem->observer.report)
+        problem->observer.report(problem->observer.context, iteration, mean_loss);
 }
-
-typedef struct {
-    const char *method;
-    size_t equations;
-    double *estimate;    // NaN where a column is aliased, and 0 where it was not offered
-    CovarianceRoot root; // none where the method gives no inference
-    bool *separating;    // if the classes are separated: by which columns
-    size_t rank, iterations;
-    bool iterative, converged;
-    double df_residual, log_likelihood;
-    double deviance, null_deviance; // if linear, the residual and the centred total sum of squares
-    double uncentred_squares, sigma;
-} Fit;
-
-// On failure `fit->separating` may say why. Free the fit either way.
-bool fit_linear(const Problem *problem, Fit *fit, Error *error);
-bool fit_logistic(const Problem *problem, Fit *fit, Error *error);
-void fit_free(Fit *fit);

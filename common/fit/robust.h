@@ -2,7 +2,9 @@
 // Koell and Graham, 2020).
 #pragma once
 
-#include "fit/problem.h"
+#include "fit/fit.h"
+#include "fit/pass.h"
 
-// Sets fit->root from the estimates, and the factor of X'WX or of the Hessian.
-bool robust_covariance(const Problem *problem, const Cholesky *bread, Fit *fit, Error *error);
+// Sets the root and the standard errors, of the kind in fit->errors, from the estimates and the
+// factor of X'WX or of the Hessian.
+bool robust_errors(Passes *passes, const Cholesky *bread, Fit *fit, Error *error);

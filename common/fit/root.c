@@ -21,11 +21,15 @@ void root_free(CovarianceRoot *root)
 void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor,
                      double scale)
 {
+    // A row of the inverse with nothing but its diagonal needs no place that others share.
     size_t places = 0;
     for (size_t i = 0; i < factor->count; i++)
-        places += factor->inverse[i].first < i;
+        if (factor->inverse[i].first < i)
+            places++;
     root_init(root, coefficients, places);
-    for (size_t i = 0, place = 0; i < factor->count; i++) {
+
+    size_t place = 0;
+    for (size_t i = 0; i < factor->count; i++) {
         const SkylineRow *row = &factor->inverse[i];
         if (row->first == i) {
             root->alone[factor->index[i]] = scale * row->cells[0].hi;
@@ -39,21 +43,26 @@ void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *
 }
 
 void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                      const Cholesky *meat, double scale)
+                      const Triangle *meat, double scale)
 {
-    root_init(root, coefficients, meat->rank);
+    Cholesky factor = {0};
+    cholesky_factor(&factor, meat, NULL, bread->index, bread->count);
+    root_init(root, coefficients, factor.rank);
     Wide *column = NEW(Wide, coefficients);
-    for (size_t j = 0, place = 0; j < meat->count; j++) {
-        if (!meat->kept[j])
+    size_t place = 0;
+    for (size_t j = 0; j < factor.count; j++) {
+        if (!factor.kept[j])
             continue;
-        for (size_t i = 0; i < meat->count; i++)
-            column[meat->index[i]] = skyline_at(meat->lower, i, j);
+        for (size_t i = 0; i < factor.count; i++)
+            column[factor.index[i]] = skyline_at(factor.lower, i, j);
         cholesky_solve(bread, column, column);
-        for (size_t i = 0; i < meat->count; i++)
-            root->shared[meat->index[i] * root->width + place] = scale * column[meat->index[i]].hi;
+        for (size_t i = 0; i < factor.count; i++)
+            root->shared[factor.index[i] * root->width + place] =
+                scale * column[factor.index[i]].hi;
         place++;
     }
     free(column);
+    cholesky_free(&factor);
 }
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient)
@@ -78,7 +87,21 @@ static int compare_parts(const void *first, const void *second)
     const SpreadPart *a = first, *b = second;
     if (a->first != b->first)
         return a->first < b->first ? -1 : 1;
-    return (a->fixed > b->fixed) - (a->fixed < b->fixed);
+    if (a->fixed != b->fixed)
+        return a->fixed < b->fixed ? -1 : 1;
+    return 0;
+}
+
+static void add_lone_entries(const CovarianceRoot *root, const SpreadPart *part, size_t rows,
+                             double *out)
+{
+    if (!part->which && root->alone[part->fixed] == 0)
+        return;
+    for (size_t row = 0; row < rows; row++) {
+        size_t column = part->which ? part->which[row] : part->fixed;
+        double entry = root->alone[column] * part->values[row];
+        out[row] += entry * entry;
+    }
 }
 
 void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out,
@@ -100,12 +123,6 @@ void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *
     }
     qsort(parts, count, sizeof *parts, compare_parts);
     kernels->spread(root->shared, root->width, parts, count, rows->count, out);
-    for (const SpreadPart *part = parts; part < parts + count; part++) {
-        for (size_t row = 0; (part->which || root->alone[part->fixed] != 0) && row < rows->count;
-             row++) {
-            double entry =
-                root->alone[part->which ? part->which[row] : part->fixed] * part->values[row];
-            out[row] += entry * entry;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        add_lone_entries(root, &parts[i], rows->count, out);
 }

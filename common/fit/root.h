@@ -20,9 +20,9 @@ void root_free(CovarianceRoot *root);
 void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor,
                      double scale);
 
-// The root of scale^2 inverse(A) M inverse(A), given the factors of both on the same index.
+// The root of scale^2 inverse(A) M inverse(A), for the bread A and the meat M.
 void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                      const Cholesky *meat, double scale);
+                      const Triangle *meat, double scale);
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 

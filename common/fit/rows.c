@@ -3,49 +3,72 @@
 #include "base/memory.h"
 #include "base/spool.h"
 
+// A cache line long, so that the arrays after it are aligned.
 typedef struct {
     _Alignas(64) size_t count;
-    size_t first;
-} Header;
+} ChunkHeader;
 
-static size_t double_arrays(const Shape *shape)
+// Which array is which, in the sketch in rows.h.
+typedef struct {
+    size_t target, weight, frequency, trials, offset;
+    size_t double_arrays;
+    size_t group;
+    size_t code_arrays;
+} ArrayPlaces;
+
+static ArrayPlaces places_for(const Shape *shape)
 {
-    return shape->dense + !shape->linear + (shape->weighted || shape->counted) + shape->counted +
-           shape->offset;
+    ArrayPlaces places = {.weight = BIAS_COLUMN, .frequency = BIAS_COLUMN, .trials = BIAS_COLUMN};
+    size_t next = shape_numbers(shape);
+    places.target = next++;
+    if (shape_has_weights(shape))
+        places.weight = next++;
+    if (shape->counted)
+        places.frequency = next++;
+    if (shape->has_trials)
+        places.trials = next++;
+    if (shape->has_offset)
+        places.offset = next++;
+    places.double_arrays = next;
+
+    next = shape->categories;
+    if (shape->grouped)
+        places.group = next++;
+    places.code_arrays = next;
+    return places;
 }
 
-static size_t code_arrays(const Shape *shape)
+static size_t chunk_size(ArrayPlaces places, size_t stride)
 {
-    return shape->categories + shape->grouped;
-}
-
-static size_t size_for(const Shape *shape, size_t stride)
-{
-    return sizeof(Header) +
-           stride * (double_arrays(shape) * sizeof(double) + code_arrays(shape) * sizeof(int32_t));
+    size_t row_size = places.double_arrays * sizeof(double) + places.code_arrays * sizeof(int32_t);
+    return sizeof(ChunkHeader) + stride * row_size;
 }
 
 Rows rows_at(const Shape *shape, void *bytes)
 {
-    Header *header = bytes;
-    size_t stride = round_up(header->count, ROW_GROUP), next = shape->dense - shape->linear;
+    ChunkHeader *header = bytes;
+    ArrayPlaces places = places_for(shape);
+    size_t stride = round_up(header->count, ROW_GROUP);
     Rows rows = {.count = header->count,
                  .stride = stride,
-                 .first = header->first,
                  .dense = (double *)(header + 1),
-                 .bytes = {bytes, size_for(shape, stride)}};
-    rows.target = rows_column(&rows, next++);
-    rows.weight = rows_column(&rows, shape->weighted || shape->counted ? next++ : BIAS_COLUMN);
-    rows.frequency = rows_column(&rows, shape->counted ? next++ : BIAS_COLUMN);
-    rows.offset = shape->offset ? rows_column(&rows, next++) : NULL;
-    rows.codes = (int32_t *)rows_column(&rows, next);
-    rows.group = shape->grouped ? rows_codes(&rows, shape->categories) : NULL;
+                 .bytes = {bytes, chunk_size(places, stride)}};
+    rows.target = rows_column(&rows, places.target);
+    rows.weight = rows_column(&rows, places.weight);
+    rows.frequency = rows_column(&rows, places.frequency);
+    rows.trials = rows_column(&rows, places.trials);
+    if (shape->has_offset)
+        rows.offset = rows_column(&rows, places.offset);
+    rows.codes = (int32_t *)rows_column(&rows, places.double_arrays);
+    if (shape->grouped)
+        rows.group = rows_codes(&rows, places.group);
     return rows;
 }
 
 Rows rows_make(const Shape *shape, size_t count, Buffer *memory)
 {
-    Header *header = scratch_aligned(memory, size_for(shape, round_up(count, ROW_GROUP)));
+    size_t size = chunk_size(places_for(shape), round_up(count, ROW_GROUP));
+    ChunkHeader *header = scratch_aligned(memory, size);
     memset(header, 0, sizeof *header);
     header->count = count;
     Rows rows = rows_at(shape, header);
@@ -55,32 +78,32 @@ Rows rows_make(const Shape *shape, size_t count, Buffer *memory)
 
 void rows_clear_padding(const Shape *shape, const Rows *rows)
 {
+    ArrayPlaces places = places_for(shape);
     for (size_t row = rows->count; row < rows->stride; row++) {
-        for (size_t i = 0; i < double_arrays(shape); i++)
+        for (size_t i = 0; i < places.double_arrays; i++)
             rows_column(rows, i)[row] = 0;
-        for (size_t i = 0; i < code_arrays(shape); i++)
+        for (size_t i = 0; i < places.code_arrays; i++)
             rows_codes(rows, i)[row] = 0;
     }
-}
-
-void rows_place(Rows *rows, size_t first)
-{
-    ((Header *)rows->dense - 1)->first = rows->first = first;
 }
 
 Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
                  Buffer *memory)
 {
+    ArrayPlaces places = places_for(shape);
     Rows chosen = rows_make(shape, count, memory);
-    for (size_t i = 0; i < double_arrays(shape); i++) {
+    for (size_t i = 0; i < places.double_arrays; i++) {
         const double *from = rows_column(rows, i);
         double *to = rows_column(&chosen, i);
         for (size_t row = 0; row < count; row++)
             to[row] = from[listed[row]];
     }
-    for (size_t i = 0; i < code_arrays(shape); i++)
+    for (size_t i = 0; i < places.code_arrays; i++) {
+        const int32_t *from = rows_codes(rows, i);
+        int32_t *to = rows_codes(&chosen, i);
         for (size_t row = 0; row < count; row++)
-            rows_codes(&chosen, i)[row] = rows_codes(rows, i)[listed[row]];
+            to[row] = from[listed[row]];
+    }
     return chosen;
 }
 
@@ -91,8 +114,8 @@ void rows_combine(const Shape *shape, const Rows *rows, const double *b, const d
         memcpy(out, offset, rows->stride * sizeof *out);
     else
         memset(out, 0, rows->stride * sizeof *out);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
-         factor++) {
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        const Factor *factor = &shape->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         for (size_t row = 0; row < rows->count; row++)
@@ -102,17 +125,40 @@ void rows_combine(const Shape *shape, const Rows *rows, const double *b, const d
     kernels->combine(&x, b, exact, out);
 }
 
+void rows_add_magnitudes(const Shape *shape, const Rows *rows, const double *b, double *out)
+{
+    for (size_t j = 0; j < shape_numbers(shape); j++) {
+        if (b[j] == 0)
+            continue;
+        const double *values = rows_column(rows, j);
+        for (size_t row = 0; row < rows->count; row++)
+            out[row] += fabs(b[j] * values[row]);
+    }
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        const Factor *factor = &shape->factors[f];
+        const int32_t *codes = rows_codes(rows, factor->category);
+        const double *values = rows_column(rows, factor->partner);
+        for (size_t row = 0; row < rows->count; row++)
+            if (codes[row] >= 0)
+                out[row] += fabs(b[factor->column[codes[row]]] * values[row]);
+    }
+}
+
 void rows_project(const Shape *shape, const Rows *rows, const double *r, bool exact, Wide *out)
 {
     Matrix x = rows_matrix(rows, shape_numbers(shape));
     kernels->project(&x, r, exact, out);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
-         factor++) {
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        const Factor *factor = &shape->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
-        for (size_t row = 0; exact && row < rows->count; row++)
-            wide_accumulate(&out[factor->column[codes[row]]], wide_product(r[row], values[row]));
-        for (size_t row = 0; !exact && row < rows->count; row++)
-            out[factor->column[codes[row]]].hi += r[row] * values[row];
+        if (exact) {
+            for (size_t row = 0; row < rows->count; row++)
+                wide_accumulate(&out[factor->column[codes[row]]],
+                                wide_product(r[row], values[row]));
+        } else {
+            for (size_t row = 0; row < rows->count; row++)
+                out[factor->column[codes[row]]].hi += r[row] * values[row];
+        }
     }
 }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "base/text.h"
+#include "fit/family.h"
 #include "kernel/kernel.h"
 
 enum { BIAS_COLUMN = 0, MOST_COEFFICIENTS = 5000 };
 
 // The columns that are a dense column where a category has one level, and 0 elsewhere.
+// The categories' own factors come first, so a category's number is that of its factor too.
 typedef struct {
     size_t category;
     size_t partner;   // the bias for the category itself; else the number whose slopes these are
@@ -15,31 +17,41 @@ typedef struct {
     size_t levels;
 } Factor;
 
-typedef struct {
-    size_t dense; // the bias, the numbers and, if linear, the target less the offset
-    size_t columns, categories, factor_count;
+// While a design is read, levels are added by the thread whose turn it is to merge. The others
+// meanwhile may read any field but `columns` and the factors' `column` and `levels`.
+struct Shape {
+    const Family *family;
+    size_t dense;   // the bias, the numbers and, for least squares, the target less the offset
+    size_t columns; // those, and the levels
+    size_t categories, factor_count;
     Factor *factors;
-    bool linear, weighted, counted, offset, grouped;
-} Shape;
+    bool weighted, counted, has_trials, has_offset, grouped;
+};
 
-// Arrays `stride` long, whose padding is 0, in one piece of memory that can be stored as it is.
-typedef struct {
+// A chunk of rows, column by column, in one piece of memory that can be stored as it is:
+//
+//     count | bias, numbers | target | weight | frequency | trials | offset | codes | group
+//             '-------------------------- doubles -------------------------'  '- int32_t -'
+//
+// Each array is `stride` long, and 0 past `count`. Those from `weight` on are there only if the
+// shape needs them. Stored rows never change, so any number of threads may read them.
+struct Rows {
     size_t count, stride;
-    size_t first; // how many rows come before these
     double *dense;
-    double *target;         // if logistic, the class's code
-    double *weight;         // precision times frequency
-    double *frequency;      // either is the bias column where the design has none
-    double *offset;         // or NULL
-    int32_t *codes, *group; // category by category; the group may be NULL
+    double *target;    // a number; a class's code; or, with trials, the share of successes
+    double *weight;    // precision times frequency times trials; or else the bias column
+    double *frequency; // how many rows each stands for; or else the bias column
+    double *trials;    // or else the bias column
+    double *offset;    // or NULL
+    int32_t *codes;    // category by category
+    int32_t *group;    // or NULL
     Text bytes;
-} Rows;
+};
 
 // The padding is set, and the rest left to the caller.
 Rows rows_make(const Shape *shape, size_t count, Buffer *memory);
 Rows rows_at(const Shape *shape, void *bytes);
 void rows_clear_padding(const Shape *shape, const Rows *rows);
-void rows_place(Rows *rows, size_t first);
 
 // A copy of the rows listed.
 Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
@@ -60,15 +72,25 @@ static inline Matrix rows_matrix(const Rows *rows, size_t columns)
     return (Matrix){rows->dense, rows->stride, columns, rows->count};
 }
 
-// The dense columns that can have a coefficient.
+// Whether rows may differ in weight, and so have an array for it.
+static inline bool shape_has_weights(const Shape *shape)
+{
+    return shape->weighted || shape->counted || shape->has_trials;
+}
+
+// The dense columns that can have a coefficient: all but a target.
 static inline size_t shape_numbers(const Shape *shape)
 {
-    return shape->dense - shape->linear;
+    return shape->family->is_least_squares ? shape->dense - 1 : shape->dense;
 }
 
 // out = offset + X b, where b has an entry for every column. `offset` may be NULL.
+// A row with a level code below 0 gives NaN.
 void rows_combine(const Shape *shape, const Rows *rows, const double *b, const double *offset,
                   bool exact, double *out);
+
+// out = |X| |b|: how large X b could have been, had none of its parts cancelled. Adds to `out`.
+void rows_add_magnitudes(const Shape *shape, const Rows *rows, const double *b, double *out);
 
 // out += X'r.
 void rows_project(const Shape *shape, const Rows *rows, const double *r, bool exact, Wide *out);

@@ -2,18 +2,27 @@
 
 #include "base/memory.h"
 
+static const Factor *largest_factor(const Shape *shape)
+{
+    const Factor *largest = NULL;
+    for (size_t f = 0; f < shape->factor_count; f++)
+        if (!largest || shape->factors[f].levels > largest->levels)
+            largest = &shape->factors[f];
+    return largest;
+}
+
 // Levels come before dense columns, and the largest factor's first: its block is diagonal.
+// The caller frees the list.
 static size_t *in_cheap_order(const Shape *shape, const size_t *columns, size_t count)
 {
     enum { DENSE, LEVEL, LARGEST };
-    const Factor *largest = NULL;
-    for (size_t f = 0; f < shape->factor_count; f++)
-        largest =
-            !largest || shape->factors[f].levels > largest->levels ? &shape->factors[f] : largest;
     char *kind = NEW(char, shape->columns);
     memset(kind + shape->dense, LEVEL, shape->columns - shape->dense);
-    for (size_t level = 0; largest && level < largest->levels; level++)
-        kind[largest->column[level]] = LARGEST;
+    const Factor *largest = largest_factor(shape);
+    if (largest)
+        for (size_t level = 0; level < largest->levels; level++)
+            kind[largest->column[level]] = LARGEST;
+
     size_t *order = NEW(size_t, count), placed = 0;
     for (int wanted = LARGEST; wanted >= DENSE; wanted--)
         for (size_t i = 0; i < count; i++)
@@ -36,7 +45,7 @@ static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_
                            size_t count)
 {
     size_t *order = in_cheap_order(problem->shape, columns, count);
-    cholesky_factor(factor, &problem->sums->gram, NULL, order, count);
+    cholesky_factor(factor, sums_gram(problem->sums), NULL, order, count);
     free(order);
 }
 
@@ -46,51 +55,84 @@ static size_t list_independent(Cholesky *factor, const Problem *problem, size_t 
     factor_cheaply(factor, problem, problem->columns, problem->count);
     if (factor->rank < problem->count) {
         if (problem->shape->factor_count)
-            cholesky_factor(factor, &problem->sums->gram, NULL, problem->columns, problem->count);
-        factor_cheaply(factor, problem, columns, list_kept(factor, columns));
+            cholesky_factor(factor, sums_gram(problem->sums), NULL, problem->columns,
+                            problem->count);
+        size_t kept = list_kept(factor, columns);
+        factor_cheaply(factor, problem, columns, kept);
     }
     return list_kept(factor, columns);
+}
+
+// Whether the column can do nothing that the bias, or no column at all, does not.
+static bool is_idle(const Problem *problem, size_t column)
+{
+    if (!problem->has_bias)
+        return sums_product(problem->sums, column, column).hi == 0;
+    return column != BIAS_COLUMN && sums_deviation(problem->sums, column) == 0;
 }
 
 static size_t list_varying(const Problem *problem, size_t *columns)
 {
     size_t count = 0;
-    for (size_t i = 0; i < problem->count; i++) {
-        size_t column = problem->columns[i];
-        bool constant = problem->has_bias
-                            ? column != BIAS_COLUMN && sums_deviation(problem->sums, column) == 0
-                            : triangle_at(&problem->sums->gram, column, column)->hi == 0;
-        if (!constant)
-            columns[count++] = column;
-    }
+    for (size_t i = 0; i < problem->count; i++)
+        if (!is_idle(problem, problem->columns[i]))
+            columns[count++] = problem->columns[i];
     size_t *order = in_cheap_order(problem->shape, columns, count);
     memcpy(columns, order, count * sizeof *order);
     free(order);
     return count;
 }
 
+static void set_status(Fit *fit, const size_t *columns, size_t count, CoefficientStatus status)
+{
+    for (size_t e = 0; e < fit->equations; e++)
+        for (size_t i = 0; i < count; i++)
+            fit->status[e * fit->width + columns[i]] = status;
+}
+
+static void make_alias_test(const Selection *selection, const Problem *problem, Fit *fit)
+{
+    size_t *aliased = NEW(size_t, problem->count), count = 0;
+    for (size_t i = 0; i < problem->count; i++)
+        if (fit->status[problem->columns[i]] == COEFFICIENT_ALIASED)
+            aliased[count++] = problem->columns[i];
+    if (count)
+        alias_test_make(&fit->aliases, problem->shape, problem->sums, &selection->gram, aliased,
+                        count);
+    free(aliased);
+}
+
 void selection_make(Selection *selection, const Problem *problem, Fit *fit)
 {
-    size_t width = problem->shape->columns, equations = equation_count(problem);
-    size_t *columns = COPY_OF(problem->columns, problem->count);
-    *selection = (Selection){.index = NEW(size_t, equations * problem->count)};
-    size_t count = is_penalised(&problem->method)
-                       ? list_varying(problem, columns)
-                       : list_independent(&selection->gram, problem, columns);
-    if (problem->method.rate > 0)
-        memcpy(columns, problem->columns, (count = problem->count) * sizeof *columns);
+    bool penalised = is_penalised(&problem->method);
+    *selection = (Selection){.index = NEW(size_t, problem->equations * problem->count)};
+    size_t *columns = NEW(size_t, problem->count);
+    size_t count = penalised ? list_varying(problem, columns)
+                             : list_independent(&selection->gram, problem, columns);
 
-    *fit =
-        (Fit){.equations = equations, .estimate = NEW(double, equations *width), .converged = true};
-    fit->rank = equations * (is_penalised(&problem->method) ? count : selection->gram.rank);
-    for (size_t i = 0; i < equations * problem->count; i++)
-        fit->estimate[i / problem->count * width + problem->columns[i % problem->count]] = NAN;
+    fit_init(fit, problem->equations, problem->shape->columns);
+    fit->rank = problem->equations * count;
+    set_status(fit, problem->references, problem->reference_count, COEFFICIENT_REFERENCE);
+    set_status(fit, problem->columns, problem->count, COEFFICIENT_ALIASED);
+    set_status(fit, columns, count, COEFFICIENT_ESTIMATED);
+    // A penalty decides what the rows leave open, so its model can predict any row.
+    if (!penalised)
+        make_alias_test(selection, problem, fit);
+
+    if (problem->method.rate > 0) {
+        count = problem->count;
+        memcpy(columns, problem->columns, count * sizeof *columns);
+        set_status(fit, columns, count, COEFFICIENT_ESTIMATED);
+    }
+    // With an equation for every class, no penalty ties the biases down, so one is fixed.
+    if (has_equation_for_each_class(problem) && problem->has_bias)
+        fit->status[BIAS_COLUMN] = COEFFICIENT_REFERENCE;
+
     for (size_t i = 0; i < count; i++) {
-        for (size_t e = 0; e < equations; e++) {
-            fit->estimate[e * width + columns[i]] = 0;
-            // With an equation for every class, no penalty ties the biases down, so one is fixed.
-            if (e || columns[i] != BIAS_COLUMN || equations != problem->class_count)
-                selection->index[selection->count++] = e * width + columns[i];
+        for (size_t e = 0; e < fit->equations; e++) {
+            size_t number = e * fit->width + columns[i];
+            if (fit->status[number] == COEFFICIENT_ESTIMATED)
+                selection->index[selection->count++] = number;
         }
     }
     free(columns);
@@ -106,19 +148,14 @@ double *column_reaches(const Problem *problem)
 {
     const Shape *shape = problem->shape;
     double *reach = NEW(double, shape->columns);
-    for (size_t j = 0; j < shape->dense; j++)
-        reach[j] = fmax(fabs(problem->sums->ranges[j].least), fabs(problem->sums->ranges[j].most));
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
-         factor++)
+    for (size_t j = 0; j < shape->dense; j++) {
+        Extent range = sums_range(problem->sums, j);
+        reach[j] = fmax(fabs(range.least), fabs(range.most));
+    }
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        const Factor *factor = &shape->factors[f];
         for (size_t level = 0; level < factor->levels; level++)
             reach[factor->column[level]] = reach[factor->partner];
+    }
     return reach;
-}
-
-void fit_free(Fit *fit)
-{
-    free(fit->estimate);
-    free(fit->separating);
-    root_free(&fit->root);
-    *fit = (Fit){0};
 }

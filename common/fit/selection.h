@@ -1,7 +1,7 @@
 // Which coefficients a solver works on, and in what order.
 #pragma once
 
-#include "fit/problem.h"
+#include "fit/fit.h"
 
 typedef struct {
     size_t *index; // coefficient numbers, in an order that is cheap to factor
@@ -9,8 +9,8 @@ typedef struct {
     Cholesky gram; // of the columns, unless the fit is penalised
 } Selection;
 
-// Leaves out aliased columns, marking them in a new `fit->estimate`. A penalised fit loses only
-// its constant columns, and textbook descent none.
+// Starts a fit: its rank, and each coefficient's status. Aliased columns are left out; but a
+// penalised fit loses only its constant columns, and textbook descent none.
 void selection_make(Selection *selection, const Problem *problem, Fit *fit);
 void selection_free(Selection *selection);
 

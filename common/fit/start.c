@@ -6,44 +6,51 @@
 
 double *start_plainly(const Problem *problem)
 {
-    size_t equations = equation_count(problem), width = problem->shape->columns;
-    double *start = NEW(double, equations *width);
-    for (size_t e = 0; problem->has_bias && e < equations; e++)
-        start[e * width + BIAS_COLUMN] =
-            problem->bias_shift + log(class_weight(problem, problem->class_count - equations + e) /
-                                      class_weight(problem, 0));
+    const Family *family = problem->shape->family;
+    double *start = NEW(double, coefficient_count(problem));
+    if (problem->has_bias && family->null_bias)
+        for (size_t e = 0; e < problem->equations; e++)
+            start[e * problem->shape->columns + BIAS_COLUMN] = family->null_bias(problem, e);
     return start;
 }
 
 // Every so manyth chunk, leaving enough rows for each coefficient; 1 if the table is too small.
 static size_t thinning_for(const Problem *problem, const Selection *selection)
 {
-    enum { MOST = 16, FEWEST_CHUNKS = 8, ROWS_PER_COEFFICIENT = 25 };
+    enum {
+        MOST = 16,  // the rough fit then costs less than half a pass
+        FEWEST = 4, // below this it costs the two passes that it saves
+        FEWEST_CHUNKS = 8,
+        ROWS_PER_COEFFICIENT = 25,
+    };
     if (!problem->data.spool)
         return 1;
-    size_t thinning = smaller(
-        MOST, smaller(problem->data.spool->count / FEWEST_CHUNKS,
-                      problem->sums->rows / (ROWS_PER_COEFFICIENT * (selection->count + 1))));
-    return thinning >= 4 ? thinning : 1;
+    size_t by_chunks = problem->data.spool->count / FEWEST_CHUNKS;
+    size_t by_rows = sums_rows(problem->sums) / (ROWS_PER_COEFFICIENT * (selection->count + 1));
+    size_t thinning = smaller(MOST, smaller(by_chunks, by_rows));
+    return thinning >= FEWEST ? thinning : 1;
 }
 
-double *start_roughly(const Problem *problem, const Selection *selection)
+double *start_roughly(Passes *passes, const Selection *selection, const double *plain_start)
 {
+    const Problem *problem = passes->problem;
     const Sums *sums = problem->sums;
-    double *start = start_plainly(problem), row_weight = sums_weight(sums) / (double)sums->rows;
-    Newton newton;
+    size_t thinning = thinning_for(problem, selection);
+    double weight = sums_weight(sums) / (double)thinning;
+    double one_row = sums_weight(sums) / (double)sums_rows(sums);
     Penalty penalty;
-    newton_init(&newton, problem, selection, start);
-    newton.thinning = thinning_for(problem, selection);
-    newton.rough = true;
-    double weight = sums_weight(sums) / (double)newton.thinning;
     penalty_make(&penalty, problem, problem->method.l1 * weight,
-                 problem->method.l2 * weight + row_weight);
+                 problem->method.l2 * weight + one_row);
+
+    Newton newton = {0};
+    newton_init(&newton, passes, selection, plain_start);
+    newton.purpose = NEWTON_ROUGH;
+    newton.thinning = thinning;
     newton.penalty = &penalty;
     // Only a guess is at stake, so the plain start will do if this one does not converge.
     Error ignored;
-    if (newton_run(&newton, &ignored))
-        memcpy(start, newton.b, newton.size * sizeof *start);
+    const double *best = newton_run(&newton, &ignored) ? newton.b : plain_start;
+    double *start = COPY_OF(best, newton.size);
     penalty_free(&penalty);
     newton_free(&newton);
     return start;
@@ -51,44 +58,54 @@ double *start_roughly(const Problem *problem, const Selection *selection)
 
 // On a wide table a Hessian costs as much as many gradients. X'WX is at hand and has nearly its
 // shape, so secant steps on gradients alone come close. NULL unless they do so smoothly.
-static double *start_by_secants(const Problem *problem, const Selection *selection)
+static double *start_by_secants(Passes *passes, const Selection *selection,
+                                const double *plain_start)
 {
     enum { MOST_STEPS = 25 };
-    size_t size = problem->shape->columns;
-    double weight = sums_weight(problem->sums), last_loss = INFINITY;
-    double *b = start_plainly(problem), *step = NEW(double, size);
+    const double loss_rounding = 1e-12;
+    const double near_enough = 1e-11; // of the loss: one Newton step then finishes
+
+    size_t size = passes->problem->shape->columns;
+    double weight = sums_weight(passes->problem->sums), last_loss = INFINITY;
+    double *b = COPY_OF(plain_start, size), *step = NEW(double, size);
     Secants secants;
     secants_init(&secants, size);
     Pass pass = {0};
-    Error ignored;
     bool close = false;
-    for (int steps = 0; !close && steps < MOST_STEPS; steps++) {
-        if (!problem->evaluator.run(problem->evaluator.context, &(Query){.b = b, .thinning = 1},
-                                    &pass, &ignored) ||
-            !(pass.loss.hi <= last_loss * (1 + 1e-12)))
+    for (int steps = 0; steps < MOST_STEPS; steps++) {
+        Error ignored;
+        if (!passes_run(passes, &(Query){.b = b}, &pass, &ignored))
             break;
-        last_loss = pass.loss.hi;
+        double loss = pass.loss.hi;
+        if (!(loss <= last_loss * (1 + loss_rounding)))
+            break;
+        last_loss = loss;
         secants_update(&secants, step, pass.gradient, true);
         // The mean of p (1 - p) is near a third of the mean loss, from the start to the end.
-        close = secants_direction(&secants, &selection->gram, pass.loss.hi / weight / 3, step) <
-                1e-11 * pass.loss.hi;
+        double left = secants_direction(&secants, &selection->gram, loss / weight / 3, step);
         for (size_t i = 0; i < size; i++)
             b[i] += step[i];
+        close = left < near_enough * loss;
+        if (close)
+            break;
     }
     secants_free(&secants);
     pass_free(&pass);
     free(step);
-    if (!close)
-        free(b);
-    return close ? b : NULL;
+    if (close)
+        return b;
+    free(b);
+    return NULL;
 }
 
-double *start_cheaply(const Problem *problem, const Selection *selection)
+double *start_cheaply(Passes *passes, const Selection *selection, const double *plain_start)
 {
-    enum { WIDE = 100 };
+    enum { MANY_COLUMNS = 100 };
+    const Problem *problem = passes->problem;
     if (thinning_for(problem, selection) > 1)
-        return start_roughly(problem, selection);
-    bool suits = problem->shape->dense >= WIDE && problem->class_count == 2 &&
-                 problem->data.spool && !is_penalised(&problem->method);
-    return suits ? start_by_secants(problem, selection) : NULL;
+        return start_roughly(passes, selection, plain_start);
+    if (problem->shape->dense >= MANY_COLUMNS && problem->class_count == 2 && problem->data.spool &&
+        !is_penalised(&problem->method))
+        return start_by_secants(passes, selection, plain_start);
+    return NULL;
 }

@@ -4,19 +4,38 @@
 #include "fit/cholesky.h"
 #include "fit/shifted.h"
 
-void sums_grow(Sums *sums, size_t dense, size_t columns, size_t classes)
+static void grow(Sums *sums, size_t dense, size_t columns)
 {
     triangle_grow(&sums->gram, columns);
     while (sums->dense < dense)
         APPEND(sums->ranges, sums->dense, EMPTY_EXTENT);
-    while (sums->class_count < classes)
+}
+
+static ClassSums *class_coded(Sums *sums, size_t code)
+{
+    while (sums->class_count <= code)
         APPEND(sums->classes, sums->class_count, (ClassSums){0});
+    return &sums->classes[code];
+}
+
+static RowTotals totals_of(const Shape *shape, const Rows *rows)
+{
+    RowTotals totals = {.rows = rows->count};
+    if (shape->counted) {
+        for (size_t row = 0; row < rows->count; row++)
+            wide_accumulate(&totals.frequency, wide(rows->frequency[row]));
+    } else {
+        totals.frequency = wide((double)rows->count);
+    }
+    if (shape->family->add_constants)
+        shape->family->add_constants(&totals.constants, shape, rows);
+    return totals;
 }
 
 void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch)
 {
     triangle_clear(&part->gram, shape->dense);
-    sums_grow(part, shape->dense, shape->dense, 0);
+    grow(part, shape->dense, shape->dense);
     if (!gram_from_shifted(&part->gram, shape, rows, scratch))
         gram_add_dense(&part->gram, shape, rows, rows->weight, true, scratch);
     for (size_t column = 0; column < shape->dense; column++) {
@@ -24,30 +43,33 @@ void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratc
         kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY,
                               &part->ranges[column]);
     }
-    part->rows = rows->count;
-    part->frequency = wide(shape->counted ? 0 : (double)rows->count);
-    part->log_precision = wide(0);
-    for (size_t row = 0; shape->counted && row < rows->count; row++)
-        wide_accumulate(&part->frequency, wide(rows->frequency[row]));
-    for (size_t row = 0; shape->weighted && shape->linear && row < rows->count; row++)
-        wide_accumulate(&part->log_precision,
-                        wide(rows->frequency[row] * log(rows->weight[row] / rows->frequency[row])));
+    part->totals = totals_of(shape, rows);
 }
 
-static void add_classes(Sums *total, const Shape *shape, const Rows *rows)
+// Failures have the code 0, and successes 1.
+static void add_trials(Sums *total, const Rows *rows)
 {
-    bool plain = rows->weight == rows_column(rows, BIAS_COLUMN);
     for (size_t row = 0; row < rows->count; row++) {
-        size_t code = (size_t)(int)rows->target[row];
-        if (code >= total->class_count)
-            sums_grow(total, shape->dense, shape->columns, code + 1);
-        ClassSums *sums = &total->classes[code];
-        if (plain) {
-            sums->weight.hi++;
-            sums->frequency.hi++;
+        double observations = rows->frequency[row] * rows->trials[row];
+        const double shares[] = {1 - rows->target[row], rows->target[row]};
+        for (size_t code = 0; code < COUNT_OF(shares); code++)
+            sums_add_class(total, code,
+                           (ClassSums){wide(shares[code] * rows->weight[row]),
+                                       wide(shares[code] * observations)});
+    }
+}
+
+static void add_classes(Sums *total, const Rows *rows)
+{
+    bool each_weighs_one = rows->weight == rows_column(rows, BIAS_COLUMN);
+    for (size_t row = 0; row < rows->count; row++) {
+        ClassSums *class = class_coded(total, (size_t)(int)rows->target[row]);
+        if (each_weighs_one) {
+            class->weight.hi++;
+            class->observations.hi++;
         } else {
-            wide_accumulate(&sums->weight, wide(rows->weight[row]));
-            wide_accumulate(&sums->frequency, wide(rows->frequency[row]));
+            wide_accumulate(&class->weight, wide(rows->weight[row]));
+            wide_accumulate(&class->observations, wide(rows->frequency[row]));
         }
     }
 }
@@ -57,25 +79,23 @@ void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *
 {
     sums_add(total, part);
     gram_add_levels(&total->gram, shape, rows, rows->weight, true, scratch);
-    if (!shape->linear)
-        add_classes(total, shape, rows);
+    if (shape->has_trials)
+        add_trials(total, rows);
+    else if (shape->family->has_classes)
+        add_classes(total, rows);
 }
 
 void sums_add(Sums *total, const Sums *part)
 {
-    if (!part->rows)
+    if (!part->totals.rows)
         return;
-    sums_grow(total, part->dense, part->gram.size, part->class_count);
+    grow(total, part->dense, part->gram.size);
     triangle_add(&total->gram, &part->gram);
     for (size_t column = 0; column < part->dense; column++)
-        extent_unite(&total->ranges[column], part->ranges[column]);
-    for (size_t code = 0; code < part->class_count; code++) {
-        wide_accumulate(&total->classes[code].weight, part->classes[code].weight);
-        wide_accumulate(&total->classes[code].frequency, part->classes[code].frequency);
-    }
-    total->rows += part->rows;
-    wide_accumulate(&total->frequency, part->frequency);
-    wide_accumulate(&total->log_precision, part->log_precision);
+        sums_add_range(total, column, part->ranges[column]);
+    for (size_t code = 0; code < part->class_count; code++)
+        sums_add_class(total, code, part->classes[code]);
+    sums_add_totals(total, part->totals);
 }
 
 void sums_free(Sums *sums)
@@ -86,28 +106,115 @@ void sums_free(Sums *sums)
     *sums = (Sums){0};
 }
 
-static Wide wide_mean(const Sums *sums, size_t column)
+void sums_make_room(Sums *sums, const Shape *shape)
 {
-    return wide_divide(*triangle_at(&sums->gram, column, BIAS_COLUMN),
-                       *triangle_at(&sums->gram, BIAS_COLUMN, BIAS_COLUMN));
+    grow(sums, shape->dense, shape->columns);
 }
 
-double sums_mean(const Sums *sums, size_t column)
+void sums_add_totals(Sums *sums, RowTotals totals)
 {
-    return wide_mean(sums, column).hi;
+    RowTotals *own = &sums->totals;
+    own->rows += totals.rows;
+    wide_accumulate(&own->frequency, totals.frequency);
+    wide_accumulate(&own->constants.log_factor, totals.constants.log_factor);
+    wide_accumulate(&own->constants.saturated_loss, totals.constants.saturated_loss);
+}
+
+void sums_add_class(Sums *sums, size_t code, ClassSums class)
+{
+    ClassSums *own = class_coded(sums, code);
+    wide_accumulate(&own->weight, class.weight);
+    wide_accumulate(&own->observations, class.observations);
+}
+
+void sums_add_range(Sums *sums, size_t column, Extent range)
+{
+    extent_unite(&sums->ranges[column], range);
+}
+
+void sums_add_product(Sums *sums, size_t i, size_t j, Wide product)
+{
+    wide_accumulate(triangle_at(&sums->gram, i, j), product);
+}
+
+RowTotals sums_totals(const Sums *sums)
+{
+    return sums->totals;
+}
+
+size_t sums_rows(const Sums *sums)
+{
+    return sums->totals.rows;
+}
+
+double sums_frequency(const Sums *sums)
+{
+    return sums->totals.frequency.hi;
+}
+
+double sums_weight(const Sums *sums)
+{
+    return sums_product(sums, BIAS_COLUMN, BIAS_COLUMN).hi;
+}
+
+ClassSums sums_class(const Sums *sums, size_t code)
+{
+    return code < sums->class_count ? sums->classes[code] : (ClassSums){0};
+}
+
+Extent sums_range(const Sums *sums, size_t dense_column)
+{
+    return dense_column < sums->dense ? sums->ranges[dense_column] : EMPTY_EXTENT;
+}
+
+Wide sums_product(const Sums *sums, size_t i, size_t j)
+{
+    return larger(i, j) < sums->gram.size ? *triangle_at(&sums->gram, i, j) : wide(0);
+}
+
+static Wide exact_mean(const Sums *sums, size_t column)
+{
+    return wide_divide(sums_product(sums, column, BIAS_COLUMN),
+                       sums_product(sums, BIAS_COLUMN, BIAS_COLUMN));
 }
 
 Wide sums_centred(const Sums *sums, size_t i, size_t j)
 {
-    return wide_subtract(
-        *triangle_at(&sums->gram, i, j),
-        wide_multiply(wide_mean(sums, i), *triangle_at(&sums->gram, j, BIAS_COLUMN)));
+    Wide from_means = wide_multiply(exact_mean(sums, i), sums_product(sums, j, BIAS_COLUMN));
+    return wide_subtract(sums_product(sums, i, j), from_means);
+}
+
+double sums_mean(const Sums *sums, size_t column)
+{
+    return exact_mean(sums, column).hi;
 }
 
 double sums_deviation(const Sums *sums, size_t column)
 {
+    // The test of rank in cholesky.h, for a column on the bias alone: there its scale is 2 |x|.
+    double rounding = 4 * RANK_TOLERANCE * RANK_TOLERANCE * sums_product(sums, column, column).hi;
     double squares = sums_centred(sums, column, column).hi;
-    double rounding =
-        4 * RANK_TOLERANCE * RANK_TOLERANCE * triangle_at(&sums->gram, column, column)->hi;
     return squares > rounding ? sqrt(squares / sums_weight(sums)) : 0;
+}
+
+double sums_root_mean_square(const Sums *sums, size_t column)
+{
+    return sqrt(sums_product(sums, column, column).hi / sums_weight(sums));
+}
+
+double sums_unit_weight(const Sums *sums)
+{
+    if (!sums->class_count)
+        return sums_weight(sums) / sums_frequency(sums);
+    Wide weight = wide(0), observations = wide(0);
+    for (size_t code = 0; code < sums->class_count; code++) {
+        wide_accumulate(&weight, sums->classes[code].weight);
+        wide_accumulate(&observations, sums->classes[code].observations);
+    }
+    return weight.hi / observations.hi;
+}
+
+const Triangle *sums_gram(const Sums *sums)
+{
+    return &sums->gram;
 }

@@ -1,23 +1,35 @@
-// All that a linear fit needs of its rows, and what a logistic fit needs to begin. Sums of
+// All that least squares needs of its rows, and what any other fit needs to begin. Sums of
 // different rows add up to the sums of them all, whether from threads, folds or machines.
+//
+// Threads each make a part with sums_begin. Only the one whose turn it is to merge may call
+// sums_finish on the total, so the order of the additions never varies.
 #pragma once
 
 #include "fit/gram.h"
 
 typedef struct {
-    Wide weight, frequency;
+    Wide weight;
+    Wide observations; // rows, counts and trials alike, whatever their weights
 } ClassSums;
 
-// Zeroed, they are the sums of no rows.
+// The sums that are not of any column.
 typedef struct {
+    size_t rows;
+    Wide frequency; // how many rows those stand for
+    LikelihoodConstants constants;
+} RowTotals;
+
+// Zeroed, they are the sums of no rows. The fields are sums.c's own: use the functions.
+typedef struct {
+    RowTotals totals;
     Triangle gram;  // X'WX, exact
     Extent *ranges; // of the dense columns
-    size_t dense, rows;
-    Wide frequency;     // how many rows these stand for
-    Wide log_precision; // summed, for the likelihood
+    size_t dense;
     ClassSums *classes; // by code
     size_t class_count;
 } Sums;
+
+// Making them
 
 // The part that a thread can do alone, replacing what `part` held.
 void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch);
@@ -27,18 +39,41 @@ void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *
                  Buffer *scratch);
 
 void sums_add(Sums *total, const Sums *part);
-void sums_grow(Sums *sums, size_t dense, size_t columns, size_t classes);
 void sums_free(Sums *sums);
 
-static inline double sums_weight(const Sums *sums)
-{
-    return triangle_at(&sums->gram, BIAS_COLUMN, BIAS_COLUMN)->hi;
-}
+// Adding to them piece by piece, as when they come from a file
+
+void sums_make_room(Sums *sums, const Shape *shape);
+void sums_add_totals(Sums *sums, RowTotals totals);
+void sums_add_class(Sums *sums, size_t code, ClassSums class);
+void sums_add_range(Sums *sums, size_t column, Extent range);
+void sums_add_product(Sums *sums, size_t i, size_t j, Wide product);
+
+// Reading them
+
+RowTotals sums_totals(const Sums *sums);
+size_t sums_rows(const Sums *sums);
+double sums_frequency(const Sums *sums);
+double sums_weight(const Sums *sums);
+ClassSums sums_class(const Sums *sums, size_t code); // 0 for a class that no row has
+Extent sums_range(const Sums *sums, size_t dense_column);
+
+// The weighted sum of products of two columns; 0 for a level that no row has.
+Wide sums_product(const Sums *sums, size_t i, size_t j);
+
+// The same, of their deviations from their means.
+Wide sums_centred(const Sums *sums, size_t i, size_t j);
 
 double sums_mean(const Sums *sums, size_t column);
 
-// The weighted sum of products of two columns' deviations from their means.
-Wide sums_centred(const Sums *sums, size_t i, size_t j);
-
 // The population deviation; 0 if the column is constant to within rounding.
 double sums_deviation(const Sums *sums, size_t column);
+
+// The root of the weighted mean of a column's squares.
+double sums_root_mean_square(const Sums *sums, size_t column);
+
+// The mean weight of an observation: 1 unless there are weights besides counts and trials.
+double sums_unit_weight(const Sums *sums);
+
+// All of X'WX, for the solvers in this folder.
+const Triangle *sums_gram(const Sums *sums);

@@ -20,7 +20,7 @@ RecipeKind recipe_kind_named(Text key)
 
 void recipe_add(Recipe *recipe, RecipeKind kind, Text step)
 {
-    RecipeSteps *steps = &recipe->steps[kind];
+    Strings *steps = &recipe->steps[kind];
     APPEND(steps->items, steps->count, text_copy(step));
 }
 
@@ -40,7 +40,7 @@ bool recipe_is_empty(const Recipe *recipe)
     return true;
 }
 
-bool recipe_steps_equal(const RecipeSteps *a, const RecipeSteps *b)
+static bool are_equal(const Strings *a, const Strings *b)
 {
     if (a->count != b->count)
         return false;
@@ -50,19 +50,41 @@ bool recipe_steps_equal(const RecipeSteps *a, const RecipeSteps *b)
     return true;
 }
 
-void recipe_forget(Recipe *recipe, RecipeKind kind)
+static void forget(Recipe *recipe, RecipeKind kind)
 {
-    RecipeSteps *steps = &recipe->steps[kind];
+    Strings *steps = &recipe->steps[kind];
     for (size_t i = 0; i < steps->count; i++)
-        free(steps->items[i]);
+        free((char *)steps->items[i]);
     free(steps->items);
-    *steps = (RecipeSteps){0};
+    *steps = (Strings){0};
 }
 
 void recipe_free(Recipe *recipe)
 {
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++)
-        recipe_forget(recipe, kind);
+        forget(recipe, kind);
+}
+
+static bool has_step(const Strings *steps, const char *step)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (strcmp(steps->items[i], step) == 0)
+            return true;
+    return false;
+}
+
+bool recipe_unite(Recipe *recipe, const Recipe *other)
+{
+    for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
+        const Strings *theirs = &other->steps[kind];
+        for (size_t i = 0; i < theirs->count; i++)
+            if (kind != RECIPE_LET && !has_step(&recipe->steps[kind], theirs->items[i]))
+                recipe_add(recipe, kind, text_of(theirs->items[i]));
+    }
+    if (are_equal(&recipe->steps[RECIPE_LET], &other->steps[RECIPE_LET]))
+        return true;
+    forget(recipe, RECIPE_LET);
+    return false;
 }
 
 char *recipe_header(const Recipe *recipe)
@@ -71,7 +93,7 @@ char *recipe_header(const Recipe *recipe)
     buffer_puts(&header, BIAS_NAME);
     const char *lead = "(";
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
-        const RecipeSteps *steps = &recipe->steps[kind];
+        const Strings *steps = &recipe->steps[kind];
         for (size_t i = 0; i < steps->count; i++) {
             buffer_printf(&header, "%s%s ", lead, recipe_keys[kind]);
             escape_text_reserving(&header, text_of(steps->items[i]), ";");

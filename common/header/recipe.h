@@ -12,14 +12,9 @@ typedef enum {
     RECIPE_KINDS,
 } RecipeKind;
 
+// Zeroed, it is empty. It owns its steps, and those of one kind keep their order.
 typedef struct {
-    char **items;
-    size_t count;
-} RecipeSteps;
-
-// Zeroed, it is empty. Steps of one kind keep their order.
-typedef struct {
-    RecipeSteps steps[RECIPE_KINDS];
+    Strings steps[RECIPE_KINDS];
 } Recipe;
 
 extern const char *const recipe_keys[RECIPE_KINDS];
@@ -29,9 +24,12 @@ RecipeKind recipe_kind_named(Text key); // or RECIPE_KINDS
 void recipe_add(Recipe *recipe, RecipeKind kind, Text step);
 void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped);
 bool recipe_is_empty(const Recipe *recipe);
-bool recipe_steps_equal(const RecipeSteps *a, const RecipeSteps *b);
-void recipe_forget(Recipe *recipe, RecipeKind kind);
 void recipe_free(Recipe *recipe);
+
+// Makes the recipe that of rows made by either. Marks and references add up. Definitions that
+// differ are dropped, since each brought its own table to the columns that all share; the result
+// is then false.
+bool recipe_unite(Recipe *recipe, const Recipe *other);
 
 // The header of the bias column; the caller frees it.
 char *recipe_header(const Recipe *recipe);

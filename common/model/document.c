@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "cli/output.h"
+
 #include "number/number.h"
 #include "table/foreign.h"
 #include "table/limits.h"
@@ -73,25 +73,27 @@ static const char *noun_for(const char *kind)
 static bool check_opening(const Document *document, const char *kind, Error *error)
 {
     const Entry *first = document->entries;
-    if (text_is(first->key, "rg-partial") && !text_is(first->key, kind))
+    bool wants_model = strcmp(kind, "rg-model") == 0;
+    if (wants_model && text_is(first->key, "rg-partial"))
         return fail(error,
                     "%s: this is a partial fit, not a model\nFinish it with rg-linfit --merge.",
                     document->name);
     if (!text_is(first->key, kind))
         return fail(
-            error, "%s:%zu: this is no %s, which would start with \"# %s: %d\"\n%s", document->name,
-            first->line, noun_for(kind), kind, FORMAT_VERSION,
-            strcmp(kind, "rg-model") == 0
+            error, "%s:%zu: this is no %s, which would start with \"# %s:\"\n%s", document->name,
+            first->line, noun_for(kind), kind,
+            wants_model
                 ? "Give the model first and the table second. rg-linfit and rg-logfit write models."
                 : "A fitter writes one when given --partial.");
-    double version = document_number(document, kind);
-    if (version > FORMAT_VERSION)
+    double format = document_number(document, kind);
+    if (format > NEWEST_FORMAT)
         return fail(
             error,
             "%s: this %s has format %s, and so is from a newer rg-tools\nUpgrade rg-tools, or fit it again.",
             document->name, noun_for(kind), SHOWN(first->value));
-    return version == FORMAT_VERSION ||
-           fail_as_damaged(document, first, "its version is unknown", error);
+    if (!(format >= FIRST_FORMAT) || format != floor(format))
+        return fail_as_damaged(document, first, "its version is unknown", error);
+    return true;
 }
 
 static void add_line(Document *document, Text line, size_t number)
@@ -111,8 +113,7 @@ bool document_read(Document *document, LineReader *reader, const char *kind, Err
         line = text_trim(text_after(line, text_starts(line, BYTE_ORDER_MARK) ? 3 : 0));
         if (!document->count && !refuse_binary_format(line, document->name, error))
             return false;
-        if (text_starts(line, FAILURE_MARK))
-            return fail_after_upstream(line, error);
+
         if (document->count && text_is(line, "# end"))
             return true;
         if (!line.length)
@@ -125,11 +126,13 @@ bool document_read(Document *document, LineReader *reader, const char *kind, Err
         if (document->count == 1 && !check_opening(document, kind, error))
             return false;
     }
-    return !reader->failed &&
-           (!document->count ||
-            fail(error,
-                 "%s:%zu: the %s is cut short: it does not close with \"# end\"\nMake it again.",
-                 document->name, reader->number, noun_for(kind)));
+    if (reader->failed)
+        return false;
+    if (!document->count)
+        return true;
+    return fail(error,
+                "%s:%zu: the %s is cut short: it does not close with \"# end\"\nMake it again.",
+                document->name, reader->number, noun_for(kind));
 }
 
 bool document_load(Document *document, const char *path, const char *kind, Error *error)

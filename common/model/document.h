@@ -4,7 +4,9 @@
 
 #include "table/lines.h"
 
-enum { FORMAT_VERSION = 1 };
+// A file has the first format that can hold it, so that an older rg-tools refuses only those that
+// it would misread.
+enum { FIRST_FORMAT = 1, RECIPE_FORMAT = 2, NEWEST_FORMAT = RECIPE_FORMAT };
 
 typedef struct {
     Text key; // empty for a row of the table

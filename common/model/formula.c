@@ -63,19 +63,19 @@ static void put_term(Buffer *out, const Term *term)
 
 void formula_put(Buffer *out, const Model *model, size_t equation)
 {
-    const double *estimate = model->fit.estimate + equation * model->layout->shape.columns;
-    buffer_put_number(out, isnan(estimate[BIAS_COLUMN]) ? 0 : estimate[BIAS_COLUMN]);
-    for (const Coefficient *coefficient = model->coefficients;
-         coefficient < model->coefficients + model->count; coefficient++) {
+    const double *estimate = model->fit.estimate + equation * model->fit.width;
+    buffer_put_number(out, estimate[BIAS_COLUMN]);
+    for (size_t i = 0; i < model->count; i++) {
+        const Coefficient *coefficient = &model->coefficients[i];
         double value = estimate[coefficient->column];
-        if (!coefficient->part || isnan(value) || value == 0)
+        if (!coefficient->source || value == 0)
             continue;
         buffer_printf(out, "%s%s*", value > 0 ? "+" : "", SHOWN_NUMBER(value));
-        Term *term = coefficient_term(model->layout, coefficient);
+        Term *term = coefficient_term(model->design, coefficient);
         put_term(out, term);
         term_free(term);
     }
-    const Part *offset = layout_find(model->layout, PART_OFFSET);
+    const DesignColumn *offset = design_role(model->design, TAG_OFFSET);
     if (offset) {
         buffer_put_char(out, '+');
         put_term(out, offset->term);

@@ -1,33 +1,73 @@
 #include "model/model.h"
 
+#include <float.h>
+
 #include "base/memory.h"
+#include "model/design_text.h"
 #include "number/number.h"
 #include "table/write.h"
 
 #define TABLE_HEADER "term,estimate,std_error,statistic,p_value,ci_low,ci_high"
+enum { TERM_FIELD, ESTIMATE_FIELD, ERROR_FIELD, TABLE_FIELDS = 7 };
 
-static void put_table(Buffer *out, const Model *model)
+const char *const fit_kind_names[FIT_KINDS] = {
+    [FIT_LEAST_SQUARES] = "least-squares",
+    [FIT_MAXIMUM_LIKELIHOOD] = "maximum-likelihood",
+    [FIT_FIRTH] = "firth",
+    [FIT_SHRUNK_LEVELS] = "shrunk-levels",
+    [FIT_RIDGE] = "ridge",
+    [FIT_LASSO] = "lasso",
+    [FIT_ELASTIC_NET] = "elastic-net",
+    [FIT_MAJOR_AXIS] = "reduced-major-axis",
+    [FIT_GRADIENT_DESCENT] = "gradient-descent",
+};
+
+// Writing
+
+void put_p_value(Buffer *out, PValue p)
 {
-    bool many = model->class_count > 2;
-    buffer_puts(out, many ? TABLE_HEADER ",class\n" : TABLE_HEADER "\n");
-    for (size_t row = 0; row < model->fit.equations * model->count; row++) {
-        size_t number = model_number(model, row);
-        double estimate = model->fit.estimate[number], error = model->std_error[number];
-        Inference test = infer(estimate, error, model_degrees(model));
-        char *name = coefficient_name(model->layout, &model->coefficients[row % model->count]);
-        buffer_put_cell(out, text_of(name));
-        free(name);
-        const double cells[] = {estimate, error, test.statistic, test.p_value, test.low, test.high};
-        for (size_t i = 0; i < COUNT_OF(cells); i++)
-            buffer_put_number_cell(out, cells[i]);
-        if (many) {
-            Buffer label = {0};
-            escape_text(&label, model_class_of(model, row / model->count));
-            buffer_put_cell(out, buffer_text(&label));
-            buffer_free(&label);
-        }
-        buffer_end_row(out);
+    // Past this the logarithm has no digits left for the fraction, as in a fit that is exact.
+    const double least_exponent = -999999999;
+    double exponent = floor(p.log_value / M_LN10);
+    if (!(p.value < DBL_MIN) || !(exponent >= least_exponent))
+        buffer_put_number(out, p.value);
+    else
+        buffer_printf(out, "%.4ge%.0f", exp(p.log_value - exponent * M_LN10), exponent);
+}
+
+static void put_row(Buffer *out, const Model *model, size_t row)
+{
+    const Fit *fit = &model->fit;
+    size_t number = model_number(model, row);
+    Inference test = model_inference(model, row);
+    char *name = coefficient_name(model->design, model_coefficient(model, row));
+    buffer_put_cell(out, text_of(name));
+    free(name);
+    buffer_put_number_cell(out, fit->status[number] == COEFFICIENT_ALIASED ? NAN
+                                                                           : fit->estimate[number]);
+    buffer_put_number_cell(out, fit->std_error[number]);
+    buffer_put_number_cell(out, test.statistic);
+    put_p_value(out, test.p);
+    buffer_put_char(out, ',');
+    buffer_put_number_cell(out, test.low);
+    buffer_put_number_cell(out, test.high);
+    if (model->class_count > 2) {
+        Buffer label = {0};
+        escape_text(&label, model_class_of(model, row / model->count));
+        buffer_put_cell(out, buffer_text(&label));
+        buffer_free(&label);
     }
+    buffer_end_row(out);
+}
+
+static void put_alias_test(Buffer *out, const Model *model)
+{
+    const AliasTest *test = &model->fit.aliases;
+    buffer_puts(out, "# alias_test:");
+    put_number(out, test->tolerance);
+    for (size_t row = 0; row < model->count; row++)
+        put_number(out, test->direction[model->coefficients[row].column]);
+    buffer_put_char(out, '\n');
 }
 
 static void put_root(Buffer *out, const Model *model)
@@ -52,15 +92,23 @@ static void put_root(Buffer *out, const Model *model)
 
 void model_put(Buffer *out, const Model *model)
 {
-    buffer_printf(out, "# rg-model: %d\n", FORMAT_VERSION);
+    bool has_aliases = model->fit.aliases.direction != NULL;
+    buffer_printf(out, "# rg-model: %d\n",
+                  has_aliases ? RECIPE_FORMAT : design_format(model->design));
     document_put_entries(out, &model->facts);
-    put_table(out, model);
-    layout_put(out, model->layout, model->ranges, model_has_bias(model));
-    layout_put_classes(out, model->layout, model->classes, model->class_count);
+    buffer_puts(out, model->class_count > 2 ? TABLE_HEADER ",class\n" : TABLE_HEADER "\n");
+    for (size_t row = 0; row < model_rows(model); row++)
+        put_row(out, model, row);
+    design_put(out, model->design, model->ranges, model_has_bias(model));
+    design_put_classes(out, model->design, model->classes, model->class_count);
+    if (has_aliases)
+        put_alias_test(out, model);
     if (model->fit.root.alone && model->fit.equations == 1)
         put_root(out, model);
     buffer_puts(out, "# end\n");
 }
+
+// Reading
 
 static bool read_cell(Text cell, double *value)
 {
@@ -68,45 +116,101 @@ static bool read_cell(Text cell, double *value)
     return !cell.length || number_read(cell, '.', value);
 }
 
+// The file tells a status by its place and its method, and an alias by its empty estimate.
+static CoefficientStatus status_of(const Model *model, size_t row, double estimate)
+{
+    const Fit *fit = &model->fit;
+    const Coefficient *coefficient = model_coefficient(model, row);
+    bool is_first_of_all_biases =
+        model_number(model, row) == BIAS_COLUMN && fit->equations == model->class_count;
+    if (isnan(estimate))
+        return COEFFICIENT_ALIASED;
+    if (estimate != 0)
+        return COEFFICIENT_ESTIMATED;
+    if (coefficient->is_reference || is_first_of_all_biases)
+        return COEFFICIENT_REFERENCE;
+    if (coefficient->source && (fit->kind == FIT_LASSO || fit->kind == FIT_ELASTIC_NET))
+        return COEFFICIENT_ZEROED;
+    return COEFFICIENT_ESTIMATED;
+}
+
 static bool read_row(Model *model, size_t row, Text line, RecordParser *parser)
 {
+    Fit *fit = &model->fit;
+    size_t number = model_number(model, row);
     char *record = string_printf("%s\n", line.bytes);
-    char *name = coefficient_name(model->layout, &model->coefficients[row % model->count]);
+    char *name = coefficient_name(model->design, model_coefficient(model, row));
     RecordSpan span = record_find(text_of(record), ',');
     parser->count = 0;
     if (span.state == RECORD_WHOLE)
         record_parse(parser, record, span.length, ',');
-    bool ok = parser->count >= 7 && text_is(parser->fields[0], name) &&
-              read_cell(parser->fields[1], &model->fit.estimate[model_number(model, row)]) &&
-              read_cell(parser->fields[2], &model->std_error[model_number(model, row)]);
+
+    double estimate;
+    bool ok = parser->count >= TABLE_FIELDS && text_is(parser->fields[TERM_FIELD], name) &&
+              read_cell(parser->fields[ESTIMATE_FIELD], &estimate) &&
+              read_cell(parser->fields[ERROR_FIELD], &fit->std_error[number]);
+    if (ok) {
+        fit->status[number] = status_of(model, row, estimate);
+        fit->estimate[number] = isnan(estimate) ? 0 : estimate;
+    }
     free(record);
     free(name);
     return ok;
 }
 
-static bool read_table(Model *model, const Document *document, Error *error)
+// Or 0, if the table's length does not suit the terms and the classes.
+static size_t equations_in_table(const Model *model, const Document *document)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < document->count; i++)
+        if (!document->entries[i].key.length)
+            lines++;
+    if (!lines || !model->count || (lines - 1) % model->count != 0)
+        return 0;
+    size_t equations = (lines - 1) / model->count;
+    if (model->class_count <= 2)
+        return equations == 1 ? 1 : 0;
+    return equations == model->class_count || equations + 1 == model->class_count ? equations : 0;
+}
+
+static bool read_table(Model *model, const Document *document, FitKind kind, Error *error)
 {
     const Entry *header = document_find(document, ""), *end = document->entries + document->count;
-    size_t rows = 0;
-    for (const Entry *entry = document->entries; entry < end; entry++)
-        rows += !entry->key.length && entry != header;
-    size_t equations = model->fit.equations = model->count ? rows / model->count : 0,
-           classes = model->class_count;
-    bool fitting = classes > 2 ? equations == classes || equations + 1 == classes : equations == 1;
-    if (!header || !text_starts(header->value, TABLE_HEADER) || !fitting ||
-        rows != equations * model->count)
+    size_t equations = equations_in_table(model, document);
+    if (!equations || !text_starts(header->value, TABLE_HEADER))
         return fail_as_damaged(document, header, "its table does not have a row for each term",
                                error);
-    model->fit.estimate = NEW(double, equations * model->layout->shape.columns);
-    model->std_error = NEW(double, equations * model->layout->shape.columns);
+    fit_init(&model->fit, equations, model->design->shape.columns);
+    model->fit.kind = kind;
+
     RecordParser parser = {0};
-    bool ok = true;
+    const Entry *wrong = NULL;
     size_t row = 0;
-    for (const Entry *entry = header + 1; ok && entry < end; entry++)
-        if (!entry->key.length && !read_row(model, row++, entry->value, &parser))
-            ok = fail_as_damaged(document, entry, "this is not the row of the next term", error);
+    for (const Entry *entry = header + 1; entry < end; entry++) {
+        if (!entry->key.length && !read_row(model, row++, entry->value, &parser)) {
+            wrong = entry;
+            break;
+        }
+    }
     record_parser_free(&parser);
-    return ok;
+    return !wrong ||
+           fail_as_damaged(document, wrong, "this is not the row of the next term", error);
+}
+
+static bool read_alias_test(Model *model, const Document *document, Error *error)
+{
+    const Entry *entry = document_find(document, "alias_test");
+    if (!entry)
+        return true;
+    AliasTest *test = &model->fit.aliases;
+    test->direction = NEW(double, model->fit.width);
+    Text rest = entry->value;
+    bool ok = take_number(&rest, &test->tolerance);
+    for (size_t row = 0; row < model->count; row++)
+        ok = ok && take_number(&rest, &test->direction[model->coefficients[row].column]);
+    if (!ok || rest.length)
+        return fail_as_damaged(document, entry, "this does not have a number for each term", error);
+    return true;
 }
 
 static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
@@ -114,52 +218,93 @@ static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
     size_t place;
     if (!take_number(&rest, &root->alone[number]) || !take_index(&rest, root->width + 1, &place))
         return false;
-    while (rest.length)
+    while (rest.length) {
         if (place == root->width ||
-            !take_number(&rest, &root->shared[number * root->width + place++]))
+            !take_number(&rest, &root->shared[number * root->width + place]))
             return false;
+        place++;
+    }
     return true;
 }
 
 static bool read_root(Model *model, const Document *document, Error *error)
 {
     const Entry *start = document_find(document, "root_width");
-    size_t width, row = 0;
     if (!start || model->fit.equations > 1)
         return true;
-    if (!take_index(&(Text){start->value.bytes, start->value.length},
-                    model->count + SPREAD_GROUP + 1, &width))
+    // A place for each coefficient and each shrunk factor's centre at most, rounded up.
+    size_t width, most = model->count + model->design->shape.factor_count + SPREAD_GROUP;
+    Text given = start->value;
+    if (!take_index(&given, most + 1, &width))
         return fail_as_damaged(document, start, "this is no width", error);
-    root_init(&model->fit.root, model->layout->shape.columns, width);
-    for (const Entry *entry = start; entry < document->entries + document->count; entry++)
-        if (text_is(entry->key, "root") &&
-            (row == model->count ||
-             !read_vector(&model->fit.root, model_number(model, row++), entry->value)))
+    root_init(&model->fit.root, model->fit.width, width);
+
+    size_t row = 0;
+    for (const Entry *entry = start; entry < document->entries + document->count; entry++) {
+        if (!text_is(entry->key, "root"))
+            continue;
+        if (row == model->count ||
+            !read_vector(&model->fit.root, model_number(model, row), entry->value))
             return fail_as_damaged(document, entry, "this is not the next term's vector", error);
-    return row == model->count ||
-           fail_as_damaged(document, start, "some of its root lines are missing", error);
+        row++;
+    }
+    if (row < model->count)
+        return fail_as_damaged(document, start, "some of its root lines are missing", error);
+    return true;
+}
+
+// A method that is not known here needs nothing special of a reader, or the format would be newer.
+static FitKind read_kind(const Document *document)
+{
+    for (FitKind kind = 0; kind < FIT_KINDS; kind++)
+        if (text_is(document_text(document, "method"), fit_kind_names[kind]))
+            return kind;
+    return FIT_MAXIMUM_LIKELIHOOD;
+}
+
+static bool read_classes(Model *model, const Document *document, Error *error)
+{
+    model->class_count = model->design->classes.count;
+    model->classes = NEW(size_t, model->class_count);
+    for (size_t code = 0; code < model->class_count; code++)
+        model->classes[code] = code;
+    bool suits_family =
+        model_family(model)->has_classes ? model->class_count >= 2 : model->class_count == 0;
+    return suits_family || fail_as_damaged(document, NULL, "its classes are wrong", error);
+}
+
+// The keys from the second line down to the table.
+static void read_facts(Model *model, const Document *document)
+{
+    for (size_t i = 1; i < document->count; i++) {
+        const Entry *entry = &document->entries[i];
+        if (!entry->key.length)
+            break;
+        document_add(&model->facts, entry->key.bytes, entry->value);
+    }
+    Fit *fit = &model->fit;
+    fit->sigma = document_number(document, "sigma");
+    fit->df_residual = document_number(document, "df_residual");
+    fit->converged = !text_is(document_text(document, "converged"), "no");
+    Text clusters = document_text(document, "clusters");
+    take_index(&clusters, UINT32_MAX, &fit->clusters);
 }
 
 bool model_read(Model *model, const Document *document, bool with_covariance, Error *error)
 {
-    Layout *layout = &model->own_layout;
-    *model = (Model){.layout = layout};
-    if (!layout_read(layout, &model->ranges, document, error))
+    Design *design = &model->own_design;
+    *model = (Model){.design = design};
+    if (!design_read(design, &model->ranges, document, error) ||
+        !read_classes(model, document, error))
         return false;
-    model->coefficients =
-        layout_coefficients(layout, layout_find(layout, PART_BIAS), &model->count);
-    while (model->class_count < layout->classes.count) {
-        size_t code = model->class_count;
-        APPEND(model->classes, model->class_count, code);
-    }
-    if (layout->shape.linear ? model->class_count != 0 : model->class_count < 2)
-        return fail_as_damaged(document, NULL, "its classes are wrong", error);
-    for (size_t i = 1; i < document->count && document->entries[i].key.length; i++)
-        document_add(&model->facts, document->entries[i].key.bytes, document->entries[i].value);
-    model->fit.sigma = document_number(document, "sigma");
-    model->fit.df_residual = document_number(document, "df_residual");
-    return read_table(model, document, error) &&
-           (!with_covariance || read_root(model, document, error));
+    FitKind kind = read_kind(document);
+    CoefficientChoice choice = {.with_bias = design_find(design, DESIGN_BIAS) != NULL,
+                                .with_references = !is_penalised_kind(kind)};
+    model->coefficients = coefficients_list(design, choice, &model->count);
+    if (!read_table(model, document, kind, error) || !read_alias_test(model, document, error))
+        return false;
+    read_facts(model, document);
+    return !with_covariance || read_root(model, document, error);
 }
 
 bool model_load(Model *model, const char *path, bool with_covariance, Error *error)
@@ -176,10 +321,9 @@ void model_free(Model *model)
 {
     free(model->coefficients);
     free(model->classes);
-    free(model->std_error);
     free(model->ranges);
     fit_free(&model->fit);
     document_free(&model->facts);
-    layout_free(&model->own_layout);
+    design_free(&model->own_design);
     *model = (Model){0};
 }

@@ -1,23 +1,25 @@
 // A fitted model, and its file. rg-model(5) gives the format.
 #pragma once
 
+#include "fit/fit.h"
 #include "fit/inference.h"
-#include "fit/problem.h"
-#include "model/layout.h"
+#include "model/coefficients.h"
+#include "model/document.h"
 
 typedef struct {
-    const Layout *layout;
+    const Design *design;
     Coefficient *coefficients; // the table's rows, in each equation
     size_t count;
     size_t *classes; // their codes, in order
     size_t class_count;
     Fit fit;
-    double *std_error; // for every coefficient number; NaN where there is none
-    Extent *ranges;
+    Extent *ranges; // of the dense columns
     Document facts; // the keys above the table
 
-    Layout own_layout; // of a model that was read
+    Design own_design; // of a model that was read
 } Model;
+
+extern const char *const fit_kind_names[FIT_KINDS];
 
 void model_put(Buffer *out, const Model *model);
 
@@ -26,27 +28,50 @@ bool model_load(Model *model, const char *path, bool with_covariance, Error *err
 bool model_read(Model *model, const Document *document, bool with_covariance, Error *error);
 void model_free(Model *model);
 
-static inline bool model_has_bias(const Model *model)
+// As a number; but one too small for a double has its first digits and its true exponent.
+void put_p_value(Buffer *out, PValue p);
+
+static inline const Family *model_family(const Model *model)
 {
-    return model->count && !model->coefficients[model->count - 1].part;
+    return model->design->shape.family;
 }
 
-// The coefficient number of a row of the table, whose rows run through each equation in turn.
+static inline bool model_has_bias(const Model *model)
+{
+    return model->count && !model->coefficients[model->count - 1].source;
+}
+
+// The table's rows run through the coefficients of each equation in turn.
+static inline size_t model_rows(const Model *model)
+{
+    return model->fit.equations * model->count;
+}
+
+static inline const Coefficient *model_coefficient(const Model *model, size_t row)
+{
+    return &model->coefficients[row % model->count];
+}
+
+// A row's place in the fit's arrays.
 static inline size_t model_number(const Model *model, size_t row)
 {
-    return row / model->count * model->layout->shape.columns +
-           model->coefficients[row % model->count].column;
+    return row / model->count * model->fit.width + model_coefficient(model, row)->column;
 }
 
 // The class that an equation gives the log-odds of.
 static inline Text model_class_of(const Model *model, size_t equation)
 {
-    return names_text(&model->layout->classes,
-                      model->classes[model->class_count - model->fit.equations + equation]);
+    size_t place = model->class_count - model->fit.equations + equation;
+    return names_text(&model->design->classes, model->classes[place]);
 }
 
-// Infinite for a logistic model.
 static inline double model_degrees(const Model *model)
 {
-    return model->layout->shape.linear ? model->fit.df_residual : INFINITY;
+    return fit_test_degrees(&model->fit, model_family(model));
+}
+
+static inline Inference model_inference(const Model *model, size_t row)
+{
+    size_t number = model_number(model, row);
+    return infer(model->fit.estimate[number], model->fit.std_error[number], model_degrees(model));
 }

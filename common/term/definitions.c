@@ -121,25 +121,64 @@ static size_t *place_typed(Strings recorded, Strings typed)
     return places;
 }
 
-static bool is_replaced(const char *recorded, Strings typed)
+static bool is_named_among(const char *definition, Strings others)
 {
-    for (size_t i = 0; i < typed.count; i++)
-        if (have_same_name(recorded, typed.items[i]))
+    for (size_t i = 0; i < others.count; i++)
+        if (have_same_name(definition, others.items[i]))
             return true;
     return false;
 }
 
-bool program_replay(Program *program, Strings recorded, Strings typed, Error *error)
+// The caller frees it.
+static char *spelling_of_term(const char *definition)
+{
+    Text text = text_of(definition);
+    term_free(cut_name(&text));
+    Term *term = term_of_header(text_trim(text));
+    char *spelling = term_spelling(term);
+    term_free(term);
+    return spelling;
+}
+
+static bool is_among(const char *definition, Strings others)
+{
+    char *spelling = spelling_of_term(definition);
+    bool found = false;
+    for (size_t i = 0; i < others.count; i++) {
+        char *other = spelling_of_term(others.items[i]);
+        if (have_same_name(definition, others.items[i]) &&
+            text_equal_ignoring_case(text_of(spelling), text_of(other)))
+            found = true;
+        free(other);
+    }
+    free(spelling);
+    return found;
+}
+
+static bool replay_in_order(Program *program, Strings recorded, Strings typed, Strings applied,
+                            const size_t *places, Error *error)
+{
+    for (size_t place = 0; place <= recorded.count; place++) {
+        for (size_t i = 0; i < typed.count; i++) {
+            bool is_due = places[i] == place && !is_among(typed.items[i], applied);
+            if (is_due && !define_typed(program, typed.items[i], error))
+                return false;
+        }
+        if (place == recorded.count)
+            break;
+        const char *definition = recorded.items[place];
+        bool is_due = !is_named_among(definition, typed) && !is_named_among(definition, applied);
+        if (is_due && !define_recorded(program, definition, error))
+            return false;
+    }
+    return true;
+}
+
+bool program_replay(Program *program, Strings recorded, Strings typed, Strings applied,
+                    Error *error)
 {
     size_t *places = place_typed(recorded, typed);
-    bool ok = true;
-    for (size_t place = 0; ok && place <= recorded.count; place++) {
-        for (size_t i = 0; ok && i < typed.count; i++)
-            if (places[i] == place)
-                ok = define_typed(program, typed.items[i], error);
-        if (ok && place < recorded.count && !is_replaced(recorded.items[place], typed))
-            ok = define_recorded(program, recorded.items[place], error);
-    }
+    bool ok = replay_in_order(program, recorded, typed, applied, places, error);
     free(places);
     return ok;
 }

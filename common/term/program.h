@@ -54,7 +54,9 @@ Term *program_parse_item(const Program *program, Text *rest, Error *error);
 
 bool program_define(Program *program, Strings definitions, Error *error); // each NAME=TERM
 // The same, together with those that a model recorded. A typed one replaces those of its name.
-bool program_replay(Program *program, Strings recorded, Strings typed, Error *error);
+// `applied` are those that the table has been through already, and none is applied twice.
+bool program_replay(Program *program, Strings recorded, Strings typed, Strings applied,
+                    Error *error);
 
 // NAME=TERM, as program_replay takes it. The caller frees it.
 char *definition_spelling(const Definition *definition);

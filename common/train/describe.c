@@ -1,32 +1,48 @@
-// The statistics of a fit, as R defines them.
-#include "base/memory.h"
-#include "train/train.h"
+#include "train/describe.h"
 
-static void add_escaped(Document *facts, const char *key, Text text)
+#include "base/memory.h"
+#include "train/remarks.h"
+
+// Frees the buffer.
+static void add_buffer(Document *facts, const char *key, Buffer *value)
 {
-    Buffer escaped = {0};
-    escape_text(&escaped, text);
-    document_add(facts, key, buffer_text(&escaped));
-    buffer_free(&escaped);
+    if (value->length)
+        document_add(facts, key, buffer_text(value));
+    buffer_free(value);
 }
 
-static void describe_method(Model *model, const FitSettings *settings)
+static void describe_errors(Document *facts, const Fit *fit, const Method *method)
+{
+    static const char *const names[] = {
+        [ERRORS_CLASSICAL] = "",      [ERRORS_HC1] = "hc1", [ERRORS_HC3] = "hc3",
+        [ERRORS_CLUSTER] = "cluster", [ERRORS_HAC] = "hac", [ERRORS_EXPECTED] = "expected"};
+    Buffer name = {0};
+    buffer_puts(&name, names[fit->errors]);
+    if (fit->errors == ERRORS_HAC)
+        buffer_printf(&name, ":%zu", method->lags);
+    add_buffer(facts, "errors", &name);
+    if (fit->clusters)
+        document_add_number(facts, "clusters", (double)fit->clusters);
+}
+
+static void describe_method(Model *model, const Method *method)
 {
     Document *facts = &model->facts;
-    const Method *method = &settings->method;
-    document_add(facts, "family", text_of(settings->linear ? "linear" : "logistic"));
-    document_add(facts, "target", text_of(layout_target(model->layout)->header));
-    if (model->class_count == 2)
-        add_escaped(facts, "positive", model_class_of(model, 0));
-    document_add(facts, "method", text_of(model->fit.method));
+    document_add(facts, "family", text_of(model_family(model)->name));
+    document_add(facts, "target", text_of(design_target(model->design)->header));
+    if (model->class_count == 2) {
+        Buffer positive = {0};
+        escape_text(&positive, model_class_of(model, 0));
+        add_buffer(facts, "positive", &positive);
+    }
+    document_add(facts, "method", text_of(fit_kind_names[model->fit.kind]));
     if (is_penalised(method)) {
         document_add_number(facts, "l1", method->l1);
         document_add_number(facts, "l2", method->l2);
     }
     if (method->rate > 0)
         document_add_number(facts, "rate", method->rate);
-    if (settings->errors)
-        document_add(facts, "errors", text_of(settings->errors));
+    describe_errors(facts, &model->fit, method);
     if (method->balanced)
         document_add(facts, "class_weights", text_of("balanced"));
     if (model->fit.separating) {
@@ -36,71 +52,86 @@ static void describe_method(Model *model, const FitSettings *settings)
     }
 }
 
-static void describe_linear(Model *model, const Sums *sums, const Method *method)
+// Whether the rank is the number of parameters that were free.
+static bool counts_parameters(const Fit *fit)
+{
+    return !is_penalised_kind(fit->kind) && fit->kind != FIT_MAJOR_AXIS;
+}
+
+// `unexplained` is the share of the squares that the residuals hold.
+static void describe_f_test(Model *model, double unexplained)
+{
+    const Fit *fit = &model->fit;
+    double slopes = (double)(model_has_bias(model) ? fit->rank - 1 : fit->rank);
+    if (slopes == 0)
+        return;
+    double statistic = fit->errors == ERRORS_CLASSICAL
+                           ? (1 - unexplained) / slopes / (unexplained / fit->df_residual)
+                           : fit->wald_statistic;
+    document_add_number(&model->facts, "f_statistic", statistic);
+    Buffer p_value = {0};
+    put_p_value(&p_value, f_tail(statistic, slopes, model_degrees(model)));
+    add_buffer(&model->facts, "f_p_value", &p_value);
+}
+
+static void describe_squares(Model *model, const Sums *sums)
 {
     Document *facts = &model->facts;
     const Fit *fit = &model->fit;
-    bool bias = model_has_bias(model);
-    double total = bias ? fit->null_deviance : fit->uncentred_squares,
-           left = total > 0 ? fit->deviance / total : NAN;
-    document_add_number(facts, "r2",
-                        fit->null_deviance > 0 ? 1 - fit->deviance / fit->null_deviance : NAN);
-    document_add_number(facts, "r2_uncentred", bias ? NAN : 1 - left);
-    if (method->rma)
+    bool has_bias = model_has_bias(model);
+    double total = has_bias ? fit->null_deviance : fit->uncentred_squares;
+    double unexplained = total > 0 ? fit->deviance / total : NAN;
+    if (fit->null_deviance > 0)
+        document_add_number(facts, "r2", 1 - fit->deviance / fit->null_deviance);
+    if (!has_bias)
+        document_add_number(facts, "r2_uncentred", 1 - unexplained);
+    if (fit->kind == FIT_MAJOR_AXIS) {
+        size_t x = BIAS_COLUMN + 1, y = design_target(model->design)->slot;
+        double covariance = sums_centred(sums, x, y).hi / sums_weight(sums);
         document_add_number(facts, "pearson",
-                            sums_centred(sums, 1, 2).hi / sums_weight(sums) /
-                                sums_deviation(sums, 1) / sums_deviation(sums, 2));
-    if (method->rma || is_penalised(method) || fit->df_residual <= 0)
-        return;
-    double degrees = (double)fit->rank - bias,
-           statistic = degrees > 0 ? (1 - left) / degrees / (left / fit->df_residual) : NAN;
-    document_add_number(facts, "adj_r2", 1 - left * (sums->frequency.hi - bias) / fit->df_residual);
-    document_add_number(facts, "sigma", fit->sigma);
-    if (method->descent)
-        return;
-    document_add_number(facts, "f_statistic", statistic);
-    document_add_number(facts, "f_p_value", f_tail(statistic, degrees, fit->df_residual));
-}
-
-static void find_standard_errors(Model *model)
-{
-    const Fit *fit = &model->fit;
-    model->std_error = NEW(double, fit->equations * model->layout->shape.columns);
-    for (size_t row = 0; row < fit->equations * model->count; row++) {
-        size_t number = model_number(model, row);
-        double error = fit->root.alone && !isnan(fit->estimate[number])
-                           ? root_standard_error(&fit->root, number)
-                           : NAN;
-        model->std_error[number] =
-            error == 0 && fit->estimate[number] == 0 ? NAN : error; // a reference
+                            covariance / sums_deviation(sums, x) / sums_deviation(sums, y));
     }
+    if (!counts_parameters(fit) || fit->df_residual <= 0)
+        return;
+    double df_total = has_bias ? sums_frequency(sums) - 1 : sums_frequency(sums);
+    document_add_number(facts, "adj_r2", 1 - unexplained * df_total / fit->df_residual);
+    document_add_number(facts, "sigma", fit->sigma);
+    if (fit->kind == FIT_LEAST_SQUARES)
+        describe_f_test(model, unexplained);
 }
 
-void train_describe(Model *model, const Training *training, const FitSettings *settings)
+static void describe_likelihood(Model *model, double rows)
 {
     Document *facts = &model->facts;
     const Fit *fit = &model->fit;
-    const Method *method = &settings->method;
-    double rows = training->sums.frequency.hi, parameters = (double)fit->rank + settings->linear;
-    bool counts_parameters = !is_penalised(method) && !method->rma;
-    describe_method(model, settings);
+    if (fit->kind != FIT_MAJOR_AXIS)
+        document_add_number(facts, "log_likelihood", fit->log_likelihood);
+    if (!counts_parameters(fit))
+        return;
+    double parameters = (double)(model_family(model)->has_dispersion ? fit->rank + 1 : fit->rank);
+    document_add_number(facts, "aic", 2 * parameters - 2 * fit->log_likelihood);
+    document_add_number(facts, "bic", log(rows) * parameters - 2 * fit->log_likelihood);
+}
+
+void describe_model(Model *model, const Training *training, const Method *method)
+{
+    Document *facts = &model->facts;
+    const Fit *fit = &model->fit;
+    double rows = sums_frequency(&training->sums);
+    describe_method(model, method);
     document_add_number(facts, "rows", rows);
     training_add_facts(training, facts);
-    document_add_number(facts, "df_residual", counts_parameters ? fit->df_residual : NAN);
-    if (settings->linear) {
-        describe_linear(model, &training->sums, method);
+    if (counts_parameters(fit))
+        document_add_number(facts, "df_residual", fit->df_residual);
+    if (model_family(model)->is_least_squares) {
+        describe_squares(model, &training->sums);
     } else {
         document_add_number(facts, "deviance", fit->deviance);
         document_add_number(facts, "null_deviance", fit->null_deviance);
     }
-    document_add_number(facts, "log_likelihood", method->rma ? NAN : fit->log_likelihood);
-    if (counts_parameters) {
-        document_add_number(facts, "aic", 2 * parameters - 2 * fit->log_likelihood);
-        document_add_number(facts, "bic", log(rows) * parameters - 2 * fit->log_likelihood);
-    }
+    describe_likelihood(model, rows);
     if (fit->iterative) {
         document_add_number(facts, "iterations", (double)fit->iterations);
         document_add(facts, "converged", text_of(fit->converged ? "yes" : "no"));
     }
-    find_standard_errors(model);
 }

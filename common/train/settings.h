@@ -1,29 +1,27 @@
-// The options of a fit, for the two fitters and rg-cv, and which of them go together.
+// What a fit is to be, as the user has asked.
 #pragma once
 
-#include "cli/options.h"
 #include "fit/problem.h"
 
-enum { SOLVER_NEWTON = 1, SOLVER_DESCENT };
-enum { SEPARATION_FIRTH = 1, SEPARATION_FAIL };
-
 typedef struct {
-    bool linear, no_bias;
-    Method method; // complete once the settings are checked
-    int solver, separation;
-    const char *errors, *positive, *trace;
-    size_t memory;
-
-    bool partial, merge;
-    const char *shard, *at, *map;
-    size_t shards;
+    const Family *family;
+    bool no_bias;
+    Method method;
+    const char *positive; // the positive class's label, or NULL
+    size_t memory;        // for the rows; 0 for the default
 } FitSettings;
 
-extern const Option fit_options[], linear_options[], logistic_options[];
-extern const Option trace_options[], shard_options[], merge_options[], round_options[];
+// An option, or a property of a design, by the name that a message gives it.
+typedef struct {
+    const char *name;
+    bool given;
+} Feature;
 
-bool fit_settings_check(FitSettings *settings, Error *error);
+// Refuses `first` together with any of the others.
+#define EXCLUDES(error, first, ...)                                                                \
+    refuse_pairs(first, (Feature[]){__VA_ARGS__}, COUNT_OF(((Feature[]){__VA_ARGS__})), error)
+bool refuse_pairs(Feature first, const Feature *others, size_t count, Error *error);
 
-// The refusals that depend on what the design holds.
+// The refusals that depend on what the design holds. `classes` is 0 until it is known.
 bool fit_settings_suit(const FitSettings *settings, const Shape *shape, size_t classes,
                        Error *error);

@@ -1,16 +1,32 @@
 #include "train/training.h"
 
 #include "base/memory.h"
-#include "cli/message.h"
+#include "term/levels.h"
+
+void training_init(Training *training, const FitSettings *settings, const Context *context)
+{
+    *training = (Training){.context = context, .no_bias = settings->no_bias};
+    spool_init(&training->spool, settings->memory);
+}
 
 void training_free(Training *training)
 {
-    layout_free(&training->layout);
+    design_free(&training->design);
     sums_free(&training->sums);
     spool_free(&training->spool);
     names_free(&training->gappy);
     free(training->missing);
     *training = (Training){0};
+}
+
+void training_add_recipe(Training *training, const Recipe *recipe)
+{
+    if (recipe_unite(&training->design.recipe, recipe) || training->dropped_definitions)
+        return;
+    training->dropped_definitions = true;
+    context_note(training->context,
+                 "the designs were made with different --let, so the model keeps none, "
+                 "and takes the columns as they all define them");
 }
 
 void training_count_missing(Training *training, Text column, size_t count)
@@ -23,45 +39,76 @@ void training_count_missing(Training *training, Text column, size_t count)
     training->missing[place] += count;
 }
 
-static size_t missing_in(const Training *training, const Part *part)
+static size_t missing_in(const Training *training, const DesignColumn *column)
 {
-    size_t place = names_find(&training->gappy, text_of(part->header));
+    size_t place = names_find(&training->gappy, text_of(column->header));
     return place == NOT_FOUND ? 0 : training->missing[place];
 }
 
 void training_add_facts(const Training *training, Document *facts)
 {
     document_add_number(facts, "rows_dropped", (double)training->dropped);
-    for (const Part *part = training->layout.parts;
-         part < training->layout.parts + training->layout.count; part++) {
-        char *entry = string_printf("%zu %s", missing_in(training, part), part->header);
-        if (missing_in(training, part))
-            document_add(facts, "missing", text_of(entry));
+    for (size_t i = 0; i < training->design.count; i++) {
+        const DesignColumn *column = &training->design.columns[i];
+        if (!missing_in(training, column))
+            continue;
+        char *entry = string_printf("%zu %s", missing_in(training, column), column->header);
+        document_add(facts, "missing", text_of(entry));
         free(entry);
     }
     if (training->zero_weight)
         document_add_number(facts, "rows_zero_weight", (double)training->zero_weight);
 }
 
-bool training_report_dropped(const Training *training, Error *error)
+static void note_similar_levels(const Training *training)
+{
+    for (size_t i = 0; i < training->design.count; i++) {
+        const DesignColumn *column = &training->design.columns[i];
+        if (column->kind != DESIGN_CATEGORY)
+            continue;
+        const Names *levels = design_levels(&training->design, column);
+        size_t first, second;
+        if (levels_look_alike(levels, &first, &second))
+            context_note(
+                training->context,
+                "%s has levels that differ only in case or in a mark, and are kept apart: \"%s\" and \"%s\"",
+                SHOWN_STRING(column->header), SHOWN(names_text(levels, first)),
+                SHOWN(names_text(levels, second)));
+    }
+}
+
+// Such as "GR 12, DT 3". The caller frees it.
+static char *list_missing(const Training *training)
 {
     Buffer list = {0};
-    for (const Part *part = training->layout.parts;
-         part < training->layout.parts + training->layout.count; part++)
-        if (missing_in(training, part))
-            buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(part->header),
-                          missing_in(training, part));
-    if (!training->rows)
-        error_set(error, STATUS_FAILED, "there are no rows to fit%s%s\n%s",
-                  list.length ? "; values are missing in " : "", buffer_string(&list),
-                  list.length ? "Leave out a column that is empty, with rg-design --drop or -x."
-                              : "Check the table, and any --where or weight.");
-    else if (training->dropped)
-        note("dropped %zu of %zu rows for missing values: %s", training->dropped,
-             training->dropped + training->zero_weight + training->rows, buffer_string(&list));
+    for (size_t i = 0; i < training->design.count; i++) {
+        const DesignColumn *column = &training->design.columns[i];
+        if (missing_in(training, column))
+            buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(column->header),
+                          missing_in(training, column));
+    }
+    return buffer_string(&list);
+}
+
+bool training_review(const Training *training, Error *error)
+{
+    note_similar_levels(training);
+    char *missing = list_missing(training);
+    if (training->rows && training->dropped)
+        context_note(training->context, "dropped %zu of %zu rows for missing values: %s",
+                     training->dropped, training->dropped + training->zero_weight + training->rows,
+                     missing);
     if (training->zero_weight)
-        note("left out %zu row%s of weight 0", training->zero_weight,
-             plural(training->zero_weight));
-    buffer_free(&list);
-    return training->rows;
+        context_note(training->context, "left out %zu row%s of weight 0", training->zero_weight,
+                     plural(training->zero_weight));
+    if (!training->rows && *missing)
+        error_set(error, STATUS_FAILED,
+                  "there are no rows to fit; values are missing in %s\n"
+                  "Leave out a column that is empty, with rg-design --drop or -x.",
+                  missing);
+    else if (!training->rows)
+        error_set(error, STATUS_FAILED,
+                  "there are no rows to fit\nCheck the table, and any --where or weight.");
+    free(missing);
+    return training->rows > 0;
 }

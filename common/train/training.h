@@ -1,12 +1,15 @@
 // What has been gathered from a design, or from partial fits, to fit a model on.
 #pragma once
 
+#include "base/context.h"
 #include "model/model.h"
-#include "table/table.h"
 #include "train/settings.h"
 
 typedef struct {
-    Layout layout;
+    const Context *context;
+    Design design;
+    bool no_bias;             // asked for by the settings, or by the shards
+    bool dropped_definitions; // its inputs' --let differ, so the recipe has none
     Sums sums;
     Spool spool; // the rows, a chunk for each block, if they are kept
     size_t rows;
@@ -16,26 +19,19 @@ typedef struct {
     size_t *missing;      // and how many each has
 } Training;
 
-// Text to be kept beside each block's rows. By then the block's dropped rows are marked.
-typedef struct {
-    void (*write)(void *context, const Block *block, Buffer *out);
-    void *context;
-    Spool spool;
-} Carrier;
-
-typedef struct {
-    bool keep_rows, skip_sums;
-    Carrier *carrier; // or NULL
-} Needs;
-
-// Reads the header. Groups are only read if `grouped`.
-bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths,
-                   bool grouped, Error *error);
-bool training_load(Training *training, Table *table, const Needs *needs, Error *error);
+void training_init(Training *training, const FitSettings *settings, const Context *context);
 void training_free(Training *training);
+
+static inline Dataset training_dataset(const Training *training)
+{
+    return (Dataset){.shape = &training->design.shape, .spool = &training->spool};
+}
+
+// Takes in the recipe of one more file or shard.
+void training_add_recipe(Training *training, const Recipe *recipe);
 
 void training_count_missing(Training *training, Text column, size_t count);
 void training_add_facts(const Training *training, Document *facts); // of the rows left out
 
-// Notes the rows left out; but if that was all of them, it is an error.
-bool training_report_dropped(const Training *training, Error *error);
+// Notes the rows left out, and levels that look alike. If no row is left, that is an error.
+bool training_review(const Training *training, Error *error);

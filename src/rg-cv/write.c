@@ -1,149 +1,220 @@
-// Every row of the design, in order, with the prediction of the model that did not see it.
-#include "table/write.h"
+// A row is written as:  group and kept columns, fold, target, trials, count, predictions.
+#include "write.h"
+
 #include "base/memory.h"
-#include "cli/message.h"
-#include "number/number.h"
-#include "validation.h"
+#include "resample/partition.h"
+#include "table/write.h"
 
-// Followed by the text of the group and kept columns, and then of the target.
+// In the side text each row has one of these, and then the three pieces of text that it measures.
 typedef struct {
-    uint32_t lead, target;
-    uint32_t fitted;
-} CarriedRow;
+    uint32_t leading; // the group and kept columns, each with its comma
+    uint32_t target;  // the target and any trials
+    uint32_t count;   // then the count, for where it is not shared out
+    uint32_t is_fitted;
+} KeptRow;
 
-// A kept column that is the target would stand twice.
-static bool is_carried(const Validation *validation, const Part *part)
+static const Term *written_target(const Validation *validation)
 {
-    if (part->kind != PART_GROUP && part->kind != PART_KEEP)
-        return false;
-    const Part *target = layout_target(&validation->training.layout),
-               *group = layout_find(&validation->training.layout, PART_GROUP);
-    const Term *written =
-        validation->scorer.options.unlog && target->term->left ? target->term->left : target->term;
-    return !term_equal(part->term, written) &&
-           (part == group || !group || !term_equal(part->term, group->term));
+    const Term *target = design_target(&validation->training.design)->term;
+    return validation->settings->unlog && target->left ? target->left : target;
 }
 
-void carry_columns(void *context, const Block *block, Buffer *out)
+// A kept column that is the target, or the group, would stand twice.
+static bool is_leading(const Validation *validation, const DesignColumn *column)
+{
+    const DesignColumn *group = design_role(&validation->training.design, TAG_GROUP);
+    if (column->role != TAG_GROUP && column->role != TAG_KEEP)
+        return false;
+    if (term_equal(column->term, written_target(validation)))
+        return false;
+    return column == group || !group || !term_equal(column->term, group->term);
+}
+
+// With a comma before it; or nothing, if there is no such column.
+static char *put_role(char *out, const Design *design, const DesignColumn *role, const Block *block,
+                      size_t row)
+{
+    if (!role)
+        return out;
+    *out++ = ',';
+    return put_block_field(out, block, block_field(block, row, (size_t)(role - design->columns)));
+}
+
+static char *put_target(char *out, const Validation *validation, const Block *block, size_t row)
+{
+    const Design *design = &validation->training.design;
+    Text field = block_field(block, row, design->count - 1);
+    double value;
+    if (validation->settings->unlog && number_read(field, '.', &value))
+        return number_write(out, unlogged(design, value));
+    return put_block_field(out, block, field);
+}
+
+void keep_written_columns(void *context, const Block *block, Buffer *out)
 {
     const Validation *validation = context;
-    const Layout *layout = &validation->training.layout;
-    size_t *carried = NEW(size_t, layout->count), count = 0;
-    for (size_t i = 0; i < layout->count; i++)
-        if (is_carried(validation, &layout->parts[i]))
-            carried[count++] = i;
+    const Design *design = &validation->training.design;
+    const DesignColumn *trials = design_role(design, TAG_TRIALS),
+                       *count = design_role(design, TAG_COUNT);
+    size_t *leading = NEW(size_t, design->count), leading_count = 0;
+    for (size_t i = 0; i < design->count; i++)
+        if (is_leading(validation, &design->columns[i]))
+            leading[leading_count++] = i;
+
     char *end =
-        buffer_reserve(out, block_room(block) + block->rows * (sizeof(CarriedRow) + NUMBER_ROOM));
+        buffer_reserve(out, block_room(block) + block->rows * (sizeof(KeptRow) + NUMBER_ROOM));
     for (size_t row = 0; row < block->rows; row++) {
-        char *start = end, *lead = start + sizeof(CarriedRow), *target = lead;
-        for (size_t i = 0; i < count; i++) {
-            target = put_block_field(target, block, block_field(block, row, carried[i]));
-            *target++ = ',';
+        char *start = end, *leading_text = start + sizeof(KeptRow), *target_text = leading_text;
+        for (size_t i = 0; i < leading_count; i++) {
+            target_text = put_block_field(target_text, block, block_field(block, row, leading[i]));
+            *target_text++ = ',';
         }
-        Text field = block_field(block, row, layout->count - 1);
-        double value;
-        if (validation->scorer.options.unlog && number_read(field, '.', &value))
-            end = number_write(target, scorer_unlog(&validation->scorer, value));
-        else
-            end = put_block_field(target, block, field);
-        memcpy(start,
-               &(CarriedRow){(uint32_t)(target - lead), (uint32_t)(end - target),
-                             block_keeps(block, row)},
-               sizeof(CarriedRow));
+        char *count_text =
+            put_role(put_target(target_text, validation, block, row), design, trials, block, row);
+        end = put_role(count_text, design, count, block, row);
+        KeptRow kept = {(uint32_t)(target_text - leading_text),
+                        (uint32_t)(count_text - target_text), (uint32_t)(end - count_text),
+                        block_keeps(block, row)};
+        memcpy(start, &kept, sizeof kept);
     }
     buffer_commit(out, end);
-    free(carried);
+    free(leading);
 }
+
+typedef struct {
+    size_t rows, empty, undetermined, outside;
+} RowCounts;
 
 typedef struct {
     const Validation *validation;
     Output *output;
-    size_t empty, outside;
+    RowCounts counts;
 } Writer;
 
 typedef struct {
     size_t start, length;
-} Place;
+} Span;
 
 typedef struct {
     Visit visit;
     Partition partition;
-    Scores scores;
-    Buffer cells, places, text;
-    size_t empty, outside;
+    Predicted predicted;
+    Buffer cells; // the predictions' text, fold by fold
+    Span *spans;  // where each dealt row's is
+    size_t span_capacity;
+    Buffer side_text, text;
+    RowCounts counts;
 } Worker;
 
-// Writes each row's predictions among the worker's cells, and returns where, row by row.
-static const Place *score_pieces(const Validation *validation, Worker *worker)
+static void predict_fold(const Validation *validation, const FoldRows *own, Worker *worker)
 {
-    const Scorer *scorer = &validation->scorer;
-    Place *places = scratch_aligned(&worker->places, worker->visit.rows.count * sizeof *places);
-    worker->cells.length = 0;
-    partition_make(&worker->partition, validation, &worker->visit.rows);
-    worker->outside = worker->empty = 0;
-    for (const Piece *piece = worker->partition.pieces;
-         piece < worker->partition.pieces + worker->partition.count; piece++) {
-        const Model *model = &validation->models[piece->fold];
-        Scores *scores = &worker->scores;
-        scorer_run(scorer, model, &piece->rows, scores);
-        for (size_t row = 0; row < piece->rows.count; row++) {
-            char *start = buffer_reserve(&worker->cells, scorer->row_room), *out = start;
-            for (size_t i = 0; i < scorer->count; i++) {
-                *out++ = ',';
-                out = put_bytes(out, scorer_text(scorer, scores, i, row));
-            }
-            places[piece->listed[row]] = (Place){worker->cells.length, (size_t)(out - start)};
-            buffer_commit(&worker->cells, out);
-            worker->empty += isnan(scores->values[row]) != 0;
+    const Predictor *predictor = &validation->predictor;
+    const Model *model = &validation->models[own->fold];
+    Predicted *predicted = &worker->predicted;
+    predictor_run(predictor, model, &own->rows, predicted);
+    for (size_t row = 0; row < own->rows.count; row++) {
+        char *start = buffer_reserve(&worker->cells, predictor->row_room), *out = start;
+        for (size_t i = 0; i < predictor->count; i++) {
+            *out++ = ',';
+            out = put_bytes(out, predicted_text(predictor, predicted, i, row));
         }
-        worker->outside += scores->outside;
-        if (scores->outside && scorer->options.outside == OUTSIDE_FAIL && !worker->visit.failed) {
-            worker->visit.failed = true;
-            scorer_describe_outside(scorer, model, &piece->rows, scores, &worker->visit.error);
-            error_prefix(&worker->visit.error, "in fold %zu, ", piece->fold + 1);
-        }
+        worker->spans[own->listed[row]] = (Span){worker->cells.length, (size_t)(out - start)};
+        buffer_commit(&worker->cells, out);
+        if (!has_prediction(predicted, row))
+            worker->counts.empty++;
     }
-    return places;
+    worker->counts.undetermined += predicted->undetermined;
+    worker->counts.outside += predicted->outside;
+    if (predicted->outside && predictor->settings.outside == OUTSIDE_FAIL &&
+        !worker->visit.failed) {
+        worker->visit.failed = true;
+        describe_outside(model, &own->rows, predicted, &worker->visit.error);
+        error_prefix(&worker->visit.error, "in fold %zu, ", own->fold + 1);
+    }
+}
+
+// `dealt` is the row's place among the dealt rows, or NOT_FOUND if it is in no fold.
+static void put_row(const Validation *validation, Worker *worker, const KeptRow *kept,
+                    const char *text, size_t dealt)
+{
+    const Predictor *predictor = &validation->predictor;
+    const DealtRows *rows = &worker->partition.dealt;
+    bool has_fold = dealt != NOT_FOUND;
+    char *out = buffer_reserve(&worker->text, kept->leading + kept->target + kept->count +
+                                                  2 * NUMBER_ROOM + predictor->row_room);
+    out = mempcpy(out, text, kept->leading);
+    if (has_fold)
+        out = number_write(out, (double)rows->fold[dealt] + 1);
+    *out++ = ',';
+    out = mempcpy(out, text + kept->leading, kept->target);
+    if (has_fold && rows->source) {
+        *out++ = ',';
+        out = number_write(out, rows->rows.frequency[dealt]);
+    } else {
+        out = mempcpy(out, text + kept->leading + kept->target, kept->count);
+    }
+    if (has_fold) {
+        out = mempcpy(out, worker->cells.bytes + worker->spans[dealt].start,
+                      worker->spans[dealt].length);
+    } else {
+        memset(out, ',', predictor->count);
+        out += predictor->count;
+    }
+    *out++ = '\n';
+    buffer_commit(&worker->text, out);
+}
+
+// A row whose count is shared out is written once for each of its folds.
+static void put_rows(const Validation *validation, Worker *worker, Text side_text)
+{
+    const DealtRows *rows = &worker->partition.dealt;
+    size_t dealt = 0, fitted = 0;
+    while (side_text.length) {
+        KeptRow kept;
+        memcpy(&kept, side_text.bytes, sizeof kept);
+        const char *text = side_text.bytes + sizeof kept;
+        side_text = text_after(side_text, sizeof kept + kept.leading + kept.target + kept.count);
+        if (!kept.is_fitted) {
+            put_row(validation, worker, &kept, text, NOT_FOUND);
+            continue;
+        }
+        do
+            put_row(validation, worker, &kept, text, dealt++);
+        while (rows->source && dealt < rows->rows.count && rows->source[dealt] == fitted);
+        fitted++;
+    }
 }
 
 static void predict_chunk(void *context, void *state)
 {
     const Validation *validation = ((Writer *)context)->validation;
-    const Scorer *scorer = &validation->scorer;
-    const Spool *texts = &validation->carrier.spool;
+    const Spool *side_texts = &validation->side_text.spool;
     Worker *worker = state;
     Visit *visit = &worker->visit;
-    const Place *place = score_pieces(validation, worker);
-    const uint32_t *fold = worker->partition.fold_of;
-    Text rest = {spool_get(texts, visit->chunk, &visit->scratch, &visit->error),
-                 texts->chunks[visit->chunk].size};
-    visit->failed |= !rest.bytes;
-    worker->text.length = 0;
-    for (CarriedRow row; rest.bytes && rest.length;
-         rest = text_after(rest, sizeof row + row.lead + row.target)) {
-        memcpy(&row, rest.bytes, sizeof row);
-        char *out =
-            buffer_reserve(&worker->text, row.lead + row.target + NUMBER_ROOM + scorer->row_room);
-        out = mempcpy(out, rest.bytes + sizeof row, row.lead);
-        out = number_write(out, row.fitted ? (double)*fold++ + 1 : NAN);
-        *out++ = ',';
-        out = mempcpy(out, rest.bytes + sizeof row + row.lead, row.target);
-        if (row.fitted)
-            out = mempcpy(out, worker->cells.bytes + place->start, place->length);
-        else
-            out = (char *)memset(out, ',', scorer->count) + scorer->count;
-        place += row.fitted;
-        *out++ = '\n';
-        buffer_commit(&worker->text, out);
-    }
+    partition_make(&worker->partition, &validation->folds, visit);
+    worker->counts = (RowCounts){.rows = worker->partition.dealt.rows.count};
+    worker->cells.length = worker->text.length = 0;
+    RESERVE(worker->spans, worker->span_capacity, worker->counts.rows);
+    for (size_t i = 0; i < worker->partition.count; i++)
+        predict_fold(validation, &worker->partition.folds[i], worker);
+    if (visit->failed)
+        return;
+
+    const char *side_text = spool_get(side_texts, visit->chunk, &worker->side_text, &visit->error);
+    if (side_text)
+        put_rows(validation, worker, (Text){side_text, side_texts->chunks[visit->chunk].size});
+    else
+        visit->failed = true;
 }
 
 static bool write_chunk(void *context, void *state, Error *error)
 {
     Writer *writer = context;
     const Worker *worker = state;
-    writer->empty += worker->empty;
-    writer->outside += worker->outside;
+    writer->counts.rows += worker->counts.rows;
+    writer->counts.empty += worker->counts.empty;
+    writer->counts.undetermined += worker->counts.undetermined;
+    writer->counts.outside += worker->counts.outside;
     return output_write(writer->output, buffer_text(&worker->text), error);
 }
 
@@ -151,55 +222,70 @@ static void release_worker(void *state)
 {
     Worker *worker = state;
     partition_free(&worker->partition);
-    scores_free(&worker->scores);
+    predicted_free(&worker->predicted);
+    free(worker->spans);
     buffer_free(&worker->cells);
-    buffer_free(&worker->places);
+    buffer_free(&worker->side_text);
     buffer_free(&worker->text);
 }
 
 static void put_own_name(Buffer *out, const Term *term)
 {
     char *spelling = term_spelling(term);
-    buffer_put_cell(out, term->kind == TERM_COLUMN && !text_is(term->text, "fold")
-                             ? term->text
-                             : text_of(strcmp(spelling, "fold") == 0 ? "own_fold" : spelling));
+    Text name = term->kind == TERM_COLUMN ? term->text : text_of(spelling);
+    buffer_put_cell(out, text_is(name, "fold") ? text_of("own_fold") : name);
     free(spelling);
 }
 
 static bool write_header(const Validation *validation, Output *output, Error *error)
 {
-    const Layout *layout = &validation->training.layout;
+    static const Tag roles[] = {TAG_TRIALS, TAG_COUNT};
+    const Design *design = &validation->training.design;
     Buffer header = {0};
-    for (const Part *part = layout->parts; part < layout->parts + layout->count; part++)
-        if (is_carried(validation, part))
-            put_own_name(&header, part->term);
+    for (size_t i = 0; i < design->count; i++)
+        if (is_leading(validation, &design->columns[i]))
+            put_own_name(&header, design->columns[i].term);
     buffer_put_cell(&header, text_of("fold"));
-    put_own_name(&header, validation->scorer.target);
-    for (size_t i = 0; i < validation->scorer.count; i++)
-        buffer_put_cell(&header, text_of(validation->scorer.columns[i].header));
+    put_own_name(&header, validation->predictor.target);
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        if (design_role(design, roles[i]))
+            buffer_put_cell(&header, text_of(design_role(design, roles[i])->header));
+    for (size_t i = 0; i < validation->predictor.count; i++)
+        buffer_put_cell(&header, text_of(validation->predictor.columns[i].header));
     buffer_end_row(&header);
     bool ok = output_write(output, buffer_text(&header), error);
     buffer_free(&header);
     return ok;
 }
 
+static void note_counts(const Validation *validation, RowCounts counts)
+{
+    const Context *context = validation->training.context;
+    size_t unseen = counts.empty - counts.undetermined;
+    if (validation->settings->outside == OUTSIDE_MISSING)
+        unseen -= counts.outside;
+    if (unseen)
+        context_note(context, "%zu row%s no prediction, since the other folds lack %s level",
+                     unseen, unseen == 1 ? " has" : "s have", unseen == 1 ? "its" : "their");
+    if (counts.undetermined)
+        context_note(
+            context,
+            "%zu of %zu rows have no prediction, since they need a coefficient that the other folds cannot give",
+            counts.undetermined, counts.rows);
+    if (counts.outside)
+        context_note(context, "%zu of %zu rows lie outside the range of the other folds",
+                     counts.outside, counts.rows);
+}
+
 bool write_predictions(const Validation *validation, Output *output, Error *error)
 {
-    const Training *training = &validation->training;
     Writer writer = {validation, output};
     Visitor visitor = {&writer,     sizeof(Worker), predict_chunk,
                        write_chunk, release_worker, .sees_empty = true};
-    bool ok =
-        write_header(validation, output, error) &&
-        dataset_visit(&(Dataset){&training->layout.shape, &training->spool}, 1, &visitor, error);
+    Dataset data = training_dataset(&validation->training);
+    bool ok = write_header(validation, output, error) && dataset_visit(&data, 1, &visitor, error);
     visitor_free(&visitor);
-    size_t unseen =
-        writer.empty - (validation->scorer.options.outside == OUTSIDE_MISSING ? writer.outside : 0);
-    if (ok && unseen)
-        note("%zu row%s no prediction, since the other folds lack %s level", unseen,
-             unseen == 1 ? " has" : "s have", unseen == 1 ? "its" : "their");
-    if (ok && writer.outside)
-        note("%zu of %zu rows lie outside the range of the other folds", writer.outside,
-             training->rows);
+    if (ok)
+        note_counts(validation, writer.counts);
     return ok;
 }

@@ -85,7 +85,7 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     if (designer->one_hot)
         return one_hot_keep_block(designer->one_hot, &worker->one_hot, block,
                                   buffer_text(&worker->rows), error);
-    return output_write_lines(designer->output, buffer_text(&worker->rows), error);
+    return output_write(designer->output, buffer_text(&worker->rows), error);
 }
 
 static void release_worker(void *state)
@@ -103,7 +103,7 @@ static bool write_header(const Designer *designer, Error *error)
     for (size_t i = 0; i < designer->plan.count; i++)
         plan_put_header(&header, &designer->plan, i);
     buffer_end_row(&header);
-    bool ok = output_write_lines(designer->output, buffer_text(&header), error);
+    bool ok = output_write(designer->output, buffer_text(&header), error);
     buffer_free(&header);
     return ok;
 }

@@ -130,7 +130,7 @@ static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buff
         out->length = 0;
     }
     buffer_put(out, text_after(rows, done));
-    bool ok = output_write_lines(output, buffer_text(out), error);
+    bool ok = output_write(output, buffer_text(out), error);
     out->length = 0;
     return ok;
 }
@@ -159,7 +159,7 @@ bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
         orders[i] = levels_sorted(&one_hot->levels[i]);
     Buffer out = {0}, scratch = {0};
     put_header(&out, one_hot, orders);
-    bool ok = output_write_lines(output, buffer_text(&out), error);
+    bool ok = output_write(output, buffer_text(&out), error);
     out.length = 0;
     for (size_t i = 0; ok && i < one_hot->spool.count; i++) {
         Text chunk = {spool_get(&one_hot->spool, i, &scratch, error),

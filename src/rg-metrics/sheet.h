@@ -1,7 +1,7 @@
 // Rows of output: CSV for a program, or aligned columns for a person at a terminal.
 #pragma once
 
-#include "cli/grid.h"
+#include "base/grid.h"
 #include "cli/output.h"
 
 // Set the first two; the rest starts zeroed.

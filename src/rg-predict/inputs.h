@@ -1,36 +1,45 @@
-// A model's terms, replayed on a table: from a block's text to the rows that the model scores.
+// A model's terms, replayed on a table: from a block's text to the rows that the model predicts.
 #pragma once
 
+#include "base/context.h"
 #include "model/model.h"
+#include "ranges.h"
 #include "term/frame.h"
 
-// Looks at a term's first values, wherever in the table they come.
+// A column of numbers that the model needs.
 typedef struct {
-    const char *name; // NULL once there is nothing to judge
-    Extent range;
-    size_t far; // how many values have come, all of them far out
-    double first;
-    const char *file;
-    size_t line;
-} UnitCheck;
+    const DesignColumn *column;
+    Operand operand;
+    RangeWatch watch;
+} NumberInput;
 
-bool unit_check_rows(UnitCheck *check, const double *x, const Block *block, Error *error);
-bool unit_check_end(const UnitCheck *check, Error *error);
+// A category of the model; or one that --one-hot wrote out, whose labels are only checked.
+typedef struct {
+    char *name;
+    Operand operand;
+    const DesignColumn *category; // NULL for the latter
+    Names one_hot_levels;
+} LabelInput;
 
 typedef struct {
     const Model *model;
+    const Context *context;
     Program program;
-    Operand *operands; // by part; unused where the step and the column are both NOT_FOUND
-    UnitCheck *units;  // likewise
     bool unseen_is_missing;
+    NumberInput *numbers;
+    LabelInput *labels;
+    size_t number_count, label_count;
     size_t unseen;
 } Inputs;
 
+// One thread's. Zeroed, it is ready.
 typedef struct {
     Frame frame;
     Rows rows;
-    LabelCache *caches;
+    LabelCache *caches; // for each label input
     size_t cache_count, unseen;
+    int32_t *one_hot_codes;
+    size_t code_capacity;
     Buffer memory, scratch;
 } InputBlock;
 
@@ -38,7 +47,11 @@ typedef struct {
 bool inputs_bind(Inputs *inputs, bool with_weight, Error *error);
 void inputs_free(Inputs *inputs);
 
-void inputs_read(const Inputs *inputs, InputBlock *own, Block *block);
-bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Error *error);
+// The watch on a term that the model has a range for; and no value in that range is a null.
+RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand);
+
+void inputs_read(const Inputs *inputs, InputBlock *own, Block *block); // in parallel
+bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block,
+                  Error *error); // in order
 bool inputs_finish(const Inputs *inputs, Error *error);
 void input_block_free(InputBlock *own);

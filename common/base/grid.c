@@ -1,0 +1,66 @@
+#include "base/grid.h"
+
+#include <math.h>
+#include <utf8proc.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+void grid_add_text(Grid *grid, Text text)
+{
+    Buffer printable = {0};
+    buffer_put_escaped(&printable, text);
+    APPEND(grid->cells, grid->count, (GridCell){buffer_string(&printable)});
+}
+
+void grid_add_heading(Grid *grid, Text text)
+{
+    grid_add_text(grid, text);
+    grid->cells[grid->count - 1].right = true;
+}
+
+void grid_add_number(Grid *grid, double value, int digits)
+{
+    bool is_count = value == floor(value) && fabs(value) < 1e15;
+    char *text = isnan(value) ? text_copy(text_of(""))
+                              : string_printf("%.*g", is_count ? 15 : digits, value);
+    APPEND(grid->cells, grid->count, (GridCell){text, true});
+}
+
+void grid_end_row(Grid *grid)
+{
+    grid->cells[grid->count - 1].ends_row = true;
+}
+
+static size_t width_on_screen(const char *text)
+{
+    size_t width = 0;
+    for (utf8proc_int32_t character; *text;) {
+        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
+        width += length > 0 ? (size_t)utf8proc_charwidth(character) : 1;
+        text += length > 0 ? length : 1;
+    }
+    return width;
+}
+
+void grid_put(Buffer *out, Grid *grid)
+{
+    size_t *widths = NEW(size_t, grid->count);
+    for (size_t i = 0, column = 0; i < grid->count;
+         column = grid->cells[i++].ends_row ? 0 : column + 1)
+        widths[column] = larger(widths[column], width_on_screen(grid->cells[i].text));
+    for (size_t i = 0, column = 0; i < grid->count;
+         column = grid->cells[i++].ends_row ? 0 : column + 1) {
+        const GridCell *cell = &grid->cells[i];
+        int spare = (int)(widths[column] - width_on_screen(cell->text));
+        buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
+                      cell->right ? 0 : spare, "");
+        while (cell->ends_row && out->length && out->bytes[out->length - 1] == ' ')
+            out->length--;
+        buffer_puts(out, cell->ends_row ? "\n" : "");
+        free(cell->text);
+    }
+    free(widths);
+    free(grid->cells);
+    *grid = (Grid){0};
+}

@@ -1,0 +1,136 @@
+#include "cli/fit_options.h"
+
+#include "base/memory.h"
+#include "number/number.h"
+
+#define AT(field) offsetof(FitOptions, field)
+const Option fit_options[] = {
+    {"no-bias", 0, OPTION_FLAG, AT(fit.no_bias), NULL, "fit through the origin"},
+    {"l1", 0, OPTION_NUMBER, AT(fit.method.l1), "A", "the lasso penalty", 0, 1e100},
+    {"l2", 0, OPTION_NUMBER, AT(fit.method.l2), "B", "the ridge penalty", 0, 1e100},
+    {"errors", 0, OPTION_TEXT, AT(errors), "hc1|hc3|cluster|hac:LAGS", "robust standard errors"},
+    {"solver", 0, OPTION_CHOICE, AT(solver), "newton|gd", "solve exactly, or by gradient descent"},
+    {"rate", 0, OPTION_NUMBER, AT(fit.method.rate), "A", "descend by the textbook, at this rate",
+     1e-300, 1e300},
+    {"iters", 0, OPTION_COUNT, AT(fit.method.iterations), "N",
+     "the steps to take with --rate; else the most", 1, 1e15},
+    {"memory", 0, OPTION_SIZE, AT(fit.memory), "SIZE", "keep this much of the rows in memory"},
+    {0},
+};
+
+const Option linear_options[] = {
+    {"rma", 0, OPTION_FLAG, AT(fit.method.rma), NULL,
+     "fit the reduced major axis of one predictor"},
+    {0},
+};
+
+const Option logistic_options[] = {
+    {"positive", 0, OPTION_TEXT, AT(fit.positive), "LABEL",
+     "the positive class (default: the later)"},
+    {"balanced", 0, OPTION_FLAG, AT(fit.method.balanced), NULL,
+     "give each class the same total weight"},
+    {"firth", 0, OPTION_FLAG, AT(fit.method.firth), NULL, "use Firth's fit, separated or not"},
+    {"separation", 0, OPTION_CHOICE, AT(separation), "firth|fail",
+     "what to do if the classes are separated"},
+    {0},
+};
+
+const Option trace_options[] = {
+    {"trace", 0, OPTION_TEXT, AT(trace), "FILE", "write each iteration's loss to FILE"},
+    {0},
+};
+
+const Option shard_options[] = {
+    {"partial", 0, OPTION_FLAG, AT(partial), NULL, "write this shard's sums, not a model"},
+    {"shard", 0, OPTION_TEXT, AT(shard), "NAME", "name the shard, so that a retry counts once"},
+    {"shards", 0, OPTION_COUNT, AT(shards), "N", "fail unless exactly N shards are merged", 1,
+     1e15},
+    {0},
+};
+
+const Option merge_options[] = {
+    {"merge", 0, OPTION_FLAG, AT(merge), NULL, "read partial fits, not a design"},
+    {0},
+};
+
+const Option round_options[] = {
+    {"at", 0, OPTION_TEXT, AT(at), "MODEL", "with --partial: sum at this model's coefficients"},
+    {"map", 0, OPTION_TEXT, AT(map), "COMMAND",
+     "fit on the partials that COMMAND gives each round"},
+    {0},
+};
+
+static bool parse_errors(const char *given, Method *method, Error *error)
+{
+    static const ErrorKind named[] = {ERRORS_CLASSICAL, ERRORS_HC1, ERRORS_HC3, ERRORS_CLUSTER};
+    method->errors = named[choice_number("hc1|hc3|cluster", given)];
+    Text text = text_of(given);
+    double lags;
+    if (text_starts(text, "hac:") && number_read(text_after(text, strlen("hac:")), '.', &lags) &&
+        lags >= 0 && lags <= 1e9 && lags == floor(lags)) {
+        method->errors = ERRORS_HAC;
+        method->lags = (size_t)lags;
+    }
+    if (method->errors == ERRORS_CLASSICAL)
+        return fail_usage(
+            error, "--errors takes hc1, hc3, cluster or hac:LAGS (such as hac:20), not \"%s\"",
+            SHOWN(text));
+    return true;
+}
+
+static bool check_needs(const FitOptions *options, Error *error)
+{
+    const Method *method = &options->fit.method;
+    bool iterates = method->descent || !options->fit.family->is_least_squares;
+    if (method->rate > 0 && !method->descent)
+        return fail_usage(error, "--rate needs --solver gd");
+    if (!iterates && (method->iterations || options->trace))
+        return fail_usage(error, "%s needs --solver gd, since least squares does not iterate",
+                          method->iterations ? "--iters" : "--trace");
+    if (!options->partial && (options->at || options->shard))
+        return fail_usage(error, "%s needs --partial", options->at ? "--at" : "--shard");
+    if (options->shards && !options->merge && !options->map)
+        return fail_usage(error, "--shards needs --merge or --map");
+    if (options->merge && options->shard)
+        return fail_usage(
+            error, "--shard cannot be combined with --merge: merged shards keep their own names");
+    return true;
+}
+
+static bool check_combinations(const FitOptions *options, Error *error)
+{
+    const Method *method = &options->fit.method;
+    Feature penalty = {method->l1 > 0 ? "--l1" : "--l2", is_penalised(method)};
+    Feature errors = {"--errors", method->errors != ERRORS_CLASSICAL};
+    Feature errors_from_rows = {"--errors other than hc1",
+                                errors.given && method->errors != ERRORS_HC1};
+    Feature descent = {"--solver gd", method->descent};
+    Feature firth = {"--firth", method->firth};
+    Feature rma = {"--rma", method->rma};
+    Feature separation = {"--separation", options->separation != 0};
+    Feature refusal = {"--separation fail", method->refuse_separation};
+    Feature no_bias = {"--no-bias", options->fit.no_bias};
+    Feature balanced = {"--balanced", method->balanced};
+    Feature positive = {"--positive", options->fit.positive != NULL};
+    Feature trace = {"--trace", options->trace != NULL};
+    Feature merge = {"--merge", options->merge};
+    Feature map = {"--map", options->map != NULL};
+    Feature partial = {"--partial (give it where the partials are merged)", options->partial};
+    return EXCLUDES(error, penalty, errors, descent, firth, rma, separation, partial) &&
+           EXCLUDES(error, errors, descent, firth, rma, merge, partial) &&
+           EXCLUDES(error, errors_from_rows, map) &&
+           EXCLUDES(error, descent, firth, rma, separation, map, partial) &&
+           EXCLUDES(error, firth, refusal, partial) && EXCLUDES(error, rma, no_bias, partial) &&
+           EXCLUDES(error, balanced, map, partial) &&
+           EXCLUDES(error, partial, map, separation, positive, trace);
+}
+
+bool fit_options_check(FitOptions *options, Error *error)
+{
+    Method *method = &options->fit.method;
+    method->descent = options->solver == SOLVER_DESCENT;
+    method->refuse_separation = options->separation == SEPARATION_FAIL;
+    if (options->errors && !parse_errors(options->errors, method, error))
+        return false;
+    return check_needs(options, error) && check_combinations(options, error);
+}

@@ -1,0 +1,109 @@
+#include "cli/fitter.h"
+
+#include "cli/progress.h"
+#include "model/report.h"
+#include "table/write.h"
+#include "train/classes.h"
+#include "train/describe.h"
+#include "train/remarks.h"
+#include "train/train.h"
+
+typedef struct {
+    Output *output; // or NULL
+    Buffer text;
+    Error error;
+} Trace;
+
+static bool flush_trace(Trace *trace)
+{
+    if (trace->output && !trace->error.status)
+        output_write(trace->output, buffer_text(&trace->text), &trace->error);
+    trace->text.length = 0;
+    return !trace->error.status;
+}
+
+static void observe_iteration(void *context, size_t iteration, double loss)
+{
+    enum { ENOUGH = 1 << 16 };
+    Trace *trace = context;
+    progress_iterating(iteration, loss);
+    if (!trace->output)
+        return;
+    if (!iteration) { // a solver that starts afresh replaces the few steps before it
+        trace->text.length = 0;
+        buffer_puts(&trace->text, "iteration,loss\n");
+    }
+    buffer_put_number_cell(&trace->text, (double)iteration);
+    buffer_put_number_cell(&trace->text, loss);
+    buffer_end_row(&trace->text);
+    if (trace->text.length > ENOUGH)
+        flush_trace(trace);
+}
+
+// The trace of a fit that failed is the one most worth seeing, so it is kept either way.
+static bool solve_with_trace(PosedProblem *posed, Model *model, const char *path, Error *error)
+{
+    Trace trace = {.output = path ? output_open(path, error) : NULL};
+    if (path && !trace.output)
+        return false;
+    posed->problem.observer = (IterationObserver){observe_iteration, &trace};
+    bool solved = train_solve(&posed->problem, model, error);
+    posed->problem.observer = (IterationObserver){0};
+
+    bool traced = !trace.output || (flush_trace(&trace) && output_keep(trace.output, &trace.error));
+    buffer_free(&trace.text);
+    if (solved && !traced)
+        *error = trace.error;
+    return solved && traced;
+}
+
+bool write_and_free(Output *output, Buffer *text, Error *error)
+{
+    bool ok = output_write(output, buffer_text(text), error);
+    buffer_free(text);
+    return ok;
+}
+
+static bool write_model(Model *model, const Context *context, Output *output, Error *error)
+{
+    enum { LARGEST_ROOT = 4 << 20 }; // numbers
+    if (model->fit.equations == 1 && model->count * model->fit.root.width > LARGEST_ROOT) {
+        context_note(
+            context,
+            "the covariance is too large to store, so rg-predict --interval will refuse this model");
+        root_free(&model->fit.root);
+    }
+    Buffer text = {0};
+    if (output_is_terminal(output))
+        report_put(&text, model);
+    else
+        model_put(&text, model);
+    return write_and_free(output, &text, error);
+}
+
+bool fitter_fit(const Training *training, const FitOptions *options, Leader *leader, Output *output,
+                Error *error)
+{
+    const FitSettings *settings = &options->fit;
+    if (!training_review(training, error) ||
+        !check_classes(training, &training->sums, settings, error))
+        return false;
+    Dataset data = training_dataset(training);
+    if (leader)
+        data.spool = NULL;
+
+    PosedProblem posed;
+    Model model;
+    bool ok = train_pose(&posed, &model, training, settings, &training->sums, data, error);
+    if (ok && leader)
+        leader_take_over(leader, &posed.problem, &model);
+    ok = ok && solve_with_trace(&posed, &model, options->trace, error);
+    if (ok) {
+        note_remarks(training->context, &model, "");
+        describe_model(&model, training, &settings->method);
+        ok = write_model(&model, training->context, output, error);
+    }
+    posed_problem_free(&posed);
+    model_free(&model);
+    return ok;
+}

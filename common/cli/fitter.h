@@ -1,0 +1,13 @@
+// The last step of rg-linfit and rg-logfit: the fit, its trace, and the model or its report.
+#pragma once
+
+#include "cli/fit_options.h"
+#include "cli/output.h"
+#include "shard/leader.h"
+
+// With a leader, the training is that leader's and the rows are its shards'. Else it is NULL.
+bool fitter_fit(const Training *training, const FitOptions *options, Leader *leader, Output *output,
+                Error *error);
+
+// Writes the text, and frees it.
+bool write_and_free(Output *output, Buffer *text, Error *error);

@@ -1,0 +1,13 @@
+#include "cli/predict_options.h"
+
+#define AT(field) offsetof(PredictSettings, field)
+const Option predict_options[] = {
+    {"threshold", 0, OPTION_NUMBER, AT(threshold), "P",
+     "the least probability that is positive (0.5)", 0, 1},
+    {"odds", 0, OPTION_FLAG, AT(odds), NULL, "add the log-odds and the odds"},
+    {"interval", 0, OPTION_FLAG, AT(interval), NULL, "add a 95% interval"},
+    {"unlog", 0, OPTION_FLAG, AT(unlog), NULL, "for a target log(Y), predict Y"},
+    {"outside", 0, OPTION_CHOICE, AT(outside), "flag|missing|fail",
+     "what to do with rows beyond the training range"},
+    {0},
+};

@@ -1,0 +1,71 @@
+// What a solver gives back. Coefficients are numbered as in problem.h.
+#pragma once
+
+#include "fit/aliases.h"
+#include "fit/problem.h"
+#include "fit/root.h"
+
+typedef enum {
+    COEFFICIENT_ABSENT,    // no part of this model: the target, or a level that its rows lack
+    COEFFICIENT_ESTIMATED, // the only kind whose estimate may be other than 0
+    COEFFICIENT_REFERENCE, // fixed at 0, for the others to be measured from
+    COEFFICIENT_ALIASED,   // the columns before it explain its column
+    COEFFICIENT_ZEROED,    // by the lasso
+} CoefficientStatus;
+
+typedef enum {
+    FIT_LEAST_SQUARES,
+    FIT_MAXIMUM_LIKELIHOOD,
+    FIT_FIRTH,
+    FIT_SHRUNK_LEVELS,
+    FIT_RIDGE,
+    FIT_LASSO,
+    FIT_ELASTIC_NET,
+    FIT_MAJOR_AXIS,
+    FIT_GRADIENT_DESCENT,
+    FIT_KINDS,
+} FitKind;
+
+struct Fit {
+    FitKind kind;
+    size_t equations, width;
+
+    // For each coefficient.
+    CoefficientStatus *status;
+    double *estimate;
+    double *std_error; // NaN where there is none
+
+    CovarianceRoot root; // none where the method gives no inference
+    ErrorKind errors;
+    size_t clusters;       // 0 unless the errors are clustered
+    double wald_statistic; // with robust errors: the F for all but the bias; else NaN
+
+    AliasTest aliases; // none unless some row could lack a prediction for that reason
+    bool *separating;  // if the classes are separated: by which columns
+    size_t rank, iterations;
+    bool iterative, converged;
+
+    double df_residual, log_likelihood;
+    double deviance, null_deviance; // for least squares, the residual and centred total squares
+    double uncentred_squares, sigma;
+};
+
+// Every coefficient starts out absent.
+void fit_init(Fit *fit, size_t equations, size_t width);
+void fit_free(Fit *fit);
+
+// Takes `b` for the estimated coefficients. Under a lasso, one that is 0 becomes zeroed.
+void fit_set_estimates(Fit *fit, const Problem *problem, const double *b);
+
+// From the root, for each coefficient that is estimated.
+void fit_find_standard_errors(Fit *fit);
+
+// The degrees of freedom of its tests and intervals: infinite for the normal distribution.
+double fit_test_degrees(const Fit *fit, const Family *family);
+
+FitKind penalised_kind(const Method *method);
+
+static inline bool is_penalised_kind(FitKind kind)
+{
+    return kind == FIT_RIDGE || kind == FIT_LASSO || kind == FIT_ELASTIC_NET;
+}

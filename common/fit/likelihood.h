@@ -1,0 +1,6 @@
+// The fit of any family by maximum likelihood: chooses the start, the solver and the errors.
+#pragma once
+
+#include "fit/fit.h"
+
+bool likelihood_fit(const Problem *problem, Fit *fit, Error *error);

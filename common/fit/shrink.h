@@ -1,0 +1,31 @@
+// The fit for two classes that only a category's pure levels separate. Firth's penalty would pull
+// each such level towards a half, and with rare events predict several times as many as there are
+// (Puhr and others, 2017). This pulls a category's thin levels towards each other instead.
+#pragma once
+
+#include "fit/newton.h"
+
+// The prior on one factor's coefficients.
+typedef struct {
+    const Factor *factor;
+    double *precision; // for each level, about the thin levels' centre; 0 if it is well filled
+    double *share;     // of each level in the mean of them all
+    double scale;      // multiplies all the precisions
+} LevelPrior;
+
+// Zeroed, it is empty.
+typedef struct {
+    LevelPrior *priors; // for each factor of a category that has a pure level
+    size_t count;
+} Shrinkage;
+
+// Counts each level's classes. False only if a pass fails.
+bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error);
+void shrinkage_free(Shrinkage *shrinkage);
+
+// From a Newton that has just been started. False also if something else separates the classes.
+// Its factor then has a place for each prior's centre, after those of the coefficients.
+bool shrinkage_run(const Shrinkage *shrinkage, Newton *newton, Error *error);
+
+// Adds `times` the priors' Hessian to a matrix of `size` coefficients, and a row for each centre.
+void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times, Triangle *matrix);

@@ -1,0 +1,234 @@
+#include "model/design.h"
+
+#include "base/memory.h"
+
+static DesignColumn role_column(Tag role, Text inside)
+{
+    DesignColumn column = {.kind = DESIGN_ROLE, .role = role, .term = term_of_header(inside)};
+    char *spelling = term_spelling(column.term);
+    column.header = header_make(role, spelling);
+    free(spelling);
+    return column;
+}
+
+static DesignColumn column_of(Text header, bool is_last)
+{
+    if (header_is_bias(header))
+        return (DesignColumn){.kind = DESIGN_BIAS, .header = text_copy(text_of(BIAS_NAME))};
+    Text inside;
+    Tag tag = header_tag(header, &inside);
+    if (tag_meanings[tag].is_role)
+        return role_column(tag, inside);
+
+    Term *term = term_of_header(header);
+    DesignColumn column = {.kind = DESIGN_NUMBER, .header = term_spelling(term), .term = term};
+    if (is_last) {
+        column.kind = DESIGN_TARGET;
+    } else if (term->kind == TERM_CAT) {
+        column.kind = DESIGN_CATEGORY;
+        column.term = term_copy(term->left);
+        term_free(term);
+    } else if (term->kind == TERM_MULTIPLY && term->left->kind == TERM_CAT) {
+        column.kind = DESIGN_SLOPES;
+    }
+    return column;
+}
+
+static const DesignColumn *column_spelt(const Design *design, const Names *headers,
+                                        const Term *term, DesignKind kind)
+{
+    char *spelling = term_spelling(term);
+    size_t place = names_find(headers, text_of(spelling));
+    free(spelling);
+    if (place == NOT_FOUND || design->columns[place].kind != kind)
+        return NULL;
+    return &design->columns[place];
+}
+
+static bool add_slopes(Design *design, const Names *headers, DesignColumn *slopes, Error *error)
+{
+    const DesignColumn *category =
+        column_spelt(design, headers, slopes->term->left, DESIGN_CATEGORY);
+    const DesignColumn *number = column_spelt(design, headers, slopes->term->right, DESIGN_NUMBER);
+    if (!category || !number)
+        return fail(
+            error,
+            "column %s needs both of its factors as columns too\nMake the design with rg-design.",
+            SHOWN_STRING(slopes->header));
+    Factor factor = {design_factor(design, category)->category, number->slot};
+    slopes->slot = design->shape.factor_count;
+    APPEND(design->shape.factors, design->shape.factor_count, factor);
+    return true;
+}
+
+// Takes over the column.
+static bool add_column(Design *design, Names *headers, DesignColumn column, Error *error)
+{
+    Shape *shape = &design->shape;
+    bool repeats_role =
+        column.kind == DESIGN_ROLE && column.role != TAG_KEEP && design_role(design, column.role);
+    if (is_dense(design, &column))
+        column.slot = shape->dense++;
+    if (column.kind == DESIGN_CATEGORY) {
+        column.slot = shape->factor_count;
+        APPEND(shape->factors, shape->factor_count, (Factor){shape->categories++, BIAS_COLUMN});
+    }
+    APPEND(design->columns, design->count, column);
+    if (repeats_role)
+        return fail(error, "the design has two %s columns", tag_meanings[column.role].name);
+    if (names_add(headers, text_of(column.header)) + 1 != design->count)
+        return fail(error, "the design has two columns named %s", SHOWN_STRING(column.header));
+    return true;
+}
+
+static bool add_columns(Design *design, Names *known, const Text *headers, size_t count,
+                        Error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!add_column(design, known, column_of(headers[i], i + 1 == count), error))
+            return false;
+        if (!recipe_read_header(&design->recipe, headers[i]))
+            return fail(
+                error,
+                "the recipe in %s is not one that this version knows\nMake the design again with rg-design.",
+                SHOWN(headers[i]));
+    }
+    // Their factors follow those of all the categories.
+    for (size_t i = 0; i < count; i++)
+        if (design->columns[i].kind == DESIGN_SLOPES &&
+            !add_slopes(design, known, &design->columns[i], error))
+            return false;
+    return true;
+}
+
+bool design_make(Design *design, const Text *headers, size_t count, const Family *family,
+                 Error *error)
+{
+    *design = (Design){.shape = {.family = family, .dense = BIAS_COLUMN + 1}};
+    Shape *shape = &design->shape;
+    Names known = {0};
+    bool ok = add_columns(design, &known, headers, count, error);
+    names_free(&known);
+    design->levels = NEW(Names, shape->categories);
+    if (!ok)
+        return false;
+
+    shape->columns = shape->dense;
+    shape->weighted = design_role(design, TAG_WEIGHT) != NULL;
+    shape->counted = design_role(design, TAG_COUNT) != NULL;
+    shape->has_trials = design_role(design, TAG_TRIALS) != NULL;
+    shape->has_offset = design_role(design, TAG_OFFSET) != NULL;
+    if (design_role(design, TAG_GROUP))
+        design->group = term_spelling(design_role(design, TAG_GROUP)->term);
+    if (!design_find(design, DESIGN_TARGET))
+        return fail(error,
+                    "the design's last column must be its target\nMake the design with rg-design.");
+    if (shape->has_trials && !family->has_classes)
+        return fail(error, "successes out of --trials are for a logistic fit\n"
+                           "Use rg-logfit; or, for a linear fit of the share, -y S/N --weight N.");
+    return design_admit_levels(design, error);
+}
+
+void design_free(Design *design)
+{
+    for (size_t i = 0; i < design->count; i++) {
+        free(design->columns[i].header);
+        term_free(design->columns[i].term);
+    }
+    for (size_t i = 0; i < design->shape.factor_count; i++)
+        free(design->shape.factors[i].column);
+    for (size_t i = 0; i < design->shape.categories; i++)
+        names_free(&design->levels[i]);
+    free(design->columns);
+    free(design->shape.factors);
+    free(design->levels);
+    free(design->group);
+    recipe_free(&design->recipe);
+    names_free(&design->classes);
+    names_free(&design->groups);
+    *design = (Design){0};
+}
+
+const DesignColumn *design_find(const Design *design, DesignKind kind)
+{
+    for (size_t i = 0; i < design->count; i++)
+        if (design->columns[i].kind == kind)
+            return &design->columns[i];
+    return NULL;
+}
+
+const DesignColumn *design_role(const Design *design, Tag role)
+{
+    for (size_t i = 0; i < design->count; i++)
+        if (design->columns[i].role == role)
+            return &design->columns[i];
+    return NULL;
+}
+
+static void add_names(Names *names, const Names *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        names_add(names, names_text(more, i));
+}
+
+bool design_adopt_levels(Design *design, const Design *other, Error *error)
+{
+    for (size_t category = 0; category < other->shape.categories; category++)
+        add_names(&design->levels[category], &other->levels[category]);
+    add_names(&design->classes, &other->classes);
+    return design_admit_levels(design, error);
+}
+
+static bool fail_as_too_large(const Design *design, Error *error)
+{
+    const char *largest = "some predictors";
+    size_t most_levels = 0;
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (is_factor(column) && design_levels(design, column)->count > most_levels) {
+            largest = column->header;
+            most_levels = design_levels(design, column)->count;
+        }
+    }
+    return fail(error,
+                "the model would have more than the limit of 5,000 coefficients\nLeave out %s.",
+                SHOWN_STRING(largest));
+}
+
+bool design_admit_levels(Design *design, Error *error)
+{
+    Shape *shape = &design->shape;
+    size_t coefficients = shape_numbers(shape);
+    for (size_t f = 0; f < shape->factor_count; f++)
+        coefficients += larger(design->levels[shape->factors[f].category].count, 1) - 1;
+    size_t equations = larger(design->classes.count, 2) - 1;
+    if (coefficients * equations > MOST_COEFFICIENTS)
+        return fail_as_too_large(design, error);
+
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        Factor *factor = &shape->factors[f];
+        while (factor->levels < design->levels[factor->category].count)
+            APPEND(factor->column, factor->levels, (uint32_t)shape->columns++);
+    }
+    return true;
+}
+
+// The target is fitted, and is last, so there always is one.
+static const DesignColumn *next_fitted(const DesignColumn *column)
+{
+    while (!is_fitted(column))
+        column++;
+    return column;
+}
+
+bool design_agrees(const Design *a, const Design *b)
+{
+    const DesignColumn *ours = next_fitted(a->columns), *theirs = next_fitted(b->columns);
+    while (ours->kind == theirs->kind && strcmp(ours->header, theirs->header) == 0) {
+        if (ours->kind == DESIGN_TARGET)
+            return a->shape.family == b->shape.family;
+        ours = next_fitted(ours + 1);
+        theirs = next_fitted(theirs + 1);
+    }
+    return false;
+}

@@ -1,0 +1,87 @@
+// What a design's header says: the names that go with a Shape's numbers.
+#pragma once
+
+#include "base/names.h"
+#include "fit/rows.h"
+#include "header/recipe.h"
+#include "header/vocabulary.h"
+#include "term/term.h"
+
+typedef enum {
+    DESIGN_ROLE,
+    DESIGN_NUMBER,
+    DESIGN_CATEGORY,
+    DESIGN_SLOPES,
+    DESIGN_BIAS,
+    DESIGN_TARGET,
+} DesignKind;
+
+// One column of a design's text.
+typedef struct {
+    DesignKind kind;
+    Tag role;     // or TAG_NONE
+    char *header; // in canonical spelling
+    Term *term;   // without its role, or its cat()
+    size_t slot;  // a number's dense column; a category's or slopes' factor
+} DesignColumn;
+
+typedef struct {
+    DesignColumn *columns; // the target last
+    size_t count;
+    Shape shape;
+    Recipe recipe;
+    char *group;   // the spelling of the group's term, or NULL
+    Names *levels; // for each category
+    Names classes, groups;
+} Design;
+
+// Free the design even if this fails.
+bool design_make(Design *design, const Text *headers, size_t count, const Family *family,
+                 Error *error);
+void design_free(Design *design);
+
+// Each gives the first such column, or NULL.
+const DesignColumn *design_find(const Design *design, DesignKind kind);
+const DesignColumn *design_role(const Design *design, Tag role);
+
+static inline const DesignColumn *design_target(const Design *design)
+{
+    return &design->columns[design->count - 1];
+}
+
+static inline bool is_factor(const DesignColumn *column)
+{
+    return column->kind == DESIGN_CATEGORY || column->kind == DESIGN_SLOPES;
+}
+
+// Whether a model lists it. The bias is the fit's choice, not the design's.
+static inline bool is_fitted(const DesignColumn *column)
+{
+    return column->role != TAG_GROUP && column->role != TAG_KEEP && column->kind != DESIGN_BIAS;
+}
+
+// Whether its `slot` is a dense column.
+static inline bool is_dense(const Design *design, const DesignColumn *column)
+{
+    return column->kind == DESIGN_NUMBER ||
+           (column->kind == DESIGN_TARGET && design->shape.family->is_least_squares);
+}
+
+static inline const Factor *design_factor(const Design *design, const DesignColumn *column)
+{
+    return &design->shape.factors[column->slot];
+}
+
+static inline Names *design_levels(const Design *design, const DesignColumn *column)
+{
+    return &design->levels[design_factor(design, column)->category];
+}
+
+// Adds another design's levels and classes to this one's, in their order.
+bool design_adopt_levels(Design *design, const Design *other, Error *error);
+
+// Gives columns to the levels that have been added, unless that passes the limit.
+bool design_admit_levels(Design *design, Error *error);
+
+// Whether two are the same design, but for their levels, recipes and biases.
+bool design_agrees(const Design *a, const Design *b);

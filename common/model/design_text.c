@@ -1,0 +1,149 @@
+#include "model/design_text.h"
+
+#include "base/memory.h"
+#include "number/number.h"
+#include "term/levels.h"
+
+static void put_escaped(Buffer *out, const char *key, Text text)
+{
+    buffer_printf(out, "# %s: ", key);
+    escape_text(out, text);
+    buffer_put_char(out, '\n');
+}
+
+static void put_recipe(Buffer *out, const Design *design)
+{
+    for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
+        const Strings *steps = &design->recipe.steps[kind];
+        for (size_t i = 0; i < steps->count; i++)
+            put_escaped(out, recipe_keys[kind], text_of(steps->items[i]));
+    }
+    if (design->group)
+        buffer_printf(out, "# group: %s\n", design->group);
+}
+
+static void put_levels(Buffer *out, const Names *levels)
+{
+    size_t *sorted = levels_sorted(levels);
+    for (size_t i = 0; i < levels->count; i++)
+        put_escaped(out, "level", names_text(levels, sorted[i]));
+    free(sorted);
+}
+
+void design_put(Buffer *out, const Design *design, const Extent *ranges, bool with_bias)
+{
+    put_recipe(out, design);
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (column->kind == DESIGN_TARGET && with_bias)
+            buffer_puts(out, "# term: " BIAS_NAME "\n");
+        if (is_fitted(column))
+            buffer_printf(out, "# term: %s\n", column->header);
+        if (ranges && is_dense(design, column))
+            buffer_printf(out, "# range: %s %s\n", SHOWN_NUMBER(ranges[column->slot].least),
+                          SHOWN_NUMBER(ranges[column->slot].most));
+        if (column->kind == DESIGN_CATEGORY)
+            put_levels(out, design_levels(design, column));
+    }
+}
+
+void design_put_classes(Buffer *out, const Design *design, const size_t *classes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_escaped(out, "class", names_text(&design->classes, classes[i]));
+}
+
+int design_format(const Design *design)
+{
+    return recipe_is_empty(&design->recipe) && !design->shape.has_trials ? FIRST_FORMAT
+                                                                         : RECIPE_FORMAT;
+}
+
+// False if it is empty, or there already.
+static bool read_label(Names *labels, Text escaped)
+{
+    Buffer label = {0};
+    unescape_text(&label, escaped);
+    size_t known = labels->count;
+    bool is_new = label.length && names_add(labels, buffer_text(&label)) == known;
+    buffer_free(&label);
+    return is_new;
+}
+
+static bool read_range(Extent *range, Text text)
+{
+    return take_number(&text, &range->least) && take_number(&text, &range->most) && !text.length;
+}
+
+// Any line but a term. A range or a level belongs to the term above it, which is NULL if none is.
+static bool read_detail(Design *design, Extent *ranges, const DesignColumn *above,
+                        const Entry *entry)
+{
+    if (text_is(entry->key, "class"))
+        return read_label(&design->classes, entry->value);
+    if (text_is(entry->key, "level"))
+        return above && above->kind == DESIGN_CATEGORY &&
+               read_label(design_levels(design, above), entry->value);
+    if (text_is(entry->key, "range"))
+        return above && is_dense(design, above) && read_range(&ranges[above->slot], entry->value);
+
+    RecipeKind kind = recipe_kind_named(entry->key);
+    if (kind != RECIPE_KINDS)
+        recipe_add_escaped(&design->recipe, kind, entry->value);
+    if (text_is(entry->key, "group") && !design->group)
+        design->group = text_copy(entry->value);
+    return true;
+}
+
+static bool read_terms(Design *design, const Document *document, Error *error)
+{
+    const Family *family = family_named(document_text(document, "family"));
+    Text *headers = NEW(Text, document->count);
+    size_t count = 0;
+    for (size_t i = 0; i < document->count; i++)
+        if (text_is(document->entries[i].key, "term"))
+            headers[count++] = document->entries[i].value;
+    bool ok = family && design_make(design, headers, count, family, error);
+    free(headers);
+    return ok ||
+           fail_as_damaged(document, NULL, "its family or its terms are missing or wrong", error);
+}
+
+bool design_read(Design *design, Extent **ranges, const Document *document, Error *error)
+{
+    *design = (Design){0};
+    *ranges = NULL;
+    if (!read_terms(design, document, error))
+        return false;
+    *ranges = NEW(Extent, design->shape.dense);
+    for (size_t j = 0; j < design->shape.dense; j++)
+        (*ranges)[j] = (Extent){-INFINITY, INFINITY};
+    (*ranges)[BIAS_COLUMN] = (Extent){1, 1};
+
+    const DesignColumn *above = NULL;
+    size_t terms = 0;
+    for (size_t i = 0; i < document->count; i++) {
+        const Entry *entry = &document->entries[i];
+        if (text_is(entry->key, "term"))
+            above = &design->columns[terms++];
+        else if (!read_detail(design, *ranges, above, entry))
+            return fail_as_damaged(document, entry, "this line is wrong, or out of place", error);
+    }
+    return design_admit_levels(design, error);
+}
+
+size_t *design_written_order(const Design *design)
+{
+    const Shape *shape = &design->shape;
+    size_t *order = NEW(size_t, shape->columns), count = 0;
+    for (size_t j = 0; j < shape->dense; j++)
+        order[count++] = j;
+    for (size_t f = 0; f < shape->factor_count; f++) {
+        const Factor *factor = &shape->factors[f];
+        size_t *sorted = levels_sorted(&design->levels[factor->category]);
+        for (size_t i = 0; i < factor->levels; i++)
+            order[count++] = factor->column[sorted[i]];
+        free(sorted);
+    }
+    return order;
+}

@@ -1,0 +1,237 @@
+// The values of a predictor's columns.
+#include "model/predictor.h"
+
+#include <float.h>
+
+#include "base/memory.h"
+#include "fit/link.h"
+
+// What the columns are made from: arrays with a number for each row.
+typedef struct {
+    size_t rows, stride;
+    double *eta;        // for each equation; the first is NaN where there is no prediction
+    double *expected;   // the mean; with classes, the probability of each of the model's
+    double *half_width; // of the interval, on the scale of eta
+    double *outside;    // 1 or 0
+} RowValues;
+
+// A model of one class has no equation.
+static bool is_constant(const Model *model)
+{
+    return model->class_count == 1;
+}
+
+static void find_linear_predictors(const Model *model, const Rows *rows, double *eta,
+                                   Buffer *scratch)
+{
+    const Shape *shape = &model->design->shape;
+    const Fit *fit = &model->fit;
+    double *b = scratch_aligned(scratch, shape->columns * sizeof *b);
+    if (is_constant(model))
+        memset(eta, 0, rows->stride * sizeof *eta);
+    for (size_t e = 0; e < fit->equations; e++) {
+        for (size_t j = 0; j < shape->columns; j++) {
+            bool is_unseen_level =
+                j >= shape->dense && fit->status[e * fit->width + j] == COEFFICIENT_ABSENT;
+            b[j] = is_unseen_level ? NAN : fit->estimate[e * fit->width + j];
+        }
+        rows_combine(shape, rows, b, rows->offset, true, eta + e * rows->stride);
+    }
+}
+
+static void mark_outside(Extent range, const double *x, size_t column, const RowValues *values,
+                         Predicted *out)
+{
+    for (size_t row = 0; row < values->rows; row++) {
+        if (values->outside[row] != 0 || (x[row] >= range.least && x[row] <= range.most))
+            continue;
+        values->outside[row] = 1;
+        out->outside++;
+        if (row < out->first_outside) {
+            out->first_outside = row;
+            out->outside_column = column;
+        }
+    }
+}
+
+static void find_outside(const Model *model, const Rows *rows, const RowValues *values,
+                         Predicted *out)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        values->outside[row] = isnan(values->eta[row]) ? NAN : 0;
+    out->outside = 0;
+    out->first_outside = SIZE_MAX;
+    for (size_t j = BIAS_COLUMN + 1; j < shape_numbers(&model->design->shape); j++) {
+        Extent range = model->ranges[j], reached = range;
+        kernels->extent_above(rows_column(rows, j), rows->count, -INFINITY, &reached);
+        if (reached.least < range.least || reached.most > range.most)
+            mark_outside(range, rows_column(rows, j), j, values, out);
+    }
+}
+
+static void find_half_widths(const Model *model, const Rows *rows, double *half_width,
+                             Buffer *scratch)
+{
+    const Shape *shape = &model->design->shape;
+    double quantile = quantile_for_95(model_degrees(model));
+    root_variances(&model->fit.root, shape, rows, half_width, scratch);
+    for (size_t row = 0; row < rows->count; row++) {
+        double variance = half_width[row];
+        if (shape->family->has_dispersion) {
+            double precision = rows->weight[row] / rows->frequency[row];
+            variance += precision > 0 ? model->fit.sigma * model->fit.sigma / precision : NAN;
+        }
+        half_width[row] = quantile * sqrt(variance);
+    }
+}
+
+// No finite log-odds make a class certain or impossible, and rounding must not say that they do.
+static double short_of_certain(double probability)
+{
+    const double greatest = 1 - DBL_EPSILON / 2;
+    if (probability < DBL_MIN)
+        return DBL_MIN;
+    return probability > greatest ? greatest : probability;
+}
+
+static double response(const Predictor *predictor, double eta)
+{
+    double mean = predictor->design->shape.family->mean(eta);
+    if (predictor->class_count)
+        return short_of_certain(mean);
+    return predictor->settings.unlog ? unlogged(predictor->design, mean) : mean;
+}
+
+static void find_expected(const Predictor *predictor, const Model *model, const RowValues *values)
+{
+    if (is_constant(model)) {
+        for (size_t row = 0; row < values->rows; row++)
+            values->expected[row] = 1;
+    } else if (predictor->class_count > 2) {
+        softmax(values->eta, model->fit.equations, model->class_count, values->stride,
+                values->expected, values->half_width);
+        for (size_t i = 0; i < model->class_count * values->stride; i++)
+            values->expected[i] = short_of_certain(values->expected[i]);
+    } else {
+        // Of two classes, only the second's probability is needed.
+        double *mean = values->expected + (model->class_count == 2 ? values->stride : 0);
+        for (size_t row = 0; row < values->rows; row++)
+            mean[row] = response(predictor, values->eta[row]);
+    }
+}
+
+static void fill_probabilities(const Model *model, size_t code, const RowValues *values,
+                               double *out)
+{
+    memset(out, 0, values->rows * sizeof *out);
+    for (size_t place = 0; place < model->class_count; place++)
+        if (model->classes[place] == code)
+            memcpy(out, values->expected + place * values->stride, values->rows * sizeof *out);
+}
+
+// The place among the model's classes of the one predicted.
+static size_t class_chosen(const Predictor *predictor, const Model *model, const RowValues *values,
+                           size_t row)
+{
+    const double *probability = values->expected + row;
+    if (predictor->class_count == 2 && model->class_count == 2)
+        return probability[values->stride] >= predictor->settings.threshold ? 1 : 0;
+    size_t best = 0;
+    for (size_t place = 1; place < model->class_count; place++)
+        if (probability[place * values->stride] > probability[best * values->stride])
+            best = place;
+    return best;
+}
+
+static double value_from_eta(const Predictor *predictor, Tag tag, const RowValues *values,
+                             size_t row)
+{
+    double eta = values->eta[row];
+    switch (tag) {
+    case TAG_LOW: return response(predictor, eta - values->half_width[row]);
+    case TAG_HIGH: return response(predictor, eta + values->half_width[row]);
+    case TAG_ODDS: return exp(eta);
+    default: return eta;
+    }
+}
+
+static void fill_column(const Predictor *predictor, const Model *model, const OutputColumn *column,
+                        const RowValues *values, double *out)
+{
+    if (column->is_label) {
+        for (size_t row = 0; row < values->rows; row++)
+            out[row] = (double)model->classes[class_chosen(predictor, model, values, row)];
+    } else if (column->tag == TAG_PROBABILITY) {
+        fill_probabilities(model, column->code, values, out);
+    } else if (column->tag == TAG_PREDICTION || column->tag == TAG_FILLED) {
+        memcpy(out, values->expected, values->rows * sizeof *out);
+    } else if (column->tag == TAG_OUTSIDE) {
+        memcpy(out, values->outside, values->rows * sizeof *out);
+    } else {
+        for (size_t row = 0; row < values->rows; row++)
+            out[row] =
+                is_constant(model) ? NAN : value_from_eta(predictor, column->tag, values, row);
+    }
+    bool blanks_outside = predictor->settings.outside == OUTSIDE_MISSING;
+    for (size_t row = 0; row < values->rows; row++)
+        if (isnan(values->eta[row]) || (blanks_outside && values->outside[row] != 0))
+            out[row] = NAN;
+}
+
+// Lays out the results, and after them the working arrays.
+static RowValues make_room(const Predictor *predictor, const Rows *rows, Predicted *out)
+{
+    size_t stride = rows->stride, classes = larger(predictor->class_count, 1);
+    size_t numbers = (predictor->count + 2 * classes + 2) * stride;
+    size_t texts = predictor->count * stride;
+    out->stride = stride;
+    out->values =
+        scratch_aligned(&out->memory, numbers * sizeof(double) + texts * sizeof(NumberString));
+    out->texts = (NumberString *)(out->values + numbers);
+
+    RowValues values = {.rows = rows->count, .stride = stride};
+    values.eta = out->values + predictor->count * stride;
+    values.expected = values.eta + classes * stride;
+    values.half_width = values.expected + classes * stride;
+    values.outside = values.half_width + stride;
+    return values;
+}
+
+void predictor_run(const Predictor *predictor, const Model *model, const Rows *rows, Predicted *out)
+{
+    RowValues values = make_room(predictor, rows, out);
+    find_linear_predictors(model, rows, values.eta, &out->scratch);
+    out->undetermined = alias_test_blank(&model->fit.aliases, &model->design->shape, rows,
+                                         values.eta, &out->scratch);
+    find_outside(model, rows, &values, out);
+    find_expected(predictor, model, &values);
+    if (predictor->settings.interval && !is_constant(model))
+        find_half_widths(model, rows, values.half_width, &out->scratch);
+    for (size_t i = 0; i < predictor->count; i++) {
+        double *column = out->values + i * out->stride;
+        fill_column(predictor, model, &predictor->columns[i], &values, column);
+        if (!predictor->columns[i].is_label)
+            number_write_all(out->texts + i * out->stride, column, rows->count);
+    }
+}
+
+void predicted_free(Predicted *predicted)
+{
+    buffer_free(&predicted->memory);
+    buffer_free(&predicted->scratch);
+}
+
+void describe_outside(const Model *model, const Rows *rows, const Predicted *predicted,
+                      Error *error)
+{
+    const DesignColumn *column = model->design->columns;
+    while (column->kind != DESIGN_NUMBER || column->slot != predicted->outside_column)
+        column++;
+    Extent range = model->ranges[column->slot];
+    error_set(
+        error, STATUS_FAILED,
+        "%s is %s, outside its training range of %s to %s\nSay --outside flag or --outside missing to go on.",
+        SHOWN_STRING(column->header),
+        SHOWN_NUMBER(rows_column(rows, column->slot)[predicted->first_outside]),
+        SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
+}

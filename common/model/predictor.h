@@ -1,0 +1,82 @@
+// From a model and rows of numbers to the columns of predictions, for rg-predict and rg-cv.
+#pragma once
+
+#include "model/model.h"
+#include "number/number.h"
+
+enum { OUTSIDE_FLAG = 1, OUTSIDE_MISSING, OUTSIDE_FAIL };
+
+typedef struct {
+    double threshold; // NaN unless given
+    bool odds, interval, unlog;
+    int outside;
+    bool fill; // adds a column that holds the prediction, for the tool to put measurements over
+} PredictSettings;
+
+#define DEFAULT_PREDICT_SETTINGS ((PredictSettings){.threshold = NAN})
+
+typedef struct {
+    Tag tag;
+    size_t code; // of a probability's class
+    char *header;
+    bool is_label; // its values are classes' codes
+} OutputColumn;
+
+// Once made it is only read, by any number of threads.
+typedef struct {
+    PredictSettings settings;
+    const Design *design;
+    Term *target; // what is predicted: the model's target, or what that is the log of
+    size_t *classes, class_count;
+    OutputColumn *columns;
+    size_t count;
+    Names labels;    // the classes, as they are written
+    size_t row_room; // for all the columns of one row
+} Predictor;
+
+// One thread's results. Zeroed, it is ready.
+typedef struct {
+    double *values;      // the predictor's columns, `stride` apart; NaN where missing
+    NumberString *texts; // likewise, of those that are numbers
+    size_t stride;
+    size_t undetermined;           // rows that the model's aliases leave open
+    size_t outside, first_outside; // rows with a term beyond its training range
+    size_t outside_column;         // the first one's
+    Buffer memory, scratch;
+} Predicted;
+
+// `classes` are the codes, in order, of all that any model to be used knows. A model may have
+// fewer, even just one; those that it lacks have probability 0.
+bool predictor_init(Predictor *predictor, const PredictSettings *settings, const Design *design,
+                    const size_t *classes, size_t class_count, Error *error);
+void predictor_free(Predictor *predictor);
+
+bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error);
+
+// A level code below 0, or one that the model has no coefficient for, gives no prediction.
+void predictor_run(const Predictor *predictor, const Model *model, const Rows *rows,
+                   Predicted *out);
+void predicted_free(Predicted *predicted);
+
+static inline bool has_prediction(const Predicted *predicted, size_t row)
+{
+    return !isnan(predicted->values[row]);
+}
+
+static inline Text predicted_text(const Predictor *predictor, const Predicted *predicted,
+                                  size_t column, size_t row)
+{
+    size_t at = column * predicted->stride + row;
+    if (!predictor->columns[column].is_label)
+        return (Text){predicted->texts[at].string, predicted->texts[at].length};
+    if (isnan(predicted->values[at]))
+        return (Text){predictor->labels.pool.bytes, 0}; // empty, but with slack behind it
+    return names_text(&predictor->labels, (size_t)(int)predicted->values[at]);
+}
+
+// A value of a target that is a logarithm, in the units of what it is the logarithm of.
+double unlogged(const Design *design, double value);
+
+// The message for --outside fail.
+void describe_outside(const Model *model, const Rows *rows, const Predicted *predicted,
+                      Error *error);

@@ -1,0 +1,138 @@
+// Which columns a predictor writes.
+#include "base/memory.h"
+#include "model/predictor.h"
+#include "table/write.h"
+
+static void add_column(Predictor *predictor, Tag tag, const Term *of, size_t code)
+{
+    char *spelling = term_spelling(of);
+    bool is_label = predictor->class_count && (tag == TAG_PREDICTION || tag == TAG_FILLED);
+    OutputColumn column = {tag, code, header_make(tag, spelling), is_label};
+    APPEND(predictor->columns, predictor->count, column);
+    free(spelling);
+}
+
+// Of TARGET=LABEL; or of the target alone, where that is itself the event.
+static void add_event_column(Predictor *predictor, Tag tag, size_t code)
+{
+    Text label = names_text(&predictor->design->classes, code);
+    Term *event = term_copy(predictor->target);
+    bool counts_events = term_is_condition(event) || predictor->design->shape.has_trials;
+    if (!counts_events || !text_is(label, "1"))
+        event = term_is(event, label);
+    add_column(predictor, tag, event, code);
+    term_free(event);
+}
+
+static void add_columns(Predictor *predictor)
+{
+    const PredictSettings *settings = &predictor->settings;
+    const size_t *classes = predictor->classes;
+    if (predictor->class_count == 2)
+        add_event_column(predictor, TAG_PROBABILITY, classes[1]);
+    else
+        for (size_t place = 0; place < predictor->class_count; place++)
+            add_event_column(predictor, TAG_PROBABILITY, classes[place]);
+    add_column(predictor, TAG_PREDICTION, predictor->target, 0);
+    if (settings->odds) {
+        add_event_column(predictor, TAG_LOGIT, classes[1]);
+        add_event_column(predictor, TAG_ODDS, classes[1]);
+    }
+    if (settings->fill)
+        add_column(predictor, TAG_FILLED, predictor->target, 0);
+    if (settings->interval) {
+        add_column(predictor, TAG_LOW, predictor->target, 0);
+        add_column(predictor, TAG_HIGH, predictor->target, 0);
+    }
+    if (settings->outside == OUTSIDE_FLAG)
+        add_column(predictor, TAG_OUTSIDE, predictor->target, 0);
+}
+
+static bool is_logarithm(const Term *term)
+{
+    return term->kind == TERM_LOG || term->kind == TERM_LOG10 || term->kind == TERM_LOG2;
+}
+
+double unlogged(const Design *design, double value)
+{
+    switch (design_target(design)->term->kind) {
+    case TERM_LOG: return exp(value);
+    case TERM_LOG2: return exp2(value);
+    default: return pow(10, value);
+    }
+}
+
+static bool check_settings(const PredictSettings *settings, const Design *design, size_t classes,
+                           Error *error)
+{
+    if (classes != 2 && (settings->odds || !isnan(settings->threshold)))
+        return fail_usage(
+            error, "%s is for a logistic model of two classes\n%s",
+            settings->odds ? "--odds" : "--threshold",
+            classes ? "With more, the likeliest class is predicted."
+                    : "To score a linear model as a classifier, use rg-metrics --threshold.");
+    if (classes > 2 && settings->interval)
+        return fail_usage(error, "--interval is not offered for more than two classes");
+    if (settings->fill && design->shape.has_trials)
+        return fail_usage(
+            error,
+            "--fill is not for a model of trials, which predicts a probability and not a count");
+    if (settings->unlog && (classes || !is_logarithm(design_target(design)->term)))
+        return fail_usage(
+            error,
+            "--unlog is for a linear model of a logarithm, such as log10(PERM), and this is one of %s",
+            SHOWN_STRING(design_target(design)->header));
+    return true;
+}
+
+// Returns the length of the longest.
+static size_t spell_labels(Predictor *predictor)
+{
+    const Names *classes = &predictor->design->classes;
+    size_t longest = 0;
+    for (size_t code = 0; code < classes->count; code++) {
+        Buffer cell = {0};
+        buffer_put_field(&cell, names_text(classes, code));
+        names_add(&predictor->labels, buffer_text(&cell));
+        longest = larger(longest, cell.length);
+        buffer_free(&cell);
+    }
+    return longest;
+}
+
+bool predictor_init(Predictor *predictor, const PredictSettings *settings, const Design *design,
+                    const size_t *classes, size_t class_count, Error *error)
+{
+    *predictor = (Predictor){.settings = *settings, .design = design};
+    if (!check_settings(settings, design, class_count, error))
+        return false;
+    if (isnan(settings->threshold))
+        predictor->settings.threshold = 0.5;
+    const Term *target = design_target(design)->term;
+    predictor->target = term_copy(settings->unlog ? target->left : target);
+    predictor->classes = COPY_OF(classes, class_count);
+    predictor->class_count = class_count;
+    add_columns(predictor);
+    predictor->row_room = predictor->count * (larger(spell_labels(predictor), NUMBER_ROOM) + 1);
+    return true;
+}
+
+void predictor_free(Predictor *predictor)
+{
+    for (size_t i = 0; i < predictor->count; i++)
+        free(predictor->columns[i].header);
+    free(predictor->columns);
+    free(predictor->classes);
+    term_free(predictor->target);
+    names_free(&predictor->labels);
+}
+
+bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error)
+{
+    if (!predictor->settings.interval || model->fit.root.alone)
+        return true;
+    return fail(
+        error,
+        "--interval needs the model's covariance, and this one has none\n"
+        "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
+}

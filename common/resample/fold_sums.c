@@ -1,0 +1,102 @@
+#include "resample/fold_sums.h"
+
+#include "base/memory.h"
+#include "resample/partition.h"
+
+typedef struct {
+    const Folds *folds;
+    FoldSums *sums;
+} SumsJob;
+
+typedef struct {
+    Visit visit;
+    Partition partition;
+} Worker;
+
+static void begin_sums(void *context, void *state)
+{
+    const SumsJob *job = context;
+    Worker *worker = state;
+    partition_make(&worker->partition, job->folds, &worker->visit);
+    for (size_t i = 0; i < worker->partition.count; i++) {
+        FoldRows *own = &worker->partition.folds[i];
+        sums_begin(&own->sums, job->folds->shape, &own->rows, &worker->visit.scratch);
+    }
+}
+
+static bool finish_sums(void *context, void *state, Error *error)
+{
+    (void)error;
+    const SumsJob *job = context;
+    Worker *worker = state;
+    for (size_t i = 0; i < worker->partition.count; i++) {
+        const FoldRows *own = &worker->partition.folds[i];
+        sums_finish(&job->sums->each[own->fold], &own->sums, job->folds->shape, &own->rows,
+                    &worker->visit.scratch);
+    }
+    return true;
+}
+
+static void release_worker(void *state)
+{
+    Worker *worker = state;
+    partition_free(&worker->partition);
+}
+
+bool fold_sums_make(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
+{
+    *sums = (FoldSums){.each = NEW(Sums, folds->count), .count = folds->count};
+    SumsJob job = {folds, sums};
+    Visitor visitor = {&job, sizeof(Worker), begin_sums, finish_sums, release_worker};
+    bool ok = dataset_visit(dataset, 1, &visitor, error);
+    visitor_free(&visitor);
+    for (size_t fold = 0; fold < sums->count; fold++)
+        sums_add(&sums->all, &sums->each[fold]);
+    return ok;
+}
+
+void fold_sums_free(FoldSums *sums)
+{
+    for (size_t fold = 0; fold < sums->count; fold++)
+        sums_free(&sums->each[fold]);
+    free(sums->each);
+    sums_free(&sums->all);
+    *sums = (FoldSums){0};
+}
+
+typedef struct {
+    size_t first, end;
+} FoldRange;
+
+typedef struct {
+    const FoldSums *sums;
+    FoldVisitor *visit;
+    void *context;
+    Error *error;
+} Walk;
+
+// Visits the folds of `range`. All the others are in `sibling`, or are summed in `beyond`.
+// Halving so takes K log K additions in all.
+static bool walk_range(const Walk *walk, FoldRange range, FoldRange sibling, const Sums *beyond)
+{
+    Sums others = {0};
+    sums_add(&others, beyond);
+    for (size_t fold = sibling.first; fold < sibling.end; fold++)
+        sums_add(&others, &walk->sums->each[fold]);
+
+    size_t middle = (range.first + range.end) / 2;
+    FoldRange lower = {range.first, middle}, upper = {middle, range.end};
+    bool ok;
+    if (range.end - range.first == 1)
+        ok = walk->visit(walk->context, range.first, &others, walk->error);
+    else
+        ok = walk_range(walk, lower, upper, &others) && walk_range(walk, upper, lower, &others);
+    sums_free(&others);
+    return ok;
+}
+
+bool fold_sums_leave_each_out(const FoldSums *sums, FoldVisitor *visit, void *context, Error *error)
+{
+    Walk walk = {sums, visit, context, error};
+    return walk_range(&walk, (FoldRange){0, sums->count}, (FoldRange){0}, &(Sums){0});
+}

@@ -1,0 +1,23 @@
+// Sums as text that loses nothing: each is two numbers that add up to it.
+#pragma once
+
+#include "fit/triangle.h"
+#include "model/document.h"
+
+void put_wide(Buffer *out, Wide value);
+bool take_wide(Text *rest, Wide *value);
+
+// A symmetric matrix is lines "KEY: i j hi lo j hi lo ..." of the cells that are not 0.
+// `order` lists the rows and columns that i and j stand for.
+typedef struct {
+    const char *key;
+    const size_t *order;
+    size_t count;
+} MatrixLines;
+
+typedef Wide CellReader(const void *matrix, size_t i, size_t j);
+typedef void CellAdder(void *matrix, size_t i, size_t j, Wide value);
+
+void put_matrix(Buffer *out, MatrixLines lines, CellReader *cell, const void *matrix);
+bool add_matrix(const Document *partial, MatrixLines lines, CellAdder *add, void *matrix,
+                Error *error);

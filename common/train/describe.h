@@ -1,0 +1,6 @@
+// The keys that stand above a model's table: its method, and its statistics as R defines them.
+#pragma once
+
+#include "train/training.h"
+
+void describe_model(Model *model, const Training *training, const Method *method);

@@ -1,0 +1,239 @@
+#include "train/design_rows.h"
+
+#include "base/memory.h"
+#include "base/spool.h"
+#include "number/number.h"
+
+static bool has_class_labels(const Design *design)
+{
+    return design->shape.family->has_classes && !design->shape.has_trials;
+}
+
+// Where a column's values go, if they are numbers; else NULL.
+static double *numbers_of(const Design *design, const DesignColumn *column, const Rows *rows)
+{
+    if (column->kind == DESIGN_NUMBER)
+        return rows_column(rows, column->slot);
+    if (column->kind == DESIGN_TARGET)
+        return has_class_labels(design) ? NULL : rows->target;
+    switch (column->role) {
+    case TAG_WEIGHT: return rows->weight;
+    case TAG_COUNT: return rows->frequency;
+    case TAG_TRIALS: return rows->trials;
+    case TAG_OFFSET: return rows->offset;
+    default: return NULL;
+    }
+}
+
+// Likewise, if they are labels.
+static int32_t *codes_of(const Design *design, const DesignColumn *column, const DesignRows *own)
+{
+    if (column->kind == DESIGN_CATEGORY)
+        return rows_codes(&own->rows, design_factor(design, column)->category);
+    if (column->kind == DESIGN_TARGET && has_class_labels(design))
+        return own->class_codes;
+    return column->role == TAG_GROUP ? own->rows.group : NULL;
+}
+
+static void read_bias(const Design *design, Block *block, const Rows *rows)
+{
+    double *ones = rows_column(rows, BIAS_COLUMN);
+    for (size_t row = 0; row < block->rows; row++)
+        ones[row] = 1;
+    const DesignColumn *bias = design_find(design, DESIGN_BIAS);
+    if (!bias)
+        return;
+    for (size_t row = 0; row < block->rows; row++) {
+        Text field = block_field(block, row, (size_t)(bias - design->columns));
+        double value;
+        if (text_is(field, "1") || (number_read(field, '.', &value) && value == 1))
+            continue;
+        if (header_is_bias(field))
+            block_refuse(
+                block, row,
+                "this is the header of another design\n"
+                "Name the designs as arguments instead of joining them: they are then matched by name.");
+        else
+            block_refuse(
+                block, row,
+                "column bias: \"%s\" is not 1, so this is not a design\nPass the table through rg-design first.",
+                SHOWN(field));
+    }
+}
+
+static void read_numbers(DesignRows *own, const Design *design, Block *block)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < design->count; i++) {
+        double *values = numbers_of(design, &design->columns[i], &own->rows);
+        if (values)
+            own->numbers[count++] = (NumberColumn){.column = i, .values = values};
+    }
+    block_read_numbers(block, own->numbers, count);
+    for (size_t i = 0; i < count; i++) {
+        const NumberColumn *column = &own->numbers[i];
+        if (!column->gaps)
+            continue;
+        for (size_t row = 0; row < block->rows; row++) {
+            if (isnan(column->values[row])) {
+                own->missing[column->column]++;
+                block_drop(block, row);
+            }
+        }
+    }
+}
+
+// A class's code is kept as a double, so that the kernels can compare it.
+static void store_classes(const DesignRows *own, size_t count)
+{
+    for (size_t row = 0; row < count; row++)
+        own->rows.target[row] = own->class_codes[row];
+}
+
+static void read_labels(DesignRows *own, const Design *design, Block *block)
+{
+    for (size_t i = 0; i < design->count; i++) {
+        int32_t *codes = codes_of(design, &design->columns[i], own);
+        if (!codes)
+            continue;
+        for (size_t row = 0; row < block->rows; row++) {
+            codes[row] = label_cache_add(&own->caches[i], block_field(block, row, i));
+            if (codes[row] == NO_LEVEL) {
+                own->missing[i]++;
+                block_drop(block, row);
+            }
+        }
+    }
+    if (has_class_labels(design))
+        store_classes(own, block->rows);
+}
+
+static void refuse_negative(const Design *design, Tag role, const char *noun, const double *values,
+                            Block *block)
+{
+    const DesignColumn *column = design_role(design, role);
+    if (!column)
+        return;
+    for (size_t row = 0; row < block->rows; row++)
+        if (values[row] < 0)
+            block_refuse(
+                block, row,
+                "column %s: the %s %s is negative\nLeave such rows out with rg-design --where.",
+                SHOWN_STRING(column->header), noun, SHOWN_NUMBER(values[row]));
+}
+
+static void turn_successes_into_shares(const Design *design, const Rows *rows, Block *block)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        double successes = rows->target[row], trials = rows->trials[row];
+        if (isnan(successes) || isnan(trials))
+            continue;
+        if (successes < 0 || successes > trials || successes != floor(successes) ||
+            trials != floor(trials))
+            block_refuse(
+                block, row,
+                "column %s: there cannot be %s successes in %s trials\n"
+                "With --trials both are whole numbers, and the target counts the successes: not their share.",
+                SHOWN_STRING(design_target(design)->header), SHOWN_NUMBER(successes),
+                SHOWN_NUMBER(trials));
+        rows->target[row] = successes / trials;
+    }
+}
+
+static void combine_weights(DesignRows *own, const Design *design, Block *block)
+{
+    const Rows *rows = &own->rows;
+    refuse_negative(design, TAG_WEIGHT, "weight", rows->weight, block);
+    refuse_negative(design, TAG_COUNT, "count", rows->frequency, block);
+    if (design->shape.has_trials)
+        turn_successes_into_shares(design, rows, block);
+    for (size_t row = 0; row < block->rows; row++) {
+        double precision = design->shape.weighted ? rows->weight[row] : 1;
+        rows->weight[row] = precision * rows->frequency[row] * rows->trials[row];
+        if (rows->weight[row] == 0 && block_keeps(block, row)) {
+            own->zero_weight++;
+            block_drop(block, row);
+        }
+    }
+}
+
+static void keep_complete_rows(DesignRows *own, const Shape *shape, const Block *block)
+{
+    uint32_t *listed = scratch_aligned(&own->kept_list, block->rows * sizeof *listed);
+    size_t count = 0;
+    for (uint32_t row = 0; row < block->rows; row++) {
+        // Written whether kept or not: a branch on scattered gaps would be mispredicted.
+        listed[count] = row;
+        count += block_keeps(block, row) ? 1 : 0;
+    }
+    own->rows = rows_select(shape, &own->rows, listed, count, &own->kept_rows);
+}
+
+static void start_block(DesignRows *own, const Design *design, const Block *block)
+{
+    if (!own->numbers) {
+        own->column_count = design->count;
+        own->numbers = NEW(NumberColumn, design->count);
+        own->caches = NEW(LabelCache, design->count);
+        own->missing = NEW(size_t, design->count);
+    }
+    memset(own->missing, 0, design->count * sizeof *own->missing);
+    own->zero_weight = 0;
+    RESERVE(own->class_codes, own->class_capacity, block->rows);
+    own->rows = rows_make(&design->shape, block->rows, &own->all_rows);
+}
+
+void design_rows_read(DesignRows *own, const Design *design, Block *block)
+{
+    const Shape *shape = &design->shape;
+    start_block(own, design, block);
+    read_bias(design, block, &own->rows);
+    read_numbers(own, design, block);
+    read_labels(own, design, block);
+    if (shape_has_weights(shape))
+        combine_weights(own, design, block);
+    if (block->fault.found)
+        return;
+    if (shape->family->is_least_squares && shape->has_offset)
+        for (size_t row = 0; row < block->rows; row++)
+            own->rows.target[row] -= own->rows.offset[row];
+    rows_clear_padding(shape, &own->rows);
+    if (block->dropped)
+        keep_complete_rows(own, shape, block);
+}
+
+static Names *labels_of(Design *design, const DesignColumn *column)
+{
+    if (column->kind == DESIGN_CATEGORY)
+        return design_levels(design, column);
+    return column->role == TAG_GROUP ? &design->groups : &design->classes;
+}
+
+void design_rows_resolve(DesignRows *own, Design *design)
+{
+    size_t count = own->rows.count;
+    if (has_class_labels(design))
+        for (size_t row = 0; row < count; row++)
+            own->class_codes[row] = (int32_t)own->rows.target[row];
+    for (size_t i = 0; i < design->count; i++) {
+        int32_t *codes = codes_of(design, &design->columns[i], own);
+        if (codes)
+            label_cache_resolve(&own->caches[i], '.', labels_of(design, &design->columns[i]), codes,
+                                count);
+    }
+    if (has_class_labels(design))
+        store_classes(own, count);
+}
+
+void design_rows_free(DesignRows *own)
+{
+    for (size_t i = 0; i < own->column_count; i++)
+        label_cache_free(&own->caches[i]);
+    free(own->numbers);
+    free(own->caches);
+    free(own->missing);
+    free(own->class_codes);
+    buffer_free(&own->all_rows);
+    buffer_free(&own->kept_rows);
+    buffer_free(&own->kept_list);
+}

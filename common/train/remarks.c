@@ -1,0 +1,112 @@
+#include "train/remarks.h"
+
+#include "base/memory.h"
+#include "model/report.h"
+
+// The names of the coefficients whose columns are marked. The caller frees them.
+static char *list_of(const Model *model, const bool *marked, size_t *count)
+{
+    enum { LISTED = 10 };
+    Buffer list = {0};
+    *count = 0;
+    for (size_t i = 0; i < model->count; i++) {
+        const Coefficient *coefficient = &model->coefficients[i];
+        if (!marked[coefficient->column])
+            continue;
+        ++*count;
+        if (*count > LISTED)
+            continue;
+        char *name = coefficient_name(model->design, coefficient);
+        buffer_printf(&list, "%s%s", list.length ? ", " : "", SHOWN_STRING(name));
+        free(name);
+    }
+    if (*count > LISTED)
+        buffer_printf(&list, " and %zu more", *count - LISTED);
+    return buffer_string(&list);
+}
+
+// Where the bias and every other level move together, it is the reference that stands apart.
+static void blame_reference(const Model *model, const DesignColumn *category, bool *marked)
+{
+    size_t levels = 0, moving = 0;
+    for (size_t i = 0; i < model->count; i++) {
+        if (model->coefficients[i].source != category)
+            continue;
+        levels++;
+        if (marked[model->coefficients[i].column])
+            moving++;
+    }
+    if (!moving || moving + 1 != levels)
+        return;
+    for (size_t i = 0; i < model->count; i++)
+        if (model->coefficients[i].source == category)
+            marked[model->coefficients[i].column] = !marked[model->coefficients[i].column];
+}
+
+char *separating_terms(const Model *model)
+{
+    const Design *design = model->design;
+    bool *marked = COPY_OF(model->fit.separating, model->fit.width);
+    for (size_t i = 0; i < design->count; i++)
+        if (marked[BIAS_COLUMN] && design->columns[i].kind == DESIGN_CATEGORY)
+            blame_reference(model, &design->columns[i], marked);
+    marked[BIAS_COLUMN] = false;
+    char *list = list_of(model, marked, &(size_t){0});
+    free(marked);
+    return list;
+}
+
+static void note_aliases(const Context *context, const Model *model, const char *prefix)
+{
+    bool *aliased = NEW(bool, model->fit.width);
+    for (size_t j = 0; j < model->fit.width; j++)
+        aliased[j] = model->fit.status[j] == COEFFICIENT_ALIASED;
+    size_t count;
+    char *list = list_of(model, aliased, &count);
+    if (count)
+        context_note(context, "%sno estimate for %s: the bias and earlier columns explain %s",
+                     prefix, list, count == 1 ? "it" : "them");
+    free(list);
+    free(aliased);
+}
+
+static void note_undetermined_errors(const Context *context, const Model *model, const char *prefix)
+{
+    const Fit *fit = &model->fit;
+    bool *lacking = NEW(bool, fit->width);
+    for (size_t number = 0; number < fit->equations * fit->width; number++)
+        if (fit->status[number] == COEFFICIENT_ESTIMATED && isnan(fit->std_error[number]))
+            lacking[number % fit->width] = true;
+    size_t count;
+    char *list = list_of(model, lacking, &count);
+    if (count)
+        context_note(
+            context,
+            "%sno standard error for %s: what lies within one cluster has no other to differ from",
+            prefix, list);
+    free(list);
+    free(lacking);
+}
+
+void note_remarks(const Context *context, const Model *model, const char *prefix)
+{
+    const Fit *fit = &model->fit;
+    note_aliases(context, model, prefix);
+    if (fit->clusters)
+        note_undetermined_errors(context, model, prefix);
+    if (fit->separating) {
+        char *list = separating_terms(model);
+        context_note(context,
+                     "%sthe classes are separated by %s, so the likelihood has no maximum; %s",
+                     prefix, list, separation_remedy(fit->kind));
+        free(list);
+    }
+    if (!fit->converged)
+        context_note(context, "%sgradient descent has not converged after %zu step%s", prefix,
+                     fit->iterations, plural(fit->iterations));
+    if (fit->kind == FIT_LEAST_SQUARES && fit->df_residual <= 0)
+        context_note(
+            context,
+            "%sthere are no more rows than coefficients, so the fit is exact and has no standard errors",
+            prefix);
+}

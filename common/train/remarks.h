@@ -1,0 +1,11 @@
+// What the user should know of a fit: aliased columns, separation, and the like.
+#pragma once
+
+#include "base/context.h"
+#include "model/model.h"
+
+// Each note starts with `prefix`.
+void note_remarks(const Context *context, const Model *model, const char *prefix);
+
+// The terms that separate the classes, as a list. The caller frees it.
+char *separating_terms(const Model *model);

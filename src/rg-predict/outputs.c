@@ -1,0 +1,262 @@
+#include "outputs.h"
+
+#include "base/memory.h"
+
+// Takes over the term. Labels stay labels, and all else is numbers.
+static bool bind_like_target(Program *program, const Predictor *predictor, Term *term,
+                             Operand *operand, Error *error)
+{
+    bool is_labels = predictor->class_count && !predictor->design->shape.has_trials;
+    bool ok = is_labels ? program_add_labels(program, term, operand, error)
+                        : program_add_numbers(program, term, operand, error);
+    term_free(term);
+    return ok;
+}
+
+static const char *header_of(const Predictor *predictor, Tag tag)
+{
+    for (size_t i = 0; i < predictor->count; i++)
+        if (predictor->columns[i].tag == tag)
+            return predictor->columns[i].header;
+    return NULL;
+}
+
+static size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag)
+{
+    const char *header = header_of(predictor, tag);
+    return header ? table_column_named(table, text_of(header)) : NOT_FOUND;
+}
+
+// Without its pred(...) column, an earlier model's rows are only known by being filled.
+static void find_earlier_columns(Outputs *outputs, const Table *table)
+{
+    const Predictor *predictor = outputs->predictor;
+    outputs->earlier_prediction = column_tagged(table, predictor, TAG_PREDICTION);
+    if (outputs->earlier_prediction == NOT_FOUND)
+        outputs->earlier_prediction = column_tagged(table, predictor, TAG_FILLED);
+    outputs->earlier_columns = NEW(size_t, predictor->count);
+    for (size_t i = 0; i < predictor->count; i++)
+        outputs->earlier_columns[i] =
+            table_column_named(table, text_of(predictor->columns[i].header));
+}
+
+// A column that an earlier model has filled counts as measured.
+static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
+{
+    Program *program = &inputs->program;
+    const Predictor *predictor = outputs->predictor;
+    const Shape *shape = &predictor->design->shape;
+    const char *filled = header_of(predictor, TAG_FILLED);
+    bool chained = column_tagged(program->table, predictor, TAG_FILLED) != NOT_FOUND;
+    if (chained)
+        find_earlier_columns(outputs, program->table);
+    outputs->has_measured = chained || program_has(program, predictor->target);
+    if (!outputs->has_measured) {
+        context_note(inputs->context,
+                     "the table has no measured values for %s, so all of it is predicted",
+                     SHOWN_STRING(filled));
+        return true;
+    }
+    Term *term = chained ? term_column(text_of(filled)) : term_copy(predictor->target);
+    if (!bind_like_target(program, predictor, term, &outputs->measured, error))
+        return false;
+    // Only then is the model's range that of the measured values.
+    if (shape->family->is_least_squares && !shape->has_offset && !predictor->settings.unlog)
+        outputs->measured_watch =
+            inputs_watch(inputs, design_target(predictor->design), outputs->measured);
+    return true;
+}
+
+static bool uses_special_marks(const Table *table, const Term *term)
+{
+    if (!term)
+        return false;
+    if (term->kind != TERM_COLUMN)
+        return uses_special_marks(table, term->left) || uses_special_marks(table, term->right);
+    size_t column = table_column_like(table, term->text);
+    return column != NOT_FOUND && table->columns[column].marks->special;
+}
+
+// rg-metrics knows no --let and no --na, and so would read another truth than the model's.
+static bool plan_truth(Outputs *outputs, Program *program, Error *error)
+{
+    const Term *target = outputs->predictor->target;
+    if (!program_has(program, target))
+        return true;
+    if (!program_defines(program, target) && !uses_special_marks(program->table, target))
+        return true;
+    ScoringColumn column;
+    if (!bind_like_target(program, outputs->predictor, term_copy(target), &column.operand, error))
+        return false;
+    char *spelling = term_spelling(target);
+    column.header = header_make(TAG_TRUTH, spelling);
+    free(spelling);
+    APPEND(outputs->scoring, outputs->scoring_count, column);
+    return true;
+}
+
+// Unless the table has it already, or lacks what it is made of.
+static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
+{
+    const DesignColumn *role = design_role(outputs->predictor->design, tag);
+    if (!role || table_column_named(program->table, text_of(role->header)) != NOT_FOUND ||
+        !program_has(program, role->term))
+        return true;
+    ScoringColumn column;
+    Term *term = term_copy(role->term);
+    bool ok = program_add_numbers(program, term, &column.operand, error);
+    term_free(term);
+    if (ok) {
+        column.header = text_copy(text_of(role->header));
+        APPEND(outputs->scoring, outputs->scoring_count, column);
+    }
+    return ok;
+}
+
+static bool is_replaced(const Outputs *outputs, Text name)
+{
+    for (size_t i = 0; i < outputs->scoring_count; i++)
+        if (text_is(name, outputs->scoring[i].header))
+            return true;
+    for (size_t i = 0; i < outputs->predictor->count; i++)
+        if (text_is(name, outputs->predictor->columns[i].header))
+            return true;
+    return false;
+}
+
+static bool follows_prediction_of(const Term *target, Text name)
+{
+    Text inside;
+    if (!tag_meanings[header_tag(name, &inside)].follows_prediction)
+        return false;
+    Term *of = term_of_header(inside);
+    bool follows = term_equal(of, target) || (of->kind == TERM_IS && term_equal(of->left, target));
+    term_free(of);
+    return follows;
+}
+
+static void pass_column(Outputs *outputs, size_t column)
+{
+    if (outputs->run_count && outputs->runs[outputs->run_count - 1].end == column)
+        outputs->runs[outputs->run_count - 1].end++;
+    else
+        APPEND(outputs->runs, outputs->run_count, (ColumnRun){column, column + 1});
+}
+
+static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *header)
+{
+    const Table *table = inputs->program.table;
+    const Predictor *predictor = outputs->predictor;
+    bool replaces_prediction = column_tagged(table, predictor, TAG_PREDICTION) != NOT_FOUND;
+    for (size_t column = 0; column < table->width; column++) {
+        Text name = table->columns[column].name;
+        if (is_replaced(outputs, name))
+            continue;
+        // Chained models fill one column, so the truth of one is the truth of all.
+        bool is_shared_truth = outputs->earlier_columns && header_tag(name, NULL) == TAG_TRUTH;
+        if (replaces_prediction && !is_shared_truth &&
+            follows_prediction_of(predictor->target, name)) {
+            context_note(inputs->context,
+                         "left out %s, which went with the prediction that this one replaces",
+                         SHOWN(name));
+            continue;
+        }
+        buffer_put_cell(header, name);
+        pass_column(outputs, column);
+    }
+}
+
+bool outputs_plan(Outputs *outputs, const Predictor *predictor, Inputs *inputs, Buffer *header,
+                  Error *error)
+{
+    Program *program = &inputs->program;
+    *outputs = (Outputs){.predictor = predictor, .earlier_prediction = NOT_FOUND};
+    if (predictor->settings.fill && !plan_fill(outputs, inputs, error))
+        return false;
+    if (!plan_truth(outputs, program, error) || !plan_role(outputs, program, TAG_TRIALS, error) ||
+        !plan_role(outputs, program, TAG_COUNT, error))
+        return false;
+    plan_passed_columns(outputs, inputs, header);
+    for (size_t i = 0; i < outputs->scoring_count; i++)
+        buffer_put_cell(header, text_of(outputs->scoring[i].header));
+    for (size_t i = 0; i < predictor->count; i++)
+        buffer_put_cell(header, text_of(predictor->columns[i].header));
+    buffer_end_row(header);
+    return true;
+}
+
+void outputs_free(Outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->scoring_count; i++)
+        free(outputs->scoring[i].header);
+    free(outputs->scoring);
+    free(outputs->runs);
+    free(outputs->earlier_columns);
+}
+
+// What the earlier model did not write stays empty: this model's would be of another prediction.
+static char *put_earlier_predictions(char *out, const Outputs *outputs, const Block *block,
+                                     size_t row)
+{
+    for (size_t i = 0; i < outputs->predictor->count; i++) {
+        size_t column = outputs->earlier_columns[i];
+        if (column != NOT_FOUND)
+            out = put_block_field(out, block, block_field(block, row, column));
+        *out++ = ',';
+    }
+    return out;
+}
+
+static char *put_predictions(char *out, const Outputs *outputs, const Frame *frame,
+                             const Block *block, const Predicted *predicted, size_t row)
+{
+    const Predictor *predictor = outputs->predictor;
+    for (size_t i = 0; i < predictor->count; i++) {
+        char *start = out;
+        if (outputs->has_measured && predictor->columns[i].tag == TAG_FILLED)
+            out = frame_put_value(out, frame, block, outputs->measured, row);
+        if (out == start)
+            out = put_bytes(out, predicted_text(predictor, predicted, i, row));
+        *out++ = ',';
+    }
+    return out;
+}
+
+// Each field may be written as it was, as a measured value, and in each scoring column.
+static size_t room_needed(const Outputs *outputs, const Block *block)
+{
+    size_t extra_columns = outputs->scoring_count + (outputs->has_measured ? 1 : 0);
+    size_t row_room = outputs->predictor->row_room + extra_columns * (NUMBER_ROOM + 1);
+    return (1 + extra_columns) * block_room(block) + block->rows * row_room;
+}
+
+size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Frame *frame,
+                        const Block *block, const Predicted *predicted)
+{
+    bool verbatim = true;
+    for (size_t i = 0; i < outputs->run_count; i++)
+        verbatim = verbatim && run_is_verbatim(block, outputs->runs[i]);
+    char *out = buffer_reserve(text, room_needed(outputs, block));
+    size_t empty = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (!block_keeps(block, row))
+            continue;
+        for (size_t i = 0; i < outputs->run_count; i++)
+            out = put_run(out, block, row, outputs->runs[i], verbatim);
+        for (size_t i = 0; i < outputs->scoring_count; i++) {
+            out = frame_put_value(out, frame, block, outputs->scoring[i].operand, row);
+            *out++ = ',';
+        }
+        if (outputs->earlier_prediction != NOT_FOUND &&
+            block_label(block, row, outputs->earlier_prediction).length) {
+            out = put_earlier_predictions(out, outputs, block, row);
+        } else {
+            out = put_predictions(out, outputs, frame, block, predicted, row);
+            if (!has_prediction(predicted, row))
+                empty++;
+        }
+        out[-1] = '\n';
+    }
+    buffer_commit(text, out);
+    return empty;
+}

@@ -1,0 +1,40 @@
+// The columns that rg-predict writes, in this order:
+//
+//     the table's own, but for those replaced | what scoring will need | the predictions
+#pragma once
+
+#include "inputs.h"
+#include "model/predictor.h"
+#include "table/write.h"
+
+// The truth as the model has it, the trials, or the count.
+typedef struct {
+    char *header;
+    Operand operand;
+} ScoringColumn;
+
+typedef struct {
+    const Predictor *predictor;
+    ColumnRun *runs;
+    size_t run_count;
+    ScoringColumn *scoring;
+    size_t scoring_count;
+
+    // For --fill.
+    bool has_measured;
+    Operand measured;
+    RangeWatch measured_watch;
+
+    // Where an earlier model has filled the table, a row that it predicted keeps all that it wrote.
+    size_t earlier_prediction; // the table's column that tells those rows, or NOT_FOUND
+    size_t *earlier_columns; // for each of the predictor's, the table's of that name, or NOT_FOUND
+} Outputs;
+
+// Writes the header too. Free them even if this fails.
+bool outputs_plan(Outputs *outputs, const Predictor *predictor, Inputs *inputs, Buffer *header,
+                  Error *error);
+void outputs_free(Outputs *outputs);
+
+// Returns how many of the rows have no prediction.
+size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Frame *frame,
+                        const Block *block, const Predicted *predicted);
