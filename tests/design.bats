@@ -44,14 +44,15 @@ load helpers
 
 @test "--let renames and converts, and must be used" {
     table file RHOZ,FM,y 2500,a,1
-    gives "rg-design --let RHOB=RHOZ/1000 --let RHOB=RHOB*2 --let Zone=FM -x RHOB,Zone file" 'RHOB,cat(Zone),bias,y' 5,a,1,1
+    gives "rg-design --let RHOB=RHOZ/1000 --let RHOB=RHOB*2 --let Zone=FM -x RHOB,Zone file" \
+        'RHOB,cat(Zone),"bias(let RHOB=RHOZ/1000; let RHOB=RHOB*2; let Zone=FM)",y' 5,a,1,1
     ends 2 'rg-design --let RHOBB=RHOZ file' 'which no term uses'
 }
 
 @test "slopes by level bring both main effects, and --one-hot writes them out" {
     table file z,x,y b,2,0 a,3,0 c,5,0 ,7,0
     gives "rg-design -x 'x*z' file" 'cat(z),x,cat(z)*x,bias,y' b,2,2,1,0 a,3,3,1,0 c,5,5,1,0 ,7,7,1,0
-    gives "rg-design -x 'x*z' --one-hot file" 'z=b,z=c,x,(z=b)*x,(z=c)*x,bias,y' \
+    gives "rg-design -x 'x*z' --one-hot file" 'z=b,z=c,x,(z=b)*x,(z=c)*x,bias(reference z=a),y' \
         1,0,2,2,0,1,0 0,0,3,0,0,1,0 0,1,5,0,5,1,0 ,,7,,,1,0
 }
 

@@ -85,7 +85,7 @@ load helpers
 
 @test "a tiny lasso on a category settles on the median level" {
     table file z,y a,1 b,5 c,100
-    rg-design file | rg-linfit --l1 1e-9 >model
+    rg-design -x z file | rg-linfit --l1 1e-9 >model
     assert_equal "$(cell model z=b estimate)" 0
     near "$(cell model bias estimate)" 5 1e-8
 }

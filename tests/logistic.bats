@@ -23,7 +23,8 @@ log() {
 
 @test "Firth's fit adds a half to each cell, and names a pure reference level" {
     table file z,n,y a,7,1 b,3,0 b,4,1 c,2,0 c,1,1
-    ends 0 'rg-design --count n file | rg-logfit >model' 'separated by z=a,'
+    ends 0 'rg-design --count n file | rg-logfit' 'separated by z=a,'
+    rg-design --count n file | rg-logfit --firth >model
     near "$(cell model bias estimate)" "$(log 7.5/0.5)" 1e-9
     near "$(cell model z=c estimate)" "$(log '1.5 / 2.5 / 15')" 1e-9
 }
@@ -31,7 +32,7 @@ log() {
 @test "one rare pure level is found among many rows" {
     (many 150000 && echo rare,1,1001,1,1) >file
     ends 0 'rg-design --drop y file | rg-logfit >model' 'separated by g=rare,'
-    assert_equal "$(key model method) $(key model converged)" 'firth yes'
+    assert_equal "$(key model method) $(key model converged)" 'shrunk-levels yes'
 }
 
 @test "separation along a diagonal is found, ties and all" {
@@ -109,7 +110,7 @@ log() {
 
 @test "a fit that has not converged is no model" {
     ends 1 'rg-design logs.csv | rg-logfit --iters 2' 'not converged'
-    assert_output ''
+    assert_output '#rg-failed: rg-logfit'
 }
 
 @test "what does not combine is refused by name" {

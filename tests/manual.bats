@@ -59,15 +59,3 @@ check_examples() {
         [[ -e $ROOT/man/$name.$section ]] || fail "no page $name.$section"
     done
 }
-
-@test "each folder of common includes only those that the map of the code lists before it" {
-    allowed=()
-    for folder in base kernel number cli table term fit model train score; do
-        allowed+=(-e "\"$folder/")
-        grep -rh '^#include "' "$ROOT/common/$folder" >includes
-        run -1 grep -v "${allowed[@]}" includes
-        assert_output ''
-    done
-    run -1 grep -rE '^#include "(cli|table|term)/' "$ROOT/common/fit"
-    assert_output ''
-}

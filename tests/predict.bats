@@ -84,7 +84,7 @@ line() {
 @test "a model that is damaged, doubled or newer is refused, and one with CRLF is not" {
     line
     table file x 1
-    ends 1 'sed "s/rg-model: 1/rg-model: 2/" model | rg-predict - file' newer
+    ends 1 'sed "s/rg-model: 1/rg-model: 3/" model | rg-predict - file' newer
     ends 1 'grep -v ^x, model | rg-predict - file' damaged
     ends 1 'sed "s/^x,2/x,two/" model | rg-predict - file' damaged
     ends 1 'cat model model | rg-predict - file' 'more follows'
@@ -131,8 +131,7 @@ line() {
     line
     table file x,y 1,3000 2,
     ends 1 'rg-predict --fill model file' 'y is 3000' unit
-    gives 'rg-predict --fill --let y=y/1000 model file | cut -d, -f4' 'filled(y)' 3 5
-    says --truth
+    gives 'rg-predict --fill --let y=y/1000 model file | cut -d, -f3,5' 'truth(y),filled(y)' 3,3 ,5
 }
 
 @test "one wild first row is no other unit, though the stream pauses after it" {

@@ -104,7 +104,7 @@ CASES
     kill_worker 11
     run --separate-stderr "$ROOT/samples/parallel/fit.sh" logistic "$LOGISTIC" shards/*.csv
     assert_failure
-    assert_output ''
+    assert_output '#rg-failed: rg-logfit'
     : >runs
     PARALLEL='--retries 2' "$ROOT/samples/parallel/fit.sh" logistic "$LOGISTIC" shards/*.csv >fitted
     alike fitted logistic 1e-8 1-3

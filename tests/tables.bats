@@ -81,9 +81,9 @@ same() {
 
 @test "missing marks become empty fields, numbers by value" {
     table file x,y na,1 '#N/A,2' -999.2500,3 -9.0,4 gone,5 1,6
-    gives 'rg-design --na -9,gone file' x,bias,y ,1,1 ,1,2 ,1,3 ,1,4 ,1,5 1,1,6
+    gives 'rg-design --na -9,gone file' 'x,"bias(na -9,gone)",y' ,1,1 ,1,2 ,1,3 ,1,4 ,1,5 1,1,6
     table kept x,y -999.25,1 -998,2
-    gives 'rg-design --na none kept' x,bias,y -999.25,1,1 -998,1,2
+    gives 'rg-design --na none kept' 'x,bias(na none),y' -999.25,1,1 -998,1,2
 }
 
 @test "an undeclared null is refused wherever it stands, unless filtered out or trusted" {

@@ -27,3 +27,7 @@ unit() {
 @test "terms parse back from their spelling" {
     unit terms
 }
+
+@test "a third family is one file" {
+    unit family
+}

@@ -40,18 +40,6 @@ void message_print(const char *message)
     buffer_free(&out);
 }
 
-void note(const char *format, ...)
-{
-    if (is_quiet)
-        return;
-    Error text;
-    va_list arguments;
-    va_start(arguments, format);
-    error_set_list(&text, STATUS_DONE, format, arguments);
-    va_end(arguments);
-    message_print(text.message);
-}
-
 void message_print_error(const Error *error)
 {
     message_print(error->message);

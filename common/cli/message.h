@@ -7,8 +7,5 @@ void message_start(const char *tool, bool quiet);
 const char *message_tool(void);
 bool message_is_quiet(void);
 
-// Something the user should know of a result that is right all the same. -q silences it.
-PRINTF_LIKE(1) void note(const char *format, ...);
-
 void message_print(const char *message);
 void message_print_error(const Error *error);

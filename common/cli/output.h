@@ -10,8 +10,7 @@
 #pragma once
 
 #include "base/error.h"
-
-#define FAILURE_MARK "#rg-failed:"
+#include "header/vocabulary.h"
 
 typedef struct Output Output;
 

@@ -11,7 +11,6 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/progress.h"
-#include "cli/trust.h"
 #include "kernel/kernel.h"
 
 typedef struct {
@@ -95,7 +94,7 @@ static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSet
         return false;
     }
     message_start(tool->name, common->quiet);
-    trust_set(common->trust);
+
     parallel_set_threads(common->threads);
     progress_start();
     invocation.context = (Context){.trusted = common->trust,

@@ -16,25 +16,26 @@ static double column_length(const Sums *sums, size_t column)
     return sqrt(sums_product(sums, column, column).hi / sums_unit_weight(sums));
 }
 
-void alias_test_make(AliasTest *test, const Shape *shape, const Sums *sums, const Cholesky *kept,
-                     const size_t *aliased, size_t count)
+void alias_test_make(AliasTest *test, const RowLayout *layout, const Sums *sums,
+                     const Cholesky *kept, const size_t *aliased, size_t count)
 {
-    Wide *mixture = NEW(Wide, shape->columns);
+    DoubleDouble *mixture = NEW(DoubleDouble, layout->columns);
     Random random = {0};
     for (size_t i = 0; i < count; i++) {
         double length = column_length(sums, aliased[i]);
         double share = i ? 1 + random_uniform(&random) : 1;
         // Scaled, so that a column of large numbers does not drown the others' breaches.
-        mixture[aliased[i]] = wide(length > 0 && count > 1 ? share / length : share);
+        mixture[aliased[i]] = dd(length > 0 && count > 1 ? share / length : share);
     }
 
     // The mixture of aliased columns, less its regression on the rest.
-    Wide *moments = NEW(Wide, shape->columns), *regression = NEW(Wide, shape->columns);
+    DoubleDouble *moments = NEW(DoubleDouble, layout->columns),
+                 *regression = NEW(DoubleDouble, layout->columns);
     triangle_multiply(sums_gram(sums), mixture, moments);
     cholesky_solve(kept, moments, regression);
-    *test = (AliasTest){.direction = NEW(double, shape->columns)};
-    for (size_t j = 0; j < shape->columns; j++) {
-        test->direction[j] = wide_subtract(mixture[j], regression[j]).hi + 0.0;
+    *test = (AliasTest){.direction = NEW(double, layout->columns)};
+    for (size_t j = 0; j < layout->columns; j++) {
+        test->direction[j] = dd_subtract(mixture[j], regression[j]).hi + 0.0;
         test->tolerance += breach_allowed * fabs(test->direction[j]) * column_length(sums, j);
     }
     free(mixture);
@@ -48,16 +49,16 @@ void alias_test_free(AliasTest *test)
     *test = (AliasTest){0};
 }
 
-size_t alias_test_blank(const AliasTest *test, const Shape *shape, const Rows *rows, double *values,
-                        Buffer *scratch)
+size_t alias_test_blank(const AliasTest *test, const RowLayout *layout, const Rows *rows,
+                        double *values, Buffer *scratch)
 {
     if (!test->direction)
         return 0;
     double *breach = scratch_aligned(scratch, 2 * rows->stride * sizeof *breach);
     double *size = breach + rows->stride; // a row far out has a rounding of its own
-    rows_combine(shape, rows, test->direction, NULL, true, breach);
+    rows_combine(layout, rows, test->direction, NULL, true, breach);
     memset(size, 0, rows->stride * sizeof *size);
-    rows_add_magnitudes(shape, rows, test->direction, size);
+    rows_add_magnitudes(layout, rows, test->direction, size);
     size_t blanked = 0;
     for (size_t row = 0; row < rows->count; row++) {
         if (!isnan(values[row]) &&

@@ -12,10 +12,10 @@ typedef struct {
 } AliasTest;
 
 // `kept` is the factor of X'WX on the columns that are not aliased.
-void alias_test_make(AliasTest *test, const Shape *shape, const Sums *sums, const Cholesky *kept,
-                     const size_t *aliased, size_t count);
+void alias_test_make(AliasTest *test, const RowLayout *layout, const Sums *sums,
+                     const Cholesky *kept, const size_t *aliased, size_t count);
 void alias_test_free(AliasTest *test);
 
 // Sets `values` to NaN in each row that fails, and returns how many were not NaN before.
-size_t alias_test_blank(const AliasTest *test, const Shape *shape, const Rows *rows, double *values,
-                        Buffer *scratch);
+size_t alias_test_blank(const AliasTest *test, const RowLayout *layout, const Rows *rows,
+                        double *values, Buffer *scratch);

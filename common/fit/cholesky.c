@@ -7,31 +7,31 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-static Wide reciprocal_pivot(const Cholesky *factor, size_t place)
+static DoubleDouble reciprocal_pivot(const Cholesky *factor, size_t place)
 {
     return skyline_at(factor->inverse, place, place);
 }
 
 // Fills row i of L but for its diagonal, and returns the square of that.
-static Wide eliminate(Cholesky *factor, const Triangle *a, size_t i, Wide diagonal)
+static DoubleDouble eliminate(Cholesky *factor, const Triangle *a, size_t i, DoubleDouble diagonal)
 {
     const size_t *index = factor->index;
     size_t first = 0;
     while (first < i && triangle_at(a, index[i], index[first])->hi == 0)
         first++;
-    Wide *cells = NEW(Wide, i - first + 1);
+    DoubleDouble *cells = NEW(DoubleDouble, i - first + 1);
     factor->lower[i] = (SkylineRow){first, cells};
     for (size_t j = first; j < i; j++) {
         const SkylineRow *above = &factor->lower[j];
         size_t from = larger(first, above->first);
-        Wide rest = *triangle_at(a, index[i], index[j]);
+        DoubleDouble rest = *triangle_at(a, index[i], index[j]);
         if (from < j)
-            rest = wide_subtract(rest,
-                                 kernels->wide_dot(cells + (from - first),
-                                                   above->cells + (from - above->first), j - from));
-        cells[j - first] = wide_multiply(rest, reciprocal_pivot(factor, j));
+            rest =
+                dd_subtract(rest, kernels->dd_dot(cells + (from - first),
+                                                  above->cells + (from - above->first), j - from));
+        cells[j - first] = dd_multiply(rest, reciprocal_pivot(factor, j));
     }
-    return wide_subtract(diagonal, kernels->wide_dot(cells, cells, i - first));
+    return dd_subtract(diagonal, kernels->dd_dot(cells, cells, i - first));
 }
 
 // Sets row i of the inverse to (-b, 1), and returns |x_i| + sum |b_k| |x_k|.
@@ -41,14 +41,14 @@ static double regress(Cholesky *factor, size_t i, const double *norms)
     size_t first = i;
     for (size_t j = row->first; j < i; j++)
         first = smaller(first, factor->inverse[j].first);
-    Wide *cells = NEW(Wide, i - first + 1);
+    DoubleDouble *cells = NEW(DoubleDouble, i - first + 1);
     factor->inverse[i] = (SkylineRow){first, cells};
     for (size_t j = row->first; j < i; j++) {
         const SkylineRow *above = &factor->inverse[j];
-        kernels->wide_axpy(wide_negated(row->cells[j - row->first]), above->cells,
-                           cells + (above->first - first), j - above->first + 1);
+        kernels->dd_axpy(dd_negated(row->cells[j - row->first]), above->cells,
+                         cells + (above->first - first), j - above->first + 1);
     }
-    cells[i - first] = wide(1);
+    cells[i - first] = dd(1);
     double scale = 0;
     for (size_t j = first; j <= i; j++)
         scale += fabs(cells[j - first].hi) * norms[j];
@@ -66,22 +66,23 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
     factor->inverse = NEW(SkylineRow, count);
     double *norms = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
-        Wide diagonal =
-            wide_add(*triangle_at(a, index[i], index[i]), wide(ridge ? ridge[index[i]] : 0));
+        DoubleDouble diagonal =
+            dd_add(*triangle_at(a, index[i], index[i]), dd(ridge ? ridge[index[i]] : 0));
         norms[i] = sqrt(diagonal.hi);
-        Wide square = eliminate(factor, a, i, diagonal), reciprocal = wide(0);
+        DoubleDouble square = eliminate(factor, a, i, diagonal), reciprocal = dd(0);
         double scale = regress(factor, i, norms);
         factor->kept[i] = sqrt(square.hi) > RANK_TOLERANCE * scale;
         if (factor->kept[i]) {
-            Wide pivot = factor->lower[i].cells[i - factor->lower[i].first] = wide_sqrt(square);
-            reciprocal = wide_divide(wide(1), pivot);
+            DoubleDouble pivot = factor->lower[i].cells[i - factor->lower[i].first] =
+                dd_sqrt(square);
+            reciprocal = dd_divide(dd(1), pivot);
             factor->rank++;
             factor->condition = fmax(factor->condition, pow(scale / pivot.hi, 2));
             factor->log_determinant += log(square.hi);
         }
         SkylineRow *row = &factor->inverse[i];
         for (size_t j = 0; j <= i - row->first; j++)
-            row->cells[j] = wide_multiply(row->cells[j], reciprocal);
+            row->cells[j] = dd_multiply(row->cells[j], reciprocal);
     }
     free(norms);
 }
@@ -99,24 +100,24 @@ void cholesky_free(Cholesky *factor)
     memset(factor, 0, sizeof *factor);
 }
 
-void cholesky_forward(const Cholesky *factor, const Wide *b, Wide *out)
+void cholesky_forward(const Cholesky *factor, const DoubleDouble *b, DoubleDouble *out)
 {
     for (size_t i = 0; i < factor->count; i++) {
         const SkylineRow *row = &factor->lower[i];
-        Wide rest = wide_subtract(b[factor->index[i]],
-                                  kernels->wide_dot(row->cells, out + row->first, i - row->first));
-        out[i] = wide_multiply(rest, reciprocal_pivot(factor, i));
+        DoubleDouble rest = dd_subtract(
+            b[factor->index[i]], kernels->dd_dot(row->cells, out + row->first, i - row->first));
+        out[i] = dd_multiply(rest, reciprocal_pivot(factor, i));
     }
 }
 
-void cholesky_solve(const Cholesky *factor, const Wide *b, Wide *x)
+void cholesky_solve(const Cholesky *factor, const DoubleDouble *b, DoubleDouble *x)
 {
-    Wide *z = NEW(Wide, factor->count);
+    DoubleDouble *z = NEW(DoubleDouble, factor->count);
     cholesky_forward(factor, b, z);
     for (size_t i = factor->count; i--;) {
         const SkylineRow *row = &factor->lower[i];
-        Wide value = x[factor->index[i]] = wide_multiply(z[i], reciprocal_pivot(factor, i));
-        kernels->wide_axpy(wide_negated(value), row->cells, z + row->first, i - row->first);
+        DoubleDouble value = x[factor->index[i]] = dd_multiply(z[i], reciprocal_pivot(factor, i));
+        kernels->dd_axpy(dd_negated(value), row->cells, z + row->first, i - row->first);
     }
     free(z);
 }

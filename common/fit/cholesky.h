@@ -13,7 +13,7 @@
 // A row of a lower triangle, without its leading zeros: cells[0] is in column `first`.
 typedef struct {
     size_t first;
-    Wide *cells;
+    DoubleDouble *cells;
 } SkylineRow;
 
 typedef struct {
@@ -32,12 +32,12 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
 void cholesky_free(Cholesky *factor);
 
 // out = inverse(L) b. `b` is indexed as A is, and `out` by place.
-void cholesky_forward(const Cholesky *factor, const Wide *b, Wide *out);
+void cholesky_forward(const Cholesky *factor, const DoubleDouble *b, DoubleDouble *out);
 
 // x = inverse(A) b, both indexed as A is. Aliased entries become 0; unchosen ones are not touched.
-void cholesky_solve(const Cholesky *factor, const Wide *b, Wide *x);
+void cholesky_solve(const Cholesky *factor, const DoubleDouble *b, DoubleDouble *x);
 
-static inline Wide skyline_at(const SkylineRow *rows, size_t i, size_t j)
+static inline DoubleDouble skyline_at(const SkylineRow *rows, size_t i, size_t j)
 {
-    return j >= rows[i].first && j <= i ? rows[i].cells[j - rows[i].first] : wide(0);
+    return j >= rows[i].first && j <= i ? rows[i].cells[j - rows[i].first] : dd(0);
 }

@@ -23,7 +23,7 @@ static void weigh_classes(const Dataset *dataset, Visit *visit)
     Rows *rows = &visit->rows;
     const double *by_class = dataset->class_weight;
     double *weight = scratch_aligned(&visit->reweighted, 2 * rows->stride * sizeof *weight);
-    if (dataset->shape->has_trials) {
+    if (dataset->layout->has_trials) {
         // A row holds both classes, so its share of successes changes too.
         double *share = weight + rows->stride;
         for (size_t row = 0; row < rows->stride; row++) {
@@ -49,7 +49,7 @@ static void work_on_chunk(void *context, void *state)
     visit->failed = !bytes;
     if (visit->failed)
         return;
-    visit->rows = rows_at(dataset->shape, bytes);
+    visit->rows = rows_at(dataset->layout, bytes);
     if (dataset->filter.apply)
         dataset->filter.apply(dataset->filter.context, visit);
     if (visit->failed)
@@ -103,7 +103,7 @@ void visitor_free(Visitor *visitor)
 }
 
 typedef struct {
-    const Shape *shape;
+    const RowLayout *layout;
     Sums *total;
 } SumsJob;
 
@@ -115,7 +115,7 @@ typedef struct {
 static void begin_sums(void *context, void *state)
 {
     SumsWorker *worker = state;
-    sums_begin(&worker->part, ((SumsJob *)context)->shape, &worker->visit.rows,
+    sums_begin(&worker->part, ((SumsJob *)context)->layout, &worker->visit.rows,
                &worker->visit.scratch);
 }
 
@@ -124,7 +124,8 @@ static bool finish_sums(void *context, void *state, Error *error)
     (void)error;
     SumsJob *job = context;
     SumsWorker *worker = state;
-    sums_finish(job->total, &worker->part, job->shape, &worker->visit.rows, &worker->visit.scratch);
+    sums_finish(job->total, &worker->part, job->layout, &worker->visit.rows,
+                &worker->visit.scratch);
     return true;
 }
 
@@ -135,7 +136,7 @@ static void release_worker(void *state)
 
 bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error)
 {
-    SumsJob job = {dataset->shape, sums};
+    SumsJob job = {dataset->layout, sums};
     Visitor visitor = {&job, sizeof(SumsWorker), begin_sums, finish_sums, release_worker};
     bool ok = dataset_visit(dataset, 1, &visitor, error);
     visitor_free(&visitor);

@@ -22,7 +22,7 @@ typedef struct {
 } RowFilter;
 
 typedef struct {
-    const Shape *shape;
+    const RowLayout *layout;
     const Spool *spool;         // each chunk is a Rows; NULL where the rows are elsewhere
     RowFilter filter;           // zeroed, all are seen
     const double *class_weight; // by code, to multiply the rows' own; or NULL

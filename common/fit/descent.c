@@ -51,7 +51,7 @@ static void standardise(Descent *descent)
 {
     const Problem *problem = descent->problem;
     const Sums *sums = problem->sums;
-    for (size_t j = 0; j < problem->shape->columns; j++) {
+    for (size_t j = 0; j < problem->layout->columns; j++) {
         bool centred = problem->has_bias && j != BIAS_COLUMN;
         descent->mean[j] = centred ? sums_mean(sums, j) : 0;
         descent->scale[j] = centred ? sums_deviation(sums, j) : sums_root_mean_square(sums, j);
@@ -61,7 +61,7 @@ static void standardise(Descent *descent)
 // From coefficients of the standardised columns, listed as the selection is, to raw ones.
 static void to_raw(const Descent *descent, const double *theta, double *b)
 {
-    size_t width = descent->problem->shape->columns;
+    size_t width = descent->problem->layout->columns;
     memset(b, 0, descent->size * sizeof *b);
     for (size_t i = 0; i < descent->selection->count; i++) {
         size_t own = descent->selection->index[i], column = own % width;
@@ -73,7 +73,7 @@ static void to_raw(const Descent *descent, const double *theta, double *b)
 // The gradient in standardised terms; returns its length.
 static double from_raw(const Descent *descent, const double *gradient, double *out)
 {
-    size_t width = descent->problem->shape->columns;
+    size_t width = descent->problem->layout->columns;
     double squares = 0;
     for (size_t i = 0; i < descent->selection->count; i++) {
         size_t own = descent->selection->index[i], column = own % width;
@@ -89,8 +89,8 @@ static double largest_eigenvalue(Descent *descent, double *vector)
 {
     enum { ROUNDS = 50 };
     const Sums *sums = descent->problem->sums;
-    size_t width = descent->problem->shape->columns;
-    Wide *x = NEW(Wide, 2 * width), *product = x + width;
+    size_t width = descent->problem->layout->columns;
+    DoubleDouble *x = NEW(DoubleDouble, 2 * width), *product = x + width;
     Random random = {1};
     double length = 1;
     for (size_t i = 0; i < descent->selection->count; i++)
@@ -99,7 +99,7 @@ static double largest_eigenvalue(Descent *descent, double *vector)
         to_raw(descent, vector, descent->b);
         for (size_t first = 0; first < descent->size; first += width) {
             for (size_t j = 0; j < width; j++)
-                x[j] = wide(descent->b[first + j] / length);
+                x[j] = dd(descent->b[first + j] / length);
             triangle_multiply(sums_gram(sums), x, product);
             for (size_t j = 0; j < width; j++)
                 descent->gradient[first + j] = product[j].hi / sums_weight(sums);
@@ -138,7 +138,7 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
     size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
     double *theta = NEW(double, 3 * count), *ahead = theta + count, *slope = ahead + count;
     standardise(descent);
-    double curvature = problem->shape->family->greatest_curvature(problem);
+    double curvature = problem->layout->family->greatest_curvature(problem);
     double step = 1 / (safety * curvature * largest_eigenvalue(descent, slope));
 
     double run = 0, least_slope = INFINITY;
@@ -168,7 +168,7 @@ bool descend_gradient(const Objective *objective, const Selection *selection, Fi
                       Error *error)
 {
     const Problem *problem = objective->problem;
-    size_t width = problem->shape->columns, size = coefficient_count(problem);
+    size_t width = problem->layout->columns, size = coefficient_count(problem);
     Descent descent = {.problem = problem,
                        .selection = selection,
                        .objective = objective,
@@ -189,12 +189,12 @@ bool descend_gradient(const Objective *objective, const Selection *selection, Fi
     return ok;
 }
 
-bool descent_has_converged(const Cholesky *hessian, const Wide *gradient, double loss_scale)
+bool descent_has_converged(const Cholesky *hessian, const DoubleDouble *gradient, double loss_scale)
 {
     const double loss_rounding = 1e-14;
-    Wide *standardised = NEW(Wide, hessian->count);
+    DoubleDouble *standardised = NEW(DoubleDouble, hessian->count);
     cholesky_forward(hessian, gradient, standardised);
-    double gain = kernels->wide_dot(standardised, standardised, hessian->count).hi;
+    double gain = kernels->dd_dot(standardised, standardised, hessian->count).hi;
     free(standardised);
     return gain <= loss_rounding * loss_scale;
 }

@@ -17,4 +17,5 @@ bool descend_gradient(const Objective *objective, const Selection *selection, Fi
                       Error *error);
 
 // Whether a Newton step from here would lower the loss by no more than its rounding.
-bool descent_has_converged(const Cholesky *hessian, const Wide *gradient, double loss_scale);
+bool descent_has_converged(const Cholesky *hessian, const DoubleDouble *gradient,
+                           double loss_scale);

@@ -5,19 +5,19 @@
 // loss is convex needs no solver of its own: see likelihood.h.
 #pragma once
 
+#include "base/double_double.h"
 #include "base/error.h"
-#include "base/wide.h"
 
 typedef struct Problem Problem;
 typedef struct Fit Fit;
 typedef struct Link Link;
 typedef struct Rows Rows;
-typedef struct Shape Shape;
+typedef struct RowLayout RowLayout;
 
 // The parts of a log-likelihood that no coefficient changes, summed over rows.
 typedef struct {
-    Wide log_factor;     // what the family's loss leaves out of it
-    Wide saturated_loss; // the loss of a model that fits every row exactly
+    DoubleDouble log_factor;     // what the family's loss leaves out of it
+    DoubleDouble saturated_loss; // the loss of a model that fits every row exactly
 } LikelihoodConstants;
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
     void (*derive)(Link *link, const Problem *problem, const Rows *rows);
 
     // Adds the rows' share of the constants. May be NULL.
-    void (*add_constants)(LikelihoodConstants *total, const Shape *shape, const Rows *rows);
+    void (*add_constants)(LikelihoodConstants *total, const RowLayout *layout, const Rows *rows);
 
     // For likelihood_fit. An equation's best bias, and the loss, in a model with nothing else;
     // either may be NULL, and is then found by iteration.

@@ -6,10 +6,10 @@
 #include "fit/triangle.h"
 
 // Without `exact`, the sums have the precision of doubles only, and cost about half.
-void gram_add_dense(Triangle *gram, const Shape *shape, const Rows *rows, const double *weight,
+void gram_add_dense(Triangle *gram, const RowLayout *layout, const Rows *rows, const double *weight,
                     bool exact, Buffer *scratch);
-void gram_add_levels(Triangle *gram, const Shape *shape, const Rows *rows, const double *weight,
-                     bool exact, Buffer *scratch);
+void gram_add_levels(Triangle *gram, const RowLayout *layout, const Rows *rows,
+                     const double *weight, bool exact, Buffer *scratch);
 
 // The same for any matrix. `weight` may be NULL.
 void gram_add_matrix(Triangle *gram, const Matrix *x, const double *weight, bool exact,

@@ -23,9 +23,9 @@ typedef struct {
 static bool fit_null_model(Solver *solver, Error *error)
 {
     const Problem *problem = solver->problem;
-    const Family *family = problem->shape->family;
+    const Family *family = problem->layout->family;
     solver->plain_start = start_plainly(problem);
-    if (family->null_loss && !problem->shape->has_offset) {
+    if (family->null_loss && !problem->layout->has_offset) {
         solver->null_loss = family->null_loss(problem);
         return true;
     }

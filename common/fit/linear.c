@@ -24,28 +24,28 @@ static void derive(Link *link, const Problem *problem, const Rows *rows)
 }
 
 // The log-likelihood has half the logarithm of each row's precision. The halving is left till last.
-static void add_constants(LikelihoodConstants *total, const Shape *shape, const Rows *rows)
+static void add_constants(LikelihoodConstants *total, const RowLayout *layout, const Rows *rows)
 {
-    if (!shape->weighted)
+    if (!layout->weighted)
         return;
     for (size_t row = 0; row < rows->count; row++) {
         double precision = rows->weight[row] / rows->frequency[row];
-        wide_accumulate(&total->log_factor, wide(rows->frequency[row] * log(precision)));
+        dd_accumulate(&total->log_factor, dd(rows->frequency[row] * log(precision)));
     }
 }
 
 static size_t target_column(const Problem *problem)
 {
-    return problem->shape->dense - 1;
+    return problem->layout->dense - 1;
 }
 
 // Returns the residual sum of squares, and leaves X'W(Xb - y) in `product`.
-static double residual_squares(const Problem *problem, Wide *b, Wide *product)
+static double residual_squares(const Problem *problem, DoubleDouble *b, DoubleDouble *product)
 {
-    b[target_column(problem)] = wide(-1);
+    b[target_column(problem)] = dd(-1);
     triangle_multiply(sums_gram(problem->sums), b, product);
-    double squares = kernels->wide_dot(b, product, problem->shape->columns).hi;
-    b[target_column(problem)] = wide(0);
+    double squares = kernels->dd_dot(b, product, problem->layout->columns).hi;
+    b[target_column(problem)] = dd(0);
     return squares < 0 ? 0 : squares;
 }
 
@@ -54,11 +54,11 @@ static bool mean_squared_error(const Objective *objective, const double *b, doub
 {
     (void)error;
     const Problem *problem = objective->problem;
-    size_t width = problem->shape->columns;
+    size_t width = problem->layout->columns;
     double weight = sums_weight(problem->sums);
-    Wide *exact = NEW(Wide, 2 * width), *product = exact + width;
+    DoubleDouble *exact = NEW(DoubleDouble, 2 * width), *product = exact + width;
     for (size_t j = 0; j < width; j++)
-        exact[j] = wide(b[j]);
+        exact[j] = dd(b[j]);
     *loss = residual_squares(problem, exact, product) / weight;
     for (size_t j = 0; j < width; j++)
         gradient[j] = 2 * product[j].hi / weight;
@@ -73,17 +73,17 @@ static double greatest_curvature(const Problem *problem)
     return 2;
 }
 
-static bool solve_by_descent(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
-                             Error *error)
+static bool solve_by_descent(const Problem *problem, const Selection *selection, DoubleDouble *b,
+                             Fit *fit, Error *error)
 {
     Objective objective = {.at = mean_squared_error, .problem = problem};
     if (!descend_gradient(&objective, selection, fit, error))
         return false;
-    size_t width = problem->shape->columns;
+    size_t width = problem->layout->columns;
     for (size_t j = 0; j < width; j++)
-        b[j] = wide(fit->estimate[j]);
+        b[j] = dd(fit->estimate[j]);
 
-    Wide *product = NEW(Wide, width);
+    DoubleDouble *product = NEW(DoubleDouble, width);
     residual_squares(problem, b, product);
     // A target with a vast mean cannot be fitted more closely than its own rounding.
     double loss_scale = fit->null_deviance + 1e-15 * fit->uncentred_squares;
@@ -92,8 +92,8 @@ static bool solve_by_descent(const Problem *problem, const Selection *selection,
     return true;
 }
 
-static bool solve_major_axis(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
-                             Error *error)
+static bool solve_major_axis(const Problem *problem, const Selection *selection, DoubleDouble *b,
+                             Fit *fit, Error *error)
 {
     const Sums *sums = problem->sums;
     size_t x = BIAS_COLUMN + 1, y = target_column(problem);
@@ -104,18 +104,17 @@ static bool solve_major_axis(const Problem *problem, const Selection *selection,
         return fail(error, "the reduced major axis has no direction, since the two columns are "
                            "uncorrelated or constant");
     double slope = copysign(sums_deviation(sums, y) / sums_deviation(sums, x), covariance);
-    b[x] = wide(slope);
-    b[BIAS_COLUMN] =
-        wide_subtract(wide(sums_mean(sums, y)), wide_product(slope, sums_mean(sums, x)));
+    b[x] = dd(slope);
+    b[BIAS_COLUMN] = dd_subtract(dd(sums_mean(sums, y)), dd_product(slope, sums_mean(sums, x)));
     return true;
 }
 
-static bool solve_normal_equations(const Problem *problem, const Selection *selection, Wide *b,
-                                   Fit *fit, Error *error)
+static bool solve_normal_equations(const Problem *problem, const Selection *selection,
+                                   DoubleDouble *b, Fit *fit, Error *error)
 {
     const Method *method = &problem->method;
-    Wide *moments = NEW(Wide, problem->shape->columns);
-    for (size_t j = 0; j < problem->shape->columns; j++)
+    DoubleDouble *moments = NEW(DoubleDouble, problem->layout->columns);
+    for (size_t j = 0; j < problem->layout->columns; j++)
         moments[j] = sums_product(problem->sums, j, target_column(problem));
     if (is_penalised(method)) {
         Penalty penalty;
@@ -135,7 +134,7 @@ static bool solve_normal_equations(const Problem *problem, const Selection *sele
     return true;
 }
 
-static bool solve(const Problem *problem, const Selection *selection, Wide *b, Fit *fit,
+static bool solve(const Problem *problem, const Selection *selection, DoubleDouble *b, Fit *fit,
                   Error *error)
 {
     if (problem->method.descent)
@@ -145,16 +144,16 @@ static bool solve(const Problem *problem, const Selection *selection, Wide *b, F
     return solve_normal_equations(problem, selection, b, fit, error);
 }
 
-static void record_solution(const Problem *problem, Wide *b, Fit *fit)
+static void record_solution(const Problem *problem, DoubleDouble *b, Fit *fit)
 {
-    size_t width = problem->shape->columns;
+    size_t width = problem->layout->columns;
     double *rounded = NEW(double, width);
     for (size_t j = 0; j < width; j++)
         rounded[j] = b[j].hi;
     fit_set_estimates(fit, problem, rounded);
     free(rounded);
 
-    Wide *product = NEW(Wide, width);
+    DoubleDouble *product = NEW(DoubleDouble, width);
     fit->deviance = residual_squares(problem, b, product);
     free(product);
 
@@ -193,7 +192,7 @@ static bool fit_linear(const Problem *problem, Fit *fit, Error *error)
     fit->uncentred_squares = sums_product(sums, y, y).hi;
     fit->null_deviance = sums_deviation(sums, y) > 0 ? sums_centred(sums, y, y).hi : 0;
 
-    Wide *b = NEW(Wide, problem->shape->columns);
+    DoubleDouble *b = NEW(DoubleDouble, problem->layout->columns);
     bool ok = solve(problem, &selection, b, fit, error);
     if (ok) {
         record_solution(problem, b, fit);

@@ -5,11 +5,11 @@
 void link_predictors(const Problem *problem, const Rows *rows, const double *b,
                      const double *offset, bool exact, double *out)
 {
-    const Shape *shape = problem->shape;
-    size_t width = shape->columns;
+    const RowLayout *layout = problem->layout;
+    size_t width = layout->columns;
     if (!has_equation_for_each_class(problem)) {
         for (size_t e = 0; e < problem->equations; e++)
-            rows_combine(shape, rows, b + e * width, offset, exact, out + e * rows->stride);
+            rows_combine(layout, rows, b + e * width, offset, exact, out + e * rows->stride);
         return;
     }
     // Only differences between classes count, and what they share may be large enough to cost
@@ -18,7 +18,7 @@ void link_predictors(const Problem *problem, const Rows *rows, const double *b,
     for (size_t e = 0; e < problem->equations; e++) {
         for (size_t j = 0; j < width; j++)
             differences[j] = b[e * width + j] - b[j];
-        rows_combine(shape, rows, differences, offset, exact, out + e * rows->stride);
+        rows_combine(layout, rows, differences, offset, exact, out + e * rows->stride);
     }
     free(differences);
 }
@@ -62,7 +62,7 @@ void softmax(const double *eta, size_t equations, size_t classes, size_t stride,
 
 void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact)
 {
-    const Family *family = problem->shape->family;
+    const Family *family = problem->layout->family;
     size_t equations = problem->equations, stride = rows->stride;
     size_t spare_arrays = equations + 3;
     size_t arrays = 2 * equations + spare_arrays + pair_count(equations);

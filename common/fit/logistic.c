@@ -80,7 +80,7 @@ static void derive_many_classes(Link *link, const Problem *problem, const Rows *
 
 static void derive(Link *link, const Problem *problem, const Rows *rows)
 {
-    if (problem->shape->has_trials)
+    if (problem->layout->has_trials)
         derive_trials(link, rows);
     else if (problem->class_count > 2)
         derive_many_classes(link, problem, rows);
@@ -103,17 +103,16 @@ static double entropy(double share)
 }
 
 // With trials, as in R: the binomial coefficient, and the loss at each row's own share.
-static void add_constants(LikelihoodConstants *total, const Shape *shape, const Rows *rows)
+static void add_constants(LikelihoodConstants *total, const RowLayout *layout, const Rows *rows)
 {
-    if (!shape->has_trials)
+    if (!layout->has_trials)
         return;
     for (size_t row = 0; row < rows->count; row++) {
         double trials = rows->trials[row], successes = trials * rows->target[row];
         double log_ways =
             log_factorial(trials) - log_factorial(successes) - log_factorial(trials - successes);
-        wide_accumulate(&total->log_factor, wide(rows->weight[row] / trials * log_ways));
-        wide_accumulate(&total->saturated_loss,
-                        wide(rows->weight[row] * entropy(rows->target[row])));
+        dd_accumulate(&total->log_factor, dd(rows->weight[row] / trials * log_ways));
+        dd_accumulate(&total->saturated_loss, dd(rows->weight[row] * entropy(rows->target[row])));
     }
 }
 

@@ -30,7 +30,7 @@ static size_t count_losers(const Problem *problem, const Rows *rows, const doubl
     const double tolerance = 1e-9;
     memset(scale, 0, rows->stride * sizeof *scale);
     for (size_t e = 0; e < problem->equations; e++)
-        rows_add_magnitudes(problem->shape, rows, step + e * problem->shape->columns, scale);
+        rows_add_magnitudes(problem->layout, rows, step + e * problem->layout->columns, scale);
     size_t losers = 0;
     for (size_t row = 0; row < rows->count; row++)
         if (gain[row] < -tolerance * scale[row])
@@ -41,19 +41,19 @@ static size_t count_losers(const Problem *problem, const Rows *rows, const doubl
 void measure_step(const Problem *problem, const Query *query, const Rows *rows, const Link *link,
                   Pass *part)
 {
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     const double *ones = rows_column(rows, BIAS_COLUMN);
     double *own_class = link->spare, *margin = own_class + rows->stride;
     double *gain = margin + rows->stride, *change = gain + rows->stride;
     link_predictors(problem, rows, query->step, NULL, query->exact, change);
 
     // Without classes there are no sides, and only the size of the change tells anything.
-    if (!shape->family->has_classes) {
+    if (!layout->family->has_classes) {
         for (size_t row = 0; row < rows->count; row++)
             part->effect.change = fmax(part->effect.change, fabs(change[row]));
         return;
     }
-    if (problem->class_count == 2 && !shape->has_trials && !query->certify) {
+    if (problem->class_count == 2 && !layout->has_trials && !query->certify) {
         part->contests = rows->count;
         kernels->step_effect(link->eta, change, rows->target, (double)problem->classes[1],
                              rows->stride, &part->effect);
@@ -62,7 +62,7 @@ void measure_step(const Problem *problem, const Query *query, const Rows *rows, 
 
     link_classes(problem, rows, own_class);
     for (size_t rival = 0; rival < problem->class_count; rival++) {
-        if (shape->has_trials)
+        if (layout->has_trials)
             classes_of_trials(rows, rival, own_class);
         for (size_t row = 0; row < rows->count; row++)
             if (own_class[row] != (double)rival)

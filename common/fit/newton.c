@@ -42,7 +42,7 @@ void newton_init(Newton *newton, Passes *passes, const Selection *selection, con
     for (size_t i = 0; i < selection->count; i++) {
         size_t number = selection->index[i];
         newton->b[number] = isfinite(start[number]) ? start[number] : 0;
-        if (has_large_offset(problem->sums, number % problem->shape->columns))
+        if (has_large_offset(problem->sums, number % problem->layout->columns))
             newton->exact = true;
     }
 }
@@ -122,7 +122,7 @@ double newton_change_bound(const Newton *newton, const double *direction)
 {
     double bound = 0;
     for (size_t i = 0; i < newton->size; i++)
-        bound += fabs(direction[i]) * newton->reach[i % newton->problem->shape->columns];
+        bound += fabs(direction[i]) * newton->reach[i % newton->problem->layout->columns];
     return bound;
 }
 
@@ -149,7 +149,7 @@ double newton_curb(double overshoot)
 
 static bool may_meet_separation(const Newton *newton)
 {
-    return newton->problem->shape->family->has_classes && !newton->penalty &&
+    return newton->problem->layout->family->has_classes && !newton->penalty &&
            newton->firth_strength == 0;
 }
 
@@ -178,7 +178,7 @@ bool newton_search(Newton *newton, const double *direction, double *length, Erro
 
 static bool find_plain_direction(const Newton *newton, double *direction)
 {
-    Wide *step = NEW(Wide, newton->size);
+    DoubleDouble *step = NEW(DoubleDouble, newton->size);
     cholesky_solve(&newton->factor, newton->pass.gradient, step);
     for (size_t i = 0; i < newton->size; i++)
         direction[i] = step[i].hi;
@@ -190,14 +190,14 @@ static bool find_plain_direction(const Newton *newton, double *direction)
 static bool find_penalised_direction(Newton *newton, double *direction)
 {
     const Triangle *hessian = pass_matrix(&newton->pass);
-    Wide *b = NEW(Wide, 2 * newton->size), *target = b + newton->size;
+    DoubleDouble *b = NEW(DoubleDouble, 2 * newton->size), *target = b + newton->size;
     for (size_t i = 0; i < newton->size; i++)
-        b[i] = wide(newton->b[i]);
+        b[i] = dd(newton->b[i]);
     triangle_multiply(hessian, b, target);
-    kernels->wide_add_all(newton->pass.gradient, target, newton->size);
+    kernels->dd_add_all(newton->pass.gradient, target, newton->size);
     bool found = penalty_minimise(newton->penalty, hessian, target, newton->selection, b);
     for (size_t i = 0; i < newton->size; i++)
-        direction[i] = wide_subtract(b[i], wide(newton->b[i])).hi;
+        direction[i] = dd_subtract(b[i], dd(newton->b[i])).hi;
     free(b);
     return found;
 }

@@ -6,7 +6,7 @@
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
 {
     if (!pass->gradient) {
-        pass->gradient = NEW(Wide, equations * width);
+        pass->gradient = NEW(DoubleDouble, equations * width);
         pass->pairs = NEW(Triangle, pair_count(equations));
         pass->equations = equations;
         pass->width = width;
@@ -14,15 +14,15 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
     memset(pass->gradient, 0, equations * width * sizeof *pass->gradient);
     for (size_t pair = 0; pair < pair_count(equations); pair++)
         triangle_clear(&pass->pairs[pair], matrix_width);
-    pass->loss = wide(0);
+    pass->loss = dd(0);
     pass->effect = (StepEffect){0};
     pass->contests = pass->losers = pass->decisive_rows = 0;
 }
 
 void pass_add(Pass *total, const Pass *part)
 {
-    wide_accumulate(&total->loss, part->loss);
-    kernels->wide_add_all(part->gradient, total->gradient, part->equations * part->width);
+    dd_accumulate(&total->loss, part->loss);
+    kernels->dd_add_all(part->gradient, total->gradient, part->equations * part->width);
     for (size_t pair = 0; pair < pair_count(part->equations); pair++)
         triangle_add(&total->pairs[pair], &part->pairs[pair]);
     StepEffect *effect = &total->effect;
@@ -51,7 +51,7 @@ void pass_balance(Pass *pass)
     // The first gradient is minus the sum of the others.
     memset(pass->gradient, 0, pass->width * sizeof *pass->gradient);
     for (size_t e = 1; e < pass->equations; e++)
-        kernels->wide_axpy(wide(-1), pass->gradient + e * pass->width, pass->gradient, pass->width);
+        kernels->dd_axpy(dd(-1), pass->gradient + e * pass->width, pass->gradient, pass->width);
 
     // Each diagonal block is minus the sum of the others in its row.
     size_t cells = triangle_start(pass->pairs->size);
@@ -61,7 +61,7 @@ void pass_balance(Pass *pass)
         for (size_t f = 0; f < pass->equations; f++) {
             const Triangle *other = &pass->pairs[pair_number(larger(e, f), smaller(e, f))];
             if (f != e)
-                kernels->wide_axpy(wide(-1), other->cells, own->cells, cells);
+                kernels->dd_axpy(dd(-1), other->cells, own->cells, cells);
         }
     }
 }
@@ -94,9 +94,9 @@ static void add_firth_terms(const Problem *problem, const CovarianceRoot *invers
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
     double *variance = link->spare, *class_place = variance + rows->stride;
-    root_variances(inverse, problem->shape, rows, variance, &worker->visit.scratch);
+    root_variances(inverse, problem->layout, rows, variance, &worker->visit.scratch);
     link_classes(problem, rows, class_place);
-    const double *y = problem->shape->has_trials ? rows->target : class_place;
+    const double *y = problem->layout->has_trials ? rows->target : class_place;
     for (size_t row = 0; row < rows->count; row++) {
         double leverage = link->curvature[row] * variance[row];
         double share = leverage / rows->weight[row];
@@ -114,7 +114,7 @@ static void inflate_by_leverage(const Problem *problem, const CovarianceRoot *in
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
     double *variance = link->spare;
-    root_variances(inverse, problem->shape, rows, variance, &worker->visit.scratch);
+    root_variances(inverse, problem->layout, rows, variance, &worker->visit.scratch);
     for (size_t row = 0; row < rows->count; row++) {
         double rest = 1 - link->curvature[row] / rows->frequency[row] * variance[row];
         if (rest < least_rest)
@@ -151,8 +151,8 @@ static void sum_gradient(const Problem *problem, const Query *query, Worker *wor
 {
     const Rows *rows = &worker->visit.rows;
     for (size_t e = 0; e < problem->equations; e++)
-        rows_project(problem->shape, rows, worker->link.residual + e * rows->stride, query->exact,
-                     worker->part.gradient + e * problem->shape->columns);
+        rows_project(problem->layout, rows, worker->link.residual + e * rows->stride, query->exact,
+                     worker->part.gradient + e * problem->layout->columns);
 }
 
 // The dense columns' part of the matrix. The levels' part waits for the chunk's turn: see gram.h.
@@ -161,16 +161,16 @@ static void sum_chunk(void *context, void *state)
     const Passes *passes = context;
     const Problem *problem = passes->problem;
     const Query *query = passes->query;
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
     Pass *part = &worker->part;
     bool has_matrix = query->matrix != MATRIX_NONE;
 
-    pass_clear(part, problem->equations, shape->columns, has_matrix ? shape->dense : 0);
+    pass_clear(part, problem->equations, layout->columns, has_matrix ? layout->dense : 0);
     link_rows(link, problem, rows, query->b, query->exact);
-    part->loss = wide(link->loss);
+    part->loss = dd(link->loss);
     if (query->matrix == MATRIX_SCORES) {
         if (query->inverse)
             inflate_by_leverage(problem, query->inverse, worker);
@@ -184,7 +184,7 @@ static void sum_chunk(void *context, void *state)
     }
     if (has_matrix)
         for (size_t pair = 0; pair < pair_count(problem->equations); pair++)
-            gram_add_dense(&part->pairs[pair], shape, rows, link->curvature + pair * rows->stride,
+            gram_add_dense(&part->pairs[pair], layout, rows, link->curvature + pair * rows->stride,
                            query->exact, &worker->visit.scratch);
     if (query->step)
         measure_step(problem, query, rows, link, part);
@@ -200,7 +200,7 @@ static bool add_chunk(void *context, void *state, Error *error)
     if (passes->query->matrix == MATRIX_NONE)
         return true;
     for (size_t pair = 0; pair < pair_count(worker->part.equations); pair++)
-        gram_add_levels(&passes->total->pairs[pair], passes->problem->shape, rows,
+        gram_add_levels(&passes->total->pairs[pair], passes->problem->layout, rows,
                         worker->link.curvature + pair * rows->stride, passes->query->exact,
                         &worker->visit.scratch);
     return true;
@@ -222,7 +222,7 @@ void passes_init(Passes *passes, const Problem *problem)
 bool passes_run(Passes *passes, const Query *query, Pass *pass, Error *error)
 {
     const Problem *problem = passes->problem;
-    size_t width = problem->shape->columns;
+    size_t width = problem->layout->columns;
     pass_clear(pass, problem->equations, width, query->matrix == MATRIX_NONE ? 0 : width);
     passes->query = query;
     passes->total = pass;

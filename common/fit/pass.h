@@ -28,8 +28,9 @@ struct Query {
 
 // Zeroed, it is empty.
 struct Pass {
-    Wide loss;
-    Wide *gradient;  // of the log-likelihood, so it points uphill; not with a sandwich's meat
+    DoubleDouble loss;
+    DoubleDouble
+        *gradient;   // of the log-likelihood, so it points uphill; not with a sandwich's meat
     Triangle *pairs; // the matrix, for each pair of equations
     size_t equations, width;
 

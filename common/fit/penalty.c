@@ -7,20 +7,20 @@
 
 void penalty_make(Penalty *penalty, const Problem *problem, double l1, double l2)
 {
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     size_t size = coefficient_count(problem);
-    double *scale = NEW(double, shape->columns);
-    for (size_t j = BIAS_COLUMN + 1; j < shape->dense; j++)
+    double *scale = NEW(double, layout->columns);
+    for (size_t j = BIAS_COLUMN + 1; j < layout->dense; j++)
         scale[j] = sums_deviation(problem->sums, j);
-    for (const Factor *factor = shape->factors; factor < shape->factors + shape->factor_count;
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->factor_count;
          factor++)
         for (size_t level = 0; level < factor->levels; level++)
             scale[factor->column[level]] =
                 factor->partner == BIAS_COLUMN ? 1 : scale[factor->partner];
     *penalty = (Penalty){NEW(double, size), NEW(double, size), size, l1 > 0};
     for (size_t i = 0; i < size; i++) {
-        penalty->l1[i] = l1 * scale[i % shape->columns];
-        penalty->l2[i] = l2 * scale[i % shape->columns] * scale[i % shape->columns];
+        penalty->l1[i] = l1 * scale[i % layout->columns];
+        penalty->l2[i] = l2 * scale[i % layout->columns] * scale[i % layout->columns];
     }
     free(scale);
 }
@@ -48,9 +48,9 @@ double penalty_at(const Penalty *penalty, const double *b)
 typedef struct {
     const Penalty *penalty;
     const Triangle *a;
-    const Wide *target;
+    const DoubleDouble *target;
     const Selection *selection;
-    Wide *b, *pull; // the pull is target - Ab
+    DoubleDouble *b, *pull; // the pull is target - Ab
     Cholesky factor;
 
     // With the unpenalised coefficients always at their best, doubles are enough for the rest.
@@ -71,22 +71,23 @@ static void reduce(Lasso *lasso)
     }
     size_t count = lasso->count;
     cholesky_factor(&lasso->factor, lasso->a, NULL, unpenalised, width);
-    Wide *shared = NEW(Wide, (count + 1) * width), *target_shared = shared + count * width;
+    DoubleDouble *shared = NEW(DoubleDouble, (count + 1) * width),
+                 *target_shared = shared + count * width;
     cholesky_forward(&lasso->factor, lasso->target, target_shared);
     lasso->reduced = NEW(double, count *count);
     for (size_t i = 0; i < count; i++) {
         size_t own = lasso->index[i];
-        Wide *row = shared + i * width;
+        DoubleDouble *row = shared + i * width;
         for (size_t k = 0; k < width; k++)
             lasso->pull[unpenalised[k]] = *triangle_at(lasso->a, own, unpenalised[k]);
         cholesky_forward(&lasso->factor, lasso->pull, row);
         for (size_t j = 0; j <= i; j++)
             lasso->reduced[i * count + j] = lasso->reduced[j * count + i] =
-                wide_subtract(*triangle_at(lasso->a, own, lasso->index[j]),
-                              kernels->wide_dot(row, shared + j * width, width))
+                dd_subtract(*triangle_at(lasso->a, own, lasso->index[j]),
+                            kernels->dd_dot(row, shared + j * width, width))
                     .hi;
         lasso->reduced_target[i] =
-            wide_subtract(lasso->target[own], kernels->wide_dot(row, target_shared, width)).hi;
+            dd_subtract(lasso->target[own], kernels->dd_dot(row, target_shared, width)).hi;
         lasso->ridge[own] += 1e-13 * lasso->reduced[i * count + i];
     }
     free(shared);
@@ -117,7 +118,7 @@ static void descend(Lasso *lasso)
                               : 0;
             if ((best == 0) != (old == 0))
                 quiet_sweeps = 0;
-            lasso->b[own] = wide(best);
+            lasso->b[own] = dd(best);
             move_coordinate(lasso, i, best - old, pull);
         }
     }
@@ -128,14 +129,14 @@ static void find_pull(Lasso *lasso)
 {
     triangle_multiply(lasso->a, lasso->b, lasso->pull);
     for (size_t i = 0; i < lasso->a->size; i++)
-        lasso->pull[i] = wide_subtract(lasso->target[i], lasso->pull[i]);
+        lasso->pull[i] = dd_subtract(lasso->target[i], lasso->pull[i]);
 }
 
 // One Newton step on the coefficients that are not zero. False if it stopped at a change of sign.
 static bool step_within_signs(Lasso *lasso)
 {
     const Penalty *penalty = lasso->penalty;
-    Wide *b = lasso->b, *step = lasso->pull;
+    DoubleDouble *b = lasso->b, *step = lasso->pull;
     size_t *active = NEW(size_t, lasso->selection->count), count = 0, stopper = SIZE_MAX;
     find_pull(lasso);
     for (size_t i = 0; i < lasso->selection->count; i++) {
@@ -143,8 +144,8 @@ static bool step_within_signs(Lasso *lasso)
         if (b[own].hi == 0 && penalty->l1[own] > 0)
             continue;
         active[count++] = own;
-        step[own] = wide_subtract(step[own], wide_add(wide_multiply(wide(penalty->l2[own]), b[own]),
-                                                      wide(copysign(penalty->l1[own], b[own].hi))));
+        step[own] = dd_subtract(step[own], dd_add(dd_multiply(dd(penalty->l2[own]), b[own]),
+                                                  dd(copysign(penalty->l1[own], b[own].hi))));
     }
     if (count != lasso->factor.count ||
         memcmp(active, lasso->factor.index, count * sizeof *active) != 0)
@@ -160,8 +161,8 @@ static bool step_within_signs(Lasso *lasso)
     }
     for (size_t i = 0; i < count; i++)
         b[active[i]] = active[i] == stopper
-                           ? wide(0)
-                           : wide_add(b[active[i]], wide_multiply(wide(length), step[active[i]]));
+                           ? dd(0)
+                           : dd_add(b[active[i]], dd_multiply(dd(length), step[active[i]]));
     free(active);
     return stopper == SIZE_MAX;
 }
@@ -194,13 +195,13 @@ static bool solve_lasso(Lasso *lasso)
     return false;
 }
 
-bool penalty_minimise(const Penalty *penalty, const Triangle *a, const Wide *target,
-                      const Selection *selection, Wide *b)
+bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDouble *target,
+                      const Selection *selection, DoubleDouble *b)
 {
     Lasso lasso = {.penalty = penalty, .a = a, .target = target, .selection = selection, .b = b};
     bool converged = true;
     if (penalty->sparse) {
-        lasso.pull = NEW(Wide, a->size);
+        lasso.pull = NEW(DoubleDouble, a->size);
         lasso.index = NEW(size_t, selection->count);
         lasso.reduced_target = NEW(double, selection->count);
         lasso.ridge = COPY_OF(penalty->l2, penalty->size);

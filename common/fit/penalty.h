@@ -17,5 +17,5 @@ double penalty_at(const Penalty *penalty, const double *b);
 
 // Moves the selected entries of `b` to the minimum of b'Ab / 2 - target'b + penalty. The others
 // must be 0. False if that did not converge.
-bool penalty_minimise(const Penalty *penalty, const Triangle *a, const Wide *target,
-                      const Selection *selection, Wide *b);
+bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDouble *target,
+                      const Selection *selection, DoubleDouble *b);

@@ -1,7 +1,7 @@
 // What a solver is given: numbers only. No solver changes it, or copies it.
 //
 // A model has one equation, or one for each class but the first (for all, if penalised).
-// The coefficient of column j in equation e is number e * shape->columns + j.
+// The coefficient of column j in equation e is number e * layout->columns + j.
 #pragma once
 
 #include "fit/dataset.h"
@@ -47,7 +47,7 @@ typedef struct {
 } IterationObserver;
 
 struct Problem {
-    const Shape *shape;
+    const RowLayout *layout;
     const Sums *sums;
     Dataset data;
     RemoteRows remote; // zeroed, the rows are `data`
@@ -83,7 +83,7 @@ static inline bool has_equation_for_each_class(const Problem *problem)
 
 static inline size_t coefficient_count(const Problem *problem)
 {
-    return problem->equations * problem->shape->columns;
+    return problem->equations * problem->layout->columns;
 }
 
 // Of the class at that place in `classes`.
@@ -95,8 +95,8 @@ static inline double class_weight(const Problem *problem, size_t place)
 // Whether the weights say how rows were sampled, and so nothing of how much each tells.
 static inline bool has_sampling_weights(const Problem *problem)
 {
-    const Shape *shape = problem->shape;
-    return !shape->family->has_dispersion && (shape->weighted || problem->method.balanced);
+    const RowLayout *layout = problem->layout;
+    return !layout->family->has_dispersion && (layout->weighted || problem->method.balanced);
 }
 
 static inline void report_iteration(const Problem *problem, size_t iteration, double mean_loss)

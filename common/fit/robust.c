@@ -65,7 +65,7 @@ static bool find_by_windows(const Problem *problem, const Cholesky *bread, Fit *
 // The variance of a row's residual, for each unit of its weight, or near enough.
 static double noise_of(const Problem *problem, const Fit *fit)
 {
-    if (problem->shape->family->has_dispersion)
+    if (problem->layout->family->has_dispersion)
         return fit->sigma * fit->sigma;
     return sums_unit_weight(problem->sums);
 }
@@ -109,10 +109,10 @@ static void blank_undetermined_errors(const Problem *problem, const Cholesky *br
     }
     root_free(&classical);
 
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     for (size_t e = 0; e < fit->equations; e++)
-        for (size_t f = 0; f < shape->factor_count; f++)
-            blank_if_reference_has_no_scores(problem, fit, meat, &shape->factors[f],
+        for (size_t f = 0; f < layout->factor_count; f++)
+            blank_if_reference_has_no_scores(problem, fit, meat, &layout->factors[f],
                                              e * fit->width);
 }
 
@@ -124,7 +124,7 @@ static bool find_by_clusters(const Problem *problem, const Cholesky *bread, Fit 
         ok = fail_for_want_of_rows(error);
     if (ok) {
         double clusters = (double)fit->clusters, factor = clusters / (clusters - 1);
-        if (problem->shape->family->has_dispersion)
+        if (problem->layout->family->has_dispersion)
             factor *= (sums_frequency(problem->sums) - 1) / fit->df_residual;
         root_of_sandwich(&fit->root, meat.size, bread, &meat, sqrt(factor));
         fit_find_standard_errors(fit);

@@ -48,7 +48,7 @@ void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky 
     Cholesky factor = {0};
     cholesky_factor(&factor, meat, NULL, bread->index, bread->count);
     root_init(root, coefficients, factor.rank);
-    Wide *column = NEW(Wide, coefficients);
+    DoubleDouble *column = NEW(DoubleDouble, coefficients);
     size_t place = 0;
     for (size_t j = 0; j < factor.count; j++) {
         if (!factor.kept[j])
@@ -104,17 +104,17 @@ static void add_lone_entries(const CovarianceRoot *root, const SpreadPart *part,
     }
 }
 
-void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out,
-                    Buffer *scratch)
+void root_variances(const CovarianceRoot *root, const RowLayout *layout, const Rows *rows,
+                    double *out, Buffer *scratch)
 {
-    size_t numbers = shape_numbers(shape), count = numbers + shape->factor_count;
+    size_t numbers = layout_numbers(layout), count = numbers + layout->factor_count;
     SpreadPart *parts = scratch_aligned(
-        scratch, count * sizeof *parts + shape->factor_count * rows->count * sizeof(uint32_t));
+        scratch, count * sizeof *parts + layout->factor_count * rows->count * sizeof(uint32_t));
     uint32_t *which = (uint32_t *)(parts + count);
     for (size_t j = 0; j < numbers; j++)
         parts[j] = (SpreadPart){rows_column(rows, j), NULL, (uint32_t)j, leading_zeros(root, j)};
-    for (size_t f = 0; f < shape->factor_count; f++, which += rows->count) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++, which += rows->count) {
+        const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         for (size_t row = 0; row < rows->count; row++)
             which[row] = codes[row] < 0 ? BIAS_COLUMN : factor->column[codes[row]];

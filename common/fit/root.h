@@ -27,5 +27,5 @@ void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 
 // x'Vx for each row x, in the first equation.
-void root_variances(const CovarianceRoot *root, const Shape *shape, const Rows *rows, double *out,
-                    Buffer *scratch);
+void root_variances(const CovarianceRoot *root, const RowLayout *layout, const Rows *rows,
+                    double *out, Buffer *scratch);

@@ -16,23 +16,23 @@ typedef struct {
     size_t code_arrays;
 } ArrayPlaces;
 
-static ArrayPlaces places_for(const Shape *shape)
+static ArrayPlaces places_for(const RowLayout *layout)
 {
     ArrayPlaces places = {.weight = BIAS_COLUMN, .frequency = BIAS_COLUMN, .trials = BIAS_COLUMN};
-    size_t next = shape_numbers(shape);
+    size_t next = layout_numbers(layout);
     places.target = next++;
-    if (shape_has_weights(shape))
+    if (layout_has_weights(layout))
         places.weight = next++;
-    if (shape->counted)
+    if (layout->counted)
         places.frequency = next++;
-    if (shape->has_trials)
+    if (layout->has_trials)
         places.trials = next++;
-    if (shape->has_offset)
+    if (layout->has_offset)
         places.offset = next++;
     places.double_arrays = next;
 
-    next = shape->categories;
-    if (shape->grouped)
+    next = layout->categories;
+    if (layout->grouped)
         places.group = next++;
     places.code_arrays = next;
     return places;
@@ -44,10 +44,10 @@ static size_t chunk_size(ArrayPlaces places, size_t stride)
     return sizeof(ChunkHeader) + stride * row_size;
 }
 
-Rows rows_at(const Shape *shape, void *bytes)
+Rows rows_at(const RowLayout *layout, void *bytes)
 {
     ChunkHeader *header = bytes;
-    ArrayPlaces places = places_for(shape);
+    ArrayPlaces places = places_for(layout);
     size_t stride = round_up(header->count, ROW_GROUP);
     Rows rows = {.count = header->count,
                  .stride = stride,
@@ -57,28 +57,28 @@ Rows rows_at(const Shape *shape, void *bytes)
     rows.weight = rows_column(&rows, places.weight);
     rows.frequency = rows_column(&rows, places.frequency);
     rows.trials = rows_column(&rows, places.trials);
-    if (shape->has_offset)
+    if (layout->has_offset)
         rows.offset = rows_column(&rows, places.offset);
     rows.codes = (int32_t *)rows_column(&rows, places.double_arrays);
-    if (shape->grouped)
+    if (layout->grouped)
         rows.group = rows_codes(&rows, places.group);
     return rows;
 }
 
-Rows rows_make(const Shape *shape, size_t count, Buffer *memory)
+Rows rows_make(const RowLayout *layout, size_t count, Buffer *memory)
 {
-    size_t size = chunk_size(places_for(shape), round_up(count, ROW_GROUP));
+    size_t size = chunk_size(places_for(layout), round_up(count, ROW_GROUP));
     ChunkHeader *header = scratch_aligned(memory, size);
     memset(header, 0, sizeof *header);
     header->count = count;
-    Rows rows = rows_at(shape, header);
-    rows_clear_padding(shape, &rows);
+    Rows rows = rows_at(layout, header);
+    rows_clear_padding(layout, &rows);
     return rows;
 }
 
-void rows_clear_padding(const Shape *shape, const Rows *rows)
+void rows_clear_padding(const RowLayout *layout, const Rows *rows)
 {
-    ArrayPlaces places = places_for(shape);
+    ArrayPlaces places = places_for(layout);
     for (size_t row = rows->count; row < rows->stride; row++) {
         for (size_t i = 0; i < places.double_arrays; i++)
             rows_column(rows, i)[row] = 0;
@@ -87,11 +87,11 @@ void rows_clear_padding(const Shape *shape, const Rows *rows)
     }
 }
 
-Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
+Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,
                  Buffer *memory)
 {
-    ArrayPlaces places = places_for(shape);
-    Rows chosen = rows_make(shape, count, memory);
+    ArrayPlaces places = places_for(layout);
+    Rows chosen = rows_make(layout, count, memory);
     for (size_t i = 0; i < places.double_arrays; i++) {
         const double *from = rows_column(rows, i);
         double *to = rows_column(&chosen, i);
@@ -107,35 +107,35 @@ Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, s
     return chosen;
 }
 
-void rows_combine(const Shape *shape, const Rows *rows, const double *b, const double *offset,
+void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, const double *offset,
                   bool exact, double *out)
 {
     if (offset)
         memcpy(out, offset, rows->stride * sizeof *out);
     else
         memset(out, 0, rows->stride * sizeof *out);
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         for (size_t row = 0; row < rows->count; row++)
             out[row] += codes[row] < 0 ? NAN : b[factor->column[codes[row]]] * values[row];
     }
-    Matrix x = rows_matrix(rows, shape_numbers(shape));
+    Matrix x = rows_matrix(rows, layout_numbers(layout));
     kernels->combine(&x, b, exact, out);
 }
 
-void rows_add_magnitudes(const Shape *shape, const Rows *rows, const double *b, double *out)
+void rows_add_magnitudes(const RowLayout *layout, const Rows *rows, const double *b, double *out)
 {
-    for (size_t j = 0; j < shape_numbers(shape); j++) {
+    for (size_t j = 0; j < layout_numbers(layout); j++) {
         if (b[j] == 0)
             continue;
         const double *values = rows_column(rows, j);
         for (size_t row = 0; row < rows->count; row++)
             out[row] += fabs(b[j] * values[row]);
     }
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         for (size_t row = 0; row < rows->count; row++)
@@ -144,18 +144,18 @@ void rows_add_magnitudes(const Shape *shape, const Rows *rows, const double *b, 
     }
 }
 
-void rows_project(const Shape *shape, const Rows *rows, const double *r, bool exact, Wide *out)
+void rows_project(const RowLayout *layout, const Rows *rows, const double *r, bool exact,
+                  DoubleDouble *out)
 {
-    Matrix x = rows_matrix(rows, shape_numbers(shape));
+    Matrix x = rows_matrix(rows, layout_numbers(layout));
     kernels->project(&x, r, exact, out);
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
         if (exact) {
             for (size_t row = 0; row < rows->count; row++)
-                wide_accumulate(&out[factor->column[codes[row]]],
-                                wide_product(r[row], values[row]));
+                dd_accumulate(&out[factor->column[codes[row]]], dd_product(r[row], values[row]));
         } else {
             for (size_t row = 0; row < rows->count; row++)
                 out[factor->column[codes[row]]].hi += r[row] * values[row];

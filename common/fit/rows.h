@@ -19,7 +19,7 @@ typedef struct {
 
 // While a design is read, levels are added by the thread whose turn it is to merge. The others
 // meanwhile may read any field but `columns` and the factors' `column` and `levels`.
-struct Shape {
+struct RowLayout {
     const Family *family;
     size_t dense;   // the bias, the numbers and, for least squares, the target less the offset
     size_t columns; // those, and the levels
@@ -34,7 +34,7 @@ struct Shape {
 //             '-------------------------- doubles -------------------------'  '- int32_t -'
 //
 // Each array is `stride` long, and 0 past `count`. Those from `weight` on are there only if the
-// shape needs them. Stored rows never change, so any number of threads may read them.
+// layout needs them. Stored rows never change, so any number of threads may read them.
 struct Rows {
     size_t count, stride;
     double *dense;
@@ -49,12 +49,12 @@ struct Rows {
 };
 
 // The padding is set, and the rest left to the caller.
-Rows rows_make(const Shape *shape, size_t count, Buffer *memory);
-Rows rows_at(const Shape *shape, void *bytes);
-void rows_clear_padding(const Shape *shape, const Rows *rows);
+Rows rows_make(const RowLayout *layout, size_t count, Buffer *memory);
+Rows rows_at(const RowLayout *layout, void *bytes);
+void rows_clear_padding(const RowLayout *layout, const Rows *rows);
 
 // A copy of the rows listed.
-Rows rows_select(const Shape *shape, const Rows *rows, const uint32_t *listed, size_t count,
+Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,
                  Buffer *memory);
 
 static inline double *rows_column(const Rows *rows, size_t column)
@@ -73,24 +73,25 @@ static inline Matrix rows_matrix(const Rows *rows, size_t columns)
 }
 
 // Whether rows may differ in weight, and so have an array for it.
-static inline bool shape_has_weights(const Shape *shape)
+static inline bool layout_has_weights(const RowLayout *layout)
 {
-    return shape->weighted || shape->counted || shape->has_trials;
+    return layout->weighted || layout->counted || layout->has_trials;
 }
 
 // The dense columns that can have a coefficient: all but a target.
-static inline size_t shape_numbers(const Shape *shape)
+static inline size_t layout_numbers(const RowLayout *layout)
 {
-    return shape->family->is_least_squares ? shape->dense - 1 : shape->dense;
+    return layout->family->is_least_squares ? layout->dense - 1 : layout->dense;
 }
 
 // out = offset + X b, where b has an entry for every column. `offset` may be NULL.
 // A row with a level code below 0 gives NaN.
-void rows_combine(const Shape *shape, const Rows *rows, const double *b, const double *offset,
+void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, const double *offset,
                   bool exact, double *out);
 
 // out = |X| |b|: how large X b could have been, had none of its parts cancelled. Adds to `out`.
-void rows_add_magnitudes(const Shape *shape, const Rows *rows, const double *b, double *out);
+void rows_add_magnitudes(const RowLayout *layout, const Rows *rows, const double *b, double *out);
 
 // out += X'r.
-void rows_project(const Shape *shape, const Rows *rows, const double *r, bool exact, Wide *out);
+void rows_project(const RowLayout *layout, const Rows *rows, const double *r, bool exact,
+                  DoubleDouble *out);

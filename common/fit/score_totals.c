@@ -19,7 +19,7 @@ typedef struct {
 
     double *recent_scores; // of the last lags + 1 rows, in a ring
     double *leaving;
-    Wide *window_total;
+    DoubleDouble *window_total;
     size_t rows_seen;
 } Totals;
 
@@ -43,16 +43,16 @@ static void release_worker(void *state)
 
 static void add_score(const Problem *problem, const Worker *worker, size_t row, double *total)
 {
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     const Rows *rows = &worker->visit.rows;
-    size_t numbers = shape_numbers(shape);
+    size_t numbers = layout_numbers(layout);
     for (size_t e = 0; e < problem->equations; e++) {
         double residual = worker->link.residual[e * rows->stride + row];
-        double *own = total + e * shape->columns;
+        double *own = total + e * layout->columns;
         for (size_t j = 0; j < numbers; j++)
             own[j] += residual * rows_column(rows, j)[row];
-        for (size_t f = 0; f < shape->factor_count; f++) {
-            const Factor *factor = &shape->factors[f];
+        for (size_t f = 0; f < layout->factor_count; f++) {
+            const Factor *factor = &layout->factors[f];
             size_t column = factor->column[rows_codes(rows, factor->category)[row]];
             own[column] += residual * rows_column(rows, factor->partner)[row];
         }
@@ -151,7 +151,7 @@ static void slide_window(Totals *totals, const Worker *worker, size_t row)
 
     double *vector = next_vector(totals);
     for (size_t i = 0; i < totals->size; i++) {
-        wide_accumulate(&totals->window_total[i], wide_sum(score[i], -totals->leaving[i]));
+        dd_accumulate(&totals->window_total[i], dd_sum(score[i], -totals->leaving[i]));
         vector[i * GRAM_TILE] = totals->window_total[i].hi;
     }
 }
@@ -171,7 +171,7 @@ bool sum_window_scores(const Problem *problem, const double *b, Triangle *meat, 
     Totals totals = start_totals(problem, b, meat);
     totals.recent_scores = NEW(double, (lags + 1) * totals.size);
     totals.leaving = NEW(double, totals.size);
-    totals.window_total = NEW(Wide, totals.size);
+    totals.window_total = NEW(DoubleDouble, totals.size);
     bool ok = visit_rows(&totals, add_to_window, error);
     for (size_t lag = 0; lag < lags; lag++)
         slide_window(&totals, NULL, 0);

@@ -25,7 +25,7 @@ void secants_free(Secants *secants)
     free(secants->score);
 }
 
-void secants_update(Secants *secants, const double *step, const Wide *score, bool telling)
+void secants_update(Secants *secants, const double *step, const DoubleDouble *score, bool telling)
 {
     double *move = secants->moves + secants->remembered % MEMORY * secants->size;
     double *fall = secants->falls + secants->remembered % MEMORY * secants->size;
@@ -51,9 +51,9 @@ double secants_direction(const Secants *secants, const Cholesky *metric, double 
         for (size_t i = 0; i < size; i++)
             direction[i] -= share[back] * secants->falls[at + i];
     }
-    Wide *pull = NEW(Wide, 2 * size), *solved = pull + size;
+    DoubleDouble *pull = NEW(DoubleDouble, 2 * size), *solved = pull + size;
     for (size_t i = 0; i < size; i++)
-        pull[i] = wide(direction[i]);
+        pull[i] = dd(direction[i]);
     cholesky_solve(metric, pull, solved);
     for (size_t i = 0; i < size; i++)
         direction[i] = solved[i].hi / scale;

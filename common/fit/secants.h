@@ -14,7 +14,7 @@ void secants_init(Secants *secants, size_t size);
 void secants_free(Secants *secants);
 
 // Takes the score after a step. Unless the step is `telling`, the memory starts afresh.
-void secants_update(Secants *secants, const double *step, const Wide *score, bool telling);
+void secants_update(Secants *secants, const double *step, const DoubleDouble *score, bool telling);
 
 // Sets the next step, for a rough Hessian of `scale` times the matrix that `metric` factors.
 // Returns the step's product with the score: the distance left, squared, in standard errors.

@@ -2,23 +2,23 @@
 
 #include "base/memory.h"
 
-static const Factor *largest_factor(const Shape *shape)
+static const Factor *largest_factor(const RowLayout *layout)
 {
     const Factor *largest = NULL;
-    for (size_t f = 0; f < shape->factor_count; f++)
-        if (!largest || shape->factors[f].levels > largest->levels)
-            largest = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++)
+        if (!largest || layout->factors[f].levels > largest->levels)
+            largest = &layout->factors[f];
     return largest;
 }
 
 // Levels come before dense columns, and the largest factor's first: its block is diagonal.
 // The caller frees the list.
-static size_t *in_cheap_order(const Shape *shape, const size_t *columns, size_t count)
+static size_t *in_cheap_order(const RowLayout *layout, const size_t *columns, size_t count)
 {
     enum { DENSE, LEVEL, LARGEST };
-    char *kind = NEW(char, shape->columns);
-    memset(kind + shape->dense, LEVEL, shape->columns - shape->dense);
-    const Factor *largest = largest_factor(shape);
+    char *kind = NEW(char, layout->columns);
+    memset(kind + layout->dense, LEVEL, layout->columns - layout->dense);
+    const Factor *largest = largest_factor(layout);
     if (largest)
         for (size_t level = 0; level < largest->levels; level++)
             kind[largest->column[level]] = LARGEST;
@@ -44,7 +44,7 @@ static size_t list_kept(const Cholesky *factor, size_t *columns)
 static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns,
                            size_t count)
 {
-    size_t *order = in_cheap_order(problem->shape, columns, count);
+    size_t *order = in_cheap_order(problem->layout, columns, count);
     cholesky_factor(factor, sums_gram(problem->sums), NULL, order, count);
     free(order);
 }
@@ -54,7 +54,7 @@ static size_t list_independent(Cholesky *factor, const Problem *problem, size_t 
 {
     factor_cheaply(factor, problem, problem->columns, problem->count);
     if (factor->rank < problem->count) {
-        if (problem->shape->factor_count)
+        if (problem->layout->factor_count)
             cholesky_factor(factor, sums_gram(problem->sums), NULL, problem->columns,
                             problem->count);
         size_t kept = list_kept(factor, columns);
@@ -77,7 +77,7 @@ static size_t list_varying(const Problem *problem, size_t *columns)
     for (size_t i = 0; i < problem->count; i++)
         if (!is_idle(problem, problem->columns[i]))
             columns[count++] = problem->columns[i];
-    size_t *order = in_cheap_order(problem->shape, columns, count);
+    size_t *order = in_cheap_order(problem->layout, columns, count);
     memcpy(columns, order, count * sizeof *order);
     free(order);
     return count;
@@ -97,7 +97,7 @@ static void make_alias_test(const Selection *selection, const Problem *problem, 
         if (fit->status[problem->columns[i]] == COEFFICIENT_ALIASED)
             aliased[count++] = problem->columns[i];
     if (count)
-        alias_test_make(&fit->aliases, problem->shape, problem->sums, &selection->gram, aliased,
+        alias_test_make(&fit->aliases, problem->layout, problem->sums, &selection->gram, aliased,
                         count);
     free(aliased);
 }
@@ -110,7 +110,7 @@ void selection_make(Selection *selection, const Problem *problem, Fit *fit)
     size_t count = penalised ? list_varying(problem, columns)
                              : list_independent(&selection->gram, problem, columns);
 
-    fit_init(fit, problem->equations, problem->shape->columns);
+    fit_init(fit, problem->equations, problem->layout->columns);
     fit->rank = problem->equations * count;
     set_status(fit, problem->references, problem->reference_count, COEFFICIENT_REFERENCE);
     set_status(fit, problem->columns, problem->count, COEFFICIENT_ALIASED);
@@ -146,14 +146,14 @@ void selection_free(Selection *selection)
 
 double *column_reaches(const Problem *problem)
 {
-    const Shape *shape = problem->shape;
-    double *reach = NEW(double, shape->columns);
-    for (size_t j = 0; j < shape->dense; j++) {
+    const RowLayout *layout = problem->layout;
+    double *reach = NEW(double, layout->columns);
+    for (size_t j = 0; j < layout->dense; j++) {
         Extent range = sums_range(problem->sums, j);
         reach[j] = fmax(fabs(range.least), fabs(range.most));
     }
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         for (size_t level = 0; level < factor->levels; level++)
             reach[factor->column[level]] = reach[factor->partner];
     }

@@ -13,7 +13,7 @@ static const double dying_share = 1e-3;          // of the best gain, for one co
 
 static void name_columns(Newton *newton, const double *direction)
 {
-    size_t width = newton->problem->shape->columns;
+    size_t width = newton->problem->layout->columns;
     newton->separating = NEW(bool, width);
     for (size_t i = 0; i < newton->size; i++)
         if (direction[i] != 0)
@@ -39,7 +39,7 @@ static double *lasting_part(const Newton *newton)
 {
     double *lasting = NEW(double, newton->size);
     for (size_t i = 0; i < newton->size; i++) {
-        double reach = fabs(newton->step[i]) * newton->reach[i % newton->problem->shape->columns];
+        double reach = fabs(newton->step[i]) * newton->reach[i % newton->problem->layout->columns];
         if (!(reach < dying_share * newton->pass.effect.most_gain))
             lasting[i] = newton->step[i];
     }
@@ -53,7 +53,7 @@ bool separation_examine_step(Newton *newton, Error *error)
     // With every row on its own side, the coefficients are such a direction; unless an offset
     // is what puts the rows there.
     if (effect->right == newton->pass.contests) {
-        if (!newton->problem->shape->has_offset)
+        if (!newton->problem->layout->has_offset)
             name_columns(newton, newton->trial);
         else if (!certify(newton, newton->trial, error))
             return false;

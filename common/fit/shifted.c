@@ -55,38 +55,39 @@ static bool is_well_conditioned(const Triangle *sums)
 // Adds shift[i] times the bias to each row i, and then to each column, in double-double.
 static void unshift(Triangle *sums, const double *shift)
 {
-    Wide *shifts = NEW(Wide, 2 * sums->size), *totals = shifts + sums->size;
+    DoubleDouble *shifts = NEW(DoubleDouble, 2 * sums->size), *totals = shifts + sums->size;
     for (size_t i = 0; i < sums->size; i++) {
-        shifts[i] = wide(shift[i]);
-        totals[i] = wide(triangle_at(sums, i, BIAS_COLUMN)->lo);
+        shifts[i] = dd(shift[i]);
+        totals[i] = dd(triangle_at(sums, i, BIAS_COLUMN)->lo);
     }
     for (size_t i = 0; i < sums->size; i++) {
-        Wide *row = sums->cells + triangle_start(i);
+        DoubleDouble *row = sums->cells + triangle_start(i);
         for (size_t j = 0; j <= i; j++)
-            row[j] = wide(row[j].lo);
-        kernels->wide_axpy(shifts[i], totals, row, i + 1);
-        kernels->wide_axpy(row[BIAS_COLUMN], shifts, row, i + 1);
+            row[j] = dd(row[j].lo);
+        kernels->dd_axpy(shifts[i], totals, row, i + 1);
+        kernels->dd_axpy(row[BIAS_COLUMN], shifts, row, i + 1);
     }
     free(shifts);
 }
 
-bool gram_from_shifted(Triangle *gram, const Shape *shape, const Rows *rows, Buffer *scratch)
+bool gram_from_shifted(Triangle *gram, const RowLayout *layout, const Rows *rows, Buffer *scratch)
 {
     // A column might be explained by the levels, which the test does not see.
-    if (shape->dense < FEWEST_COLUMNS || shape->factor_count || 2 * rows->count < 3 * shape->dense)
+    if (layout->dense < FEWEST_COLUMNS || layout->factor_count ||
+        2 * rows->count < 3 * layout->dense)
         return false;
-    Wide *totals = NEW(Wide, shape->dense);
-    double *shift = NEW(double, shape->dense);
-    Matrix x = rows_matrix(rows, shape->dense);
+    DoubleDouble *totals = NEW(DoubleDouble, layout->dense);
+    double *shift = NEW(double, layout->dense);
+    Matrix x = rows_matrix(rows, layout->dense);
     kernels->project(&x, rows->weight, false, totals);
-    for (size_t j = BIAS_COLUMN + 1; j < shape->dense; j++)
+    for (size_t j = BIAS_COLUMN + 1; j < layout->dense; j++)
         shift[j] = totals[j].hi / totals[BIAS_COLUMN].hi;
-    add_shifted(gram, rows, shape->dense, shift, scratch);
+    add_shifted(gram, rows, layout->dense, shift, scratch);
     bool safe = is_well_conditioned(gram);
     if (safe)
         unshift(gram, shift);
     else
-        triangle_clear(gram, shape->dense);
+        triangle_clear(gram, layout->dense);
     free(totals);
     free(shift);
     return safe;

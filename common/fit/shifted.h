@@ -4,4 +4,4 @@
 #include "fit/gram.h"
 
 // Sets `gram` from the rows; or returns false, leaving it 0, if they need the exact sums.
-bool gram_from_shifted(Triangle *gram, const Shape *shape, const Rows *rows, Buffer *scratch);
+bool gram_from_shifted(Triangle *gram, const RowLayout *layout, const Rows *rows, Buffer *scratch);

@@ -27,11 +27,11 @@ static const double large_change = 0.1, last_change = 1e-9;
 static bool sum_class(Passes *passes, double log_odds, Pass *pass, Error *error)
 {
     const Problem *problem = passes->problem;
-    double *b = NEW(double, problem->shape->columns);
+    double *b = NEW(double, problem->layout->columns);
     if (problem->has_bias) {
         b[BIAS_COLUMN] = log_odds;
     } else {
-        const Factor *first = &problem->shape->factors[0];
+        const Factor *first = &problem->layout->factors[0];
         for (size_t level = 0; level < first->levels; level++)
             b[first->column[level]] = log_odds;
     }
@@ -44,7 +44,7 @@ static bool sum_class(Passes *passes, double log_odds, Pass *pass, Error *error)
 static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *factor,
                        const Pass *positives, const Pass *negatives)
 {
-    const Factor *category = &problem->shape->factors[factor->category];
+    const Factor *category = &problem->layout->factors[factor->category];
     double unit = sums_unit_weight(problem->sums);
     double base_rate = class_weight(problem, 1) / sums_weight(problem->sums);
     double typical_value = sums_root_mean_square(problem->sums, factor->partner);
@@ -79,17 +79,17 @@ bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error)
 {
     const double certain = 1e4; // log-odds whose exponential is 0, whatever the offset
     const Problem *problem = passes->problem;
-    const Shape *shape = problem->shape;
+    const RowLayout *layout = problem->layout;
     *shrinkage = (Shrinkage){0};
-    if (!shape->categories)
+    if (!layout->categories)
         return true;
     Pass positives = {0}, negatives = {0};
     bool ok = sum_class(passes, -certain, &positives, error) &&
               sum_class(passes, certain, &negatives, error);
     if (ok) {
-        for (size_t f = 0; f < shape->factor_count; f++) {
+        for (size_t f = 0; f < layout->factor_count; f++) {
             LevelPrior prior;
-            if (make_prior(&prior, problem, &shape->factors[f], &positives, &negatives))
+            if (make_prior(&prior, problem, &layout->factors[f], &positives, &negatives))
                 APPEND(shrinkage->priors, shrinkage->count, prior);
         }
     }
@@ -109,7 +109,7 @@ void shrinkage_free(Shrinkage *shrinkage)
 }
 
 // Returns the penalty at b, and takes its slope off the gradient of the log-likelihood.
-static double apply_prior(const LevelPrior *prior, const double *b, Wide *gradient)
+static double apply_prior(const LevelPrior *prior, const double *b, DoubleDouble *gradient)
 {
     const Factor *factor = prior->factor;
     double mean = 0, pulled = 0, all_precision = 1;
@@ -125,7 +125,7 @@ static double apply_prior(const LevelPrior *prior, const double *b, Wide *gradie
         double distance = b[factor->column[level]] - centre;
         double slope = prior->precision[level] * distance - prior->share[level] * (centre - mean);
         squares += prior->precision[level] * distance * distance;
-        wide_accumulate(&gradient[factor->column[level]], wide(-prior->scale * slope));
+        dd_accumulate(&gradient[factor->column[level]], dd(-prior->scale * slope));
     }
     return prior->scale * squares / 2;
 }
@@ -140,10 +140,11 @@ void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times
         size_t centre = size + i;
         for (size_t level = 0; level < prior->factor->levels; level++) {
             size_t column = prior->factor->column[level];
-            Wide tie = wide(times * prior->scale * (prior->precision[level] + prior->share[level]));
-            wide_accumulate(triangle_at(matrix, column, column), tie);
-            wide_accumulate(triangle_at(matrix, centre, centre), tie);
-            wide_accumulate(triangle_at(matrix, centre, column), wide_negated(tie));
+            DoubleDouble tie =
+                dd(times * prior->scale * (prior->precision[level] + prior->share[level]));
+            dd_accumulate(triangle_at(matrix, column, column), tie);
+            dd_accumulate(triangle_at(matrix, centre, centre), tie);
+            dd_accumulate(triangle_at(matrix, centre, column), dd_negated(tie));
         }
     }
 }
@@ -184,7 +185,7 @@ static bool find_direction(ShrunkFit *fit)
     if (newton->factor.condition > ILL_CONDITIONED)
         newton->exact = true;
 
-    Wide *gradient = NEW(Wide, 2 * hessian->size), *step = gradient + hessian->size;
+    DoubleDouble *gradient = NEW(DoubleDouble, 2 * hessian->size), *step = gradient + hessian->size;
     memcpy(gradient, newton->pass.gradient, newton->size * sizeof *gradient);
     cholesky_solve(&newton->factor, gradient, step);
     for (size_t i = 0; i < newton->size; i++)

@@ -6,11 +6,11 @@
 
 double *start_plainly(const Problem *problem)
 {
-    const Family *family = problem->shape->family;
+    const Family *family = problem->layout->family;
     double *start = NEW(double, coefficient_count(problem));
     if (problem->has_bias && family->null_bias)
         for (size_t e = 0; e < problem->equations; e++)
-            start[e * problem->shape->columns + BIAS_COLUMN] = family->null_bias(problem, e);
+            start[e * problem->layout->columns + BIAS_COLUMN] = family->null_bias(problem, e);
     return start;
 }
 
@@ -65,7 +65,7 @@ static double *start_by_secants(Passes *passes, const Selection *selection,
     const double loss_rounding = 1e-12;
     const double near_enough = 1e-11; // of the loss: one Newton step then finishes
 
-    size_t size = passes->problem->shape->columns;
+    size_t size = passes->problem->layout->columns;
     double weight = sums_weight(passes->problem->sums), last_loss = INFINITY;
     double *b = COPY_OF(plain_start, size), *step = NEW(double, size);
     Secants secants;
@@ -104,8 +104,8 @@ double *start_cheaply(Passes *passes, const Selection *selection, const double *
     const Problem *problem = passes->problem;
     if (thinning_for(problem, selection) > 1)
         return start_roughly(passes, selection, plain_start);
-    if (problem->shape->dense >= MANY_COLUMNS && problem->class_count == 2 && problem->data.spool &&
-        !is_penalised(&problem->method))
+    if (problem->layout->dense >= MANY_COLUMNS && problem->class_count == 2 &&
+        problem->data.spool && !is_penalised(&problem->method))
         return start_by_secants(passes, selection, plain_start);
     return NULL;
 }

@@ -18,32 +18,32 @@ static ClassSums *class_coded(Sums *sums, size_t code)
     return &sums->classes[code];
 }
 
-static RowTotals totals_of(const Shape *shape, const Rows *rows)
+static RowTotals totals_of(const RowLayout *layout, const Rows *rows)
 {
     RowTotals totals = {.rows = rows->count};
-    if (shape->counted) {
+    if (layout->counted) {
         for (size_t row = 0; row < rows->count; row++)
-            wide_accumulate(&totals.frequency, wide(rows->frequency[row]));
+            dd_accumulate(&totals.frequency, dd(rows->frequency[row]));
     } else {
-        totals.frequency = wide((double)rows->count);
+        totals.frequency = dd((double)rows->count);
     }
-    if (shape->family->add_constants)
-        shape->family->add_constants(&totals.constants, shape, rows);
+    if (layout->family->add_constants)
+        layout->family->add_constants(&totals.constants, layout, rows);
     return totals;
 }
 
-void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch)
+void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *scratch)
 {
-    triangle_clear(&part->gram, shape->dense);
-    grow(part, shape->dense, shape->dense);
-    if (!gram_from_shifted(&part->gram, shape, rows, scratch))
-        gram_add_dense(&part->gram, shape, rows, rows->weight, true, scratch);
-    for (size_t column = 0; column < shape->dense; column++) {
+    triangle_clear(&part->gram, layout->dense);
+    grow(part, layout->dense, layout->dense);
+    if (!gram_from_shifted(&part->gram, layout, rows, scratch))
+        gram_add_dense(&part->gram, layout, rows, rows->weight, true, scratch);
+    for (size_t column = 0; column < layout->dense; column++) {
         part->ranges[column] = EMPTY_EXTENT;
         kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY,
                               &part->ranges[column]);
     }
-    part->totals = totals_of(shape, rows);
+    part->totals = totals_of(layout, rows);
 }
 
 // Failures have the code 0, and successes 1.
@@ -53,9 +53,9 @@ static void add_trials(Sums *total, const Rows *rows)
         double observations = rows->frequency[row] * rows->trials[row];
         const double shares[] = {1 - rows->target[row], rows->target[row]};
         for (size_t code = 0; code < COUNT_OF(shares); code++)
-            sums_add_class(total, code,
-                           (ClassSums){wide(shares[code] * rows->weight[row]),
-                                       wide(shares[code] * observations)});
+            sums_add_class(
+                total, code,
+                (ClassSums){dd(shares[code] * rows->weight[row]), dd(shares[code] * observations)});
     }
 }
 
@@ -68,20 +68,20 @@ static void add_classes(Sums *total, const Rows *rows)
             class->weight.hi++;
             class->observations.hi++;
         } else {
-            wide_accumulate(&class->weight, wide(rows->weight[row]));
-            wide_accumulate(&class->observations, wide(rows->frequency[row]));
+            dd_accumulate(&class->weight, dd(rows->weight[row]));
+            dd_accumulate(&class->observations, dd(rows->frequency[row]));
         }
     }
 }
 
-void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows,
+void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const Rows *rows,
                  Buffer *scratch)
 {
     sums_add(total, part);
-    gram_add_levels(&total->gram, shape, rows, rows->weight, true, scratch);
-    if (shape->has_trials)
+    gram_add_levels(&total->gram, layout, rows, rows->weight, true, scratch);
+    if (layout->has_trials)
         add_trials(total, rows);
-    else if (shape->family->has_classes)
+    else if (layout->family->has_classes)
         add_classes(total, rows);
 }
 
@@ -106,25 +106,25 @@ void sums_free(Sums *sums)
     *sums = (Sums){0};
 }
 
-void sums_make_room(Sums *sums, const Shape *shape)
+void sums_make_room(Sums *sums, const RowLayout *layout)
 {
-    grow(sums, shape->dense, shape->columns);
+    grow(sums, layout->dense, layout->columns);
 }
 
 void sums_add_totals(Sums *sums, RowTotals totals)
 {
     RowTotals *own = &sums->totals;
     own->rows += totals.rows;
-    wide_accumulate(&own->frequency, totals.frequency);
-    wide_accumulate(&own->constants.log_factor, totals.constants.log_factor);
-    wide_accumulate(&own->constants.saturated_loss, totals.constants.saturated_loss);
+    dd_accumulate(&own->frequency, totals.frequency);
+    dd_accumulate(&own->constants.log_factor, totals.constants.log_factor);
+    dd_accumulate(&own->constants.saturated_loss, totals.constants.saturated_loss);
 }
 
 void sums_add_class(Sums *sums, size_t code, ClassSums class)
 {
     ClassSums *own = class_coded(sums, code);
-    wide_accumulate(&own->weight, class.weight);
-    wide_accumulate(&own->observations, class.observations);
+    dd_accumulate(&own->weight, class.weight);
+    dd_accumulate(&own->observations, class.observations);
 }
 
 void sums_add_range(Sums *sums, size_t column, Extent range)
@@ -132,9 +132,9 @@ void sums_add_range(Sums *sums, size_t column, Extent range)
     extent_unite(&sums->ranges[column], range);
 }
 
-void sums_add_product(Sums *sums, size_t i, size_t j, Wide product)
+void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product)
 {
-    wide_accumulate(triangle_at(&sums->gram, i, j), product);
+    dd_accumulate(triangle_at(&sums->gram, i, j), product);
 }
 
 RowTotals sums_totals(const Sums *sums)
@@ -167,21 +167,21 @@ Extent sums_range(const Sums *sums, size_t dense_column)
     return dense_column < sums->dense ? sums->ranges[dense_column] : EMPTY_EXTENT;
 }
 
-Wide sums_product(const Sums *sums, size_t i, size_t j)
+DoubleDouble sums_product(const Sums *sums, size_t i, size_t j)
 {
-    return larger(i, j) < sums->gram.size ? *triangle_at(&sums->gram, i, j) : wide(0);
+    return larger(i, j) < sums->gram.size ? *triangle_at(&sums->gram, i, j) : dd(0);
 }
 
-static Wide exact_mean(const Sums *sums, size_t column)
+static DoubleDouble exact_mean(const Sums *sums, size_t column)
 {
-    return wide_divide(sums_product(sums, column, BIAS_COLUMN),
-                       sums_product(sums, BIAS_COLUMN, BIAS_COLUMN));
+    return dd_divide(sums_product(sums, column, BIAS_COLUMN),
+                     sums_product(sums, BIAS_COLUMN, BIAS_COLUMN));
 }
 
-Wide sums_centred(const Sums *sums, size_t i, size_t j)
+DoubleDouble sums_centred(const Sums *sums, size_t i, size_t j)
 {
-    Wide from_means = wide_multiply(exact_mean(sums, i), sums_product(sums, j, BIAS_COLUMN));
-    return wide_subtract(sums_product(sums, i, j), from_means);
+    DoubleDouble from_means = dd_multiply(exact_mean(sums, i), sums_product(sums, j, BIAS_COLUMN));
+    return dd_subtract(sums_product(sums, i, j), from_means);
 }
 
 double sums_mean(const Sums *sums, size_t column)
@@ -206,10 +206,10 @@ double sums_unit_weight(const Sums *sums)
 {
     if (!sums->class_count)
         return sums_weight(sums) / sums_frequency(sums);
-    Wide weight = wide(0), observations = wide(0);
+    DoubleDouble weight = dd(0), observations = dd(0);
     for (size_t code = 0; code < sums->class_count; code++) {
-        wide_accumulate(&weight, sums->classes[code].weight);
-        wide_accumulate(&observations, sums->classes[code].observations);
+        dd_accumulate(&weight, sums->classes[code].weight);
+        dd_accumulate(&observations, sums->classes[code].observations);
     }
     return weight.hi / observations.hi;
 }

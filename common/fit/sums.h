@@ -8,14 +8,14 @@
 #include "fit/gram.h"
 
 typedef struct {
-    Wide weight;
-    Wide observations; // rows, counts and trials alike, whatever their weights
+    DoubleDouble weight;
+    DoubleDouble observations; // rows, counts and trials alike, whatever their weights
 } ClassSums;
 
 // The sums that are not of any column.
 typedef struct {
     size_t rows;
-    Wide frequency; // how many rows those stand for
+    DoubleDouble frequency; // how many rows those stand for
     LikelihoodConstants constants;
 } RowTotals;
 
@@ -32,10 +32,10 @@ typedef struct {
 // Making them
 
 // The part that a thread can do alone, replacing what `part` held.
-void sums_begin(Sums *part, const Shape *shape, const Rows *rows, Buffer *scratch);
+void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *scratch);
 
 // Adds that part and the rest, once the rows' codes are final.
-void sums_finish(Sums *total, const Sums *part, const Shape *shape, const Rows *rows,
+void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const Rows *rows,
                  Buffer *scratch);
 
 void sums_add(Sums *total, const Sums *part);
@@ -43,11 +43,11 @@ void sums_free(Sums *sums);
 
 // Adding to them piece by piece, as when they come from a file
 
-void sums_make_room(Sums *sums, const Shape *shape);
+void sums_make_room(Sums *sums, const RowLayout *layout);
 void sums_add_totals(Sums *sums, RowTotals totals);
 void sums_add_class(Sums *sums, size_t code, ClassSums class);
 void sums_add_range(Sums *sums, size_t column, Extent range);
-void sums_add_product(Sums *sums, size_t i, size_t j, Wide product);
+void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product);
 
 // Reading them
 
@@ -59,10 +59,10 @@ ClassSums sums_class(const Sums *sums, size_t code); // 0 for a class that no ro
 Extent sums_range(const Sums *sums, size_t dense_column);
 
 // The weighted sum of products of two columns; 0 for a level that no row has.
-Wide sums_product(const Sums *sums, size_t i, size_t j);
+DoubleDouble sums_product(const Sums *sums, size_t i, size_t j);
 
 // The same, of their deviations from their means.
-Wide sums_centred(const Sums *sums, size_t i, size_t j);
+DoubleDouble sums_centred(const Sums *sums, size_t i, size_t j);
 
 double sums_mean(const Sums *sums, size_t column);
 

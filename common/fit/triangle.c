@@ -26,7 +26,7 @@ void triangle_clear(Triangle *a, size_t size)
 void triangle_add(Triangle *total, const Triangle *part)
 {
     triangle_grow(total, part->size);
-    kernels->wide_add_all(part->cells, total->cells, triangle_start(part->size));
+    kernels->dd_add_all(part->cells, total->cells, triangle_start(part->size));
 }
 
 void triangle_free(Triangle *a)
@@ -35,11 +35,11 @@ void triangle_free(Triangle *a)
     *a = (Triangle){0};
 }
 
-void triangle_multiply(const Triangle *a, const Wide *x, Wide *out)
+void triangle_multiply(const Triangle *a, const DoubleDouble *x, DoubleDouble *out)
 {
     for (size_t i = 0; i < a->size; i++) {
-        const Wide *row = a->cells + triangle_start(i);
-        out[i] = kernels->wide_dot(row, x, i + 1);
-        kernels->wide_axpy(x[i], row, out, i);
+        const DoubleDouble *row = a->cells + triangle_start(i);
+        out[i] = kernels->dd_dot(row, x, i + 1);
+        kernels->dd_axpy(x[i], row, out, i);
     }
 }

@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-#include "base/wide.h"
+#include "base/double_double.h"
 
 typedef struct {
-    Wide *cells;
+    DoubleDouble *cells;
     size_t size, capacity;
 } Triangle;
 
@@ -16,7 +16,7 @@ static inline size_t triangle_start(size_t row)
     return row * (row + 1) / 2;
 }
 
-static inline Wide *triangle_at(const Triangle *a, size_t i, size_t j)
+static inline DoubleDouble *triangle_at(const Triangle *a, size_t i, size_t j)
 {
     return a->cells + (i >= j ? triangle_start(i) + j : triangle_start(j) + i);
 }
@@ -27,4 +27,4 @@ void triangle_add(Triangle *total, const Triangle *part);
 void triangle_free(Triangle *a);
 
 // out = A x.
-void triangle_multiply(const Triangle *a, const Wide *x, Wide *out);
+void triangle_multiply(const Triangle *a, const DoubleDouble *x, DoubleDouble *out);

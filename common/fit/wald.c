@@ -15,7 +15,7 @@ static void find_covariance(const CovarianceRoot *root, const size_t *numbers, s
                     &scratch);
     for (size_t i = 0; i < count; i++) {
         double alone = root->alone[numbers[i]];
-        wide_accumulate(triangle_at(covariance, i, i), wide_product(alone, alone));
+        dd_accumulate(triangle_at(covariance, i, i), dd_product(alone, alone));
     }
     buffer_free(&scratch);
     free(vectors);
@@ -30,15 +30,15 @@ double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, dou
     Triangle covariance = {0};
     find_covariance(&fit->root, numbers, count, &covariance);
     size_t *places = NEW(size_t, count);
-    Wide *estimates = NEW(Wide, 2 * count), *standardised = estimates + count;
+    DoubleDouble *estimates = NEW(DoubleDouble, 2 * count), *standardised = estimates + count;
     for (size_t i = 0; i < count; i++) {
         places[i] = i;
-        estimates[i] = wide(fit->estimate[numbers[i]]);
+        estimates[i] = dd(fit->estimate[numbers[i]]);
     }
     Cholesky factor = {0};
     cholesky_factor(&factor, &covariance, NULL, places, count);
     cholesky_forward(&factor, estimates, standardised);
-    double statistic = kernels->wide_dot(standardised, standardised, count).hi;
+    double statistic = kernels->dd_dot(standardised, standardised, count).hi;
     if (factor.rank < count || factor.condition > singular_ratio * fmax(condition, 1))
         statistic = NAN;
 

@@ -1,5 +1,5 @@
 // What turned a user's table into a design, beyond what the design's terms say. It travels in the
-// header of the bias column, as in "bias(let x=x/100; na -200)", so the rows are as they would be
+// header of the bias column, as in bias(let x=x/100; na -200), so the rows are as they would be
 // without it. The model keeps it, and rg-predict replays it.
 #pragma once
 

@@ -33,6 +33,7 @@ typedef struct {
     const char *name;
     bool is_role;
     bool follows_prediction; // it says nothing true once its pred(...) has been replaced
+    bool has_its_terms_unit;
 } TagMeaning;
 
 extern const TagMeaning tag_meanings[TAG_KINDS];
@@ -50,3 +51,6 @@ bool header_is_bias(Text header);
 
 // What stands within bias(...); nothing for any other header.
 Text header_recipe(Text header);
+
+// Starts the line with which a tool that has failed ends its output.
+#define FAILURE_MARK "#rg-failed:"

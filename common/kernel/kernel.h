@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/wide.h"
+#include "base/double_double.h"
 
 enum {
     ROW_GROUP = 8,
@@ -104,22 +104,22 @@ typedef struct {
     KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
     /* Adds X'WX to a packed lower triangle. `weight` may be NULL; else `scratch` holds            \
        2 * GRAM_TILE doubles a column. `norms` holds one a column. */                              \
-    KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, Wide *triangle,         \
+    KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle,         \
                         double *norms, double *scratch))                                           \
     /* Adds scale[r] times row r of X to the cells at `cells + start[r]`, for each of `lists`      \
        lists laid `x->stride` apart. May touch 3 cells more, without changing them. `scratch`      \
        holds 2 * ROW_GROUP * (columns + 3) doubles. */                                             \
-    KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const Wide *scale,         \
-                                size_t lists, bool exact, Wide *cells, double *scratch))           \
+    KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const DoubleDouble *scale,         \
+                                size_t lists, bool exact, DoubleDouble *cells, double *scratch))           \
     /* out += X b. */                                                                              \
     KERNEL(void, combine, (const Matrix *x, const double *b, bool exact, double *out))             \
     /* out += X'r. */                                                                              \
-    KERNEL(void, project, (const Matrix *x, const double *r, bool exact, Wide *out))               \
-    KERNEL(Wide, wide_dot, (const Wide *a, const Wide *b, size_t count))                           \
+    KERNEL(void, project, (const Matrix *x, const double *r, bool exact, DoubleDouble *out))               \
+    KERNEL(DoubleDouble, dd_dot, (const DoubleDouble *a, const DoubleDouble *b, size_t count))                           \
     /* y += a x. */                                                                                \
-    KERNEL(void, wide_axpy, (Wide a, const Wide *x, Wide *y, size_t count))                        \
+    KERNEL(void, dd_axpy, (DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count))                        \
     /* y += x. */                                                                                  \
-    KERNEL(void, wide_add_all, (const Wide *x, Wide *y, size_t count))                             \
+    KERNEL(void, dd_add_all, (const DoubleDouble *x, DoubleDouble *y, size_t count))                             \
     /* From the log-odds: w (y - p), w p (1 - p), and the summed cross-entropy. */                 \
     KERNEL(double, logistic, (const double *eta, const double *label, double positive,             \
                               const double *weight, size_t rows, double *residual,                 \

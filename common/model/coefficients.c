@@ -5,7 +5,7 @@
 
 static bool has_rows(const Design *design, const Sums *sums, const Factor *factor, size_t level)
 {
-    size_t indicator = design->shape.factors[factor->category].column[level];
+    size_t indicator = design->layout.factors[factor->category].column[level];
     return !sums || sums_product(sums, indicator, BIAS_COLUMN).hi > 0;
 }
 
@@ -25,7 +25,7 @@ static size_t list_levels(const Design *design, const DesignColumn *source, cons
 // A factor's first level is its reference. As in R, a first category stands in for an absent bias.
 Coefficient *coefficients_list(const Design *design, CoefficientChoice choice, size_t *count)
 {
-    Coefficient *list = NEW(Coefficient, design->shape.columns);
+    Coefficient *list = NEW(Coefficient, design->layout.columns);
     bool spans_bias = choice.with_bias;
     *count = 0;
     for (size_t i = 0; i < design->count; i++) {

@@ -6,7 +6,7 @@
 
 // One row, in each equation.
 typedef struct {
-    size_t column;              // of the Shape
+    size_t column;              // of the RowLayout
     const DesignColumn *source; // NULL for the bias
     size_t level;
     bool is_reference;

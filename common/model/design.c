@@ -56,22 +56,22 @@ static bool add_slopes(Design *design, const Names *headers, DesignColumn *slope
             "column %s needs both of its factors as columns too\nMake the design with rg-design.",
             SHOWN_STRING(slopes->header));
     Factor factor = {design_factor(design, category)->category, number->slot};
-    slopes->slot = design->shape.factor_count;
-    APPEND(design->shape.factors, design->shape.factor_count, factor);
+    slopes->slot = design->layout.factor_count;
+    APPEND(design->layout.factors, design->layout.factor_count, factor);
     return true;
 }
 
 // Takes over the column.
 static bool add_column(Design *design, Names *headers, DesignColumn column, Error *error)
 {
-    Shape *shape = &design->shape;
+    RowLayout *layout = &design->layout;
     bool repeats_role =
         column.kind == DESIGN_ROLE && column.role != TAG_KEEP && design_role(design, column.role);
     if (is_dense(design, &column))
-        column.slot = shape->dense++;
+        column.slot = layout->dense++;
     if (column.kind == DESIGN_CATEGORY) {
-        column.slot = shape->factor_count;
-        APPEND(shape->factors, shape->factor_count, (Factor){shape->categories++, BIAS_COLUMN});
+        column.slot = layout->factor_count;
+        APPEND(layout->factors, layout->factor_count, (Factor){layout->categories++, BIAS_COLUMN});
     }
     APPEND(design->columns, design->count, column);
     if (repeats_role)
@@ -104,26 +104,26 @@ static bool add_columns(Design *design, Names *known, const Text *headers, size_
 bool design_make(Design *design, const Text *headers, size_t count, const Family *family,
                  Error *error)
 {
-    *design = (Design){.shape = {.family = family, .dense = BIAS_COLUMN + 1}};
-    Shape *shape = &design->shape;
+    *design = (Design){.layout = {.family = family, .dense = BIAS_COLUMN + 1}};
+    RowLayout *layout = &design->layout;
     Names known = {0};
     bool ok = add_columns(design, &known, headers, count, error);
     names_free(&known);
-    design->levels = NEW(Names, shape->categories);
+    design->levels = NEW(Names, layout->categories);
     if (!ok)
         return false;
 
-    shape->columns = shape->dense;
-    shape->weighted = design_role(design, TAG_WEIGHT) != NULL;
-    shape->counted = design_role(design, TAG_COUNT) != NULL;
-    shape->has_trials = design_role(design, TAG_TRIALS) != NULL;
-    shape->has_offset = design_role(design, TAG_OFFSET) != NULL;
+    layout->columns = layout->dense;
+    layout->weighted = design_role(design, TAG_WEIGHT) != NULL;
+    layout->counted = design_role(design, TAG_COUNT) != NULL;
+    layout->has_trials = design_role(design, TAG_TRIALS) != NULL;
+    layout->has_offset = design_role(design, TAG_OFFSET) != NULL;
     if (design_role(design, TAG_GROUP))
         design->group = term_spelling(design_role(design, TAG_GROUP)->term);
     if (!design_find(design, DESIGN_TARGET))
         return fail(error,
                     "the design's last column must be its target\nMake the design with rg-design.");
-    if (shape->has_trials && !family->has_classes)
+    if (layout->has_trials && !family->has_classes)
         return fail(error, "successes out of --trials are for a logistic fit\n"
                            "Use rg-logfit; or, for a linear fit of the share, -y S/N --weight N.");
     return design_admit_levels(design, error);
@@ -135,12 +135,12 @@ void design_free(Design *design)
         free(design->columns[i].header);
         term_free(design->columns[i].term);
     }
-    for (size_t i = 0; i < design->shape.factor_count; i++)
-        free(design->shape.factors[i].column);
-    for (size_t i = 0; i < design->shape.categories; i++)
+    for (size_t i = 0; i < design->layout.factor_count; i++)
+        free(design->layout.factors[i].column);
+    for (size_t i = 0; i < design->layout.categories; i++)
         names_free(&design->levels[i]);
     free(design->columns);
-    free(design->shape.factors);
+    free(design->layout.factors);
     free(design->levels);
     free(design->group);
     recipe_free(&design->recipe);
@@ -173,7 +173,7 @@ static void add_names(Names *names, const Names *more)
 
 bool design_adopt_levels(Design *design, const Design *other, Error *error)
 {
-    for (size_t category = 0; category < other->shape.categories; category++)
+    for (size_t category = 0; category < other->layout.categories; category++)
         add_names(&design->levels[category], &other->levels[category]);
     add_names(&design->classes, &other->classes);
     return design_admit_levels(design, error);
@@ -197,18 +197,18 @@ static bool fail_as_too_large(const Design *design, Error *error)
 
 bool design_admit_levels(Design *design, Error *error)
 {
-    Shape *shape = &design->shape;
-    size_t coefficients = shape_numbers(shape);
-    for (size_t f = 0; f < shape->factor_count; f++)
-        coefficients += larger(design->levels[shape->factors[f].category].count, 1) - 1;
+    RowLayout *layout = &design->layout;
+    size_t coefficients = layout_numbers(layout);
+    for (size_t f = 0; f < layout->factor_count; f++)
+        coefficients += larger(design->levels[layout->factors[f].category].count, 1) - 1;
     size_t equations = larger(design->classes.count, 2) - 1;
     if (coefficients * equations > MOST_COEFFICIENTS)
         return fail_as_too_large(design, error);
 
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        Factor *factor = &layout->factors[f];
         while (factor->levels < design->levels[factor->category].count)
-            APPEND(factor->column, factor->levels, (uint32_t)shape->columns++);
+            APPEND(factor->column, factor->levels, (uint32_t)layout->columns++);
     }
     return true;
 }
@@ -226,7 +226,7 @@ bool design_agrees(const Design *a, const Design *b)
     const DesignColumn *ours = next_fitted(a->columns), *theirs = next_fitted(b->columns);
     while (ours->kind == theirs->kind && strcmp(ours->header, theirs->header) == 0) {
         if (ours->kind == DESIGN_TARGET)
-            return a->shape.family == b->shape.family;
+            return a->layout.family == b->layout.family;
         ours = next_fitted(ours + 1);
         theirs = next_fitted(theirs + 1);
     }

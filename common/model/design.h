@@ -1,4 +1,4 @@
-// What a design's header says: the names that go with a Shape's numbers.
+// What a design's header says: the names that go with a RowLayout's numbers.
 #pragma once
 
 #include "base/names.h"
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     DesignColumn *columns; // the target last
     size_t count;
-    Shape shape;
+    RowLayout layout;
     Recipe recipe;
     char *group;   // the spelling of the group's term, or NULL
     Names *levels; // for each category
@@ -64,12 +64,12 @@ static inline bool is_fitted(const DesignColumn *column)
 static inline bool is_dense(const Design *design, const DesignColumn *column)
 {
     return column->kind == DESIGN_NUMBER ||
-           (column->kind == DESIGN_TARGET && design->shape.family->is_least_squares);
+           (column->kind == DESIGN_TARGET && design->layout.family->is_least_squares);
 }
 
 static inline const Factor *design_factor(const Design *design, const DesignColumn *column)
 {
-    return &design->shape.factors[column->slot];
+    return &design->layout.factors[column->slot];
 }
 
 static inline Names *design_levels(const Design *design, const DesignColumn *column)

@@ -55,8 +55,8 @@ void design_put_classes(Buffer *out, const Design *design, const size_t *classes
 
 int design_format(const Design *design)
 {
-    return recipe_is_empty(&design->recipe) && !design->shape.has_trials ? FIRST_FORMAT
-                                                                         : RECIPE_FORMAT;
+    return recipe_is_empty(&design->recipe) && !design->layout.has_trials ? FIRST_FORMAT
+                                                                          : RECIPE_FORMAT;
 }
 
 // False if it is empty, or there already.
@@ -115,8 +115,8 @@ bool design_read(Design *design, Extent **ranges, const Document *document, Erro
     *ranges = NULL;
     if (!read_terms(design, document, error))
         return false;
-    *ranges = NEW(Extent, design->shape.dense);
-    for (size_t j = 0; j < design->shape.dense; j++)
+    *ranges = NEW(Extent, design->layout.dense);
+    for (size_t j = 0; j < design->layout.dense; j++)
         (*ranges)[j] = (Extent){-INFINITY, INFINITY};
     (*ranges)[BIAS_COLUMN] = (Extent){1, 1};
 
@@ -134,12 +134,12 @@ bool design_read(Design *design, Extent **ranges, const Document *document, Erro
 
 size_t *design_written_order(const Design *design)
 {
-    const Shape *shape = &design->shape;
-    size_t *order = NEW(size_t, shape->columns), count = 0;
-    for (size_t j = 0; j < shape->dense; j++)
+    const RowLayout *layout = &design->layout;
+    size_t *order = NEW(size_t, layout->columns), count = 0;
+    for (size_t j = 0; j < layout->dense; j++)
         order[count++] = j;
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         size_t *sorted = levels_sorted(&design->levels[factor->category]);
         for (size_t i = 0; i < factor->levels; i++)
             order[count++] = factor->column[sorted[i]];

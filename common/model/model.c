@@ -180,7 +180,7 @@ static bool read_table(Model *model, const Document *document, FitKind kind, Err
     if (!equations || !text_starts(header->value, TABLE_HEADER))
         return fail_as_damaged(document, header, "its table does not have a row for each term",
                                error);
-    fit_init(&model->fit, equations, model->design->shape.columns);
+    fit_init(&model->fit, equations, model->design->layout.columns);
     model->fit.kind = kind;
 
     RecordParser parser = {0};
@@ -233,7 +233,7 @@ static bool read_root(Model *model, const Document *document, Error *error)
     if (!start || model->fit.equations > 1)
         return true;
     // A place for each coefficient and each shrunk factor's centre at most, rounded up.
-    size_t width, most = model->count + model->design->shape.factor_count + SPREAD_GROUP;
+    size_t width, most = model->count + model->design->layout.factor_count + SPREAD_GROUP;
     Text given = start->value;
     if (!take_index(&given, most + 1, &width))
         return fail_as_damaged(document, start, "this is no width", error);

@@ -33,7 +33,7 @@ void put_p_value(Buffer *out, PValue p);
 
 static inline const Family *model_family(const Model *model)
 {
-    return model->design->shape.family;
+    return model->design->layout.family;
 }
 
 static inline bool model_has_bias(const Model *model)

@@ -24,18 +24,18 @@ static bool is_constant(const Model *model)
 static void find_linear_predictors(const Model *model, const Rows *rows, double *eta,
                                    Buffer *scratch)
 {
-    const Shape *shape = &model->design->shape;
+    const RowLayout *layout = &model->design->layout;
     const Fit *fit = &model->fit;
-    double *b = scratch_aligned(scratch, shape->columns * sizeof *b);
+    double *b = scratch_aligned(scratch, layout->columns * sizeof *b);
     if (is_constant(model))
         memset(eta, 0, rows->stride * sizeof *eta);
     for (size_t e = 0; e < fit->equations; e++) {
-        for (size_t j = 0; j < shape->columns; j++) {
+        for (size_t j = 0; j < layout->columns; j++) {
             bool is_unseen_level =
-                j >= shape->dense && fit->status[e * fit->width + j] == COEFFICIENT_ABSENT;
+                j >= layout->dense && fit->status[e * fit->width + j] == COEFFICIENT_ABSENT;
             b[j] = is_unseen_level ? NAN : fit->estimate[e * fit->width + j];
         }
-        rows_combine(shape, rows, b, rows->offset, true, eta + e * rows->stride);
+        rows_combine(layout, rows, b, rows->offset, true, eta + e * rows->stride);
     }
 }
 
@@ -61,7 +61,7 @@ static void find_outside(const Model *model, const Rows *rows, const RowValues *
         values->outside[row] = isnan(values->eta[row]) ? NAN : 0;
     out->outside = 0;
     out->first_outside = SIZE_MAX;
-    for (size_t j = BIAS_COLUMN + 1; j < shape_numbers(&model->design->shape); j++) {
+    for (size_t j = BIAS_COLUMN + 1; j < layout_numbers(&model->design->layout); j++) {
         Extent range = model->ranges[j], reached = range;
         kernels->extent_above(rows_column(rows, j), rows->count, -INFINITY, &reached);
         if (reached.least < range.least || reached.most > range.most)
@@ -72,12 +72,12 @@ static void find_outside(const Model *model, const Rows *rows, const RowValues *
 static void find_half_widths(const Model *model, const Rows *rows, double *half_width,
                              Buffer *scratch)
 {
-    const Shape *shape = &model->design->shape;
+    const RowLayout *layout = &model->design->layout;
     double quantile = quantile_for_95(model_degrees(model));
-    root_variances(&model->fit.root, shape, rows, half_width, scratch);
+    root_variances(&model->fit.root, layout, rows, half_width, scratch);
     for (size_t row = 0; row < rows->count; row++) {
         double variance = half_width[row];
-        if (shape->family->has_dispersion) {
+        if (layout->family->has_dispersion) {
             double precision = rows->weight[row] / rows->frequency[row];
             variance += precision > 0 ? model->fit.sigma * model->fit.sigma / precision : NAN;
         }
@@ -96,7 +96,7 @@ static double short_of_certain(double probability)
 
 static double response(const Predictor *predictor, double eta)
 {
-    double mean = predictor->design->shape.family->mean(eta);
+    double mean = predictor->design->layout.family->mean(eta);
     if (predictor->class_count)
         return short_of_certain(mean);
     return predictor->settings.unlog ? unlogged(predictor->design, mean) : mean;
@@ -201,7 +201,7 @@ void predictor_run(const Predictor *predictor, const Model *model, const Rows *r
 {
     RowValues values = make_room(predictor, rows, out);
     find_linear_predictors(model, rows, values.eta, &out->scratch);
-    out->undetermined = alias_test_blank(&model->fit.aliases, &model->design->shape, rows,
+    out->undetermined = alias_test_blank(&model->fit.aliases, &model->design->layout, rows,
                                          values.eta, &out->scratch);
     find_outside(model, rows, &values, out);
     find_expected(predictor, model, &values);

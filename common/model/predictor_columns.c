@@ -17,7 +17,7 @@ static void add_event_column(Predictor *predictor, Tag tag, size_t code)
 {
     Text label = names_text(&predictor->design->classes, code);
     Term *event = term_copy(predictor->target);
-    bool counts_events = term_is_condition(event) || predictor->design->shape.has_trials;
+    bool counts_events = term_is_condition(event) || predictor->design->layout.has_trials;
     if (!counts_events || !text_is(label, "1"))
         event = term_is(event, label);
     add_column(predictor, tag, event, code);
@@ -73,7 +73,7 @@ static bool check_settings(const PredictSettings *settings, const Design *design
                     : "To score a linear model as a classifier, use rg-metrics --threshold.");
     if (classes > 2 && settings->interval)
         return fail_usage(error, "--interval is not offered for more than two classes");
-    if (settings->fill && design->shape.has_trials)
+    if (settings->fill && design->layout.has_trials)
         return fail_usage(
             error,
             "--fill is not for a model of trials, which predicts a probability and not a count");

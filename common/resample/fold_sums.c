@@ -20,7 +20,7 @@ static void begin_sums(void *context, void *state)
     partition_make(&worker->partition, job->folds, &worker->visit);
     for (size_t i = 0; i < worker->partition.count; i++) {
         FoldRows *own = &worker->partition.folds[i];
-        sums_begin(&own->sums, job->folds->shape, &own->rows, &worker->visit.scratch);
+        sums_begin(&own->sums, job->folds->layout, &own->rows, &worker->visit.scratch);
     }
 }
 
@@ -31,7 +31,7 @@ static bool finish_sums(void *context, void *state, Error *error)
     Worker *worker = state;
     for (size_t i = 0; i < worker->partition.count; i++) {
         const FoldRows *own = &worker->partition.folds[i];
-        sums_finish(&job->sums->each[own->fold], &own->sums, job->folds->shape, &own->rows,
+        sums_finish(&job->sums->each[own->fold], &own->sums, job->folds->layout, &own->rows,
                     &worker->visit.scratch);
     }
     return true;

@@ -11,10 +11,10 @@ typedef struct {
 
 enum { LISTS, SPLIT_ROWS, KEPT_ROWS }; // what a visit's filter memory holds
 
-void folds_of_groups(Folds *folds, const Shape *shape, const FoldSettings *settings,
+void folds_of_groups(Folds *folds, const RowLayout *layout, const FoldSettings *settings,
                      const size_t *order, size_t groups)
 {
-    *folds = (Folds){.count = settings->count, .shape = shape, .of_group = NEW(uint32_t, groups)};
+    *folds = (Folds){.count = settings->count, .layout = layout, .of_group = NEW(uint32_t, groups)};
     Dealer dealer = {.settings = *settings, .total = groups};
     for (size_t i = 0; i < groups; i++)
         folds->of_group[order[i]] = settings->count == groups ? (uint32_t)i : dealer_next(&dealer);
@@ -65,7 +65,7 @@ static bool count_strata(void *context, void *state, Error *error)
     (void)error;
     Dealing *dealing = context;
     const Rows *rows = &((Visit *)state)->rows;
-    if (!dealing->stratified && !dealing->folds->shape->counted) {
+    if (!dealing->stratified && !dealing->folds->layout->counted) {
         dealing->strata[0].rows += rows->count;
         return true;
     }
@@ -75,7 +75,7 @@ static bool count_strata(void *context, void *state, Error *error)
             APPEND(dealing->strata, dealing->stratum_count, (Stratum){0});
         dealing->strata[number].rows++;
         dealing->strata[number].count += rows->frequency[row];
-        if (dealing->folds->shape->counted && rows->frequency[row] != floor(rows->frequency[row]))
+        if (dealing->folds->layout->counted && rows->frequency[row] != floor(rows->frequency[row]))
             dealing->counts_are_whole = false;
     }
     return true;
@@ -122,7 +122,7 @@ static size_t make_dealers(Dealing *dealing, const FoldSettings *settings)
 {
     const double most_counted = 0x1p53; // past this, doubles lose count
     Folds *folds = dealing->folds;
-    folds->splits_counts = folds->shape->counted && dealing->counts_are_whole;
+    folds->splits_counts = folds->layout->counted && dealing->counts_are_whole;
     for (size_t i = 0; i < dealing->stratum_count; i++)
         if (dealing->strata[i].count > most_counted)
             folds->splits_counts = false;
@@ -142,11 +142,11 @@ static size_t make_dealers(Dealing *dealing, const FoldSettings *settings)
 bool folds_of_rows(Folds *folds, const Dataset *dataset, const FoldSettings *settings,
                    size_t memory, size_t *units, Error *error)
 {
-    const Shape *shape = dataset->shape;
-    *folds = (Folds){.count = settings->count, .shape = shape};
+    const RowLayout *layout = dataset->layout;
+    *folds = (Folds){.count = settings->count, .layout = layout};
     spool_init(&folds->dealt, memory);
     Dealing dealing = {.folds = folds,
-                       .stratified = shape->family->has_classes && !shape->has_trials &&
+                       .stratified = layout->family->has_classes && !layout->has_trials &&
                                      !settings->contiguous,
                        .counts_are_whole = true};
     APPEND(dealing.strata, dealing.stratum_count, (Stratum){0});
@@ -178,7 +178,7 @@ static DealtRows split_rows(const Folds *folds, Visit *visit, const Share *share
         source[i] = shares[i].row;
     }
     Rows rows =
-        rows_select(folds->shape, &visit->rows, source, count, &visit->filter_memory[SPLIT_ROWS]);
+        rows_select(folds->layout, &visit->rows, source, count, &visit->filter_memory[SPLIT_ROWS]);
     for (size_t i = 0; i < count; i++) {
         rows.weight[i] = rows.weight[i] / rows.frequency[i] * shares[i].count;
         rows.frequency[i] = shares[i].count;
@@ -220,7 +220,7 @@ static void hide_fold(const void *context, Visit *visit)
         count += dealt.fold[row] == held_out->fold ? 0 : 1;
     }
     if (count < dealt.rows.count)
-        visit->rows = rows_select(held_out->folds->shape, &dealt.rows, kept, count,
+        visit->rows = rows_select(held_out->folds->layout, &dealt.rows, kept, count,
                                   &visit->filter_memory[KEPT_ROWS]);
 }
 

@@ -11,14 +11,14 @@ typedef struct {
 // Once made they are only read, by any number of threads.
 typedef struct {
     size_t count;
-    const Shape *shape;
+    const RowLayout *layout;
     uint32_t *of_group; // where groups stay whole; else NULL
     Spool dealt;        // otherwise, a chunk for each chunk of rows
     bool splits_counts; // a row that stands for several is shared out, as those would be
 } Folds;
 
 // Groups are dealt in `order`, which lists their codes.
-void folds_of_groups(Folds *folds, const Shape *shape, const FoldSettings *settings,
+void folds_of_groups(Folds *folds, const RowLayout *layout, const FoldSettings *settings,
                      const size_t *order, size_t groups);
 
 // Random folds share out each class evenly. `units` gets the number of rows, with their counts; if

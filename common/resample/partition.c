@@ -56,7 +56,7 @@ void partition_make(Partition *partition, const Folds *folds, Visit *visit)
         FoldRows *own = &partition->folds[partition->count++];
         own->fold = fold;
         own->listed = listed + first;
-        own->rows = rows_select(folds->shape, rows, own->listed, end - first, &own->memory);
+        own->rows = rows_select(folds->layout, rows, own->listed, end - first, &own->memory);
         first = end;
     }
 }

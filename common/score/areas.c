@@ -36,7 +36,7 @@ static void add_losses(Areas *areas, const Tie *tie)
     if (tie->negatives > 0)
         loss_add(&areas->loss, -log1p(-p), tie->negatives);
     double squared_errors = tie->positives * (1 - p) * (1 - p) + tie->negatives * p * p;
-    wide_accumulate(&areas->brier, wide(squared_errors));
+    dd_accumulate(&areas->brier, dd(squared_errors));
 }
 
 static void survey_cut(void *context, const Cut *cut)
@@ -48,11 +48,10 @@ static void survey_cut(void *context, const Cut *cut)
     areas->negatives = cut->outcomes.fp;
     if (tie->negatives > 0) {
         double positives_above = cut->outcomes.tp - tie->positives / 2;
-        wide_accumulate(&areas->concordant, wide(tie->negatives * positives_above));
+        dd_accumulate(&areas->concordant, dd(tie->negatives * positives_above));
     }
     if (tie->positives > 0)
-        wide_accumulate(&areas->precision,
-                        wide(tie->positives * rate_of(PRECISION, &cut->outcomes)));
+        dd_accumulate(&areas->precision, dd(tie->positives * rate_of(PRECISION, &cut->outcomes)));
     if (survey->probabilities)
         add_losses(areas, tie);
     if (survey->pick)

@@ -8,9 +8,10 @@
 // Sums over a group's rows, by weight.
 typedef struct {
     double positives, negatives;
-    Wide concordant; // pairs in which the positive has the higher score; a tie is half of one
-    Wide precision;  // at the score of each positive
-    Wide brier;
+    DoubleDouble
+        concordant; // pairs in which the positive has the higher score; a tie is half of one
+    DoubleDouble precision; // at the score of each positive
+    DoubleDouble brier;
     LossSum loss;
 
     bool picked;

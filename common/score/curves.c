@@ -83,7 +83,7 @@ enum { BINS = 10 };
 
 typedef struct {
     double rows, weight, positives;
-    Wide probability;
+    DoubleDouble probability;
 } Bin;
 
 typedef struct {
@@ -116,7 +116,7 @@ static void add_to_bin(void *context, const Tie *tie)
     bin->rows += tie->rows;
     bin->weight += weight;
     bin->positives += tie->positives;
-    wide_accumulate(&bin->probability, wide(tie->score * weight));
+    dd_accumulate(&bin->probability, dd(tie->score * weight));
 }
 
 static void trace_roc(void *context, const Cut *cut)

@@ -1,7 +1,7 @@
 // The log loss, summed a row at a time.
 #pragma once
 
-#include "base/wide.h"
+#include "base/double_double.h"
 #include "score/ratio.h"
 
 // A loss can be as great as its logit, so the sum of finite ones could overflow. Those above this
@@ -10,7 +10,7 @@
 
 // Zeroed, it is empty.
 typedef struct {
-    Wide ordinary;
+    DoubleDouble ordinary;
     double huge;
 } LossSum;
 
@@ -22,7 +22,7 @@ static inline void loss_add(LossSum *sum, double loss, double weight)
     if (loss > HUGE_LOSS)
         sum->huge += weight * (loss / HUGE_LOSS);
     else
-        wide_accumulate(&sum->ordinary, wide(weight * loss));
+        dd_accumulate(&sum->ordinary, dd(weight * loss));
 }
 
 static inline double loss_mean(const LossSum *sum, double weight)

@@ -1,7 +1,7 @@
 #include "score/ranking.h"
 
+#include "base/double_double.h"
 #include "base/memory.h"
-#include "base/wide.h"
 
 enum { CHUNK_RECORDS = 1024 };
 
@@ -234,16 +234,16 @@ static bool merge_advance(Merge *merge, Error *error)
 static bool take_tie(Merge *merge, uint32_t positive, Tie *tie, Error *error)
 {
     const Ranked first = *record_at(merge->heap);
-    Wide positives = {0}, negatives = {0}, rows = {0};
+    DoubleDouble positives = {0}, negatives = {0}, rows = {0};
     do {
         const Ranked *record = record_at(merge->heap);
         if (merge->ranking->weighted) {
             RankedSize size = ((const WeightedRecord *)record)->size;
-            wide_accumulate(&rows, wide(size.rows));
+            dd_accumulate(&rows, dd(size.rows));
             if (record->label == positive)
-                wide_accumulate(&positives, wide(size.weight));
+                dd_accumulate(&positives, dd(size.weight));
             else
-                wide_accumulate(&negatives, wide(size.weight));
+                dd_accumulate(&negatives, dd(size.weight));
         } else {
             rows.hi++;
             if (record->label == positive)

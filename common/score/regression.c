@@ -7,27 +7,27 @@
 enum { SAFE_EXPONENT = 200 };
 static const double least_safe = 0x1p-200, greatest_safe = 0x1p200;
 
-static Wide wide_scaled(Wide value, int exponent)
+static DoubleDouble dd_scaled(DoubleDouble value, int exponent)
 {
-    return (Wide){ldexp(value.hi, exponent), ldexp(value.lo, exponent)};
+    return (DoubleDouble){ldexp(value.hi, exponent), ldexp(value.lo, exponent)};
 }
 
 static void change_unit(RegressionSums *sums, Variable variable, int exponent)
 {
     int shift = sums->exponents[variable] - exponent;
     sums->exponents[variable] = exponent;
-    sums->sums[variable] = wide_scaled(sums->sums[variable], shift);
-    sums->squares[variable] = wide_scaled(sums->squares[variable], 2 * shift);
+    sums->sums[variable] = dd_scaled(sums->sums[variable], shift);
+    sums->squares[variable] = dd_scaled(sums->squares[variable], 2 * shift);
     if (variable == OF_ERROR)
-        sums->absolute_error = wide_scaled(sums->absolute_error, shift);
+        sums->absolute_error = dd_scaled(sums->absolute_error, shift);
     else
-        sums->products = wide_scaled(sums->products, shift);
+        sums->products = dd_scaled(sums->products, shift);
 }
 
 // a - b, exactly, in the variable's unit, which is first changed if it will not do.
-static Wide difference_in_units(RegressionSums *sums, Variable variable, double a, double b)
+static DoubleDouble difference_in_units(RegressionSums *sums, Variable variable, double a, double b)
 {
-    Wide difference = wide_sum(a, -b);
+    DoubleDouble difference = dd_sum(a, -b);
     double size = fabs(difference.hi);
     if (size == 0)
         return difference;
@@ -36,7 +36,7 @@ static Wide difference_in_units(RegressionSums *sums, Variable variable, double 
 
     int halvings = 0;
     if (!isfinite(difference.lo)) {
-        difference = wide_sum(a / 2, -b / 2);
+        difference = dd_sum(a / 2, -b / 2);
         halvings = 1;
     }
     int exponent = ilogb(difference.hi) + halvings;
@@ -45,7 +45,7 @@ static Wide difference_in_units(RegressionSums *sums, Variable variable, double 
     // A tiny value needs a unit of its own only while there is no greater one to swamp it.
     if (excess > SAFE_EXPONENT || (excess < -SAFE_EXPONENT && sums->squares[variable].hi == 0))
         change_unit(sums, variable, exponent);
-    return wide_scaled(difference, halvings - sums->exponents[variable]);
+    return dd_scaled(difference, halvings - sums->exponents[variable]);
 }
 
 // In double-doubles throughout: a first row of little weight may lie far from all the others.
@@ -55,21 +55,21 @@ void regression_add(RegressionSums *sums, double truth, double prediction, doubl
         sums->first_truth = truth;
         sums->first_prediction = prediction;
     }
-    wide_accumulate(&sums->weight, wide(weight));
+    dd_accumulate(&sums->weight, dd(weight));
     sums->max_error = fmax(sums->max_error, fabs(prediction - truth));
 
-    Wide values[VARIABLES], weighted[VARIABLES];
+    DoubleDouble values[VARIABLES], weighted[VARIABLES];
     values[OF_TRUTH] = difference_in_units(sums, OF_TRUTH, truth, sums->first_truth);
     values[OF_PREDICTION] =
         difference_in_units(sums, OF_PREDICTION, prediction, sums->first_prediction);
     values[OF_ERROR] = difference_in_units(sums, OF_ERROR, prediction, truth);
     for (Variable v = 0; v < VARIABLES; v++) {
-        weighted[v] = wide_multiply(wide(weight), values[v]);
-        wide_accumulate(&sums->sums[v], weighted[v]);
-        wide_accumulate(&sums->squares[v], wide_multiply(weighted[v], values[v]));
+        weighted[v] = dd_multiply(dd(weight), values[v]);
+        dd_accumulate(&sums->sums[v], weighted[v]);
+        dd_accumulate(&sums->squares[v], dd_multiply(weighted[v], values[v]));
     }
-    wide_accumulate(&sums->products, wide_multiply(weighted[OF_TRUTH], values[OF_PREDICTION]));
-    wide_accumulate(&sums->absolute_error, wide(fabs(weighted[OF_ERROR].hi)));
+    dd_accumulate(&sums->products, dd_multiply(weighted[OF_TRUTH], values[OF_PREDICTION]));
+    dd_accumulate(&sums->absolute_error, dd(fabs(weighted[OF_ERROR].hi)));
 }
 
 typedef struct {
@@ -130,11 +130,11 @@ static bool run_is_sound(const RunSums *run, const RegressionSums *sums, const d
     return is_safe_square(run->squares[OF_ERROR]) || run->absolute_error == 0;
 }
 
-// As wide_accumulate, in two thirds of the operations, since the term has no low half. Where
+// As dd_accumulate, in two thirds of the operations, since the term has no low half. Where
 // groups alternate a run is one row, and this is most of the work.
-static inline void accumulate(Wide *total, double term)
+static inline void accumulate(DoubleDouble *total, double term)
 {
-    Wide sum = wide_sum(total->hi, term);
+    DoubleDouble sum = dd_sum(total->hi, term);
     double low = sum.lo + total->lo;
     total->hi = sum.hi + low;
     total->lo = low - (total->hi - sum.hi);
@@ -171,10 +171,11 @@ size_t regression_add_run(RegressionSums *sums, const double *truth, const doubl
 }
 
 // The sum of products of two variables, each less its mean.
-static double centred(const RegressionSums *sums, Wide products, Variable first, Variable second)
+static double centred(const RegressionSums *sums, DoubleDouble products, Variable first,
+                      Variable second)
 {
-    Wide mean = wide_divide(sums->sums[first], sums->weight);
-    return wide_subtract(products, wide_multiply(mean, sums->sums[second])).hi;
+    DoubleDouble mean = dd_divide(sums->sums[first], sums->weight);
+    return dd_subtract(products, dd_multiply(mean, sums->sums[second])).hi;
 }
 
 static ScaledScore r_squared(const RegressionSums *sums, double truth_squares)

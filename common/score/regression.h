@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/wide.h"
+#include "base/double_double.h"
 
 // Truths and predictions are taken less those of the first row, so that an offset costs no digits.
 typedef enum { OF_TRUTH, OF_PREDICTION, OF_ERROR, VARIABLES } Variable;
@@ -12,11 +12,11 @@ typedef enum { OF_TRUTH, OF_PREDICTION, OF_ERROR, VARIABLES } Variable;
 // Zeroed, it is empty. Each variable is summed in units of 2^exponent, which is 1 until a square
 // would overflow or underflow.
 typedef struct {
-    Wide weight;
+    DoubleDouble weight;
     double first_truth, first_prediction, max_error;
-    Wide sums[VARIABLES], squares[VARIABLES];
-    Wide products;       // of truth and prediction
-    Wide absolute_error; // in the error's units
+    DoubleDouble sums[VARIABLES], squares[VARIABLES];
+    DoubleDouble products;       // of truth and prediction
+    DoubleDouble absolute_error; // in the error's units
     int exponents[VARIABLES];
 } RegressionSums;
 

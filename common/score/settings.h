@@ -1,9 +1,10 @@
-// The options that rg-metrics and rg-plot share: what to score.
+// What to score, for rg-metrics and rg-plot.
 #pragma once
 
 #include "table/table.h"
 
 typedef struct {
+    const Context *context;
     const char *truth, *pred, *prob, *positive, *by;
     const char *count, *weight, *trials;
     double threshold; // NaN unless given
@@ -16,5 +17,3 @@ typedef struct {
 } ScoreSettings;
 
 #define DEFAULT_SCORE_SETTINGS ((ScoreSettings){.threshold = NAN, .table = DEFAULT_TABLE_OPTIONS})
-
-extern const Option prediction_options[];

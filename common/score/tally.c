@@ -295,9 +295,10 @@ static bool read_table(Tally *tally, Table *table, Error *error)
 
 bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error)
 {
-    *tally = (Tally){.threshold = isnan(settings->threshold) ? 0.5 : settings->threshold};
+    *tally = (Tally){.context = settings->context,
+                     .threshold = isnan(settings->threshold) ? 0.5 : settings->threshold};
     Table table;
-    bool ok = table_open(&table, &settings->table, paths, error) &&
+    bool ok = table_open(&table, &settings->table, paths, settings->context, error) &&
               predictions_bind(&tally->predictions, &table, settings, error);
     ranking_init(&tally->ranking, predictions_are_weighted(&tally->predictions), settings->memory);
     if (ok)

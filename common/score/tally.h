@@ -26,6 +26,7 @@ typedef struct {
 
 // An array has an entry for each group, or is NULL where the task has no use for it.
 typedef struct {
+    const Context *context;
     Predictions predictions;
     Seen seen;
     size_t group_count;

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "number/number.h"
-#include "score/vocabulary.h"
+#include "score/tagged.h"
 #include "term/levels.h"
 
 static bool parse_options(ScoreTerms *terms, const Program *program, const ScoreSettings *settings,
@@ -29,9 +29,9 @@ static bool parse_options(ScoreTerms *terms, const Program *program, const Score
 }
 
 // The column WORD(of) as a term, or NULL.
-static Term *column_of(const Table *table, HeaderWord word, const Term *of)
+static Term *column_of(const Table *table, Tag tag, const Term *of)
 {
-    size_t column = header_find(table, word, of, table->width);
+    size_t column = header_find(table, tag, of, table->width);
     if (column == NOT_FOUND)
         return NULL;
     return term_column(table->columns[column].name);
@@ -39,14 +39,14 @@ static Term *column_of(const Table *table, HeaderWord word, const Term *of)
 
 static void find_interval(ScoreTerms *terms, const Table *table, const Term *target)
 {
-    terms->low = column_of(table, WORD_LOW, target);
-    terms->high = column_of(table, WORD_HIGH, target);
+    terms->low = column_of(table, TAG_LOW, target);
+    terms->high = column_of(table, TAG_HIGH, target);
 }
 
 static void find_logit(ScoreTerms *terms, const Table *table, Text probability_header)
 {
-    Term *event = header_term(probability_header, WORD_PROB);
-    terms->logit = column_of(table, WORD_LOGIT, event);
+    Term *event = header_term(probability_header, TAG_PROBABILITY);
+    terms->logit = column_of(table, TAG_LOGIT, event);
     term_free(event);
 }
 
@@ -54,7 +54,7 @@ static void find_logit(ScoreTerms *terms, const Table *table, Text probability_h
 // provided that the target is `binary`: a comparison, or the outcome of a trial.
 static bool add_class_of(Names *classes, Text header, const Term *target, bool binary)
 {
-    Term *event = header_term(header, WORD_PROB);
+    Term *event = header_term(header, TAG_PROBABILITY);
     if (!event)
         return false;
     size_t known = classes->count;
@@ -74,7 +74,7 @@ static bool add_class_of(Names *classes, Text header, const Term *target, bool b
 static void find_our_columns(ScoreTerms *terms, const Table *table, size_t prediction)
 {
     Text header = table->columns[prediction].name;
-    Term *target = header_term(header, WORD_PRED);
+    Term *target = header_term(header, TAG_PREDICTION);
     term_free(terms->predicted);
     terms->predicted = term_column(header);
 
@@ -96,7 +96,7 @@ static void find_our_columns(ScoreTerms *terms, const Table *table, size_t predi
         term_free(target);
         return;
     }
-    terms->truth = column_of(table, WORD_TRUTH, target);
+    terms->truth = column_of(table, TAG_TRUTH, target);
     if (terms->truth)
         terms->target = target;
     else
@@ -113,21 +113,20 @@ static void find_named_columns(ScoreTerms *terms, const Table *table, const Scor
         find_logit(terms, table, text_of(settings->prob));
 
     // An interval that stands beside pred(T) says nothing of another program's prediction.
-    if (ours || header_find(table, WORD_PRED, truth, table->width) == NOT_FOUND)
+    if (ours || header_find(table, TAG_PREDICTION, truth, table->width) == NOT_FOUND)
         find_interval(terms, table, truth);
 }
 
 // The column of a role, such as as_count(...), unless its option has named a term.
-static bool find_role(const Table *table, HeaderWord word, const char *option, Term **term,
-                      Error *error)
+static bool find_role(const Table *table, Tag tag, const char *option, Term **term, Error *error)
 {
-    size_t last = header_find(table, word, NULL, table->width);
+    size_t last = header_find(table, tag, NULL, table->width);
     if (*term || last == NOT_FOUND)
         return true;
-    size_t other = header_find(table, word, NULL, last);
+    size_t other = header_find(table, tag, NULL, last);
     if (other != NOT_FOUND)
         return fail(error, "%s: there are two %s(...) columns, %s and %s\nChoose one with %s.",
-                    table->name, header_word_spelling(word), SHOWN(table->columns[other].name),
+                    table->name, tag_meanings[tag].name, SHOWN(table->columns[other].name),
                     SHOWN(table->columns[last].name), option);
     *term = term_column(table->columns[last].name);
     return true;
@@ -136,12 +135,12 @@ static bool find_role(const Table *table, HeaderWord word, const char *option, T
 // Where several models have written to a table, the trials are those of the one with prob(T).
 static bool trials_are_of_another_model(const Table *table, size_t prediction)
 {
-    size_t last = header_find(table, WORD_PRED, NULL, table->width);
-    if (header_find(table, WORD_PRED, NULL, last) == NOT_FOUND)
+    size_t last = header_find(table, TAG_PREDICTION, NULL, table->width);
+    if (header_find(table, TAG_PREDICTION, NULL, last) == NOT_FOUND)
         return false;
-    Term *target = header_term(table->columns[prediction].name, WORD_PRED);
+    Term *target = header_term(table->columns[prediction].name, TAG_PREDICTION);
     bool of_trials = !term_is_condition(target) &&
-                     header_find(table, WORD_PROB, target, prediction) != NOT_FOUND;
+                     header_find(table, TAG_PROBABILITY, target, prediction) != NOT_FOUND;
     term_free(target);
     return !of_trials;
 }
@@ -152,8 +151,8 @@ static size_t our_prediction(const Table *table, const ScoreSettings *settings)
     if (settings->prob)
         return NOT_FOUND;
     if (!settings->pred)
-        return header_find(table, WORD_PRED, NULL, table->width);
-    Term *target = header_term(text_of(settings->pred), WORD_PRED);
+        return header_find(table, TAG_PREDICTION, NULL, table->width);
+    Term *target = header_term(text_of(settings->pred), TAG_PREDICTION);
     if (!target)
         return NOT_FOUND;
     term_free(target);
@@ -191,10 +190,10 @@ bool score_terms_find(ScoreTerms *terms, const Program *program, const ScoreSett
     if (!ours && !terms->truth)
         return fail_usage(error, "--pred and --prob need --truth too");
 
-    if (!find_role(table, WORD_COUNT, "--count", &terms->count, error))
+    if (!find_role(table, TAG_COUNT, "--count", &terms->count, error))
         return false;
     bool may_have_trials = !ours || !trials_are_of_another_model(table, prediction);
-    if (may_have_trials && !find_role(table, WORD_TRIALS, "--trials", &terms->trials, error))
+    if (may_have_trials && !find_role(table, TAG_TRIALS, "--trials", &terms->trials, error))
         return false;
 
     if (ours)

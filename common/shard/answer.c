@@ -43,12 +43,12 @@ static bool put_quadratic(Buffer *out, const Problem *problem, const Design *des
     bool ok = passes_run(&passes, &(Query){.b = b, .matrix = MATRIX_HESSIAN, .exact = true}, &pass,
                          error);
 
-    size_t width = design->shape.columns, *order = design_written_order(design);
-    Wide *point = NEW(Wide, 2 * width), *product = point + width;
+    size_t width = design->layout.columns, *order = design_written_order(design);
+    DoubleDouble *point = NEW(DoubleDouble, 2 * width), *product = point + width;
     for (size_t j = 0; j < width; j++)
-        point[j] = wide(b[j]);
+        point[j] = dd(b[j]);
     triangle_multiply(pass_matrix(&pass), point, product);
-    kernels->wide_add_all(product, pass.gradient, width);
+    kernels->dd_add_all(product, pass.gradient, width);
     pass_put(out, &pass, order, true);
 
     free(point);
@@ -99,7 +99,7 @@ static bool load_as_model(Training *training, Table *table, const Design *wanted
     if (!design_adopt_levels(design, wanted, error) ||
         !training_load(training, table, &(LoadNeeds){.keep_rows = true}, error))
         return false;
-    if (design->shape.columns != wanted->shape.columns ||
+    if (design->layout.columns != wanted->layout.columns ||
         design->classes.count != wanted->classes.count)
         return fail(error, "%s: it has a level or a class that the model given with --at lacks",
                     table->name);
@@ -109,7 +109,7 @@ static bool load_as_model(Training *training, Table *table, const Design *wanted
 static bool put_pass_at(Buffer *out, const Training *training, const Model *model,
                         const Document *state, Error *error)
 {
-    Problem problem = {.shape = &training->design.shape,
+    Problem problem = {.layout = &training->design.layout,
                        .data = training_dataset(training),
                        .classes = model->classes,
                        .class_count = model->class_count,

@@ -1,12 +1,12 @@
 #include "shard/exact_text.h"
 
-void put_wide(Buffer *out, Wide value)
+void put_dd(Buffer *out, DoubleDouble value)
 {
     put_number(out, value.hi);
     put_number(out, value.lo);
 }
 
-bool take_wide(Text *rest, Wide *value)
+bool take_dd(Text *rest, DoubleDouble *value)
 {
     return take_number(rest, &value->hi) && take_number(rest, &value->lo);
 }
@@ -16,11 +16,11 @@ void put_matrix(Buffer *out, MatrixLines lines, CellReader *cell, const void *ma
     for (size_t i = 0; i < lines.count; i++) {
         buffer_printf(out, "# %s: %zu", lines.key, i);
         for (size_t j = 0; j <= i; j++) {
-            Wide value = cell(matrix, lines.order[i], lines.order[j]);
+            DoubleDouble value = cell(matrix, lines.order[i], lines.order[j]);
             if (value.hi == 0 && value.lo == 0)
                 continue;
             put_number(out, (double)j);
-            put_wide(out, value);
+            put_dd(out, value);
         }
         buffer_put_char(out, '\n');
     }
@@ -33,8 +33,8 @@ static bool add_row(Text rest, size_t row, MatrixLines lines, CellAdder *add, vo
         return false;
     while (rest.length) {
         size_t j;
-        Wide value;
-        if (!take_index(&rest, i + 1, &j) || !take_wide(&rest, &value))
+        DoubleDouble value;
+        if (!take_index(&rest, i + 1, &j) || !take_dd(&rest, &value))
             return false;
         add(matrix, lines.order[i], lines.order[j], value);
     }

@@ -4,8 +4,8 @@
 #include "fit/triangle.h"
 #include "model/document.h"
 
-void put_wide(Buffer *out, Wide value);
-bool take_wide(Text *rest, Wide *value);
+void put_dd(Buffer *out, DoubleDouble value);
+bool take_dd(Text *rest, DoubleDouble *value);
 
 // A symmetric matrix is lines "KEY: i j hi lo j hi lo ..." of the cells that are not 0.
 // `order` lists the rows and columns that i and j stand for.
@@ -15,8 +15,8 @@ typedef struct {
     size_t count;
 } MatrixLines;
 
-typedef Wide CellReader(const void *matrix, size_t i, size_t j);
-typedef void CellAdder(void *matrix, size_t i, size_t j, Wide value);
+typedef DoubleDouble CellReader(const void *matrix, size_t i, size_t j);
+typedef void CellAdder(void *matrix, size_t i, size_t j, DoubleDouble value);
 
 void put_matrix(Buffer *out, MatrixLines lines, CellReader *cell, const void *matrix);
 bool add_matrix(const Document *partial, MatrixLines lines, CellAdder *add, void *matrix,

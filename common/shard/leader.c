@@ -31,7 +31,8 @@ static void widen_quadratic(Pass *quadratic, size_t width)
     if (!quadratic->gradient)
         pass_clear(quadratic, 1, width, width);
     RESIZE(quadratic->gradient, width);
-    memset(quadratic->gradient + quadratic->width, 0, (width - quadratic->width) * sizeof(Wide));
+    memset(quadratic->gradient + quadratic->width, 0,
+           (width - quadratic->width) * sizeof(DoubleDouble));
     quadratic->width = width;
     triangle_grow(quadratic->pairs, width);
 }
@@ -47,7 +48,7 @@ static bool take_survey(void *context, const Document *partial, Error *error)
     ColumnMap map;
     bool ok = partial_merge(&leader->training, partial, leader->settings->no_bias, &map, error);
     if (ok)
-        widen_quadratic(&leader->quadratic, leader->training.design.shape.columns);
+        widen_quadratic(&leader->quadratic, leader->training.design.layout.columns);
     if (ok && document_find(partial, "gradient"))
         ok = pass_add_text(&leader->quadratic, partial, map.columns, map.count, true, error);
     free(map.columns);
@@ -127,8 +128,8 @@ static double *find_start(const Leader *leader, const Problem *problem)
     Penalty penalty;
     selection_make(&selection, problem, &fit);
     penalty_of_problem(&penalty, problem);
-    size_t width = problem->shape->columns;
-    Wide *b = NEW(Wide, width);
+    size_t width = problem->layout->columns;
+    DoubleDouble *b = NEW(DoubleDouble, width);
     penalty_minimise(&penalty, leader->quadratic.pairs, leader->quadratic.gradient, &selection, b);
 
     // The shards took the later class for the positive one.

@@ -14,7 +14,7 @@ void partial_put_opening(Buffer *out, const Training *training)
     // A reader of the first format would merge sums without a bias into a fit with one.
     int format = training->no_bias ? RECIPE_FORMAT : design_format(&training->design);
     buffer_printf(out, "# rg-partial: %d\n# family: %s\n", format,
-                  training->design.shape.family->name);
+                  training->design.layout.family->name);
 }
 
 static void put_counts(Buffer *out, const Training *training)
@@ -29,8 +29,8 @@ static void put_counts(Buffer *out, const Training *training)
 static void put_design(Buffer *out, const Training *training)
 {
     const Design *design = &training->design;
-    Extent *ranges = NEW(Extent, design->shape.dense);
-    for (size_t j = 0; j < design->shape.dense; j++)
+    Extent *ranges = NEW(Extent, design->layout.dense);
+    for (size_t j = 0; j < design->layout.dense; j++)
         ranges[j] = sums_range(&training->sums, j);
     design_put(out, design, training->rows ? ranges : NULL, !training->no_bias);
     free(ranges);
@@ -43,23 +43,23 @@ static void put_classes_and_totals(Buffer *out, const Training *training)
     design_put_classes(out, design, classes, design->classes.count);
     RowTotals totals = sums_totals(&training->sums);
     buffer_puts(out, "# totals:");
-    put_wide(out, totals.frequency);
-    put_wide(out, totals.constants.log_factor);
+    put_dd(out, totals.frequency);
+    put_dd(out, totals.constants.log_factor);
     for (size_t i = 0; i < design->classes.count; i++) {
         ClassSums class = sums_class(&training->sums, classes[i]);
-        put_wide(out, class.weight);
-        put_wide(out, class.observations);
+        put_dd(out, class.weight);
+        put_dd(out, class.observations);
     }
     buffer_put_char(out, '\n');
     if (totals.constants.saturated_loss.hi != 0) {
         buffer_puts(out, "# saturated_loss:");
-        put_wide(out, totals.constants.saturated_loss);
+        put_dd(out, totals.constants.saturated_loss);
         buffer_put_char(out, '\n');
     }
     free(classes);
 }
 
-static Wide product_of(const void *sums, size_t i, size_t j)
+static DoubleDouble product_of(const void *sums, size_t i, size_t j)
 {
     return sums_product(sums, i, j);
 }
@@ -72,7 +72,7 @@ void partial_put_sums(Buffer *out, const Training *training)
     if (!training->rows)
         return;
     size_t *order = design_written_order(&training->design);
-    put_matrix(out, (MatrixLines){"sums", order, training->design.shape.columns}, product_of,
+    put_matrix(out, (MatrixLines){"sums", order, training->design.layout.columns}, product_of,
                &training->sums);
     free(order);
 }
@@ -95,16 +95,16 @@ typedef struct {
 // Once the total has the shard's levels.
 static ColumnMap map_columns(const Design *total, const Design *shard)
 {
-    const Shape *shape = &shard->shape;
-    ColumnMap map = {NEW(size_t, shape->columns), shape->columns};
-    for (size_t j = 0; j < shape->dense; j++)
+    const RowLayout *layout = &shard->layout;
+    ColumnMap map = {NEW(size_t, layout->columns), layout->columns};
+    for (size_t j = 0; j < layout->dense; j++)
         map.columns[j] = j;
-    for (size_t f = 0; f < shape->factor_count; f++) {
-        const Factor *factor = &shape->factors[f];
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        const Factor *factor = &layout->factors[f];
         for (size_t level = 0; level < factor->levels; level++) {
             Text label = names_text(&shard->levels[factor->category], level);
             size_t total_level = names_find(&total->levels[factor->category], label);
-            map.columns[factor->column[level]] = total->shape.factors[f].column[total_level];
+            map.columns[factor->column[level]] = total->layout.factors[f].column[total_level];
         }
     }
     return map;
@@ -150,16 +150,16 @@ static bool add_totals(Training *total, const Shard *shard)
     RowTotals totals = {.rows = shard->rows};
     Text rest = document_text(shard->text, "totals");
     Text saturated = document_text(shard->text, "saturated_loss");
-    if (!take_wide(&rest, &totals.frequency) || !take_wide(&rest, &totals.constants.log_factor))
+    if (!take_dd(&rest, &totals.frequency) || !take_dd(&rest, &totals.constants.log_factor))
         return false;
-    if (saturated.length && !take_wide(&saturated, &totals.constants.saturated_loss))
+    if (saturated.length && !take_dd(&saturated, &totals.constants.saturated_loss))
         return false;
     sums_add_totals(&total->sums, totals);
 
     const Names *classes = &shard->design.classes;
     for (size_t code = 0; code < classes->count; code++) {
         ClassSums class;
-        if (!take_wide(&rest, &class.weight) || !take_wide(&rest, &class.observations))
+        if (!take_dd(&rest, &class.weight) || !take_dd(&rest, &class.observations))
             return false;
         sums_add_class(&total->sums, names_find(&total->design.classes, names_text(classes, code)),
                        class);
@@ -167,18 +167,18 @@ static bool add_totals(Training *total, const Shard *shard)
     return !rest.length;
 }
 
-static void add_product(void *sums, size_t i, size_t j, Wide product)
+static void add_product(void *sums, size_t i, size_t j, DoubleDouble product)
 {
     sums_add_product(sums, i, j, product);
 }
 
 static bool add_sums(Training *total, Shard *shard, const ColumnMap *map, Error *error)
 {
-    sums_make_room(&total->sums, &total->design.shape);
+    sums_make_room(&total->sums, &total->design.layout);
     if (!add_counts(total, shard) || !add_totals(total, shard))
         return fail_as_damaged(shard->text, NULL, "its counts or totals are wrong", error);
     if (shard->rows)
-        for (size_t j = 0; j < shard->design.shape.dense; j++)
+        for (size_t j = 0; j < shard->design.layout.dense; j++)
             sums_add_range(&total->sums, j, shard->ranges[j]);
     MatrixLines lines = {"sums", map->columns, shard->rows ? map->count : 0};
     return add_matrix(shard->text, lines, add_product, &total->sums, error);

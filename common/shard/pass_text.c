@@ -63,14 +63,14 @@ bool query_read(Query *query, const Document *state, const Model *model, double 
     return true;
 }
 
-static Wide cell_of(const void *triangle, size_t i, size_t j)
+static DoubleDouble cell_of(const void *triangle, size_t i, size_t j)
 {
     return *triangle_at(triangle, i, j);
 }
 
-static void add_to_cell(void *triangle, size_t i, size_t j, Wide value)
+static void add_to_cell(void *triangle, size_t i, size_t j, DoubleDouble value)
 {
-    wide_accumulate(triangle_at(triangle, i, j), value);
+    dd_accumulate(triangle_at(triangle, i, j), value);
 }
 
 // The caller frees it.
@@ -83,7 +83,7 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
 {
     // A loss that is not finite only has to turn the step down.
     buffer_puts(out, "# loss:");
-    put_wide(out, isfinite(pass->loss.hi) ? pass->loss : wide(1e300));
+    put_dd(out, isfinite(pass->loss.hi) ? pass->loss : dd(1e300));
 
     const StepEffect *effect = &pass->effect;
     const double measures[] = {effect->least_gain,  effect->most_gain,     effect->change,
@@ -96,7 +96,7 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
     buffer_puts(out, "\n# gradient:");
     for (size_t e = 0; e < pass->equations; e++)
         for (size_t j = 0; j < pass->width; j++)
-            put_wide(out, pass->gradient[e * pass->width + order[j]]);
+            put_dd(out, pass->gradient[e * pass->width + order[j]]);
     buffer_put_char(out, '\n');
 
     if (!with_matrix)
@@ -127,7 +127,7 @@ static bool read_gradient(Pass *part, Text rest, const size_t *order, size_t wid
 {
     for (size_t e = 0; e < part->equations; e++)
         for (size_t j = 0; j < width; j++)
-            if (!take_wide(&rest, &part->gradient[e * part->width + order[j]]))
+            if (!take_dd(&rest, &part->gradient[e * part->width + order[j]]))
                 return false;
     return !rest.length;
 }
@@ -138,8 +138,7 @@ bool pass_add_text(Pass *total, const Document *partial, const size_t *order, si
     Pass part = {0};
     pass_clear(&part, total->equations, total->width, 0);
     Text loss = document_text(partial, "loss");
-    bool ok = take_wide(&loss, &part.loss) &&
-              read_effect(&part, document_text(partial, "effect")) &&
+    bool ok = take_dd(&loss, &part.loss) && read_effect(&part, document_text(partial, "effect")) &&
               read_gradient(&part, document_text(partial, "gradient"), order, width);
     pass_add(total, &part);
     pass_free(&part);

@@ -110,7 +110,7 @@ void shard_list_put(Buffer *out, const ShardList *list)
     }
 }
 
-static uint64_t bits_of(Wide sum)
+static uint64_t bits_of(DoubleDouble sum)
 {
     uint64_t bits;
     memcpy(&bits, &sum.hi, sizeof bits);
@@ -121,19 +121,19 @@ static uint64_t bits_of(Wide sum)
 static uint64_t fingerprint_of(const Training *training)
 {
     const Design *design = &training->design;
-    const Shape *shape = &design->shape;
+    const RowLayout *layout = &design->layout;
     const Sums *sums = &training->sums;
     if (!sums_rows(sums))
         return 0;
     uint64_t fingerprint = scramble(sums_rows(sums) + training->class_order);
-    for (size_t i = 0; i < shape->dense; i++)
+    for (size_t i = 0; i < layout->dense; i++)
         for (size_t j = 0; j <= i; j++)
             fingerprint = scramble(fingerprint ^ bits_of(sums_product(sums, i, j)));
-    for (size_t category = 0; category < shape->categories; category++) {
+    for (size_t category = 0; category < layout->categories; category++) {
         const Names *levels = &design->levels[category];
         for (size_t level = 0; level < levels->count; level++) {
             uint64_t bits = bits_of(
-                sums_product(sums, shape->factors[category].column[level], shape->dense - 1));
+                sums_product(sums, layout->factors[category].column[level], layout->dense - 1));
             if (bits)
                 fingerprint += scramble(levels->entries[level].hash ^ bits);
         }

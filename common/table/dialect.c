@@ -1,7 +1,6 @@
 #include "table/dialect.h"
 
 #include "base/memory.h"
-#include "cli/message.h"
 #include "header/vocabulary.h"
 #include "table/codes.h"
 #include "table/foreign.h"
@@ -20,6 +19,7 @@ typedef struct {
     Dialect *dialect;
     Source *source;
     const TableOptions *options;
+    const Context *context;
     const MarkRules *rules;
     const Marks *marks; // the general ones, for the guesses that come before the names
     Buffer read;
@@ -93,6 +93,8 @@ static bool skip_lines(Survey *survey, size_t count, Error *error)
         if (!read_lines(survey, smaller(count + 1 - survey->dialect->first_line, SAMPLE_RECORDS),
                         error))
             return false;
+        if (!refuse_failure_among(survey->text, error))
+            return false;
         pass_over(survey, survey->text.length);
         give_back_the_rest(survey);
     }
@@ -106,7 +108,7 @@ static char declared_separator(Survey *survey)
     line = text_after(line, text_starts(line, "\""));
     if (!text_starts(line, "sep=") || line.length < 5 || !strchr(",;\t| ", line.bytes[4]))
         return 0;
-    note("%s: skipped Excel's sep= line", survey->source->name);
+    context_note(survey->context, "%s: skipped Excel's sep= line", survey->source->name);
     pass_over(survey, survey->text.length - rest.length);
     return line.bytes[4];
 }
@@ -260,12 +262,14 @@ static void note_what_is_skipped(const Survey *survey)
     const Heading *heading = &survey->heading;
     const char *name = survey->source->name;
     if (heading->titles)
-        note("%s: skipped %zu line%s above the table", name, heading->titles,
-             plural(heading->titles));
+        context_note(survey->context, "%s: skipped %zu line%s above the table", name,
+                     heading->titles, plural(heading->titles));
     if (heading->units != NO_RECORD)
-        note("%s:%zu: skipped a row of units", name, line_of(survey, heading->units));
+        context_note(survey->context, "%s:%zu: skipped a row of units", name,
+                     line_of(survey, heading->units));
     if (heading->header == NO_RECORD && !survey->options->names && !survey->options->no_header)
-        note("%s: no header, so the columns are c1 to c%zu", name, survey->dialect->width);
+        context_note(survey->context, "%s: no header, so the columns are c1 to c%zu", name,
+                     survey->dialect->width);
 }
 
 static bool find_heading(Survey *survey, Error *error)
@@ -345,12 +349,13 @@ static bool run_survey(Survey *survey, Error *error)
 }
 
 bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options,
-                  const MarkRules *rules, Error *error)
+                  const MarkRules *rules, const Context *context, Error *error)
 {
     *dialect = (Dialect){.name = source->name, .first_line = 1};
     Survey survey = {.dialect = dialect,
                      .source = source,
                      .options = options,
+                     .context = context,
                      .rules = rules,
                      .marks = &rules->general};
     bool ok = run_survey(&survey, error);

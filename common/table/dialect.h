@@ -1,6 +1,7 @@
 // How one file is written, as told from its first records.
 #pragma once
 
+#include "base/context.h"
 #include "base/names.h"
 #include "table/marks.h"
 #include "table/source.h"
@@ -35,7 +36,7 @@ typedef struct {
 
 // Reads what stands above the data, and leaves the source at the first row.
 bool dialect_find(Dialect *dialect, Source *source, const TableOptions *options,
-                  const MarkRules *rules, Error *error);
+                  const MarkRules *rules, const Context *context, Error *error);
 void dialect_free(Dialect *dialect);
 
 static inline bool repeats_may_start(const Repeats *repeats, Text first_filled)

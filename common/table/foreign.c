@@ -1,7 +1,7 @@
 #include "table/foreign.h"
 
 #include "base/memory.h"
-#include "cli/output.h"
+#include "header/vocabulary.h"
 
 typedef struct {
     const char *magic, *what, *remedy;

@@ -1,7 +1,6 @@
 #include "table/nulls.h"
 
 #include "base/memory.h"
-#include "cli/trust.h"
 #include "number/number.h"
 
 static const double highest_null = -99;
@@ -73,7 +72,7 @@ void lows_merge(Lows *total, const Lows *lows, const Block *block)
 bool lows_judge(const Lows *total, Text column_name, Error *error)
 {
     double least = total->least;
-    if (is_trusted(GUARD_NULL) || !looks_like_null(total))
+    if (!looks_like_null(total))
         return true;
     return fail(
         error,

@@ -1,7 +1,7 @@
 // How the user, or the tool, says a table is to be read.
 #pragma once
 
-#include "cli/options.h"
+#include "base/error.h"
 
 enum { DECIMAL_POINT = 1, DECIMAL_COMMA };
 enum { BAD_ROWS_FAIL = 1, BAD_ROWS_SKIP };
@@ -21,8 +21,6 @@ typedef struct {
 } TableOptions;
 
 #define DEFAULT_TABLE_OPTIONS ((TableOptions){.skip = FIND_THE_HEADER})
-
-extern const Option table_options[];
 
 // The separator that the user chose, or 0.
 bool table_options_separator(const TableOptions *options, char *separator, Error *error);

@@ -3,10 +3,7 @@
 // Only a live table, which nothing is summed over, is also cut where its input pauses.
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/trust.h"
+
 #include "table/ending.h"
 #include "table/foreign.h"
 #include "table/limits.h"
@@ -223,7 +220,8 @@ static void watch_for_total(Run *run, const Block *block)
     for (size_t field = 0; !label.length && field < block->file->dialect.width; field++)
         label = block_field_at(block, row * block->stride + field);
     run->total_row.status = STATUS_DONE;
-    if (!block_keeps(block, row) || run->table->options.design || is_trusted(GUARD_TOTAL))
+    if (!block_keeps(block, row) || run->table->options.design ||
+        context_trusts(run->table->context, GUARD_TOTAL))
         return;
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (text_equal_ignoring_case(label, text_of(labels[i])))
@@ -238,8 +236,8 @@ static void watch_for_total(Run *run, const Block *block)
 static bool finish_file(Run *run, Error *error)
 {
     if (run->repeats)
-        note("%s: skipped %zu line%s that repeat the header", run->file->dialect.name, run->repeats,
-             plural(run->repeats));
+        context_note(run->table->context, "%s: skipped %zu line%s that repeat the header",
+                     run->file->dialect.name, run->repeats, plural(run->repeats));
     run->repeats = 0;
     if (run->total_row.status)
         *error = run->total_row;
@@ -275,7 +273,8 @@ static bool merge_in_order(Run *run, Reading *reading, Error *error)
     run->repeats += block->repeats;
     run->rows_read += block->rows;
     run->table->rows += block->rows - block->dropped;
-    progress_reading(reading->consumed, run->total_size, run->rows_read);
+    if (run->table->context->show_reading)
+        run->table->context->show_reading(reading->consumed, run->total_size, run->rows_read);
     return true;
 }
 
@@ -294,7 +293,7 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
                .job = job,
                .total_size = source_total_size(table->paths.items, table->paths.count)};
     if (table->options.live)
-        table->source.on_waiting = outputs_set_waiting;
+        table->source.on_waiting = table->context->wait_for_input;
     bool small = table->source.ended && table->paths.count == 1;
     size_t threads = small ? 1 : parallel_threads();
     Reading *readings = NEW(Reading, threads);
@@ -308,9 +307,11 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
         block_free(&readings[i].block);
     }
     free(readings);
-    progress_clear();
+    if (table->context->end_reading)
+        table->context->end_reading();
     if (ok && run.skipped)
-        note("skipped %zu bad row%s; the first was %.*s", run.skipped, plural(run.skipped),
-             (int)strcspn(run.first_skipped.message, "\n"), run.first_skipped.message);
+        context_note(table->context, "skipped %zu bad row%s; the first was %.*s", run.skipped,
+                     plural(run.skipped), (int)strcspn(run.first_skipped.message, "\n"),
+                     run.first_skipped.message);
     return ok;
 }

@@ -1,7 +1,7 @@
 // From a block's text to its fields, by the cheapest of three ways that fits: the scanner's marks
 // as they are, those marks tidied field by field, or libcsv.
 #include "base/memory.h"
-#include "cli/output.h"
+#include "header/vocabulary.h"
 #include "table/block.h"
 #include "table/foreign.h"
 #include "table/limits.h"

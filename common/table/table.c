@@ -4,7 +4,6 @@
 #include <utf8proc.h>
 
 #include "base/memory.h"
-#include "cli/trust.h"
 #include "header/vocabulary.h"
 
 // What a column is found by: the bias is one column, whatever recipe it carries.
@@ -116,7 +115,8 @@ static bool match_columns(const Table *table, TableFile *file, Error *error)
 
 static bool check_units(const Table *table, const TableFile *file, Error *error)
 {
-    for (size_t column = 0; column < table->width && !is_trusted(GUARD_UNITS); column++) {
+    for (size_t column = 0; column < table->width && !context_trusts(table->context, GUARD_UNITS);
+         column++) {
         const char *first = table->columns[column].unit,
                    *own = file->dialect.columns[file->field_of[column]].unit;
         if (table->used[column] && first && own && *first && *own && strcasecmp(first, own) != 0)
@@ -138,7 +138,8 @@ bool table_open_next(Table *table, Error *error)
     file->options = &table->options;
     source_close(&table->source);
     if (!source_open(&table->source, path, error) ||
-        !dialect_find(&file->dialect, &table->source, &table->options, &table->marks, error))
+        !dialect_find(&file->dialect, &table->source, &table->options, &table->marks,
+                      table->context, error))
         return false;
     if (table->file_count == 1) {
         table->name = file->dialect.name;
@@ -174,11 +175,13 @@ static bool check_marked_columns(const Table *table, Error *error)
     return true;
 }
 
-bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error)
+bool table_open(Table *table, const TableOptions *options, Strings paths, const Context *context,
+                Error *error)
 {
     static const char *standard_input[] = {"-"};
-    *table =
-        (Table){.options = *options, .paths = paths.count ? paths : (Strings){standard_input, 1}};
+    *table = (Table){.context = context,
+                     .options = *options,
+                     .paths = paths.count ? paths : (Strings){standard_input, 1}};
     mark_rules_init(&table->marks, options);
     if (!paths.count && isatty(STDIN_FILENO))
         return fail_usage(error, "no input: name a file, or pipe one in");

@@ -9,6 +9,7 @@ typedef struct {
 } NameUse;
 
 typedef struct {
+    const Context *context;
     TableOptions options;
     MarkRules marks;
     Strings paths;
@@ -26,7 +27,8 @@ typedef struct {
 } Table;
 
 // No paths stand for standard input. Close the table even if this fails.
-bool table_open(Table *table, const TableOptions *options, Strings paths, Error *error);
+bool table_open(Table *table, const TableOptions *options, Strings paths, const Context *context,
+                Error *error);
 void table_close(Table *table);
 
 // Opens the next file, and matches its columns to the table's.

@@ -1,8 +1,6 @@
 #include "term/program.h"
 
 #include "base/memory.h"
-#include "cli/message.h"
-#include "cli/trust.h"
 #include "header/vocabulary.h"
 #include "number/number.h"
 #include "term/levels.h"
@@ -286,7 +284,7 @@ bool program_add_labels(Program *program, Term *term, Operand *operand, Error *e
     *operand = (Operand){plain_column(program, term, true), NOT_FOUND};
     if (operand->column == NOT_FOUND)
         return program_add_numbers(program, term, operand, error);
-    if (!is_trusted(GUARD_CODE))
+    if (!context_trusts(program->table->context, GUARD_CODE))
         APPEND(program->label_columns, program->label_count, operand->column);
     return use_column(program, term, operand->column, error);
 }
@@ -327,21 +325,26 @@ bool program_finish(const Program *program, Error *error)
 {
     const Table *table = program->table;
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (step->kind == TERM_COLUMN && step->lows.least < step->no_null &&
+        if (step->kind == TERM_COLUMN && !context_trusts(table->context, GUARD_NULL) &&
+            step->lows.least < step->no_null &&
             !lows_judge(&step->lows, table->columns[step->column].name, error))
             return false;
-        if (step->must_match && !step->tally && !is_trusted(GUARD_LABEL))
+        if (step->must_match && !step->tally &&
+            !context_trusts(program->table->context, GUARD_LABEL))
             return fail(error,
                         "%s: column %s: no row has the label \"%s\"\n"
                         "Check its spelling and case, or say --trust=label if it may be absent.",
                         table->name, SHOWN(table->columns[step->column].name), SHOWN(step->label));
         if (step->kind > TERM_LITERAL && step->tally)
-            note("%s is undefined in %zu row%s, and is left missing there",
-                 SHOWN_STRING(step->spelling), step->tally, plural(step->tally));
+            context_note(program->table->context,
+                         "%s is undefined in %zu row%s, and is left missing there",
+                         SHOWN_STRING(step->spelling), step->tally, plural(step->tally));
     }
     if (program->filter != NOT_FOUND)
-        note("--where kept %zu row%s and left out %zu: it is false in %zu, and missing in %zu",
-             table->rows, plural(table->rows), program->filter_false + program->filter_missing,
-             program->filter_false, program->filter_missing);
+        context_note(
+            program->table->context,
+            "--where kept %zu row%s and left out %zu: it is false in %zu, and missing in %zu",
+            table->rows, plural(table->rows), program->filter_false + program->filter_missing,
+            program->filter_false, program->filter_missing);
     return true;
 }

@@ -1,3 +1,4 @@
+#include "header/vocabulary.h"
 #include "number/number.h"
 #include "term/grammar.h"
 
@@ -47,7 +48,7 @@ void term_spell(Buffer *out, const Term *term)
     if (term->kind == TERM_NUMBER) {
         buffer_put_number(out, term->number);
     } else if (term->kind == TERM_COLUMN) {
-        spell_text(out, term->text, text_is(term->text, "bias"), "{}");
+        spell_text(out, term->text, text_is(term->text, BIAS_NAME), "{}");
     } else if (term->kind == TERM_LITERAL) {
         spell_text(out, term->text, false, "''");
     } else if (syntax->binding == BINDS_WHOLE) {

@@ -120,13 +120,3 @@ void term_free(Term *term)
     free((char *)term->text.bytes);
     free(term);
 }
-
-bool term_unwrap(Text text, const char *function, Text *inside)
-{
-    size_t length = strlen(function);
-    if (!text_starts(text, function) || text.length < length + 2 || text.bytes[length] != '(' ||
-        text.bytes[text.length - 1] != ')')
-        return false;
-    *inside = (Text){text.bytes + length + 1, text.length - length - 2};
-    return true;
-}

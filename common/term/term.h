@@ -74,6 +74,3 @@ Term *term_of_header(Text header);
 // The canonical spelling: one line, which parses back to the same tree.
 void term_spell(Buffer *out, const Term *term);
 char *term_spelling(const Term *term);
-
-// Whether `text` is FUNCTION(...); if so, what is inside.
-bool term_unwrap(Text text, const char *function, Text *inside);

@@ -96,7 +96,7 @@ bool check_classes(const Training *training, const Sums *sums, const FitSettings
     const Names *names = &design->classes;
     const char *target = design_target(design)->header;
     size_t first, second, count;
-    if (!design->shape.family->has_classes)
+    if (!design->layout.family->has_classes)
         return true;
     if (levels_differ_in_case(names, &first, &second))
         return fail(
@@ -112,7 +112,7 @@ bool check_classes(const Training *training, const Sums *sums, const FitSettings
             SHOWN_STRING(target));
     size_t *classes = classes_in_order(design, sums, settings->positive, &count);
     bool ok = check_present(design, classes, count, settings->positive, error) &&
-              fit_settings_suit(settings, &design->shape, count, error);
+              fit_settings_suit(settings, &design->layout, count, error);
     free(classes);
     return ok;
 }

@@ -6,7 +6,7 @@
 
 static bool has_class_labels(const Design *design)
 {
-    return design->shape.family->has_classes && !design->shape.has_trials;
+    return design->layout.family->has_classes && !design->layout.has_trials;
 }
 
 // Where a column's values go, if they are numbers; else NULL.
@@ -145,10 +145,10 @@ static void combine_weights(DesignRows *own, const Design *design, Block *block)
     const Rows *rows = &own->rows;
     refuse_negative(design, TAG_WEIGHT, "weight", rows->weight, block);
     refuse_negative(design, TAG_COUNT, "count", rows->frequency, block);
-    if (design->shape.has_trials)
+    if (design->layout.has_trials)
         turn_successes_into_shares(design, rows, block);
     for (size_t row = 0; row < block->rows; row++) {
-        double precision = design->shape.weighted ? rows->weight[row] : 1;
+        double precision = design->layout.weighted ? rows->weight[row] : 1;
         rows->weight[row] = precision * rows->frequency[row] * rows->trials[row];
         if (rows->weight[row] == 0 && block_keeps(block, row)) {
             own->zero_weight++;
@@ -157,7 +157,7 @@ static void combine_weights(DesignRows *own, const Design *design, Block *block)
     }
 }
 
-static void keep_complete_rows(DesignRows *own, const Shape *shape, const Block *block)
+static void keep_complete_rows(DesignRows *own, const RowLayout *layout, const Block *block)
 {
     uint32_t *listed = scratch_aligned(&own->kept_list, block->rows * sizeof *listed);
     size_t count = 0;
@@ -166,7 +166,7 @@ static void keep_complete_rows(DesignRows *own, const Shape *shape, const Block 
         listed[count] = row;
         count += block_keeps(block, row) ? 1 : 0;
     }
-    own->rows = rows_select(shape, &own->rows, listed, count, &own->kept_rows);
+    own->rows = rows_select(layout, &own->rows, listed, count, &own->kept_rows);
 }
 
 static void start_block(DesignRows *own, const Design *design, const Block *block)
@@ -180,26 +180,26 @@ static void start_block(DesignRows *own, const Design *design, const Block *bloc
     memset(own->missing, 0, design->count * sizeof *own->missing);
     own->zero_weight = 0;
     RESERVE(own->class_codes, own->class_capacity, block->rows);
-    own->rows = rows_make(&design->shape, block->rows, &own->all_rows);
+    own->rows = rows_make(&design->layout, block->rows, &own->all_rows);
 }
 
 void design_rows_read(DesignRows *own, const Design *design, Block *block)
 {
-    const Shape *shape = &design->shape;
+    const RowLayout *layout = &design->layout;
     start_block(own, design, block);
     read_bias(design, block, &own->rows);
     read_numbers(own, design, block);
     read_labels(own, design, block);
-    if (shape_has_weights(shape))
+    if (layout_has_weights(layout))
         combine_weights(own, design, block);
     if (block->fault.found)
         return;
-    if (shape->family->is_least_squares && shape->has_offset)
+    if (layout->family->is_least_squares && layout->has_offset)
         for (size_t row = 0; row < block->rows; row++)
             own->rows.target[row] -= own->rows.offset[row];
-    rows_clear_padding(shape, &own->rows);
+    rows_clear_padding(layout, &own->rows);
     if (block->dropped)
-        keep_complete_rows(own, shape, block);
+        keep_complete_rows(own, layout, block);
 }
 
 static Names *labels_of(Design *design, const DesignColumn *column)

@@ -22,22 +22,23 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
                    bool grouped, Error *error)
 {
     Design *design = &training->design;
-    if (!table_open(table, &(TableOptions){.skip = FIND_THE_HEADER, .design = true}, paths, error))
+    if (!table_open(table, &(TableOptions){.skip = FIND_THE_HEADER, .design = true}, paths,
+                    training->context, error))
         return false;
     if (!read_header(training, table, settings->family, error)) {
         error_prefix(error, "%s: ", table->name);
         return false;
     }
     table_pass_all(table);
-    if (design->shape.has_trials) {
+    if (design->layout.has_trials) {
         names_add(&design->classes, text_of("0"));
         names_add(&design->classes, text_of("1"));
     }
-    design->shape.grouped = grouped && design->group;
+    design->layout.grouped = grouped && design->group;
     if (!grouped && design->group)
         context_note(training->context,
                      "the group has no effect on this fit: only --errors cluster and rg-cv use it");
-    return fit_settings_suit(settings, &design->shape, 0, error);
+    return fit_settings_suit(settings, &design->layout, 0, error);
 }
 
 typedef struct {
@@ -61,7 +62,7 @@ static void read_block(void *context, void *state, Block *block)
     if (block->fault.found)
         return;
     if (!loader->needs->skip_sums)
-        sums_begin(&worker->part, &design->shape, &worker->read.rows, &worker->scratch);
+        sums_begin(&worker->part, &design->layout, &worker->read.rows, &worker->scratch);
     worker->side_text.length = 0;
     if (side_text)
         side_text->write(side_text->context, block, &worker->side_text);
@@ -82,7 +83,7 @@ static void hash_class_order(Training *training, const Rows *rows)
     const Design *design = &training->design;
     for (size_t row = 0; row < rows->count; row++) {
         uint64_t class;
-        if (design->shape.has_trials)
+        if (design->layout.has_trials)
             memcpy(&class, &rows->target[row], sizeof class);
         else
             class = design->classes.entries[(int)rows->target[row]].hash;
@@ -109,11 +110,11 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
     if (!design_admit_levels(design, error))
         return false;
     count_rows(training, &worker->read, block);
-    if (design->shape.family->has_classes)
+    if (design->layout.family->has_classes)
         hash_class_order(training, rows);
 
     if (!needs->skip_sums)
-        sums_finish(&training->sums, &worker->part, &design->shape, rows, &worker->scratch);
+        sums_finish(&training->sums, &worker->part, &design->layout, rows, &worker->scratch);
     if (needs->keep_rows &&
         !spool_add(&training->spool, rows->bytes.bytes, rows->bytes.length, error))
         return false;

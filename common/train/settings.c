@@ -10,20 +10,20 @@ bool refuse_pairs(Feature first, const Feature *others, size_t count, Error *err
     return true;
 }
 
-bool fit_settings_suit(const FitSettings *settings, const Shape *shape, size_t classes,
+bool fit_settings_suit(const FitSettings *settings, const RowLayout *layout, size_t classes,
                        Error *error)
 {
     const Method *method = &settings->method;
-    if (method->errors == ERRORS_CLUSTER && !shape->grouped)
+    if (method->errors == ERRORS_CLUSTER && !layout->grouped)
         return fail_usage(error,
                           "--errors cluster needs groups\nName them with rg-design --group.");
 
     Feature many = {"more than two classes", classes > 2};
-    Feature offset = {"an offset", shape->has_offset};
-    Feature counts = {"--count", shape->counted};
-    Feature trials = {"--trials", shape->has_trials};
+    Feature offset = {"an offset", layout->has_offset};
+    Feature counts = {"--count", layout->counted};
+    Feature trials = {"--trials", layout->has_trials};
     Feature several = {"anything but one numeric predictor",
-                       shape_numbers(shape) != 2 || shape->factor_count};
+                       layout_numbers(layout) != 2 || layout->factor_count};
     Feature firth = {"--firth", method->firth};
     Feature hc3 = {"--errors hc3", method->errors == ERRORS_HC3};
     Feature hac = {"--errors hac", method->errors == ERRORS_HAC};

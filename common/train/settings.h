@@ -23,5 +23,5 @@ typedef struct {
 bool refuse_pairs(Feature first, const Feature *others, size_t count, Error *error);
 
 // The refusals that depend on what the design holds. `classes` is 0 until it is known.
-bool fit_settings_suit(const FitSettings *settings, const Shape *shape, size_t classes,
+bool fit_settings_suit(const FitSettings *settings, const RowLayout *layout, size_t classes,
                        Error *error);

@@ -31,8 +31,8 @@ static void start_model(Model *model, const Training *training, const FitSetting
                         const Sums *sums)
 {
     const Design *design = &training->design;
-    *model = (Model){.design = design, .ranges = NEW(Extent, design->shape.dense)};
-    for (size_t j = 0; j < design->shape.dense; j++)
+    *model = (Model){.design = design, .ranges = NEW(Extent, design->layout.dense)};
+    for (size_t j = 0; j < design->layout.dense; j++)
         model->ranges[j] = sums_range(sums, j);
     model->classes = classes_in_order(design, sums, settings->positive, &model->class_count);
     CoefficientChoice choice = {.with_bias = !training->no_bias,
@@ -78,7 +78,7 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
     const Design *design = &training->design;
     start_model(model, training, settings, sums);
     *posed = (PosedProblem){
-        .problem = {.shape = &design->shape,
+        .problem = {.layout = &design->layout,
                     .sums = sums,
                     .data = data,
                     .method = settings->method,
@@ -92,7 +92,7 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
         return false;
     if (!posed->problem.count)
         return fail(error, "with no predictor and no bias, there is nothing to fit");
-    if (!fit_settings_suit(settings, &design->shape, model->class_count, error))
+    if (!fit_settings_suit(settings, &design->layout, model->class_count, error))
         return false;
     return !settings->method.balanced || balance_classes(posed, design, error);
 }
@@ -116,7 +116,7 @@ static const char *advice_on_separation(const Problem *problem)
 
 bool train_solve(const Problem *problem, Model *model, Error *error)
 {
-    if (problem->shape->family->fit(problem, &model->fit, error))
+    if (problem->layout->family->fit(problem, &model->fit, error))
         return true;
     // The solver knows no names. Any other failure, even of a remedy for this one, it has told.
     if (model->fit.separating && model->fit.kind == FIT_MAXIMUM_LIKELIHOOD) {

@@ -24,7 +24,7 @@ void training_free(Training *training);
 
 static inline Dataset training_dataset(const Training *training)
 {
-    return (Dataset){.shape = &training->design.shape, .spool = &training->spool};
+    return (Dataset){.layout = &training->design.layout, .spool = &training->spool};
 }
 
 // Takes in the recipe of one more file or shard.

@@ -29,26 +29,26 @@ static void deal_groups(Folds *folds, const Training *training, const FoldSettin
     if (settings->seed && settings->count == groups->count)
         context_note(training->context,
                      "--seed has no effect where each group is a fold of its own");
-    folds_of_groups(folds, &training->design.shape, settings, order, groups->count);
+    folds_of_groups(folds, &training->design.layout, settings, order, groups->count);
     free(order);
 }
 
 bool validation_make_folds(Folds *folds, const Training *training, FoldSettings settings,
                            size_t memory, Error *error)
 {
-    const Shape *shape = &training->design.shape;
+    const RowLayout *layout = &training->design.layout;
     size_t groups = training->design.groups.count;
     *folds = (Folds){0};
     if (!settings.count)
-        settings.count = shape->grouped ? larger(groups, 2) : DEFAULT_FOLDS;
-    if (shape->grouped && !check_enough(settings.count, groups, "groups", error))
+        settings.count = layout->grouped ? larger(groups, 2) : DEFAULT_FOLDS;
+    if (layout->grouped && !check_enough(settings.count, groups, "groups", error))
         return false;
-    size_t fold_size = triangle_start(shape->columns) * sizeof(Wide) + sizeof(Model);
+    size_t fold_size = triangle_start(layout->columns) * sizeof(DoubleDouble) + sizeof(Model);
     if ((double)settings.count * (double)fold_size > (double)spool_budget(0))
         return fail(error,
                     "the sums of %zu folds would not fit in memory\nAsk for fewer with --folds.",
                     settings.count);
-    if (shape->grouped) {
+    if (layout->grouped) {
         deal_groups(folds, training, &settings);
         return true;
     }

@@ -1,7 +1,6 @@
 #include "defaults.h"
 
 #include "base/memory.h"
-#include "cli/trust.h"
 #include "fit/rows.h"
 
 // Any other value is the number of the one column that is missing.
@@ -10,7 +9,8 @@ enum { NO_GAP = INT32_MAX, SEVERAL_GAPS = INT32_MAX - 1 };
 void defaults_check_init(DefaultsCheck *check, const Plan *plan)
 {
     *check = (DefaultsCheck){.plan = plan,
-                             .counts_levels = !is_trusted(GUARD_IDENTIFIER),
+                             .counts_levels =
+                                 !context_trusts(plan->program.table->context, GUARD_IDENTIFIER),
                              .sole_gaps = NEW(size_t, plan->count),
                              .levels = NEW(Names, plan->count)};
     for (size_t i = 0; i < plan->count; i++) {
@@ -74,11 +74,15 @@ void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame,
 
 static void add_levels(DefaultsCheck *check, const Block *block, size_t row)
 {
+    Buffer scratch = {0};
     for (size_t i = 0; i < check->plan->count; i++) {
         const OutColumn *column = &check->plan->columns[i];
-        if (column->kind == OUT_CATEGORY)
-            names_add(&check->levels[i], block_label(block, row, column->operand.column));
+        if (column->kind != OUT_CATEGORY)
+            continue;
+        Text label = block_label(block, row, column->operand.column);
+        names_add(&check->levels[i], label_normalised(label, block->file->dialect.point, &scratch));
     }
+    buffer_free(&scratch);
 }
 
 void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Block *block)
@@ -114,7 +118,7 @@ static Text name_of(const OutColumn *column)
 static bool refuse_sparse_predictor(const DefaultsCheck *check, Error *error)
 {
     const Plan *plan = check->plan;
-    if (check->default_count < 2 || is_trusted(GUARD_SPARSE))
+    if (check->default_count < 2 || context_trusts(plan->program.table->context, GUARD_SPARSE))
         return true;
     for (size_t i = 0; i < plan->count; i++) {
         size_t lost = check->sole_gaps[i];

@@ -1,5 +1,6 @@
 // rg-design: from a table to a design of roles, terms, the bias and the target.
 #include "base/memory.h"
+#include "cli/table_options.h"
 #include "cli/tool.h"
 #include "defaults.h"
 #include "rows.h"
@@ -145,9 +146,10 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         return fail_usage(error, "--trials needs the successes too: -y SUCCESSES --trials N");
     Table table;
     Designer designer = {.output = invocation->output};
-    bool ok = table_open(&table, &settings->table, invocation->operands, error) &&
-              plan_make(&designer.plan, &table, settings, error) &&
-              write_design(&designer, &table, settings, error);
+    bool ok =
+        table_open(&table, &settings->table, invocation->operands, &invocation->context, error) &&
+        plan_make(&designer.plan, &table, settings, error) &&
+        write_design(&designer, &table, settings, error);
     plan_free(&designer.plan);
     table_close(&table);
     return ok;

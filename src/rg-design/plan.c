@@ -1,8 +1,6 @@
 #include "plan.h"
 
 #include "base/memory.h"
-#include "cli/message.h"
-#include "cli/trust.h"
 #include "table/write.h"
 
 enum { HIGHEST_DEGREE = 64 };
@@ -224,14 +222,18 @@ static bool add_default_predictors(Planner *planner)
         if (planner->taken[i])
             continue;
         if (is_row_index(column->name)) {
-            note("column %zu has no name of its own, and is left out as a row index", i + 1);
+            context_note(planner->table->context,
+                         "column %zu has no name of its own, and is left out as a row index",
+                         i + 1);
             continue;
         }
         if (header_tag(column->name, NULL) != TAG_NONE) {
-            note("%s was written by rg-tools, and is no default predictor", SHOWN(column->name));
+            context_note(planner->table->context,
+                         "%s was written by rg-tools, and is no default predictor",
+                         SHOWN(column->name));
             continue;
         }
-        if (column->is_identifier && !is_trusted(GUARD_IDENTIFIER))
+        if (column->is_identifier && !context_trusts(planner->table->context, GUARD_IDENTIFIER))
             return fail(
                 planner->error,
                 "%s: column %s is text with nearly every value different, like an identifier\n"
@@ -303,7 +305,8 @@ static void note_guessed_categories(const Plan *plan)
             buffer_printf(&list, "%s%s", list.length ? ", " : "",
                           SHOWN(plan->columns[i].term->left->text));
     if (list.length)
-        note("text, and so taken as categories: %s", buffer_string(&list));
+        context_note(plan->program.table->context, "text, and so taken as categories: %s",
+                     buffer_string(&list));
     buffer_free(&list);
 }
 

@@ -1,10 +1,12 @@
 // The three things that rg-las writes.
 #pragma once
 
+#include "base/context.h"
 #include "cli/output.h"
 #include "table/options.h"
 
 typedef struct {
+    const Context *context;
     bool list_curves;
     size_t log;
     const char *into;

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "cli/message.h"
 #include "las.h"
 #include "number/number.h"
 #include "table/limits.h"
@@ -119,7 +118,7 @@ bool las_finish(Las *las, Buffer *rest, Error *error)
             error,
             "%s:%zu: the file ends within a line at depth %s, short of its STOP of %s, so it is cut short",
             las->name, las->lines.number, SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
-    note("%s: the data ends at %s, though STOP says %s", las->name, SHOWN_NUMBER(las->depth),
-         SHOWN_NUMBER(las->stop));
+    context_note(las->context, "%s: the data ends at %s, though STOP says %s", las->name,
+                 SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
     return true;
 }

@@ -252,9 +252,10 @@ static bool read_header(Las *las, Error *error)
                                   : "the input is empty");
 }
 
-bool las_open(Las *las, const char *path, size_t wanted_log, Error *error)
+bool las_open(Las *las, const char *path, size_t wanted_log, const Context *context, Error *error)
 {
-    *las = (Las){.version = 2,
+    *las = (Las){.context = context,
+                 .version = 2,
                  .delimiter = ' ',
                  .null = NAN,
                  .stop = NAN,

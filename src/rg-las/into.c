@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "base/memory.h"
-#include "cli/message.h"
 #include "convert.h"
 #include "las.h"
 #include "term/frame.h"
@@ -38,9 +37,9 @@ static bool is_fit_for_header(Text text, const char *forbidden)
 // pred(DTS) and the like are in the unit of DTS.
 static Text inherited_unit(const Las *las, Text source)
 {
-    static const char *const functions[] = {"pred", "filled", "low", "high"};
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        term_unwrap(source, functions[i], &source);
+    Text inside;
+    if (tag_meanings[header_tag(source, &inside)].has_its_terms_unit)
+        source = inside;
     size_t curve = las_curve_named(las, source);
     return text_of(curve == NOT_FOUND ? "" : las->log->curves[curve].unit);
 }
@@ -238,8 +237,8 @@ static bool put_the_rest(Merger *merger, const Table *table, Error *error)
                          table->name, table->rows, las->name, las->lines.number);
     buffer_put(&merger->text, buffer_text(&las->record));
     if (merger->other_wells)
-        note("passed over %zu row%s of other wells", merger->other_wells,
-             plural(merger->other_wells));
+        context_note(merger->las.context, "passed over %zu row%s of other wells",
+                     merger->other_wells, plural(merger->other_wells));
     return !las->failed && las_finish(las, &merger->text, error) &&
            output_write(merger->output, buffer_text(&merger->text), error);
 }
@@ -248,8 +247,8 @@ bool write_into(Strings tables, const LasSettings *settings, Output *output, Err
 {
     Merger merger = {.output = output};
     Table table = {0};
-    bool ok = las_open(&merger.las, settings->into, settings->log, error) &&
-              table_open(&table, &settings->table, tables, error) &&
+    bool ok = las_open(&merger.las, settings->into, settings->log, settings->context, error) &&
+              table_open(&table, &settings->table, tables, settings->context, error) &&
               bind_columns(&merger, &table, settings, error);
     if (ok)
         put_header(&merger);

@@ -1,6 +1,7 @@
 // Reads the Log ASCII Standard of the Canadian Well Logging Society: 1.2, 2.0, and 3.0's log data.
 #pragma once
 
+#include "base/context.h"
 #include "base/names.h"
 #include "table/lines.h"
 
@@ -19,6 +20,7 @@ typedef struct {
 } CurveSet;
 
 typedef struct {
+    const Context *context;
     LineReader lines;
     const char *name;
     double version;
@@ -45,7 +47,7 @@ typedef struct {
 } Las;
 
 // Reads up to the data. Close it even if this fails.
-bool las_open(Las *las, const char *path, size_t wanted_log, Error *error);
+bool las_open(Las *las, const char *path, size_t wanted_log, const Context *context, Error *error);
 void las_close(Las *las);
 
 // Reads the next depth step. False at the end of the data, with `record` holding the text that

@@ -1,6 +1,7 @@
 // rg-las: LAS well logs to a table, and a table's columns back into a LAS file.
 #include <unistd.h>
 
+#include "cli/table_options.h"
 #include "cli/tool.h"
 #include "convert.h"
 
@@ -25,7 +26,8 @@ static bool has_table_options(const TableOptions *options)
 
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
-    const LasSettings *settings = context;
+    LasSettings *settings = context;
+    settings->context = &invocation->context;
     Strings paths = invocation->operands;
     if (!settings->into != !settings->curves.count)
         return fail_usage(

@@ -2,9 +2,7 @@
 #include <ctype.h>
 
 #include "base/memory.h"
-#include "cli/message.h"
 #include "cli/progress.h"
-#include "cli/trust.h"
 #include "convert.h"
 #include "las.h"
 #include "table/limits.h"
@@ -60,7 +58,8 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
             known->unit = text_copy(text_of(curve->unit));
             known->file = las->name;
         }
-        if (*curve->unit && !is_same_unit(known->unit, curve->unit) && !is_trusted(GUARD_UNITS))
+        if (*curve->unit && !is_same_unit(known->unit, curve->unit) &&
+            !context_trusts(las->context, GUARD_UNITS))
             return fail(
                 error,
                 "%s: %s is in %s here, but in %s in %s\n"
@@ -106,7 +105,8 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
             if (curve_of[place] != NOT_FOUND &&
                 put_value(&writing->text, las, las->values[curve_of[place]]) && !text_met) {
                 text_met = true;
-                note(
+                context_note(
+                    las->context,
                     "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
                     las->name, las->lines.number, SHOWN_STRING(all->curves[place].name),
                     SHOWN(las->values[curve_of[place]]));
@@ -134,7 +134,7 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
                        .total_bytes = source_total_size(paths.items, paths.count)};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = las_open(&files[i], paths.items[i], settings->log, error) &&
+        ok = las_open(&files[i], paths.items[i], settings->log, settings->context, error) &&
              unite_curves(&all, &files[i], error);
         if (files[i].lines.source.regular && strcmp(paths.items[i], "-") != 0)
             las_close(&files[i]);
@@ -144,7 +144,9 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
         buffer_put_cell(&writing.text, text_of(all.curves[place].name));
     buffer_end_row(&writing.text);
     for (size_t i = 0; i < paths.count; i++) {
-        ok = ok && (files[i].log || las_open(&files[i], paths.items[i], settings->log, error)) &&
+        ok = ok &&
+             (files[i].log ||
+              las_open(&files[i], paths.items[i], settings->log, settings->context, error)) &&
              put_rows(&writing, &files[i], &all, error);
         las_close(&files[i]);
     }
@@ -200,7 +202,8 @@ bool write_curve_list(Strings paths, const LasSettings *settings, Output *output
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
         Las las;
-        ok = las_open(&las, paths.items[i], settings->log, error) && put_curves(&text, &las, error);
+        ok = las_open(&las, paths.items[i], settings->log, settings->context, error) &&
+             put_curves(&text, &las, error);
         las_close(&las);
     }
     ok = ok && output_write(output, buffer_text(&text), error);

@@ -1,4 +1,6 @@
 // rg-metrics: scores, a confusion matrix or a curve, from a table of predictions.
+#include "cli/score_options.h"
+#include "cli/table_options.h"
 #include "cli/tool.h"
 #include "gate.h"
 #include "report.h"
@@ -45,6 +47,7 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Settings *settings = context;
     if (!check_settings(settings, error))
         return false;
+    settings->score.context = &invocation->context;
     settings->score.wants_classes = settings->confusion != 0;
     settings->score.wants_ranking = settings->curve || settings->pick;
     Condition pick;
@@ -64,7 +67,7 @@ int main(int argc, char **argv)
 {
     Settings settings = {.score = DEFAULT_SCORE_SETTINGS};
     const OptionGroup groups[] = {{"Output", output_options, &settings},
-                                  {"Predictions", prediction_options, &settings.score},
+                                  {"Predictions", score_options, &settings.score},
                                   {"Tables", table_options, &settings.score.table},
                                   {0}};
     const Tool tool = {"rg-metrics",

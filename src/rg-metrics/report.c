@@ -1,6 +1,5 @@
 #include "report.h"
 
-#include "cli/message.h"
 #include "score/curves.h"
 #include "sheet.h"
 
@@ -29,12 +28,14 @@ static void put_value(Report *report, const Metrics *metrics, size_t group, size
                      is_threshold ? ALL_DIGITS : SCORE_DIGITS);
 }
 
-static void note_if_unreachable(const Metrics *metrics, size_t metric)
+static void note_if_unreachable(const Context *context, const Metrics *metrics, size_t metric)
 {
     Text name = names_text(&metrics->names, metric);
     if (names_find(&metrics->unreachable, name) != NOT_FOUND)
-        note("%s is beyond the range of a double: infinite where too large, empty where too small",
-             SHOWN(name));
+        context_note(
+            context,
+            "%s is beyond the range of a double: infinite where too large, empty where too small",
+            SHOWN(name));
 }
 
 static void put_all_metrics(Report *report, const Metrics *metrics)
@@ -52,7 +53,7 @@ static void put_all_metrics(Report *report, const Metrics *metrics)
         }
     }
     for (size_t metric = 0; metric < metrics->names.count; metric++)
-        note_if_unreachable(metrics, metric);
+        note_if_unreachable(report->tally->context, metrics, metric);
 }
 
 static bool put_one_metric(Report *report, const Metrics *metrics, Text name, Error *error)
@@ -69,7 +70,7 @@ static bool put_one_metric(Report *report, const Metrics *metrics, Text name, Er
         put_value(report, metrics, group, metric);
         sheet_end_row(&report->sheet);
     }
-    note_if_unreachable(metrics, metric);
+    note_if_unreachable(report->tally->context, metrics, metric);
     return true;
 }
 

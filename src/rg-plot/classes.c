@@ -1,6 +1,5 @@
 // Pictures of classifiers: their curves, and the confusion matrix.
 #include "base/memory.h"
-#include "cli/message.h"
 #include "kinds.h"
 
 typedef struct {
@@ -31,7 +30,8 @@ static void end_curve(Tracing *tracing)
         string_printf("%s dashtype %d", styles[tracing->kind - CURVE_ROC], 1 + tracing->drawn / 7);
     figure_point(tracing->request->figure, tracing->skipped, 2);
     if (!figure_end_data(tracing->request->figure, "1:2", style, tracing->drawn++, title))
-        note("%s has no curve, since its rows are all of one class", SHOWN_STRING(title));
+        context_note(tracing->request->settings->score.context,
+                     "%s has no curve, since its rows are all of one class", SHOWN_STRING(title));
     tracing->open = false;
     free(title);
     free(style);

@@ -1,6 +1,8 @@
 // rg-plot: pictures of predictions, or of a trace, drawn by gnuplot.
 #include <strings.h>
 
+#include "cli/score_options.h"
+#include "cli/table_options.h"
 #include "kinds.h"
 
 #define KINDS "fit|residuals|track|roc|pr|calibration|confusion|trace"
@@ -69,7 +71,8 @@ static bool make_script(const Request *request, int kind, Error *error)
 
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
-    const PlotSettings *settings = context;
+    PlotSettings *settings = context;
+    settings->score.context = &invocation->context;
     Strings operands = invocation->operands;
     int kind = operands.count ? choice_number(KINDS, operands.items[0]) : 0;
     Figure figure = {.width = 8, .height = 6};
@@ -88,7 +91,7 @@ int main(int argc, char **argv)
 {
     PlotSettings settings = {.score = DEFAULT_SCORE_SETTINGS};
     const OptionGroup groups[] = {{"Pictures", plot_options, &settings},
-                                  {"Predictions", prediction_options, &settings.score},
+                                  {"Predictions", score_options, &settings.score},
                                   {"Tables", table_options, &settings.score.table},
                                   {0}};
     const Tool tool = {"rg-plot",

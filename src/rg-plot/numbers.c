@@ -187,8 +187,8 @@ bool plot_trace(const Request *request, Error *error)
     double longest = 0;
     for (size_t series = 0; ok && series < series_count(request); series++) {
         Points points;
-        ok = points_read_trace(&points, series_path(request, series),
-                               &request->settings->score.table, error);
+        ok = points_read_trace(&points, series_path(request, series), &request->settings->score,
+                               error);
         Line line = {VALUE_PREDICTED,
                      ALL_GROUPS,
                      false,

@@ -151,7 +151,7 @@ bool points_read(Points *points, Strings paths, const ScoreSettings *settings, c
     own.wants_rows = true;
     points_init(points, settings->memory);
     Table table;
-    bool ok = table_open(&table, &settings->table, paths, error);
+    bool ok = table_open(&table, &settings->table, paths, settings->context, error);
     if (ok && by_well && !own.by && table_column_like(&table, text_of("WELL")) != NOT_FOUND)
         own.by = "WELL";
     if (ok)
@@ -164,7 +164,7 @@ bool points_read(Points *points, Strings paths, const ScoreSettings *settings, c
 }
 
 // A trace is read as a regression whose truth and prediction are both the loss.
-bool points_read_trace(Points *points, Strings paths, const TableOptions *options, Error *error)
+bool points_read_trace(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
 {
     Reader reader = {.points = points, .x = NO_OPERAND};
     Predictions *predictions = &reader.predictions;
@@ -172,7 +172,7 @@ bool points_read_trace(Points *points, Strings paths, const TableOptions *option
     Table table;
     predictions_init(predictions, &table);
     predictions->regression = true;
-    bool ok = table_open(&table, options, paths, error) &&
+    bool ok = table_open(&table, &settings->table, paths, settings->context, error) &&
               bind_numbers(&predictions->program, "loss", &predictions->predicted, error);
     predictions->truth = predictions->predicted;
     if (ok)

@@ -45,7 +45,7 @@ bool points_read(Points *points, Strings paths, const ScoreSettings *settings, c
                  bool by_well, Error *error);
 
 // A trace's iterations as x, and its losses as the prediction.
-bool points_read_trace(Points *points, Strings paths, const TableOptions *options, Error *error);
+bool points_read_trace(Points *points, Strings paths, const ScoreSettings *settings, Error *error);
 void points_free(Points *points);
 
 #define ALL_GROUPS SIZE_MAX

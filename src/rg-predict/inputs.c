@@ -218,9 +218,9 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
         own->caches = NEW(LabelCache, own->cache_count);
     }
     frame_run(&own->frame, &inputs->program, block);
-    *rows = rows_make(&design->shape, block->rows, &own->memory);
+    *rows = rows_make(&design->layout, block->rows, &own->memory);
     fill_with_ones(rows_column(rows, BIAS_COLUMN), rows->count);
-    if (shape_has_weights(&design->shape)) {
+    if (layout_has_weights(&design->layout)) {
         fill_with_ones(rows->weight, rows->count);
         fill_with_ones(rows->frequency, rows->count);
     }

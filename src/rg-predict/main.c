@@ -1,6 +1,7 @@
 // rg-predict: a table's rows, with a model's predictions appended.
 #include "base/memory.h"
 #include "cli/predict_options.h"
+#include "cli/table_options.h"
 #include "cli/tool.h"
 #include "outputs.h"
 
@@ -130,7 +131,7 @@ static bool write_header(Job *job, Table *table, const Options *options, Error *
 {
     Inputs *inputs = &job->inputs;
     const Design *design = inputs->model->design;
-    bool needs_weight = options->predict.interval && design->shape.family->has_dispersion;
+    bool needs_weight = options->predict.interval && design->layout.family->has_dispersion;
     program_init(&inputs->program, table);
     Buffer header = {0};
     bool ok = replay_definitions(&inputs->program, &design->recipe, options->definitions, error) &&
@@ -189,7 +190,7 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
     bool ok = predictor_init(&job.predictor, &options->predict, model->design, model->classes,
                              model->class_count, error) &&
               predictor_accepts(&job.predictor, model, error) &&
-              table_open(&table, &reading, paths, error) &&
+              table_open(&table, &reading, paths, &invocation->context, error) &&
               predict_table(&job, &table, options, error);
     outputs_free(&job.outputs);
     inputs_free(&job.inputs);

@@ -6,7 +6,7 @@
 static bool bind_like_target(Program *program, const Predictor *predictor, Term *term,
                              Operand *operand, Error *error)
 {
-    bool is_labels = predictor->class_count && !predictor->design->shape.has_trials;
+    bool is_labels = predictor->class_count && !predictor->design->layout.has_trials;
     bool ok = is_labels ? program_add_labels(program, term, operand, error)
                         : program_add_numbers(program, term, operand, error);
     term_free(term);
@@ -45,7 +45,7 @@ static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
 {
     Program *program = &inputs->program;
     const Predictor *predictor = outputs->predictor;
-    const Shape *shape = &predictor->design->shape;
+    const RowLayout *layout = &predictor->design->layout;
     const char *filled = header_of(predictor, TAG_FILLED);
     bool chained = column_tagged(program->table, predictor, TAG_FILLED) != NOT_FOUND;
     if (chained)
@@ -61,7 +61,7 @@ static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
     if (!bind_like_target(program, predictor, term, &outputs->measured, error))
         return false;
     // Only then is the model's range that of the measured values.
-    if (shape->family->is_least_squares && !shape->has_offset && !predictor->settings.unlog)
+    if (layout->family->is_least_squares && !layout->has_offset && !predictor->settings.unlog)
         outputs->measured_watch =
             inputs_watch(inputs, design_target(predictor->design), outputs->measured);
     return true;

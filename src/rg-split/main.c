@@ -1,6 +1,7 @@
 // rg-split: the train or the test part of a table. The rows wait in a spool until they have been
 // counted, so that the test part has exactly its share.
 #include "base/memory.h"
+#include "cli/table_options.h"
 #include "cli/tool.h"
 #include "draw.h"
 #include "rows.h"
@@ -114,7 +115,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     if (settings->share == 0 || settings->share == 1)
         return fail_usage(error, "--test must lie between 0 and 1, so that neither part is empty");
     Table table;
-    bool ok = table_open(&table, &settings->table, invocation->operands, error);
+    bool ok =
+        table_open(&table, &settings->table, invocation->operands, &invocation->context, error);
     if (ok) {
         KeptRows rows;
         ok = kept_rows_read(&rows, &table, settings->group, settings->stratify, settings->memory,

@@ -7,11 +7,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/context.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "cli/message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const Context silent = {0};
 
 // A path at which the bytes can be read, until the next call.
 static inline const char *as_file(const uint8_t *data, size_t size)
@@ -21,7 +23,7 @@ static inline const char *as_file(const uint8_t *data, size_t size)
     if (file < 0) {
         file = memfd_create("input", 0);
         snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-        message_start("fuzz", true);
+
         parallel_set_threads(1);
     }
     if (ftruncate(file, 0) != 0 || lseek(file, 0, SEEK_SET) != 0 || !file_write(file, data, size))

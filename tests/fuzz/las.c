@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Las las;
     Error error;
     Buffer all = {0};
-    bool opened = las_open(&las, as_file(data, size), 0, &error);
+    bool opened = las_open(&las, as_file(data, size), 0, &silent, &error);
     buffer_put(&all, buffer_text(&las.header));
     for (bool more = opened; more;) {
         more = las_next(&las, &error);

@@ -1,15 +1,19 @@
 // A model that is accepted must be fit to report and to write. Partial fits are merged twice.
 #include "fuzz.h"
 #include "model/report.h"
-#include "train/partial.h"
+#include "shard/partial.h"
+#include "shard/shard_list.h"
 
 static bool merge_twice(void *context, const Document *partial, Error *error)
 {
-    Roster roster = {0};
-    bool ok = roster_admit(&roster, partial, &(bool){false}, error);
-    for (int turn = 0; ok && turn < 2; turn++)
-        ok = partial_merge_sums(context, partial, NULL, NULL, error);
-    roster_free(&roster);
+    ShardList list = {0};
+    bool ok = shard_list_admit(&list, partial, &silent, &(bool){false}, error);
+    shard_list_free(&list);
+    for (int turn = 0; ok && turn < 2; turn++) {
+        ColumnMap map;
+        ok = partial_merge(context, partial, false, &map, error);
+        free(map.columns);
+    }
     return ok;
 }
 
@@ -17,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = as_file(data, size);
     Model model;
-    Training training = {0};
+    Training training = {.context = &silent};
     Buffer out = {0};
     Error error;
     if (model_load(&model, path, true, &error)) {

@@ -41,11 +41,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .skip = data[0] % 8 == 6 ? 2 : FIND_THE_HEADER,
                             .bad_rows = data[0] & 8 ? BAD_ROWS_SKIP : 0};
     const char *path = as_file(data + 1, size - 1), *twice[] = {path, path};
+
     Table table;
     Program program;
     Error error;
     program_init(&program, &table);
-    bool ok = table_open(&table, &options, (Strings){twice, data[0] & 16 ? 2 : 1}, &error);
+    bool ok = table_open(&table, &options, (Strings){twice, data[0] & 16 ? 2 : 1}, &silent, &error);
     for (size_t column = 0; ok && column < table.width; column++) {
         Term *term = term_column(table.columns[column].name);
         program_add_values(&program, term, &(Operand){0}, &error);

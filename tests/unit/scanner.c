@@ -81,7 +81,6 @@ int main(void)
                            .point = '.',
                            .width = width,
                            .widest = width},
-                          NULL,
                           &options,
                           field_of};
         Buffer text = {0};

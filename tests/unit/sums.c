@@ -4,28 +4,27 @@
 
 static double value_at(const Made *made, size_t row, size_t column)
 {
-    if (column < made->shape.dense)
+    if (column < made->layout.dense)
         return rows_column(&made->rows, column)[row];
-    size_t level = (column - made->shape.dense) % LEVELS,
-           partner = (column - made->shape.dense) / LEVELS;
+    size_t level = (column - made->layout.dense) % LEVELS,
+           partner = (column - made->layout.dense) / LEVELS;
     return (size_t)made->rows.codes[row] == level ? rows_column(&made->rows, partner)[row] : 0;
 }
 
-static Wide slow_sum(const Made *made, size_t i, size_t j)
+static DoubleDouble slow_sum(const Made *made, size_t i, size_t j)
 {
-    Wide sum = wide(0);
+    DoubleDouble sum = dd(0);
     for (size_t row = 0; row < made->rows.count; row++)
-        wide_accumulate(&sum,
-                        wide_multiply(wide_product(value_at(made, row, i), value_at(made, row, j)),
-                                      wide(made->rows.weight[row])));
+        dd_accumulate(&sum, dd_multiply(dd_product(value_at(made, row, i), value_at(made, row, j)),
+                                        dd(made->rows.weight[row])));
     return sum;
 }
 
 static void check_gram(const Made *made, const Triangle *gram, double tolerance)
 {
-    for (size_t i = 0; i < made->shape.columns; i++) {
+    for (size_t i = 0; i < made->layout.columns; i++) {
         for (size_t j = 0; j <= i; j++) {
-            double error = wide_subtract(*triangle_at(gram, i, j), slow_sum(made, i, j)).hi;
+            double error = dd_subtract(*triangle_at(gram, i, j), slow_sum(made, i, j)).hi;
             CHECK(fabs(error) <=
                       tolerance * sqrt(triangle_at(gram, i, i)->hi * triangle_at(gram, j, j)->hi),
                   "cell %zu, %zu of %zu rows is off by %g", i, j, made->rows.count, error);
@@ -39,7 +38,7 @@ static void check_exact(Random *random)
     Sums part = {0}, total = {0};
     Buffer scratch = {0};
     make_rows(&made, random, 1 + below(random, 700), 1 + below(random, 9), 0, below(random, 2));
-    for (size_t j = 1; j < made.shape.dense; j++) {
+    for (size_t j = 1; j < made.layout.dense; j++) {
         double scale = below(random, 5) ? pow(10, 6 * deviate(random)) : 0,
                offset = below(random, 3) ? 0.1 : 1.8e9;
         for (size_t row = 0; row < made.rows.count; row++)
@@ -47,8 +46,8 @@ static void check_exact(Random *random)
     }
     if (below(random, 2))
         made.rows.weight = rows_column(&made.rows, BIAS_COLUMN);
-    sums_begin(&part, &made.shape, &made.rows, &scratch);
-    sums_finish(&total, &part, &made.shape, &made.rows, &scratch);
+    sums_begin(&part, &made.layout, &made.rows, &scratch);
+    sums_finish(&total, &part, &made.layout, &made.rows, &scratch);
     check_gram(&made, &total.gram, 1e-28);
     sums_free(&part);
     sums_free(&total);
@@ -64,21 +63,22 @@ static void check_shifted(Random *random, bool collinear)
     Buffer scratch = {0};
     make_rows(&made, random, 333, 100, 0, false);
     for (size_t row = 0; row < made.rows.count; row++) {
-        for (size_t j = 1; j < made.shape.dense; j++)
+        for (size_t j = 1; j < made.layout.dense; j++)
             rows_column(&made.rows, j)[row] += 1e6;
         if (collinear)
             rows_column(&made.rows, 50)[row] =
                 rows_column(&made.rows, 3)[row] + 0.01 * deviate(random);
     }
-    triangle_clear(&gram, made.shape.dense);
-    CHECK(gram_from_shifted(&gram, &made.shape, &made.rows, &scratch) == !collinear, "the verdict");
+    triangle_clear(&gram, made.layout.dense);
+    CHECK(gram_from_shifted(&gram, &made.layout, &made.rows, &scratch) == !collinear,
+          "the verdict");
     if (!collinear)
         check_gram(&made, &gram, 1e-15);
     Sums fast = {.gram = gram};
-    for (size_t j = 1; !collinear && j < made.shape.dense; j++) {
-        Wide total = slow_sum(&made, j, BIAS_COLUMN),
-             mean = wide_divide(total, slow_sum(&made, BIAS_COLUMN, BIAS_COLUMN));
-        double centred = wide_subtract(slow_sum(&made, j, j), wide_multiply(mean, total)).hi;
+    for (size_t j = 1; !collinear && j < made.layout.dense; j++) {
+        DoubleDouble total = slow_sum(&made, j, BIAS_COLUMN),
+                     mean = dd_divide(total, slow_sum(&made, BIAS_COLUMN, BIAS_COLUMN));
+        double centred = dd_subtract(slow_sum(&made, j, j), dd_multiply(mean, total)).hi;
         CHECK(fabs(sums_centred(&fast, j, j).hi / centred - 1) < 1e-14, "column %zu", j);
     }
     triangle_free(&gram);

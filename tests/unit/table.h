@@ -7,7 +7,7 @@
 enum { LEVELS = 3 };
 
 typedef struct {
-    Shape shape;
+    RowLayout layout;
     Factor factors[2];
     uint32_t columns[2][LEVELS];
     Buffer memory;
@@ -19,15 +19,15 @@ static inline void make_rows(Made *made, Random *random, size_t count, size_t nu
                              size_t classes, bool levels)
 {
     size_t dense = 1 + numbers + !classes;
-    *made = (Made){
-        .shape = {dense, dense, levels, levels ? 2 : 0, made->factors, !classes, .weighted = true}};
-    for (size_t f = 0; f < made->shape.factor_count; f++) {
+    *made = (Made){.layout = {classes ? &logistic_family : &linear_family, dense, dense,
+                              levels ? 1 : 0, levels ? 2 : 0, made->factors, .weighted = true}};
+    for (size_t f = 0; f < made->layout.factor_count; f++) {
         made->factors[f] = (Factor){0, f, made->columns[f], LEVELS};
         for (size_t level = 0; level < LEVELS; level++)
-            made->columns[f][level] = (uint32_t)made->shape.columns++;
+            made->columns[f][level] = (uint32_t)made->layout.columns++;
     }
     const Rows *rows = &made->rows;
-    made->rows = rows_make(&made->shape, count, &made->memory);
+    made->rows = rows_make(&made->layout, count, &made->memory);
     for (size_t row = 0; row < count; row++) {
         for (size_t j = 0; j < dense; j++)
             rows_column(rows, j)[row] = j ? deviate(random) + (double)(j % 3) : 1;

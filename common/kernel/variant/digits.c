@@ -223,8 +223,8 @@ INLINE Lanes divide_long(const Group *group, Lanes head, bool may_enlarge, Mask 
     Mask size = (group->decimals ^ enlarges) - enlarges;
     Lanes power = large_power_of_ten(size), divisor = choose(enlarges, all(1), power);
     Lanes shift = choose(enlarges, power, choose(group->length > HEAD, all(1e8), all(1)));
-    WideLanes whole = exact_product(head, shift),
-              sum = exact_sum(whole.hi, as_doubles(group->tail));
+    DoubleDoubleLanes whole = exact_product(head, shift),
+                      sum = exact_sum(whole.hi, as_doubles(group->tail));
     Lanes quotient = sum.hi / divisor;
     Lanes rest = (fused(-quotient, divisor, sum.hi) + (sum.lo + whole.lo)) / divisor;
     Lanes value = quotient + rest * (1 + 0x1p-40);

@@ -12,7 +12,7 @@ enum { PANEL = 96 }; // the columns of one tile that stay in the second-level ca
 typedef struct {
     Matrix left, right;
     const double *norms; // of the columns, so that |left_i . right_j| <= norms[i] * norms[j]
-    Wide *triangle;
+    DoubleDouble *triangle;
 } Tile;
 
 // Past the last column, the work is done again and thrown away.
@@ -21,7 +21,7 @@ INLINE const double *column_of(const Matrix *x, size_t column)
     return x->values + smaller(column, x->columns - 1) * x->stride;
 }
 
-INLINE Wide *cell_of(const Tile *tile, size_t i, size_t j)
+INLINE DoubleDouble *cell_of(const Tile *tile, size_t i, size_t j)
 {
     return i < tile->left.columns && j <= i ? tile->triangle + i * (i + 1) / 2 + j : NULL;
 }
@@ -52,9 +52,9 @@ INLINE void add_exactly(const Tile *tile, size_t i, size_t j)
     }
     UNROLLED for (size_t k = 0; k < 4; k++)
     {
-        Wide *cell = cell_of(tile, i + k / 2, j + k % 2);
+        DoubleDouble *cell = cell_of(tile, i + k / 2, j + k % 2);
         if (cell)
-            wide_accumulate(cell, (Wide){total(sum[k] - offset[k]), total(lost[k])});
+            dd_accumulate(cell, (DoubleDouble){total(sum[k] - offset[k]), total(lost[k])});
     }
 }
 
@@ -77,7 +77,7 @@ INLINE void add_plainly(const Tile *tile, size_t i, size_t j)
     {
         UNROLLED for (size_t l = 0; l < 4; l++)
         {
-            Wide *cell = cell_of(tile, i + k, j + l);
+            DoubleDouble *cell = cell_of(tile, i + k, j + l);
             if (cell)
                 cell->lo += total(sum[k][l]);
         }
@@ -118,7 +118,7 @@ static void weigh(const Matrix *x, const double *weight, double *high, double *l
     for (size_t j = 0; j < x->columns; j++) {
         const double *column = x->values + j * x->stride;
         for (size_t row = 0, rows = x->rows; row < rows; row += LANES) {
-            WideLanes product = exact_product(load(weight + row), load(column + row));
+            DoubleDoubleLanes product = exact_product(load(weight + row), load(column + row));
             store(high + j * GRAM_TILE + row, product.hi);
             if (low)
                 store(low + j * GRAM_TILE + row, product.lo);
@@ -126,8 +126,8 @@ static void weigh(const Matrix *x, const double *weight, double *high, double *l
     }
 }
 
-void VARIANT(gram)(const Matrix *x, const double *weight, bool exact, Wide *triangle, double *norms,
-                   double *scratch)
+void VARIANT(gram)(const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle,
+                   double *norms, double *scratch)
 {
     for (size_t first = 0; first < x->rows; first += GRAM_TILE) {
         size_t rows = round_up(smaller(GRAM_TILE, x->rows - first), ROW_GROUP);
@@ -148,7 +148,7 @@ void VARIANT(gram)(const Matrix *x, const double *weight, bool exact, Wide *tria
 }
 
 // Lays out rows as the cells that they are added to: each value in a high word.
-static void turn_rows(const Matrix *x, size_t first, size_t width, Wide *rows)
+static void turn_rows(const Matrix *x, size_t first, size_t width, DoubleDouble *rows)
 {
     for (size_t j = 0; j < x->columns; j++) {
         const double *column = x->values + j * x->stride + first;
@@ -157,23 +157,24 @@ static void turn_rows(const Matrix *x, size_t first, size_t width, Wide *rows)
     }
 }
 
-INLINE void scatter_row(const Wide *row, size_t columns, Wide scale, bool exact, Wide *cells)
+INLINE void scatter_row(const DoubleDouble *row, size_t columns, DoubleDouble scale, bool exact,
+                        DoubleDouble *cells)
 {
     for (size_t j = 0; exact && j < columns; j += LANES) {
-        Lanes values = load_wide(row + j).hi;
-        WideLanes product = exact_product(values, all(scale.hi));
+        Lanes values = load_dd(row + j).hi;
+        DoubleDoubleLanes product = exact_product(values, all(scale.hi));
         product.lo = fused(values, all(scale.lo), product.lo);
-        store_wide(cells + j, wide_lanes_add(load_wide(cells + j), product));
+        store_dd(cells + j, dd_lanes_add(load_dd(cells + j), product));
     }
     for (size_t j = 0; !exact && j < columns; j += LANES / 2)
         store(cells + j, fused(load(row + j), all(scale.hi), load(cells + j)));
 }
 
-void VARIANT(scatter_rows)(const Matrix *x, const uint32_t *start, const Wide *scale, size_t lists,
-                           bool exact, Wide *cells, double *scratch)
+void VARIANT(scatter_rows)(const Matrix *x, const uint32_t *start, const DoubleDouble *scale,
+                           size_t lists, bool exact, DoubleDouble *cells, double *scratch)
 {
     const size_t columns = x->columns, stride = x->stride, width = round_up(columns, LANES);
-    Wide *rows = memset(scratch, 0, ROW_GROUP * width * sizeof(Wide));
+    DoubleDouble *rows = memset(scratch, 0, ROW_GROUP * width * sizeof(DoubleDouble));
     for (size_t first = 0; first < x->rows; first += ROW_GROUP) {
         turn_rows(x, first, width, rows);
         for (size_t row = 0, count = smaller(ROW_GROUP, x->rows - first); row < count; row++)

@@ -14,7 +14,7 @@ typedef int64_t Mask __attribute__((vector_size(32)));
 
 typedef struct {
     Lanes hi, lo;
-} WideLanes;
+} DoubleDoubleLanes;
 
 INLINE Lanes load(const void *from)
 {
@@ -79,43 +79,43 @@ INLINE double total(Lanes x)
     return (x[0] + x[2]) + (x[1] + x[3]);
 }
 
-INLINE WideLanes exact_sum(Lanes a, Lanes b)
+INLINE DoubleDoubleLanes exact_sum(Lanes a, Lanes b)
 {
     Lanes sum = a + b, b_part = sum - a;
-    return (WideLanes){sum, (a - (sum - b_part)) + (b - b_part)};
+    return (DoubleDoubleLanes){sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
-INLINE WideLanes exact_product(Lanes a, Lanes b)
+INLINE DoubleDoubleLanes exact_product(Lanes a, Lanes b)
 {
     Lanes product = a * b;
-    return (WideLanes){product, fused(a, b, -product)};
+    return (DoubleDoubleLanes){product, fused(a, b, -product)};
 }
 
-INLINE WideLanes wide_lanes_add(WideLanes a, WideLanes b)
+INLINE DoubleDoubleLanes dd_lanes_add(DoubleDoubleLanes a, DoubleDoubleLanes b)
 {
-    WideLanes sum = exact_sum(a.hi, b.hi);
+    DoubleDoubleLanes sum = exact_sum(a.hi, b.hi);
     Lanes rest = sum.lo + (a.lo + b.lo), hi = sum.hi + rest;
-    return (WideLanes){hi, rest - (hi - sum.hi)};
+    return (DoubleDoubleLanes){hi, rest - (hi - sum.hi)};
 }
 
-// Four Wide numbers, in the lane order 0, 2, 1, 3, which store_wide undoes.
-INLINE WideLanes load_wide(const Wide *from)
+// Four DoubleDouble numbers, in the lane order 0, 2, 1, 3, which store_dd undoes.
+INLINE DoubleDoubleLanes load_dd(const DoubleDouble *from)
 {
     Lanes a = load(from), b = load(from + 2);
-    return (WideLanes){__builtin_shufflevector(a, b, 0, 4, 2, 6),
-                       __builtin_shufflevector(a, b, 1, 5, 3, 7)};
+    return (DoubleDoubleLanes){__builtin_shufflevector(a, b, 0, 4, 2, 6),
+                               __builtin_shufflevector(a, b, 1, 5, 3, 7)};
 }
 
-INLINE void store_wide(Wide *to, WideLanes x)
+INLINE void store_dd(DoubleDouble *to, DoubleDoubleLanes x)
 {
     store(to, __builtin_shufflevector(x.hi, x.lo, 0, 4, 2, 6));
     store(to + 2, __builtin_shufflevector(x.hi, x.lo, 1, 5, 3, 7));
 }
 
-INLINE Wide wide_total(WideLanes x)
+INLINE DoubleDouble dd_total(DoubleDoubleLanes x)
 {
-    Wide sum = {x.hi[0], x.lo[0]};
+    DoubleDouble sum = {x.hi[0], x.lo[0]};
     for (int lane = 1; lane < LANES; lane++)
-        wide_accumulate(&sum, (Wide){x.hi[lane], x.lo[lane]});
+        dd_accumulate(&sum, (DoubleDouble){x.hi[lane], x.lo[lane]});
     return sum;
 }

@@ -5,16 +5,16 @@
 
 enum { TOGETHER = 4 };
 
-INLINE WideLanes add_product(WideLanes sum, Lanes a, Lanes b)
+INLINE DoubleDoubleLanes add_product(DoubleDoubleLanes sum, Lanes a, Lanes b)
 {
-    WideLanes product = exact_product(a, b), next = exact_sum(sum.hi, product.hi);
-    return (WideLanes){next.hi, sum.lo + (next.lo + product.lo)};
+    DoubleDoubleLanes product = exact_product(a, b), next = exact_sum(sum.hi, product.hi);
+    return (DoubleDoubleLanes){next.hi, sum.lo + (next.lo + product.lo)};
 }
 
 static void combine_exactly(const Matrix *x, const double *b, double *out)
 {
     for (size_t row = 0; row < x->rows; row += ROW_GROUP) {
-        WideLanes even = {load(out + row), all(0)}, odd = {load(out + row + LANES), all(0)};
+        DoubleDoubleLanes even = {load(out + row), all(0)}, odd = {load(out + row + LANES), all(0)};
         for (size_t j = 0; j < x->columns; j++) {
             even = add_product(even, load(x->values + j * x->stride + row), all(b[j]));
             odd = add_product(odd, load(x->values + j * x->stride + row + LANES), all(b[j]));
@@ -53,60 +53,59 @@ void VARIANT(combine)(const Matrix *x, const double *b, bool exact, double *out)
         combine_columns(x, j, 1, b, out);
 }
 
-void VARIANT(project)(const Matrix *x, const double *r, bool exact, Wide *out)
+void VARIANT(project)(const Matrix *x, const double *r, bool exact, DoubleDouble *out)
 {
     for (size_t j = 0; j < x->columns; j++) {
         const double *column = x->values + j * x->stride;
-        WideLanes sum = {all(0), all(0)};
+        DoubleDoubleLanes sum = {all(0), all(0)};
         for (size_t row = 0; exact && row < x->rows; row += LANES)
             sum = add_product(sum, load(column + row), load(r + row));
         for (size_t row = 0; !exact && row < x->rows; row += ROW_GROUP) {
             sum.hi = fused(load(column + row), load(r + row), sum.hi);
             sum.lo = fused(load(column + row + LANES), load(r + row + LANES), sum.lo);
         }
-        wide_accumulate(&out[j], exact ? wide_total(sum) : wide(total(sum.hi + sum.lo)));
+        dd_accumulate(&out[j], exact ? dd_total(sum) : dd(total(sum.hi + sum.lo)));
     }
 }
 
-INLINE WideLanes wide_lanes_multiply(WideLanes a, WideLanes b)
+INLINE DoubleDoubleLanes dd_lanes_multiply(DoubleDoubleLanes a, DoubleDoubleLanes b)
 {
-    WideLanes product = exact_product(a.hi, b.hi);
-    return (WideLanes){product.hi, fused(a.hi, b.lo, fused(a.lo, b.hi, product.lo))};
+    DoubleDoubleLanes product = exact_product(a.hi, b.hi);
+    return (DoubleDoubleLanes){product.hi, fused(a.hi, b.lo, fused(a.lo, b.hi, product.lo))};
 }
 
-Wide VARIANT(wide_dot)(const Wide *a, const Wide *b, size_t count)
+DoubleDouble VARIANT(dd_dot)(const DoubleDouble *a, const DoubleDouble *b, size_t count)
 {
     // Only the high words form a chain, so the steps overlap.
-    WideLanes sum = {all(0), all(0)};
+    DoubleDoubleLanes sum = {all(0), all(0)};
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
-        WideLanes product = wide_lanes_multiply(load_wide(a + i), load_wide(b + i));
-        WideLanes next = exact_sum(sum.hi, product.hi);
-        sum = (WideLanes){next.hi, sum.lo + (next.lo + product.lo)};
+        DoubleDoubleLanes product = dd_lanes_multiply(load_dd(a + i), load_dd(b + i));
+        DoubleDoubleLanes next = exact_sum(sum.hi, product.hi);
+        sum = (DoubleDoubleLanes){next.hi, sum.lo + (next.lo + product.lo)};
     }
-    Wide result = i ? wide_total(sum) : wide(0);
+    DoubleDouble result = i ? dd_total(sum) : dd(0);
     for (; i < count; i++)
-        wide_accumulate(&result, wide_multiply(a[i], b[i]));
+        dd_accumulate(&result, dd_multiply(a[i], b[i]));
     return result;
 }
 
-void VARIANT(wide_axpy)(Wide a, const Wide *x, Wide *y, size_t count)
+void VARIANT(dd_axpy)(DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count)
 {
     size_t i = 0;
-    for (WideLanes factor = {all(a.hi), all(a.lo)}; i + LANES <= count; i += LANES)
-        store_wide(y + i,
-                   wide_lanes_add(load_wide(y + i), wide_lanes_multiply(factor, load_wide(x + i))));
+    for (DoubleDoubleLanes factor = {all(a.hi), all(a.lo)}; i + LANES <= count; i += LANES)
+        store_dd(y + i, dd_lanes_add(load_dd(y + i), dd_lanes_multiply(factor, load_dd(x + i))));
     for (; i < count; i++)
-        wide_accumulate(&y[i], wide_multiply(a, x[i]));
+        dd_accumulate(&y[i], dd_multiply(a, x[i]));
 }
 
-void VARIANT(wide_add_all)(const Wide *x, Wide *y, size_t count)
+void VARIANT(dd_add_all)(const DoubleDouble *x, DoubleDouble *y, size_t count)
 {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES)
-        store_wide(y + i, wide_lanes_add(load_wide(y + i), load_wide(x + i)));
+        store_dd(y + i, dd_lanes_add(load_dd(y + i), load_dd(x + i)));
     for (; i < count; i++)
-        wide_accumulate(&y[i], x[i]);
+        dd_accumulate(&y[i], x[i]);
 }
 
 void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *parts,

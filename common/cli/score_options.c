@@ -1,7 +1,7 @@
-#include "score/settings.h"
+#include "cli/score_options.h"
 
 #define AT(field) offsetof(ScoreSettings, field)
-const Option prediction_options[] = {
+const Option score_options[] = {
     {"truth", 0, OPTION_TEXT, AT(truth), "TERM",
      "the true values (default: T of the last pred(T))"},
     {"pred", 0, OPTION_TEXT, AT(pred), "COL", "the predicted numbers or labels"},

@@ -1,0 +1,7 @@
+// The options for reading a user's table.
+#pragma once
+
+#include "cli/options.h"
+#include "table/options.h"
+
+extern const Option table_options[]; // of a TableOptions
