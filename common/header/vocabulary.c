@@ -17,6 +17,11 @@ const TagMeaning tag_meanings[TAG_KINDS] = {
     [TAG_LOW] = {"low", .follows_prediction = true, .has_its_terms_unit = true},
     [TAG_HIGH] = {"high", .follows_prediction = true, .has_its_terms_unit = true},
     [TAG_OUTSIDE] = {"outside", .follows_prediction = true},
+    [TAG_RESIDUAL] = {"residual", .follows_prediction = true},
+    [TAG_LEVERAGE] = {"leverage", .follows_prediction = true},
+    [TAG_STUDENTIZED] = {"studentized", .follows_prediction = true},
+    [TAG_COOKS] = {"cooks", .follows_prediction = true},
+    [TAG_EFFECT] = {"effect", .follows_prediction = true},
 };
 
 // Whether the header is NAME(...). Only if so is `inside` set.

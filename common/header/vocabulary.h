@@ -25,6 +25,11 @@ typedef enum {
     TAG_LOW,
     TAG_HIGH,
     TAG_OUTSIDE,
+    TAG_RESIDUAL,
+    TAG_LEVERAGE,
+    TAG_STUDENTIZED,
+    TAG_COOKS,
+    TAG_EFFECT, // around a term of the model, or the bias, and not the target
 
     TAG_KINDS,
 } Tag;
