@@ -1,8 +1,8 @@
 #include "cli/fitter.h"
 
 #include "cli/progress.h"
+#include "csv/write.h"
 #include "model/report.h"
-#include "table/write.h"
 #include "train/classes.h"
 #include "train/describe.h"
 #include "train/remarks.h"

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "cli/options.h"
-#include "table/options.h"
+#include "csv/options.h"
 
 extern const Option table_options[]; // of a TableOptions

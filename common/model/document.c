@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 
+#include "csv/limits.h"
 #include "number/number.h"
-#include "table/foreign.h"
-#include "table/limits.h"
+#include "sniff/foreign.h"
 
 static void add_entry(Document *document, Text key, Text value, size_t line)
 {

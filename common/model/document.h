@@ -2,7 +2,7 @@
 // among them, and a last line of "# end" by which a reader knows that it has the whole.
 #pragma once
 
-#include "table/lines.h"
+#include "csv/lines.h"
 
 // A file has the first format that can hold it, so that an older rg-tools refuses only those that
 // it would misread.

@@ -3,9 +3,9 @@
 #include <float.h>
 
 #include "base/memory.h"
+#include "csv/write.h"
 #include "model/design_text.h"
 #include "number/number.h"
-#include "table/write.h"
 
 #define TABLE_HEADER "term,estimate,std_error,statistic,p_value,ci_low,ci_high"
 enum { TERM_FIELD, ESTIMATE_FIELD, ERROR_FIELD, TABLE_FIELDS = 7 };

@@ -1,7 +1,7 @@
 // Which columns a predictor writes.
 #include "base/memory.h"
+#include "csv/write.h"
 #include "model/predictor.h"
-#include "table/write.h"
 
 static void add_column(Predictor *predictor, Tag tag, const Term *of, size_t code)
 {

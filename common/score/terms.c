@@ -78,7 +78,7 @@ static void find_our_columns(ScoreTerms *terms, const Table *table, size_t predi
     term_free(terms->predicted);
     terms->predicted = term_column(header);
 
-    bool binary = !table->columns[prediction].is_text;
+    bool binary = table->columns[prediction].type != COLUMN_TEXT;
     size_t class_count = 0;
     for (size_t column = prediction; column--;) {
         if (!add_class_of(&terms->classes, table->columns[column].name, target, binary))

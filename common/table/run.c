@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#include "table/ending.h"
-#include "table/foreign.h"
-#include "table/limits.h"
+#include "csv/ending.h"
+#include "csv/failure.h"
+#include "csv/limits.h"
 #include "table/table.h"
 
 enum { SMALLEST_WINDOW = 256 << 10, LARGEST_WINDOW = 8 << 20 };

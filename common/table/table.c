@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "header/vocabulary.h"
+#include "sniff/sniff.h"
 
 // What a column is found by: the bias is one column, whatever recipe it carries.
 static Text key_of(const Column *column)
@@ -138,8 +139,8 @@ bool table_open_next(Table *table, Error *error)
     file->options = &table->options;
     source_close(&table->source);
     if (!source_open(&table->source, path, error) ||
-        !dialect_find(&file->dialect, &table->source, &table->options, &table->marks,
-                      table->context, error))
+        !sniff_dialect(&file->dialect, &table->source, &table->options, &table->marks,
+                       table->context, error))
         return false;
     if (table->file_count == 1) {
         table->name = file->dialect.name;
@@ -153,7 +154,7 @@ bool table_open_next(Table *table, Error *error)
         file->field_of[column] = column;
     if (!has_same_columns(table, &file->dialect) && !match_columns(table, file, error))
         return false;
-    file->marks_of = NEW(const Marks *, table->width);
+    file->marks_of = NEW(const MissingMarks *, table->width);
     for (size_t column = 0; column < table->width; column++)
         file->marks_of[column] = file->dialect.columns[file->field_of[column]].marks;
     return check_units(table, file, error);

@@ -1,7 +1,10 @@
 // The one reader: several files, matched by column name, as blocks of rows on every core.
 #pragma once
 
-#include "table/block.h"
+#include "base/context.h"
+#include "csv/block.h"
+#include "csv/source.h"
+#include "sniff/marks.h"
 
 typedef struct {
     size_t column; // the first that bears the name

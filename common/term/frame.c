@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
-#include "table/codes.h"
-#include "table/write.h"
+#include "csv/write.h"
+#include "sniff/codes.h"
 
 #define FOR_EACH_ROW(expression)                                                                   \
     for (size_t row = 0; row < rows; row++) {                                                      \
@@ -155,7 +155,7 @@ void frame_run(Frame *frame, const Program *program, Block *block)
     for (StepResult *result = frame->results; result < frame->results + program->step_count;
          result++)
         if (result->column)
-            result->lows = lows_of(block, result->column);
+            result->lows = null_watch_of(block, result->column);
 }
 
 void frame_merge(const Frame *frame, Program *program, const Block *block)
@@ -163,7 +163,7 @@ void frame_merge(const Frame *frame, Program *program, const Block *block)
     for (size_t i = 0; i < program->step_count; i++) {
         program->steps[i].tally += frame->results[i].tally;
         if (frame->results[i].column)
-            lows_merge(&program->steps[i].lows, &frame->results[i].lows, block);
+            null_watch_merge(&program->steps[i].lows, &frame->results[i].lows, block);
     }
     program->filter_false += frame->filter_false;
     program->filter_missing += frame->filter_missing;

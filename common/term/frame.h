@@ -7,7 +7,7 @@
 
 typedef struct {
     NumberColumn *column; // for a step that reads one
-    Lows lows;
+    NullWatch lows;
     size_t tally;
 } StepResult;
 

@@ -165,7 +165,7 @@ bool program_has(Program *program, const Term *term)
 bool program_is_text(Program *program, const Term *term)
 {
     size_t column = plain_column(program, term, false);
-    return column != NOT_FOUND && program->table->columns[column].is_text;
+    return column != NOT_FOUND && program->table->columns[column].type == COLUMN_TEXT;
 }
 
 static size_t add_step(Program *program, Step step, const Term *term)
@@ -180,7 +180,7 @@ static size_t add_step(Program *program, Step step, const Term *term)
         step.spelling = term_spelling(term);
         step.label.bytes = text_copy(step.label);
         step.no_null = INFINITY;
-        step.lows = NO_LOWS;
+        step.lows = EMPTY_NULL_WATCH;
         APPEND(program->steps, program->step_count, step);
     }
     return number;
@@ -327,7 +327,7 @@ bool program_finish(const Program *program, Error *error)
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
         if (step->kind == TERM_COLUMN && !context_trusts(table->context, GUARD_NULL) &&
             step->lows.least < step->no_null &&
-            !lows_judge(&step->lows, table->columns[step->column].name, error))
+            !null_watch_judge(&step->lows, table->columns[step->column].name, error))
             return false;
         if (step->must_match && !step->tally &&
             !context_trusts(program->table->context, GUARD_LABEL))

@@ -1,7 +1,7 @@
 // Terms bound to a table: a list of steps, each of which gives a column of numbers.
 #pragma once
 
-#include "table/nulls.h"
+#include "sniff/nulls.h"
 #include "table/table.h"
 #include "term/term.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 
     bool must_match; // the user typed the label, so it may be a slip
     double no_null;  // values from here up are known to be real
-    Lows lows;
+    NullWatch lows;
     size_t tally; // of matches, or of undefined results
 } Step;
 

@@ -1,8 +1,8 @@
 // One block of a design's text, as rows of numbers.
 #pragma once
 
+#include "csv/numbers.h"
 #include "model/design.h"
-#include "table/numbers.h"
 #include "term/levels.h"
 
 // One thread's. Zeroed, it is ready.

@@ -2,8 +2,8 @@
 #include "write.h"
 
 #include "base/memory.h"
+#include "csv/write.h"
 #include "resample/partition.h"
-#include "table/write.h"
 
 // In the side text each row has one of these, and then the three pieces of text that it measures.
 typedef struct {

@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "csv/write.h"
 #include "defaults.h"
 #include "rows.h"
-#include "table/write.h"
 
 #define AT(field) offsetof(DesignSettings, field)
 static const Option term_options[] = {

@@ -1,8 +1,8 @@
 #include "one_hot.h"
 
 #include "base/memory.h"
-#include "table/limits.h"
-#include "table/write.h"
+#include "csv/limits.h"
+#include "csv/write.h"
 
 // A chunk is a count, that many of these, and the text.
 typedef struct {

@@ -1,7 +1,7 @@
 #include "plan.h"
 
 #include "base/memory.h"
-#include "table/write.h"
+#include "csv/write.h"
 
 enum { HIGHEST_DEGREE = 64 };
 

@@ -1,7 +1,7 @@
 #include "rows.h"
 
 #include "base/memory.h"
-#include "table/write.h"
+#include "csv/write.h"
 
 // Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {

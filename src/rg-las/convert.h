@@ -3,7 +3,7 @@
 
 #include "base/context.h"
 #include "cli/output.h"
-#include "table/options.h"
+#include "csv/options.h"
 
 typedef struct {
     const Context *context;

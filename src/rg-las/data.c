@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "csv/limits.h"
 #include "las.h"
 #include "number/number.h"
-#include "table/limits.h"
 
 // Takes one value off the front of `rest`, without its quotes.
 static Text cut_value(Text *rest, char delimiter)

@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "csv/limits.h"
 #include "las.h"
 #include "number/number.h"
-#include "table/foreign.h"
-#include "table/limits.h"
+#include "sniff/foreign.h"
 
 enum { LONGEST_HEADER = 64 << 20, LONGEST_NUMBER = 64 };
 

@@ -3,7 +3,7 @@
 
 #include "base/context.h"
 #include "base/names.h"
-#include "table/lines.h"
+#include "csv/lines.h"
 
 typedef struct {
     char *name; // the mnemonic, with a suffix if it stands twice

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "cli/progress.h"
 #include "convert.h"
+#include "csv/limits.h"
+#include "csv/write.h"
 #include "las.h"
-#include "table/limits.h"
-#include "table/write.h"
 
 typedef struct {
     char *name, *unit;

@@ -1,6 +1,6 @@
 #include "sheet.h"
 
-#include "table/write.h"
+#include "csv/write.h"
 
 void sheet_add_text(Sheet *sheet, Text text)
 {

@@ -3,9 +3,9 @@
 //     the table's own, but for those replaced | what scoring will need | the predictions
 #pragma once
 
+#include "csv/write.h"
 #include "inputs.h"
 #include "model/predictor.h"
-#include "table/write.h"
 
 // The truth as the model has it, the trials, or the count.
 typedef struct {

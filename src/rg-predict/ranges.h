@@ -2,7 +2,7 @@
 // the training range. A single value that is near ends the watch.
 #pragma once
 
-#include "table/block.h"
+#include "csv/block.h"
 
 // Zeroed, it watches nothing.
 typedef struct {

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "csv/write.h"
 #include "draw.h"
 #include "rows.h"
-#include "table/write.h"
 
 enum { PART_TRAIN = 1, PART_TEST };
 

@@ -1,7 +1,7 @@
 #include "rows.h"
 
 #include "base/memory.h"
-#include "table/write.h"
+#include "csv/write.h"
 
 typedef struct {
     Frame frame;

@@ -1,6 +1,6 @@
 // The first byte chooses the options. Every column is read as its type says, and written again.
+#include "csv/write.h"
 #include "fuzz.h"
-#include "table/write.h"
 #include "term/frame.h"
 
 static void work(void *context, void *state, Block *block)

@@ -1,6 +1,6 @@
 // The scanner's fields, rows, faults and line counts against libcsv's, on seeded random blocks.
 #include "check.h"
-#include "table/block.h"
+#include "csv/block.h"
 
 static void put_field(Buffer *text, Random *random, char separator, size_t wildness)
 {

@@ -1,0 +1,73 @@
+#include "csv/block.h"
+
+#include <stdlib.h>
+
+void block_free(Block *block)
+{
+    buffer_free(&block->storage);
+    free(block->marks);
+    free(block->bounds);
+    free(block->flags);
+    free(block->styles);
+    record_parser_free(&block->parser);
+}
+
+size_t block_row_offset(const Block *block, size_t row)
+{
+    return (size_t)(block_field_at(block, row * block->stride).bytes - block->text);
+}
+
+size_t block_line_at(const Block *block, size_t offset)
+{
+    return block->first_line + text_count_lines((Text){block->text, offset});
+}
+
+static void keep_earliest(Fault *fault, size_t offset, const Error *error)
+{
+    if (!fault->found || offset < fault->offset)
+        *fault = (Fault){true, offset, *error};
+}
+
+void block_fail_at(Block *block, size_t offset, const Error *error)
+{
+    keep_earliest(&block->fault, offset, error);
+}
+
+bool block_reject_record(Block *block, size_t offset, const Error *error)
+{
+    bool skipping = block->file->options->bad_rows == BAD_ROWS_SKIP;
+    keep_earliest(skipping ? &block->first_skipped : &block->fault, offset, error);
+    block->skipped += skipping;
+    return skipping;
+}
+
+__attribute__((format(printf, 4, 0))) static void
+turn_down(Block *block, size_t row, bool skippable, const char *format, va_list arguments)
+{
+    if (row >= block->rows || (skippable && !block_keeps(block, row)))
+        return;
+    Error error;
+    error_set_list(&error, STATUS_FAILED, format, arguments);
+    if (skippable && block_reject_record(block, block_row_offset(block, row), &error)) {
+        block_drop(block, row);
+        return;
+    }
+    block_fail_at(block, block_row_offset(block, row), &error);
+    block->rows = row;
+}
+
+void block_refuse(Block *block, size_t row, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    turn_down(block, row, false, format, arguments);
+    va_end(arguments);
+}
+
+void block_reject(Block *block, size_t row, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    turn_down(block, row, true, format, arguments);
+    va_end(arguments);
+}

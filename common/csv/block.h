@@ -1,0 +1,106 @@
+// A run of whole records, split into fields: the unit of parallel work.
+#pragma once
+
+#include "csv/dialect.h"
+#include "csv/options.h"
+#include "csv/record.h"
+#include "kernel/kernel.h"
+
+enum {
+    ROW_DROPPED = 1, // skipped as bad, or filtered out
+    ROW_RESPELT = 2, // has a number whose bytes cannot be copied, such as NA or 1,234.5
+};
+
+typedef struct {
+    bool found;
+    size_t offset; // in the block's text
+    Error error;
+} Fault;
+
+// One of a table's files.
+typedef struct {
+    Dialect dialect;
+    const TableOptions *options;
+    size_t *field_of;              // for each of the table's columns
+    const MissingMarks **marks_of; // likewise
+} TableFile;
+
+typedef struct {
+    const TableFile *file;
+    char *text; // with TEXT_MARGIN on each side
+    size_t size, lines;
+    size_t first_line; // known only once the block's turn to be merged has come
+
+    // Field f of row r lies between text[before[r * stride + f]] and text[after[r * stride + f]].
+    size_t rows, stride;
+    const int32_t *before, *after;
+    bool verbatim; // neighbouring fields stand as in our output, one comma apart
+    bool delicate; // some field may need quotes in our output
+    uint8_t *flags;
+    size_t dropped;
+
+    Fault fault; // the earliest that ends the run; `rows` stops short of it
+    Fault first_skipped;
+    size_t skipped, repeats;
+
+    Buffer storage;
+    int32_t *marks, *bounds;
+    size_t mark_capacity, bound_capacity, flag_capacity;
+    RecordParser parser;
+    NumberStyle *styles; // what each column has needed so far
+} Block;
+
+// Finds the fields of block->text, which ends with a line end.
+void block_split(Block *block);
+void block_split_with_libcsv(Block *block); // the reference, which the scanner is tested against
+void block_free(Block *block);
+
+static inline Text block_field_at(const Block *block, size_t index)
+{
+    return text_between(block->text + block->before[index] + 1, block->text + block->after[index]);
+}
+
+static inline Text block_field(const Block *block, size_t row, size_t column)
+{
+    return block_field_at(block, row * block->stride + block->file->field_of[column]);
+}
+
+// The field, or nothing if it is a missing mark.
+static inline Text block_label(const Block *block, size_t row, size_t column)
+{
+    Text field = block_field(block, row, column);
+    return (Text){field.bytes,
+                  is_missing(block->file->marks_of[column], field, block->file->dialect.point)
+                      ? 0
+                      : field.length};
+}
+
+static inline bool block_keeps(const Block *block, size_t row)
+{
+    return !(block->flags[row] & ROW_DROPPED);
+}
+
+static inline void block_drop(Block *block, size_t row)
+{
+    block->dropped += block_keeps(block, row);
+    block->flags[row] |= ROW_DROPPED;
+}
+
+// The room that an array with a number for each row needs.
+static inline size_t block_padded_rows(const Block *block)
+{
+    return (block->rows + ROW_GROUP - 1) / ROW_GROUP * ROW_GROUP;
+}
+
+size_t block_row_offset(const Block *block, size_t row);
+size_t block_line_at(const Block *block, size_t offset);
+
+// Ends the run at this row, unless an earlier one does.
+PRINTF_LIKE(3) void block_refuse(Block *block, size_t row, const char *format, ...);
+
+// The same, but under --bad-rows skip the row is counted and dropped instead.
+PRINTF_LIKE(3) void block_reject(Block *block, size_t row, const char *format, ...);
+
+// For a record that is not among the rows. False if it ends the run.
+bool block_reject_record(Block *block, size_t offset, const Error *error);
+void block_fail_at(Block *block, size_t offset, const Error *error);

@@ -1,0 +1,13 @@
+#include "csv/dialect.h"
+
+#include <stdlib.h>
+
+void dialect_free(Dialect *dialect)
+{
+    for (size_t i = 0; i < dialect->width; i++) {
+        free((char *)dialect->columns[i].name.bytes);
+        free(dialect->columns[i].unit);
+    }
+    free(dialect->columns);
+    repeats_free(&dialect->repeats);
+}

@@ -1,0 +1,15 @@
+// Columns of a block, as numbers.
+#pragma once
+
+#include "csv/block.h"
+
+typedef struct {
+    size_t column;
+    double *values; // room for block_padded_rows; NaN where missing
+    Extent extent;  // reaches at least as far as the values do
+    bool gaps;      // some value may be missing
+    bool reworded;  // some field is a number, but not as we would read it back
+} NumberColumn;
+
+// A field that is neither a number nor missing rejects its row, unless that is dropped already.
+void block_read_numbers(Block *block, NumberColumn *columns, size_t count);

@@ -1,0 +1,258 @@
+// From a block's text to its fields, by the cheapest of three ways that fits: the scanner's marks
+// as they are, those marks tidied field by field, or libcsv.
+#include "base/memory.h"
+#include "csv/block.h"
+#include "csv/failure.h"
+#include "csv/limits.h"
+#include "header/vocabulary.h"
+
+typedef enum { RECORD_DATA, RECORD_EMPTY, RECORD_REPEAT, RECORD_FAILURE } RecordKind;
+
+static bool is_repeat(const Block *block, size_t first, size_t count)
+{
+    Buffer joined = {0};
+    for (size_t i = first; i < first + count; i++)
+        repeats_join(&joined, block_field_at(block, i));
+    Text text = buffer_text(&joined);
+    // Behind a byte-order mark, a quoted first name has kept its quotes.
+    char *closing =
+        text_starts(text, "\"") ? memchr(joined.bytes + 1, '"', joined.length - 1) : NULL;
+    if (closing) {
+        memmove(joined.bytes + 2, joined.bytes + 1, (size_t)(closing - joined.bytes - 1));
+        text = text_after(text, 2);
+    }
+    bool found = names_find(&block->file->dialect.repeats.records, text) != NOT_FOUND;
+    buffer_free(&joined);
+    return found;
+}
+
+static RecordKind examine(const Block *block, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++) {
+        Text field = block_field_at(block, i);
+        if (!field.length)
+            continue;
+        if (field.bytes[0] == '#' && i == first && text_starts(field, FAILURE_MARK))
+            return RECORD_FAILURE;
+        const HeaderLines *repeats = &block->file->dialect.repeats;
+        bool opens = repeats_may_start(repeats, field) &&
+                     (text_starts(field, BYTE_ORDER_MARK) ||
+                      names_find(&repeats->openers, field) != NOT_FOUND);
+        return opens && is_repeat(block, first, count) ? RECORD_REPEAT : RECORD_DATA;
+    }
+    return RECORD_EMPTY;
+}
+
+// Nearly every row is known for data by its first field's length and first byte.
+static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
+{
+    Text field = count ? block_field_at(block, first) : text_of("");
+    bool plain = field.length && field.bytes[0] != '#' &&
+                 !repeats_may_start(&block->file->dialect.repeats, field);
+    return plain ? RECORD_DATA : examine(block, first, count);
+}
+
+static inline bool has_the_width(const Block *block, size_t first, size_t count)
+{
+    const Dialect *dialect = &block->file->dialect;
+    for (size_t i = dialect->width; i < smaller(count, dialect->widest); i++)
+        if (block_field_at(block, first + i).length)
+            return false;
+    return count >= dialect->width && count <= dialect->widest;
+}
+
+// Where every row is alike and needs no trimming. The gap in a CRLF counts as a last field.
+static bool use_marks_as_they_are(Block *block, const Scan *scan)
+{
+    int32_t *marks = block->marks + 1;
+    size_t fields = 1;
+    while (!is_break(block->text[marks[fields - 1]]))
+        fields++;
+    size_t crlf = text_starts(
+        text_between(block->text + marks[fields - 1], block->text + block->size), "\r\n");
+    size_t stride = fields + crlf, rows = scan->marks / stride;
+    if (scan->marks != rows * stride || scan->breaks != rows * (1 + crlf) ||
+        !has_the_width(block, 0, fields))
+        return false;
+    for (size_t first = 0; first < scan->marks; first += stride) {
+        int32_t end = marks[first + fields - 1];
+        if (!is_break(block->text[end]) || (crlf && block->text[end + 1] != '\n') ||
+            kind_of(block, first, fields) != RECORD_DATA || !has_the_width(block, first, fields))
+            return false;
+    }
+    block->stride = stride;
+    block->rows = rows;
+
+    return true;
+}
+
+typedef struct {
+    int32_t *before, *after;
+} Bounds;
+
+static Bounds make_bounds(Block *block, size_t fields)
+{
+    block->stride = block->file->dialect.width;
+    size_t room = fields + 1;
+    RESERVE(block->bounds, block->bound_capacity, 2 * room);
+    block->before = block->bounds;
+    block->after = block->bounds + room;
+    return (Bounds){block->bounds, block->bounds + room};
+}
+
+static bool reject_ragged(Block *block, size_t offset, size_t count)
+{
+    const Dialect *dialect = &block->file->dialect;
+    Error error;
+    error_set(&error, STATUS_FAILED, "this row has %zu field%s, where the table has %zu\n%s%s",
+              count, plural(count), dialect->width,
+              count > dialect->width ? "Put quotes around any field that holds the separator."
+                                     : "Give each missing value an empty field or NA.",
+              block->file->options->design ? "" : " --bad-rows skip leaves such rows out.");
+    return block_reject_record(block, offset, &error);
+}
+
+// Decides on the record whose fields follow the last row's. False if it ends the run.
+static inline bool admit_record(Block *block, size_t count)
+{
+    size_t first = block->rows * block->stride;
+    RecordKind kind = kind_of(block, first, count);
+    if (kind == RECORD_DATA && has_the_width(block, first, count)) {
+        block->rows++;
+        return true;
+    }
+    block->repeats += kind == RECORD_REPEAT;
+    if (kind == RECORD_EMPTY || kind == RECORD_REPEAT)
+        return true;
+    if (kind == RECORD_DATA)
+        return reject_ragged(block, block_row_offset(block, block->rows), count);
+    Error error;
+    fail_after_upstream(block_field_at(block, first), &error);
+    block_fail_at(block, block_row_offset(block, block->rows), &error);
+    return false;
+}
+
+// Returns the new end, and blanks the rest so that no line break stands twice.
+static int32_t undouble_quotes(char *text, int32_t start, int32_t end)
+{
+    int32_t written = start;
+    for (int32_t at = start; at < end; at += 1 + (text[written - 1] == '"'))
+        text[written++] = text[at];
+    memset(text + written, ' ', (size_t)(end - written));
+    return written;
+}
+
+static inline __attribute__((always_inline)) void tidy_marks(Block *block, const Scan *scan,
+                                                             bool blank_runs, bool padded)
+{
+    const Bounds bounds = make_bounds(block, scan->marks);
+    const int32_t *marks = block->marks;
+    const bool escaped = scan->escaped;
+    char *text = block->text;
+    for (size_t i = 1, first = 0, next = 0, count = scan->marks; i <= count; i++) {
+        int32_t start = marks[i - 1] + 1, end = marks[i];
+        bool last = is_break(text[end]);
+        while (padded && start < end && is_blank(text[start]))
+            start++;
+        while (padded && start < end && is_blank(text[end - 1]))
+            end--;
+        bool is_field = !blank_runs || (start < end) & !is_blank(text[start]);
+        int32_t quoted = text[start] == '"';
+        if (escaped && quoted)
+            end = undouble_quotes(text, start + 1, end - 1) + 1;
+        bounds.before[next] = start - 1 + quoted;
+        bounds.after[next] = end - quoted;
+        next += is_field;
+        if (last) {
+            if (!admit_record(block, next - first))
+                break;
+            first = next = block->rows * block->stride;
+        }
+    }
+}
+
+// A record of several lines is never skipped: a lost quote may have swallowed good rows.
+static bool reject_quoting(Block *block, size_t offset, RecordSpan span)
+{
+    Error error;
+    error_set(
+        &error, STATUS_FAILED, "%s",
+        span.state == RECORD_AFTER_QUOTE
+            ? "text follows a closing quote\nInside quotes, write a quote twice: \"8.5\"\" bit\"."
+            : "a quote opens here and never closes\nClose it, or remove it.");
+    if (span.state == RECORD_AFTER_QUOTE &&
+        !text_count_lines((Text){block->text + offset, span.length}))
+        return block_reject_record(block, offset, &error);
+    block_fail_at(block, offset, &error);
+    return false;
+}
+
+static void split_records(Block *block)
+{
+    const Bounds bounds = make_bounds(block, block->size);
+    RecordParser *parser = &block->parser;
+    char separator = block->file->dialect.separator;
+    block->lines = text_count_lines((Text){block->text, block->size});
+    block->delicate = true;
+    RecordSpan span;
+    for (size_t at = 0; at < block->size; at += span.length + 1) {
+        span = record_find((Text){block->text + at, block->size - at}, separator);
+        if (span.state != RECORD_WHOLE) {
+            if (!reject_quoting(block, at, span))
+                break;
+            continue;
+        }
+        record_parse(parser, block->text + at, span.length, separator);
+        size_t first = block->rows * block->stride,
+               count = smaller(parser->count, MOST_COLUMNS + 1);
+        for (size_t i = 0; i < count; i++) {
+            bounds.before[first + i] = (int32_t)(parser->fields[i].bytes - block->text) - 1;
+            bounds.after[first + i] =
+                bounds.before[first + i] + 1 + (int32_t)parser->fields[i].length;
+        }
+        if (!admit_record(block, count))
+            break;
+    }
+}
+
+static void split_by_marks(Block *block)
+{
+    const Dialect *dialect = &block->file->dialect;
+    RESERVE(block->marks, block->mark_capacity, 1 + block->size + 64);
+    block->marks[0] = -1;
+    block->before = block->marks;
+    block->after = block->marks + 1;
+    Scan scan = kernels->scan(block->text, block->size, dialect->separator, block->marks + 1);
+    block->lines = scan.lines;
+    block->delicate = scan.delicate;
+    if (scan.doubtful || scan.open_quote)
+        split_records(block);
+    else if (dialect->separator == ' ')
+        tidy_marks(block, &scan, true, false);
+    else if (scan.padded)
+        tidy_marks(block, &scan, false, true);
+    else if (scan.quoted || !use_marks_as_they_are(block, &scan))
+        tidy_marks(block, &scan, false, false);
+    block->verbatim =
+        dialect->separator == ',' && dialect->point == '.' && !scan.quoted && !scan.padded;
+}
+
+static void split_with(Block *block, void (*way)(Block *))
+{
+    block->rows = block->lines = block->dropped = block->skipped = block->repeats = 0;
+    block->verbatim = block->first_skipped.found = false;
+    if (block->size)
+        way(block);
+    RESERVE(block->flags, block->flag_capacity, block_padded_rows(block));
+    memset(block->flags, 0, block_padded_rows(block));
+}
+
+void block_split(Block *block)
+{
+    split_with(block, split_by_marks);
+}
+
+void block_split_with_libcsv(Block *block)
+{
+    split_with(block, split_records);
+}

@@ -1,0 +1,95 @@
+#include "csv/write.h"
+
+#include "base/memory.h"
+#include "number/number.h"
+
+static char *put_quoted(char *out, Text field)
+{
+    *out++ = '"';
+    for (size_t i = 0; i < field.length; i++) {
+        *out++ = field.bytes[i];
+        if (field.bytes[i] == '"')
+            *out++ = '"';
+    }
+    *out++ = '"';
+    return out;
+}
+
+static bool is_padded(Text field)
+{
+    return field.length && (is_blank(field.bytes[0]) || is_blank(field.bytes[field.length - 1]));
+}
+
+void buffer_put_field(Buffer *out, Text field)
+{
+    // The other separators are quoted so that no reader guesses them.
+    if (is_padded(field) || text_has_any(field, ",\"\r\n#;|\t"))
+        buffer_commit(out, put_quoted(buffer_reserve(out, 2 * field.length + 2), field));
+    else
+        buffer_put(out, field);
+}
+
+void buffer_put_cell(Buffer *out, Text field)
+{
+    buffer_put_field(out, field);
+    buffer_put_char(out, ',');
+}
+
+void buffer_put_number_cell(Buffer *out, double value)
+{
+    buffer_put_number(out, value);
+    buffer_put_char(out, ',');
+}
+
+// The bytes that matter in a field, 16 at a time.
+typedef struct {
+    bool quotes_or_breaks, other; // other than digits, commas and a leading minus
+    size_t commas;
+} Census;
+
+static inline bool any_of(Sixteen found)
+{
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+static inline Census census_of(Text field)
+{
+    const Sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Census census = {0};
+    for (size_t done = 0; done < field.length; done += 16) {
+        Sixteen bytes, own = places < (signed char)smaller(field.length - done, 16);
+        memcpy(&bytes, field.bytes + done, 16);
+        Sixteen commas = own & (bytes == ','),
+                sign = (bytes == '-') & (places == (signed char)(done ? -1 : 0));
+        uint64_t ones[2];
+        census.quotes_or_breaks |=
+            any_of(own & ((bytes == '"') | (bytes == '\n') | (bytes == '\r')));
+        census.other |= any_of(own & ~(commas | sign | ((bytes >= '0') & (bytes <= '9'))));
+        commas &= 1;
+        memcpy(ones, &commas, sizeof ones);
+        census.commas += (ones[0] + ones[1]) * 0x0101010101010101 >> 56;
+    }
+    return census;
+}
+
+char *put_delicate_field(char *out, const Block *block, Text field)
+{
+    Census census = census_of(field);
+    if (!census.quotes_or_breaks && !census.commas && !is_padded(field))
+        return put_bytes(out, field);
+    if (census.commas == 1 && block->file->dialect.point == ',' &&
+        ((!census.other && field.length > 2) || number_read(field, ',', &(double){0})))
+        return put_with_point(out, field);
+    return put_quoted(out, field);
+}
+
+bool run_is_verbatim(const Block *block, ColumnRun run)
+{
+    const size_t *field_of = block->file->field_of;
+    for (size_t column = run.first + 1; column < run.end; column++)
+        if (field_of[column] != field_of[column - 1] + 1)
+            return false;
+    return block->verbatim;
+}

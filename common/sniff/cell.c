@@ -1,0 +1,51 @@
+#include "sniff/cell.h"
+
+#include "base/memory.h"
+#include "number/number.h"
+
+static CellKind number_kind(Text field)
+{
+    double value;
+    bool point = number_read(field, '.', &value);
+    if (point && !memchr(field.bytes, '.', field.length))
+        return CELL_INTEGER;
+    if (point && (field.length < 5 || field.bytes[field.length - 4] != '.'))
+        return CELL_POINT; // it could not be a thousands mark
+    point = point || number_read_grouped(field, '.', &value);
+    bool comma = number_read(field, ',', &value) || number_read_grouped(field, ',', &value);
+    return point && comma ? CELL_EITHER : point ? CELL_POINT : comma ? CELL_COMMA : CELL_WORD;
+}
+
+static size_t dress_length(Text text)
+{
+    static const char *const dress[] = {"%",      "$",      "(",      ")",      " ",
+                                        "'",      "=",      "\u20ac", "\u00a3", "\u00a5",
+                                        "\u2212", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(dress); i++)
+        if (text.bytes[0] == dress[i][0] && text_starts(text, dress[i]))
+            return strlen(dress[i]);
+    return 0;
+}
+
+static bool is_dressed_number(Text field)
+{
+    char bare[48];
+    size_t length = 0;
+    if (field.length > sizeof bare)
+        return false;
+    for (Text rest = field; rest.length;) {
+        size_t dress = dress_length(rest);
+        if (!dress)
+            bare[length++] = rest.bytes[0];
+        rest = text_after(rest, larger(dress, 1));
+    }
+    return length < field.length && number_kind((Text){bare, length}) != CELL_WORD;
+}
+
+CellKind cell_kind(const MissingMarks *marks, Text field)
+{
+    if (is_missing(marks, field, '.'))
+        return CELL_MISSING;
+    CellKind kind = number_kind(field);
+    return kind == CELL_WORD && is_dressed_number(field) ? CELL_DRESSED : kind;
+}

@@ -1,0 +1,10 @@
+// Decides what each column holds, and in which style its cells are read.
+#pragma once
+
+#include "csv/dialect.h"
+#include "sniff/header.h"
+
+// Sets the decimal mark and completes the columns, which have their names and marks by now.
+// `sample_marks` are those with which the sample was taken.
+void sniff_types(Dialect *dialect, const Sample *sample, const Heading *heading,
+                 const MissingMarks *sample_marks, const TableOptions *options);
