@@ -35,10 +35,13 @@ void block_fail_at(Block *block, size_t offset, const Error *error)
 
 bool block_reject_record(Block *block, size_t offset, const Error *error)
 {
-    bool skipping = block->file->options->bad_rows == BAD_ROWS_SKIP;
-    keep_earliest(skipping ? &block->first_skipped : &block->fault, offset, error);
-    block->skipped += skipping;
-    return skipping;
+    if (block->file->options->bad_rows != BAD_ROWS_SKIP) {
+        block_fail_at(block, offset, error);
+        return false;
+    }
+    keep_earliest(&block->first_skipped, offset, error);
+    block->skipped++;
+    return true;
 }
 
 __attribute__((format(printf, 4, 0))) static void

@@ -17,7 +17,7 @@ typedef struct {
     Error error;
 } Fault;
 
-// One of a table's files.
+// One of a table's files. Constant once it is open, and shared by all threads.
 typedef struct {
     Dialect dialect;
     const TableOptions *options;
@@ -25,6 +25,12 @@ typedef struct {
     const MissingMarks **marks_of; // likewise
 } TableFile;
 
+// A thread keeps one block and fills it again and again. Only that thread touches it.
+// Its fields are not copied, but bounded by offsets into the text:
+//
+//     text      1 2 , " a b " \n
+//     before  ^       ^             the byte before each field, which is -1 for the first
+//     after         ^       ^       the byte after it
 typedef struct {
     const TableFile *file;
     char *text; // with TEXT_MARGIN on each side
@@ -36,15 +42,17 @@ typedef struct {
     const int32_t *before, *after;
     bool verbatim; // neighbouring fields stand as in our output, one comma apart
     bool delicate; // some field may need quotes in our output
-    uint8_t *flags;
-    size_t dropped;
+    uint8_t *flags; // for each row: ROW_DROPPED, ROW_RESPELT
+size_t dropped;
 
     Fault fault; // the earliest that ends the run; `rows` stops short of it
     Fault first_skipped;
     size_t skipped, repeats;
 
-    Buffer storage;
-    int32_t *marks, *bounds;
+    // Room that is kept from one filling to the next.
+Buffer storage;
+int32_t *marks; // -1, then where the scanner found each separator and line break
+int32_t *bounds; // `before` and `after`, where the marks cannot serve as they are
     size_t mark_capacity, bound_capacity, flag_capacity;
     RecordParser parser;
     NumberStyle *styles; // what each column has needed so far
@@ -69,10 +77,9 @@ static inline Text block_field(const Block *block, size_t row, size_t column)
 static inline Text block_label(const Block *block, size_t row, size_t column)
 {
     Text field = block_field(block, row, column);
-    return (Text){field.bytes,
-                  is_missing(block->file->marks_of[column], field, block->file->dialect.point)
-                      ? 0
-                      : field.length};
+if (is_missing(block->file->marks_of[column], field, block->file->dialect.point))
+field.length = 0;
+return field;
 }
 
 static inline bool block_keeps(const Block *block, size_t row)
@@ -82,7 +89,8 @@ static inline bool block_keeps(const Block *block, size_t row)
 
 static inline void block_drop(Block *block, size_t row)
 {
-    block->dropped += block_keeps(block, row);
+    if (block_keeps(block, row))
+block->dropped++;
     block->flags[row] |= ROW_DROPPED;
 }
 

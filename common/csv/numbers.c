@@ -4,7 +4,10 @@
 #include "csv/limits.h"
 #include "number/number.h"
 
-enum { TILE_BYTES = 16 << 10, FEWEST_TILE_ROWS = 64 };
+enum {
+TILE_BYTES = 16 << 10, // half of a first-level cache
+FEWEST_TILE_ROWS = 64, // to pay for each call of the kernel
+};
 
 static bool read_nothing(const Column *column, Text cell, char point, double *value)
 {
@@ -28,9 +31,11 @@ static bool is_header_again(const Block *block, size_t row, Text bad)
     const Dialect *dialect = &block->file->dialect;
     bool names_a_column = false, has_first_name = false;
     for (size_t field = 0; field < dialect->width; field++) {
-        names_a_column |= text_equal(bad, dialect->columns[field].name);
-        has_first_name |= text_equal(block_field_at(block, row * block->stride + field),
-                                     dialect->columns[0].name);
+        if (text_equal(bad, dialect->columns[field].name))
+names_a_column = true;
+Text cell = block_field_at(block, row * block->stride + field);
+if (text_equal(cell, dialect->columns[0].name))
+has_first_name = true;
     }
     return names_a_column && has_first_name;
 }
@@ -79,7 +84,9 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
         }
         extent_include(&column->extent, *value);
     }
-    if (missed > count / 8 && run.style < NUMBERS_SCIENTIFIC)
+    // A number that the kernel misses costs several of its own, so beyond one in eight a wider
+// style is the cheaper.
+if (missed > count / 8 && run.style < NUMBERS_SCIENTIFIC)
         block->styles[column->column]++;
 }
 
@@ -88,9 +95,9 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
     const MissingMarks *marks = block->file->marks_of[column->column];
     for (size_t i = 0; i < marks->number_count; i++) {
         double mark = marks->numbers[i];
-        for (size_t row = 0;
-             mark >= column->extent.least && mark <= column->extent.most && row < block->rows;
-             row++) {
+        if (mark < column->extent.least || mark > column->extent.most)
+continue;
+for (size_t row = 0; row < block->rows; row++) {
             if (column->values[row] == mark) {
                 column->values[row] = NAN;
                 column->gaps = true;
@@ -111,9 +118,13 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
         column->extent = EMPTY_EXTENT;
         column->gaps = column->reworded = false;
     }
-    for (size_t first = 0; first < block->rows; first += tile)
-        for (size_t i = 0; i < count && first < block->rows; i++)
-            read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
+    for (size_t first = 0; first < block->rows; first += tile) {
+for (size_t i = 0; i < count; i++) {
+if (first >= block->rows)
+break; // a fault has cut the block short
+read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
+}
+}
     for (size_t i = 0; i < count; i++)
         blank_marked_numbers(block, &columns[i]);
 }

@@ -28,7 +28,8 @@ static size_t field_end(Text text, size_t at, char separator, RecordState *state
         }
         at = (size_t)(closing + 1 - text.bytes);
     }
-    size_t bare = at = skip_padding(text, at, separator);
+    at = skip_padding(text, at, separator);
+size_t bare = at;
     while (at < text.length && !separates(text.bytes[at], separator) && !is_break(text.bytes[at]))
         at++;
     if (quoted && at > bare)
@@ -71,6 +72,19 @@ static void parse_span(RecordParser *parser, const char *bytes, size_t length)
     csv_fini(&parser->csv, take_field, NULL, parser);
 }
 
+// libcsv knows no runs of blanks, so it is given one field at a time.
+static void parse_between_blanks(RecordParser *parser, Text record)
+{
+    size_t at = 0;
+    while (at < record.length) {
+        RecordState state = RECORD_WHOLE;
+        size_t end = field_end(record, at, ' ', &state);
+        if (end > at)
+            parse_span(parser, record.bytes + at, end - at);
+        at = end + 1;
+    }
+}
+
 void record_parse(RecordParser *parser, char *record, size_t length, char separator)
 {
     if (!parser->ready)
@@ -79,13 +93,10 @@ void record_parse(RecordParser *parser, char *record, size_t length, char separa
     parser->count = 0;
     parser->written = record;
     csv_set_delim(&parser->csv, (unsigned char)separator);
-    if (separator != ' ')
-        parse_span(parser, record, length);
-    for (size_t at = 0, end; separator == ' ' && at < length; at = end + 1) {
-        end = field_end((Text){record, length}, at, separator, &(RecordState){0});
-        if (end > at)
-            parse_span(parser, record + at, end - at);
-    }
+    if (separator == ' ')
+ parse_between_blanks(parser, (Text){record, length});
+ else
+ parse_span(parser, record, length);
     memset(parser->written, ' ', (size_t)(record + length - parser->written));
 }
 

@@ -18,12 +18,18 @@ typedef struct {
     RecordState state;
 } RecordSpan;
 
+static inline bool record_has_ended(RecordSpan span)
+{
+return span.state == RECORD_WHOLE || span.state == RECORD_AFTER_QUOTE;
+}
+
 // Finds the record that starts `text`. libcsv cannot: strict, it refuses 8.5", and lax, it runs
 // on past "a"b. So this sets the bounds, and libcsv reads what is within them.
 RecordSpan record_find(Text text, char separator);
 
+// One thread's. Zeroed, it is ready.
 typedef struct {
-    struct csv_parser csv;
+ struct csv_parser csv;
     Text *fields; // the first MOST_COLUMNS + 1 of them
     size_t count, capacity;
     char *written;

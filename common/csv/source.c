@@ -181,7 +181,8 @@ bool source_read(Source *source, Buffer *into, size_t most, Error *error)
         return true;
     }
     char *room = buffer_reserve(into, most);
-    if (!(source->unpacker ? unpack_some : read_some)(source, room, most, &got, error))
+    bool ok = source->unpacker ? unpack_some(source, room, most, &got, error) : read_some(source, room, most, &got, error);
+if (!ok)
         return false;
     into->length += got;
     source->ended = !got;

@@ -26,7 +26,7 @@ static bool is_repeat(const Block *block, size_t first, size_t count)
     return found;
 }
 
-static RecordKind examine(const Block *block, size_t first, size_t count)
+static RecordKind examine_record(const Block *block, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++) {
         Text field = block_field_at(block, i);
@@ -49,7 +49,7 @@ static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
     Text field = count ? block_field_at(block, first) : text_of("");
     bool plain = field.length && field.bytes[0] != '#' &&
                  !repeats_may_start(&block->file->dialect.repeats, field);
-    return plain ? RECORD_DATA : examine(block, first, count);
+    return plain ? RECORD_DATA : examine_record(block, first, count);
 }
 
 static inline bool has_the_width(const Block *block, size_t first, size_t count)
@@ -68,10 +68,12 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     size_t fields = 1;
     while (!is_break(block->text[marks[fields - 1]]))
         fields++;
-    size_t crlf = text_starts(
-        text_between(block->text + marks[fields - 1], block->text + block->size), "\r\n");
-    size_t stride = fields + crlf, rows = scan->marks / stride;
-    if (scan->marks != rows * stride || scan->breaks != rows * (1 + crlf) ||
+    Text first_ending = text_between(block->text + marks[fields - 1], block->text + block->size);
+bool crlf = text_starts(first_ending, "\r\n");
+size_t breaks_per_row = crlf ? 2 : 1;
+size_t stride = fields - 1 + breaks_per_row;
+size_t rows = scan->marks / stride;
+if (scan->marks != rows * stride || scan->breaks != rows * breaks_per_row ||
         !has_the_width(block, 0, fields))
         return false;
     for (size_t first = 0; first < scan->marks; first += stride) {
@@ -121,7 +123,8 @@ static inline bool admit_record(Block *block, size_t count)
         block->rows++;
         return true;
     }
-    block->repeats += kind == RECORD_REPEAT;
+    if (kind == RECORD_REPEAT)
+block->repeats++;
     if (kind == RECORD_EMPTY || kind == RECORD_REPEAT)
         return true;
     if (kind == RECORD_DATA)
@@ -136,12 +139,18 @@ static inline bool admit_record(Block *block, size_t count)
 static int32_t undouble_quotes(char *text, int32_t start, int32_t end)
 {
     int32_t written = start;
-    for (int32_t at = start; at < end; at += 1 + (text[written - 1] == '"'))
-        text[written++] = text[at];
+    for (int32_t at = start; at < end; at++) {
+char byte = text[at];
+text[written++] = byte;
+if (byte == '"')
+at++; // its double
+}
     memset(text + written, ' ', (size_t)(end - written));
     return written;
 }
 
+// Takes blanks and quotes off each field. It is compiled once for each use, without the tests
+// that the use does not need.
 static inline __attribute__((always_inline)) void tidy_marks(Block *block, const Scan *scan,
                                                              bool blank_runs, bool padded)
 {
@@ -149,20 +158,24 @@ static inline __attribute__((always_inline)) void tidy_marks(Block *block, const
     const int32_t *marks = block->marks;
     const bool escaped = scan->escaped;
     char *text = block->text;
-    for (size_t i = 1, first = 0, next = 0, count = scan->marks; i <= count; i++) {
+    const size_t count = scan->marks;
+size_t first = 0, next = 0; // among the bounds: this record's first field, and its next
+for (size_t i = 1; i <= count; i++) {
         int32_t start = marks[i - 1] + 1, end = marks[i];
         bool last = is_break(text[end]);
         while (padded && start < end && is_blank(text[start]))
             start++;
         while (padded && start < end && is_blank(text[end - 1]))
             end--;
-        bool is_field = !blank_runs || (start < end) & !is_blank(text[start]);
-        int32_t quoted = text[start] == '"';
-        if (escaped && quoted)
+        // Quotes and gaps come in no order that a processor could predict, so they are counted,
+// not branched on.
+bool is_field = !blank_runs || (start < end) & !is_blank(text[start]);
+int32_t quote_length = text[start] == '"' ? 1 : 0;
+        if (escaped && quote_length)
             end = undouble_quotes(text, start + 1, end - 1) + 1;
-        bounds.before[next] = start - 1 + quoted;
-        bounds.after[next] = end - quoted;
-        next += is_field;
+        bounds.before[next] = start - 1 + quote_length;
+        bounds.after[next] = end - quote_length;
+        next += is_field ? 1 : 0;
         if (last) {
             if (!admit_record(block, next - first))
                 break;
@@ -218,7 +231,8 @@ static void split_records(Block *block)
 static void split_by_marks(Block *block)
 {
     const Dialect *dialect = &block->file->dialect;
-    RESERVE(block->marks, block->mark_capacity, 1 + block->size + 64);
+    enum { SCANNER_OVERRUN = 64 }; // it writes its marks in batches
+RESERVE(block->marks, block->mark_capacity, 1 + block->size + SCANNER_OVERRUN);
     block->marks[0] = -1;
     block->before = block->marks;
     block->after = block->marks + 1;

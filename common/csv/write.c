@@ -45,42 +45,43 @@ void buffer_put_number_cell(Buffer *out, double value)
 typedef struct {
     bool quotes_or_breaks, other; // other than digits, commas and a leading minus
     size_t commas;
-} Census;
+} FieldBytes;
 
-static inline bool any_of(Sixteen found)
+static inline bool any_of(ByteVector found)
 {
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     return halves[0] | halves[1];
 }
 
-static inline Census census_of(Text field)
+static inline FieldBytes classify_bytes(Text field)
 {
-    const Sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    Census census = {0};
+    const ByteVector places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    FieldBytes found = {0};
     for (size_t done = 0; done < field.length; done += 16) {
-        Sixteen bytes, own = places < (signed char)smaller(field.length - done, 16);
+        ByteVector bytes, own = places < (signed char)smaller(field.length - done, 16);
         memcpy(&bytes, field.bytes + done, 16);
-        Sixteen commas = own & (bytes == ','),
+        ByteVector commas = own & (bytes == ','),
                 sign = (bytes == '-') & (places == (signed char)(done ? -1 : 0));
         uint64_t ones[2];
-        census.quotes_or_breaks |=
+        found.quotes_or_breaks |=
             any_of(own & ((bytes == '"') | (bytes == '\n') | (bytes == '\r')));
-        census.other |= any_of(own & ~(commas | sign | ((bytes >= '0') & (bytes <= '9'))));
-        commas &= 1;
+        found.other |= any_of(own & ~(commas | sign | ((bytes >= '0') & (bytes <= '9'))));
+        // Each comma becomes a byte of 1, and the product adds the bytes up in its highest.
+commas &= 1;
         memcpy(ones, &commas, sizeof ones);
-        census.commas += (ones[0] + ones[1]) * 0x0101010101010101 >> 56;
+        found.commas += (ones[0] + ones[1]) * 0x0101010101010101 >> 56;
     }
-    return census;
+    return found;
 }
 
 char *put_delicate_field(char *out, const Block *block, Text field)
 {
-    Census census = census_of(field);
-    if (!census.quotes_or_breaks && !census.commas && !is_padded(field))
+    FieldBytes found = classify_bytes(field);
+    if (!found.quotes_or_breaks && !found.commas && !is_padded(field))
         return put_bytes(out, field);
-    if (census.commas == 1 && block->file->dialect.point == ',' &&
-        ((!census.other && field.length > 2) || number_read(field, ',', &(double){0})))
+    if (found.commas == 1 && block->file->dialect.point == ',' &&
+        ((!found.other && field.length > 2) || number_read(field, ',', &(double){0})))
         return put_with_point(out, field);
     return put_quoted(out, field);
 }

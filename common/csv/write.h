@@ -40,16 +40,17 @@ static inline char *put_block_field(char *out, const Block *block, Text field)
     return block->delicate ? put_delicate_field(out, block, field) : put_bytes(out, field);
 }
 
-typedef signed char Sixteen __attribute__((vector_size(16)));
+typedef signed char ByteVector __attribute__((vector_size(16)));
 
 // A number, with its decimal comma made a point. It needs the same slack.
 static inline char *put_with_point(char *out, Text number)
 {
     size_t done = 0;
     do {
-        Sixteen bytes;
+        ByteVector bytes;
         memcpy(&bytes, number.bytes + done, 16);
-        bytes += (bytes == ',') & ('.' - ',');
+        // A comparison of vectors gives a mask.
+bytes += (bytes == ',') & ('.' - ',');
         memcpy(out + done, &bytes, 16);
     } while ((done += 16) < number.length);
     return out + number.length;

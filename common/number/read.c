@@ -6,6 +6,8 @@
 #include "number/number.h"
 #include "number/powers.h"
 
+enum { MOST_DIGITS = 19 }; // that always fit in 64 bits
+
 // digits * 10^exponent, unless that is subnormal, too large, or too near halfway to tell.
 static inline bool round_to_double(uint64_t digits, int exponent, double *value)
 {
@@ -46,6 +48,7 @@ static inline const char *read_digits(const char *next, const char *end, uint64_
     return next;
 }
 
+// A word of eight digits is added up in pairs, then fours, then whole.
 static inline const char *read_digits_by_eights(const char *next, const char *end, uint64_t *digits)
 {
     for (uint64_t word; end - next >= 8; next += 8) {
@@ -65,12 +68,15 @@ static bool read_exponent(const char *next, const char *end, long *exponent)
     if ((*next | 0x20) != 'e' || ++next == end)
         return false;
     bool negative = *next == '-';
-    next += negative || *next == '+';
+    if (negative || *next == '+')
+next++;
     if (next == end)
         return false;
     long size = 0;
-    for (; next < end && is_digit(*next); next++)
-        size = size > 100000000 ? size : 10 * size + (*next - '0');
+    const long beyond_any_double = 100000000; // even after the longest record's zeros
+for (; next < end && is_digit(*next); next++)
+if (size <= beyond_any_double)
+size = 10 * size + (*next - '0');
     *exponent += negative ? -size : size;
     return next == end;
 }
@@ -81,7 +87,8 @@ bool number_read(Text text, char point, double *value)
         return false;
     const char *end = text.bytes + text.length;
     bool negative = text.bytes[0] == '-';
-    const char *first = text.bytes + (negative | (text.bytes[0] == '+'));
+    // Signs come in no predictable order, so neither here nor below is there a branch on one.
+const char *first = text.bytes + (negative | (text.bytes[0] == '+'));
     uint64_t digits = 0;
     const char *next = read_digits(first, end, &digits);
     long count = next - first, exponent = 0;
@@ -93,10 +100,14 @@ bool number_read(Text text, char point, double *value)
     }
     if (!count || (next < end && !read_exponent(next, end, &exponent)))
         return false;
-    for (; count > 19 && (*first == '0' || *first == point); first++)
-        count -= *first == '0';
+    // Leading zeros do not count.
+while (count > MOST_DIGITS && (*first == '0' || *first == point)) {
+if (*first == '0')
+count--;
+first++;
+}
     double size = 0;
-    if (count > 19 || (digits && !round_to_double(digits, (int)exponent, &size)))
+    if (count > MOST_DIGITS || (digits && !round_to_double(digits, (int)exponent, &size)))
         return read_with_libc(text, point, value);
     *value = copysign(size, 0.5 - negative);
     return true;

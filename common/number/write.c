@@ -19,7 +19,8 @@ static inline uint64_t scaled(__uint128_t power, uint64_t factor)
     return (uint64_t)(product >> 64) | ((uint64_t)product > 1);
 }
 
-// For a finite value above 0. The digits may end in zeros.
+// For a finite value above 0. The digits may end in zeros. The value is c * 2^q, as in the paper.
+// Comparisons are added, here and in find_digits, since no branch on them could be predicted.
 static inline __attribute__((always_inline)) Decimal shortest_decimal(double value)
 {
     uint64_t bits;
@@ -71,9 +72,12 @@ static inline __attribute__((always_inline)) void find_digits(Decimal decimal, D
     decimal.digits *= 1 + 9 * (uint64_t)one_short;
     uint64_t middle = spread_digits(decimal.digits / e8 % e8);
     uint64_t last = spread_digits(decimal.digits % e8);
-    out->count = last     ? 17 - __builtin_clzll(last) / 8
-                 : middle ? 9 - __builtin_clzll(middle) / 8
-                          : 1;
+    if (last)
+out->count = 17 - __builtin_clzll(last) / 8;
+else if (middle)
+out->count = 9 - __builtin_clzll(middle) / 8;
+else
+out->count = 1;
     out->point = decimal.exponent + 17 - one_short;
     out->text[0] = (char)('0' + decimal.digits / e16);
     middle += zeros;
@@ -144,7 +148,8 @@ void number_write_all(NumberString *out, const double *values, size_t count)
     enum { BATCH = 64 };
     Decimal decimals[BATCH];
     Digits digits[BATCH];
-    for (size_t size; (size = smaller(count, BATCH)); values += size, out += size, count -= size) {
+    while (count) {
+size_t size = smaller(count, BATCH);
         for (size_t i = 0; i < size; i++)
             decimals[i] = shortest_decimal(has_own_spelling(values[i]) ? M_PI : fabs(values[i]));
         for (size_t i = 0; i < size; i++)
@@ -152,6 +157,9 @@ void number_write_all(NumberString *out, const double *values, size_t count)
         for (size_t i = 0; i < size; i++)
             out[i].length =
                 (uint8_t)(write_number(out[i].string, values[i], &digits[i]) - out[i].string);
+values += size;
+out += size;
+count -= size;
     }
 }
 
@@ -170,8 +178,10 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
     find_digits(shortest_decimal(fabs(value)), &digits);
     if (value < 0)
         buffer_put_char(buffer, '-');
-    for (int i = digits.point > 0 ? 0 : digits.point - 1; i < digits.count || i < digits.point;
-         i++) {
+// Places are counted from the first digit; those outside the digits hold zeros.
+int first = digits.point > 0 ? 0 : digits.point - 1;
+int end = digits.count > digits.point ? digits.count : digits.point;
+for (int i = first; i < end; i++) {
         if (i == digits.point)
             buffer_put_char(buffer, '.');
         buffer_put(buffer, (Text){i >= 0 && i < digits.count ? &digits.text[i] : "0", 1});

@@ -3,17 +3,27 @@
 #include "base/memory.h"
 #include "number/number.h"
 
+// A thousands mark has something before it, and three digits after it.
+static bool point_may_group(Text field)
+{
+return field.length >= 5 && field.bytes[field.length - 4] == '.';
+}
+
 static CellKind number_kind(Text field)
 {
     double value;
     bool point = number_read(field, '.', &value);
     if (point && !memchr(field.bytes, '.', field.length))
         return CELL_INTEGER;
-    if (point && (field.length < 5 || field.bytes[field.length - 4] != '.'))
-        return CELL_POINT; // it could not be a thousands mark
+    if (point && !point_may_group(field))
+return CELL_POINT;
     point = point || number_read_grouped(field, '.', &value);
     bool comma = number_read(field, ',', &value) || number_read_grouped(field, ',', &value);
-    return point && comma ? CELL_EITHER : point ? CELL_POINT : comma ? CELL_COMMA : CELL_WORD;
+    if (point && comma)
+return CELL_EITHER;
+if (point)
+return CELL_POINT;
+return comma ? CELL_COMMA : CELL_WORD;
 }
 
 static size_t dress_length(Text text)
@@ -29,11 +39,12 @@ static size_t dress_length(Text text)
 
 static bool is_dressed_number(Text field)
 {
-    char bare[48];
+    char bare[LONGEST_DRESSED_NUMBER];
     size_t length = 0;
     if (field.length > sizeof bare)
         return false;
-    for (Text rest = field; rest.length;) {
+    Text rest = field;
+while (rest.length) {
         size_t dress = dress_length(rest);
         if (!dress)
             bare[length++] = rest.bytes[0];

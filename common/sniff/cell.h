@@ -3,6 +3,7 @@
 
 #include "csv/missing.h"
 
+// The kinds of number come last, from CELL_INTEGER on.
 typedef enum {
     CELL_MISSING,
     CELL_WORD,

@@ -33,7 +33,8 @@ bool refuse_binary_format(Text start, const char *name, Error *error)
     for (size_t i = 0; i < COUNT_OF(binary_formats); i++)
         if (text_starts(start, binary_formats[i].magic))
             return refuse(&binary_formats[i], name, error);
-    if (start.length && memchr(start.bytes, '\0', smaller(start.length, 32)))
+    // UTF-16 and most binary formats show a NUL at once. Later on, one is only a bad cell.
+if (start.length && memchr(start.bytes, '\0', smaller(start.length, 32)))
         return fail(error,
                     "%s: this is binary data, or UTF-16 text without a mark\n"
                     "For UTF-16: iconv -f UTF-16LE -t UTF-8 FILE",
@@ -53,7 +54,8 @@ bool refuse_foreign_format(Text start, const char *name, Error *error)
     // Anywhere in the first lines it could be taken for a title, a header or a row of units.
     if (!refuse_failure_among(start, error))
         return false;
-    for (Text rest = start; rest.length;) {
+    Text rest = start;
+while (rest.length) {
         Text line = text_trim(text_cut_line(&rest));
         if (text_starts(line, model.magic))
             return refuse(&model, name, error);

@@ -3,7 +3,11 @@
 #include "base/memory.h"
 #include "number/number.h"
 
+// -99 is the mildest null in common use. Measurements often reach anything above it.
 static const double highest_null = -99;
+
+// A value that is no customary null may stand apart once or twice as a true outlier.
+enum { FEWEST_REPEATS = 3 };
 
 static bool is_customary(double value)
 {
@@ -14,58 +18,61 @@ static bool is_customary(double value)
     return false;
 }
 
-static bool stands_apart(const NullWatch *lows)
+// Over twice as negative as the next: a smooth tail leaves no such gap.
+static bool stands_apart(const NullWatch *watch)
 {
-    return lows->least <= highest_null && lows->least < 2 * lows->next;
+    return watch->least <= highest_null && watch->least < 2 * watch->next;
 }
 
 // Whether its place is worth finding, whatever the rest of the input holds.
-static bool may_be_null(const NullWatch *lows)
+static bool may_be_null(const NullWatch *watch)
 {
-    return stands_apart(lows) || is_customary(lows->least);
+    return stands_apart(watch) || is_customary(watch->least);
 }
 
-static bool looks_like_null(const NullWatch *lows)
+static bool looks_like_null(const NullWatch *watch)
 {
     // Merged files bring two marks, such as -999 and -999.9, and each would hide the other.
-    if (is_customary(lows->least))
-        return stands_apart(lows) || is_customary(lows->next);
-    return stands_apart(lows) && lows->count >= 3 && !isinf(lows->next);
+    if (is_customary(watch->least))
+        return stands_apart(watch) || is_customary(watch->next);
+    return stands_apart(watch) && watch->count >= FEWEST_REPEATS && !isinf(watch->next);
 }
 
 NullWatch null_watch_of(const Block *block, const NumberColumn *column)
 {
-    NullWatch lows = EMPTY_NULL_WATCH;
+    NullWatch watch = EMPTY_NULL_WATCH;
     Extent rest = EMPTY_EXTENT;
     rest.least = column->extent.least; // which may have been a mark, or in a dropped row
-    while (rest.least <= highest_null / 2 && !lows.count) {
+    // Above half of the highest null, a value can neither be a null nor hide one.
+while (rest.least <= highest_null / 2 && !watch.count) {
         double floor = rest.least;
         rest = EMPTY_EXTENT;
-        lows.count = kernels->extent_above(column->values, block->rows, floor, &rest);
-        if (lows.count)
-            lows = (NullWatch){.least = floor, .next = rest.least, .count = lows.count};
+        watch.count = kernels->extent_above(column->values, block->rows, floor, &rest);
+        if (watch.count)
+            watch = (NullWatch){.least = floor, .next = rest.least, .count = watch.count};
     }
-    if (!lows.count)
+    if (!watch.count)
         return (NullWatch){.least = rest.least, .next = INFINITY}; // too high to matter, but there
-    while (may_be_null(&lows) && column->values[lows.row] != lows.least)
-        lows.row++;
-    return lows;
+    if (may_be_null(&watch))
+while (column->values[watch.row] != watch.least)
+        watch.row++;
+    return watch;
 }
 
-void null_watch_merge(NullWatch *total, const NullWatch *lows, const Block *block)
+void null_watch_merge(NullWatch *total, const NullWatch *watch, const Block *block)
 {
-    if (lows->least < total->least) {
-        double next = fmin(lows->next, total->least);
-        *total = *lows;
+    if (watch->least < total->least) {
+        double next = fmin(watch->next, total->least);
+        *total = *watch;
         total->next = next;
         total->file = block->file->dialect.name;
         if (may_be_null(total))
-            total->line = block_line_at(block, block_row_offset(block, lows->row));
-    } else if (lows->least == total->least) {
-        total->count += lows->count;
-        total->next = fmin(total->next, lows->next);
+            total->line = block_line_at(block, block_row_offset(block, watch->row));
+    } else if (watch->least == total->least) {
+        total->count += watch->count;
+        total->next = fmin(total->next, watch->next);
     } else {
-        total->next = fmin(total->next, lows->least);
+        total->next = fmin(total->next, watch->least);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "csv/numbers.h"
 
+// Made for each block in parallel, and merged in input order into one for the column.
 typedef struct {
     double least, next; // the two lowest values that differ, if they are low enough to matter
     size_t count;       // of the least
@@ -15,5 +16,5 @@ typedef struct {
 
 // Dropped rows must hold NaN by now.
 NullWatch null_watch_of(const Block *block, const NumberColumn *column);
-void null_watch_merge(NullWatch *total, const NullWatch *lows, const Block *block);
+void null_watch_merge(NullWatch *total, const NullWatch *watch, const Block *block);
 bool null_watch_judge(const NullWatch *total, Text column_name, Error *error);

@@ -25,7 +25,8 @@ void sample_take(Sample *sample, Text text, char separator, const MissingMarks *
                  size_t most_records);
 void sample_free(Sample *sample);
 
-char sample_guess_separator(Text text, const MissingMarks *marks);
+// Whether a field is mostly numbers, in the records of the commonest width from `first` on.
+bool sample_holds_numbers(const Sample *sample, size_t first, size_t field);
 
 static inline Text sample_cell(const Sample *sample, size_t record, size_t column)
 {

@@ -1,9 +1,7 @@
 // The one reader: several files, matched by column name, as blocks of rows on every core.
 #pragma once
 
-#include "base/context.h"
-#include "csv/block.h"
-#include "csv/source.h"
+#include "csv/run.h"
 #include "sniff/marks.h"
 
 typedef struct {
@@ -11,8 +9,10 @@ typedef struct {
     bool twice;
 } NameUse;
 
+// While it runs, `source` and `files` belong to the thread that is taking a block, and `rows` to
+// the one that is merging. The rest is constant by then.
 typedef struct {
-    const Context *context;
+ const Context *context;
     TableOptions options;
     MarkRules marks;
     Strings paths;
@@ -34,9 +34,6 @@ bool table_open(Table *table, const TableOptions *options, Strings paths, const 
                 Error *error);
 void table_close(Table *table);
 
-// Opens the next file, and matches its columns to the table's.
-bool table_open_next(Table *table, Error *error);
-
 size_t table_column_named(const Table *table, Text name); // exactly; or NOT_FOUND
 size_t table_column_like(const Table *table, Text name);  // or else in another case, if only one is
 
@@ -45,13 +42,5 @@ bool table_find(Table *table, Text name, size_t *column, Error *error);
 bool table_use(Table *table, size_t column, Error *error);
 void table_pass_all(Table *table);
 
-// What a tool does with each block. States start zeroed, and a thread keeps its own throughout.
-typedef struct {
-    void *context;
-    size_t state_size;
-    void (*work)(void *context, void *state, Block *block);                // in parallel
-    bool (*merge)(void *context, void *state, Block *block, Error *error); // in input order
-    void (*release)(void *state);
-} BlockJob;
-
+// Once only, for the input may be a pipe.
 bool table_run(Table *table, const BlockJob *job, Error *error);

@@ -1,0 +1,9 @@
+// How many columns a file has, and what they are called.
+#pragma once
+
+#include "csv/dialect.h"
+#include "sniff/header.h"
+
+// Makes the columns, with nothing but their names, and sets `width` and `widest`.
+void sniff_names(Dialect *dialect, const Sample *sample, const Heading *heading,
+                 const TableOptions *options);

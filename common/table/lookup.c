@@ -1,0 +1,101 @@
+#include "table/lookup.h"
+
+#include <utf8proc.h>
+
+#include "base/memory.h"
+#include "header/vocabulary.h"
+
+Text lookup_key(const Column *column)
+{
+    return header_is_bias(column->name) ? text_of(BIAS_NAME) : column->name;
+}
+
+void lookup_index(Names *names, NameUse **uses, const Dialect *dialect)
+{
+    *uses = NEW(NameUse, dialect->width);
+    for (size_t column = 0; column < dialect->width; column++) {
+        size_t known = names->count, name = names_add(names, lookup_key(&dialect->columns[column]));
+        if (name == known)
+            (*uses)[name].column = column;
+        else
+            (*uses)[name].twice = true;
+    }
+}
+
+static char *folded(Text name)
+{
+    utf8proc_uint8_t *result = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &result,
+                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                     UTF8PROC_IGNORE);
+    return result ? (char *)result : text_copy(name);
+}
+
+size_t lookup_loosely(const Names *names, Text name)
+{
+    size_t found = names_find(names, name), alike = 0;
+    if (found != NOT_FOUND)
+        return found;
+    char *wanted = folded(name);
+    for (size_t i = 0; i < names->count; i++) {
+        char *other = folded(names_text(names, i));
+        if (strcmp(wanted, other) == 0) {
+            found = i;
+            alike++;
+        }
+        free(other);
+    }
+    free(wanted);
+    return alike == 1 ? found : NOT_FOUND;
+}
+
+bool fail_on_name(const Names *names, const char *file, Text name, Error *error)
+{
+    enum { LISTED = 12 };
+    size_t nearest = names_nearest(names, name);
+    if (nearest != NOT_FOUND)
+        return fail(error, "%s: no column is named %s\nDid you mean %s?", file, SHOWN(name),
+                    SHOWN(names_text(names, nearest)));
+    Buffer list = {0};
+    for (size_t i = 0; i < smaller(names->count, LISTED); i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN(names_text(names, i)));
+    error_set(error, STATUS_FAILED, "%s: no column is named %s\nThe columns are %s%s.", file,
+              SHOWN(name), buffer_string(&list), names->count > LISTED ? " and more" : "");
+    buffer_free(&list);
+    return false;
+}
+
+bool fail_on_twin(const char *file, Text name, Error *error)
+{
+    return fail(error,
+                "%s: two columns are named %s\nRename one, or name them all with --header --names.",
+                file, SHOWN(name));
+}
+
+size_t table_column_named(const Table *table, Text name)
+{
+    size_t found = names_find(&table->names, name);
+    return found == NOT_FOUND ? found : table->name_uses[found].column;
+}
+
+size_t table_column_like(const Table *table, Text name)
+{
+    size_t found = lookup_loosely(&table->names, name);
+    return found == NOT_FOUND ? found : table->name_uses[found].column;
+}
+
+bool table_use(Table *table, size_t column, Error *error)
+{
+    Text name = lookup_key(&table->columns[column]);
+    table->used[column] = true;
+    return !table->name_uses[names_find(&table->names, name)].twice ||
+           fail_on_twin(table->name, name, error);
+}
+
+bool table_find(Table *table, Text name, size_t *column, Error *error)
+{
+    *column = table_column_like(table, name);
+    return *column == NOT_FOUND ? fail_on_name(&table->names, table->name, name, error)
+                                : table_use(table, *column, error);
+}
+
