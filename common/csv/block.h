@@ -40,19 +40,19 @@ typedef struct {
     // Field f of row r lies between text[before[r * stride + f]] and text[after[r * stride + f]].
     size_t rows, stride;
     const int32_t *before, *after;
-    bool verbatim; // neighbouring fields stand as in our output, one comma apart
-    bool delicate; // some field may need quotes in our output
+    bool verbatim;  // neighbouring fields stand as in our output, one comma apart
+    bool delicate;  // some field may need quotes in our output
     uint8_t *flags; // for each row: ROW_DROPPED, ROW_RESPELT
-size_t dropped;
+    size_t dropped;
 
     Fault fault; // the earliest that ends the run; `rows` stops short of it
     Fault first_skipped;
     size_t skipped, repeats;
 
     // Room that is kept from one filling to the next.
-Buffer storage;
-int32_t *marks; // -1, then where the scanner found each separator and line break
-int32_t *bounds; // `before` and `after`, where the marks cannot serve as they are
+    Buffer storage;
+    int32_t *marks;  // -1, then where the scanner found each separator and line break
+    int32_t *bounds; // `before` and `after`, where the marks cannot serve as they are
     size_t mark_capacity, bound_capacity, flag_capacity;
     RecordParser parser;
     NumberStyle *styles; // what each column has needed so far
@@ -77,9 +77,9 @@ static inline Text block_field(const Block *block, size_t row, size_t column)
 static inline Text block_label(const Block *block, size_t row, size_t column)
 {
     Text field = block_field(block, row, column);
-if (is_missing(block->file->marks_of[column], field, block->file->dialect.point))
-field.length = 0;
-return field;
+    if (is_missing(block->file->marks_of[column], field, block->file->dialect.point))
+        field.length = 0;
+    return field;
 }
 
 static inline bool block_keeps(const Block *block, size_t row)
@@ -90,7 +90,7 @@ static inline bool block_keeps(const Block *block, size_t row)
 static inline void block_drop(Block *block, size_t row)
 {
     if (block_keeps(block, row))
-block->dropped++;
+        block->dropped++;
     block->flags[row] |= ROW_DROPPED;
 }
 

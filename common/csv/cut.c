@@ -44,7 +44,9 @@ static size_t last_record_end(Text text, char separator)
     if (!scan.doubtful)
         return scan.record_end;
     end = 0;
-for (;;) { RecordSpan span = record_find(text_after(text, end), separator); if (!record_has_ended(span))
+    for (;;) {
+        RecordSpan span = record_find(text_after(text, end), separator);
+        if (!record_has_ended(span))
             return end;
         end += span.length + 1;
     }
@@ -146,7 +148,8 @@ static bool cut_records(Cutter *cutter, Block *block, Error *error)
 void cut_nothing(Block *block)
 {
     block->storage.length = 0;
-    block->text = (char *)memset(buffer_reserve(&block->storage, TEXT_MARGIN), 0, TEXT_MARGIN) + TEXT_MARGIN;
+    block->text =
+        (char *)memset(buffer_reserve(&block->storage, TEXT_MARGIN), 0, TEXT_MARGIN) + TEXT_MARGIN;
     block->storage.length = TEXT_MARGIN;
     block->size = 0;
 }
@@ -170,4 +173,3 @@ void cut_before_failure(Block *block)
     block->size = (size_t)(line.bytes - block->text);
     block_fail_at(block, block->size, &error);
 }
-

@@ -5,8 +5,8 @@
 #include "number/number.h"
 
 enum {
-TILE_BYTES = 16 << 10, // half of a first-level cache
-FEWEST_TILE_ROWS = 64, // to pay for each call of the kernel
+    TILE_BYTES = 16 << 10, // half of a first-level cache
+    FEWEST_TILE_ROWS = 64, // to pay for each call of the kernel
 };
 
 static bool read_nothing(const Column *column, Text cell, char point, double *value)
@@ -32,10 +32,10 @@ static bool is_header_again(const Block *block, size_t row, Text bad)
     bool names_a_column = false, has_first_name = false;
     for (size_t field = 0; field < dialect->width; field++) {
         if (text_equal(bad, dialect->columns[field].name))
-names_a_column = true;
-Text cell = block_field_at(block, row * block->stride + field);
-if (text_equal(cell, dialect->columns[0].name))
-has_first_name = true;
+            names_a_column = true;
+        Text cell = block_field_at(block, row * block->stride + field);
+        if (text_equal(cell, dialect->columns[0].name))
+            has_first_name = true;
     }
     return names_a_column && has_first_name;
 }
@@ -85,8 +85,8 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
         extent_include(&column->extent, *value);
     }
     // A number that the kernel misses costs several of its own, so beyond one in eight a wider
-// style is the cheaper.
-if (missed > count / 8 && run.style < NUMBERS_SCIENTIFIC)
+    // style is the cheaper.
+    if (missed > count / 8 && run.style < NUMBERS_SCIENTIFIC)
         block->styles[column->column]++;
 }
 
@@ -96,8 +96,8 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
     for (size_t i = 0; i < marks->number_count; i++) {
         double mark = marks->numbers[i];
         if (mark < column->extent.least || mark > column->extent.most)
-continue;
-for (size_t row = 0; row < block->rows; row++) {
+            continue;
+        for (size_t row = 0; row < block->rows; row++) {
             if (column->values[row] == mark) {
                 column->values[row] = NAN;
                 column->gaps = true;
@@ -119,12 +119,12 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
         column->gaps = column->reworded = false;
     }
     for (size_t first = 0; first < block->rows; first += tile) {
-for (size_t i = 0; i < count; i++) {
-if (first >= block->rows)
-break; // a fault has cut the block short
-read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
-}
-}
+        for (size_t i = 0; i < count; i++) {
+            if (first >= block->rows)
+                break; // a fault has cut the block short
+            read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
+        }
+    }
     for (size_t i = 0; i < count; i++)
         blank_marked_numbers(block, &columns[i]);
 }

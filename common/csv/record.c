@@ -29,7 +29,7 @@ static size_t field_end(Text text, size_t at, char separator, RecordState *state
         at = (size_t)(closing + 1 - text.bytes);
     }
     at = skip_padding(text, at, separator);
-size_t bare = at;
+    size_t bare = at;
     while (at < text.length && !separates(text.bytes[at], separator) && !is_break(text.bytes[at]))
         at++;
     if (quoted && at > bare)
@@ -94,9 +94,9 @@ void record_parse(RecordParser *parser, char *record, size_t length, char separa
     parser->written = record;
     csv_set_delim(&parser->csv, (unsigned char)separator);
     if (separator == ' ')
- parse_between_blanks(parser, (Text){record, length});
- else
- parse_span(parser, record, length);
+        parse_between_blanks(parser, (Text){record, length});
+    else
+        parse_span(parser, record, length);
     memset(parser->written, ' ', (size_t)(record + length - parser->written));
 }
 

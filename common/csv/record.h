@@ -20,7 +20,7 @@ typedef struct {
 
 static inline bool record_has_ended(RecordSpan span)
 {
-return span.state == RECORD_WHOLE || span.state == RECORD_AFTER_QUOTE;
+    return span.state == RECORD_WHOLE || span.state == RECORD_AFTER_QUOTE;
 }
 
 // Finds the record that starts `text`. libcsv cannot: strict, it refuses 8.5", and lax, it runs
@@ -29,7 +29,7 @@ RecordSpan record_find(Text text, char separator);
 
 // One thread's. Zeroed, it is ready.
 typedef struct {
- struct csv_parser csv;
+    struct csv_parser csv;
     Text *fields; // the first MOST_COLUMNS + 1 of them
     size_t count, capacity;
     char *written;

@@ -181,8 +181,9 @@ bool source_read(Source *source, Buffer *into, size_t most, Error *error)
         return true;
     }
     char *room = buffer_reserve(into, most);
-    bool ok = source->unpacker ? unpack_some(source, room, most, &got, error) : read_some(source, room, most, &got, error);
-if (!ok)
+    bool ok = source->unpacker ? unpack_some(source, room, most, &got, error)
+                               : read_some(source, room, most, &got, error);
+    if (!ok)
         return false;
     into->length += got;
     source->ended = !got;

@@ -69,11 +69,11 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     while (!is_break(block->text[marks[fields - 1]]))
         fields++;
     Text first_ending = text_between(block->text + marks[fields - 1], block->text + block->size);
-bool crlf = text_starts(first_ending, "\r\n");
-size_t breaks_per_row = crlf ? 2 : 1;
-size_t stride = fields - 1 + breaks_per_row;
-size_t rows = scan->marks / stride;
-if (scan->marks != rows * stride || scan->breaks != rows * breaks_per_row ||
+    bool crlf = text_starts(first_ending, "\r\n");
+    size_t breaks_per_row = crlf ? 2 : 1;
+    size_t stride = fields - 1 + breaks_per_row;
+    size_t rows = scan->marks / stride;
+    if (scan->marks != rows * stride || scan->breaks != rows * breaks_per_row ||
         !has_the_width(block, 0, fields))
         return false;
     for (size_t first = 0; first < scan->marks; first += stride) {
@@ -124,7 +124,7 @@ static inline bool admit_record(Block *block, size_t count)
         return true;
     }
     if (kind == RECORD_REPEAT)
-block->repeats++;
+        block->repeats++;
     if (kind == RECORD_EMPTY || kind == RECORD_REPEAT)
         return true;
     if (kind == RECORD_DATA)
@@ -140,11 +140,11 @@ static int32_t undouble_quotes(char *text, int32_t start, int32_t end)
 {
     int32_t written = start;
     for (int32_t at = start; at < end; at++) {
-char byte = text[at];
-text[written++] = byte;
-if (byte == '"')
-at++; // its double
-}
+        char byte = text[at];
+        text[written++] = byte;
+        if (byte == '"')
+            at++; // its double
+    }
     memset(text + written, ' ', (size_t)(end - written));
     return written;
 }
@@ -159,8 +159,8 @@ static inline __attribute__((always_inline)) void tidy_marks(Block *block, const
     const bool escaped = scan->escaped;
     char *text = block->text;
     const size_t count = scan->marks;
-size_t first = 0, next = 0; // among the bounds: this record's first field, and its next
-for (size_t i = 1; i <= count; i++) {
+    size_t first = 0, next = 0; // among the bounds: this record's first field, and its next
+    for (size_t i = 1; i <= count; i++) {
         int32_t start = marks[i - 1] + 1, end = marks[i];
         bool last = is_break(text[end]);
         while (padded && start < end && is_blank(text[start]))
@@ -168,9 +168,9 @@ for (size_t i = 1; i <= count; i++) {
         while (padded && start < end && is_blank(text[end - 1]))
             end--;
         // Quotes and gaps come in no order that a processor could predict, so they are counted,
-// not branched on.
-bool is_field = !blank_runs || (start < end) & !is_blank(text[start]);
-int32_t quote_length = text[start] == '"' ? 1 : 0;
+        // not branched on.
+        bool is_field = !blank_runs || (start < end) & !is_blank(text[start]);
+        int32_t quote_length = text[start] == '"' ? 1 : 0;
         if (escaped && quote_length)
             end = undouble_quotes(text, start + 1, end - 1) + 1;
         bounds.before[next] = start - 1 + quote_length;
@@ -232,7 +232,7 @@ static void split_by_marks(Block *block)
 {
     const Dialect *dialect = &block->file->dialect;
     enum { SCANNER_OVERRUN = 64 }; // it writes its marks in batches
-RESERVE(block->marks, block->mark_capacity, 1 + block->size + SCANNER_OVERRUN);
+    RESERVE(block->marks, block->mark_capacity, 1 + block->size + SCANNER_OVERRUN);
     block->marks[0] = -1;
     block->before = block->marks;
     block->after = block->marks + 1;

@@ -62,13 +62,13 @@ static inline FieldBytes classify_bytes(Text field)
         ByteVector bytes, own = places < (signed char)smaller(field.length - done, 16);
         memcpy(&bytes, field.bytes + done, 16);
         ByteVector commas = own & (bytes == ','),
-                sign = (bytes == '-') & (places == (signed char)(done ? -1 : 0));
+                   sign = (bytes == '-') & (places == (signed char)(done ? -1 : 0));
         uint64_t ones[2];
         found.quotes_or_breaks |=
             any_of(own & ((bytes == '"') | (bytes == '\n') | (bytes == '\r')));
         found.other |= any_of(own & ~(commas | sign | ((bytes >= '0') & (bytes <= '9'))));
         // Each comma becomes a byte of 1, and the product adds the bytes up in its highest.
-commas &= 1;
+        commas &= 1;
         memcpy(ones, &commas, sizeof ones);
         found.commas += (ones[0] + ones[1]) * 0x0101010101010101 >> 56;
     }

@@ -50,7 +50,7 @@ static inline char *put_with_point(char *out, Text number)
         ByteVector bytes;
         memcpy(&bytes, number.bytes + done, 16);
         // A comparison of vectors gives a mask.
-bytes += (bytes == ',') & ('.' - ',');
+        bytes += (bytes == ',') & ('.' - ',');
         memcpy(out + done, &bytes, 16);
     } while ((done += 16) < number.length);
     return out + number.length;

@@ -69,14 +69,14 @@ static bool read_exponent(const char *next, const char *end, long *exponent)
         return false;
     bool negative = *next == '-';
     if (negative || *next == '+')
-next++;
+        next++;
     if (next == end)
         return false;
     long size = 0;
     const long beyond_any_double = 100000000; // even after the longest record's zeros
-for (; next < end && is_digit(*next); next++)
-if (size <= beyond_any_double)
-size = 10 * size + (*next - '0');
+    for (; next < end && is_digit(*next); next++)
+        if (size <= beyond_any_double)
+            size = 10 * size + (*next - '0');
     *exponent += negative ? -size : size;
     return next == end;
 }
@@ -88,7 +88,7 @@ bool number_read(Text text, char point, double *value)
     const char *end = text.bytes + text.length;
     bool negative = text.bytes[0] == '-';
     // Signs come in no predictable order, so neither here nor below is there a branch on one.
-const char *first = text.bytes + (negative | (text.bytes[0] == '+'));
+    const char *first = text.bytes + (negative | (text.bytes[0] == '+'));
     uint64_t digits = 0;
     const char *next = read_digits(first, end, &digits);
     long count = next - first, exponent = 0;
@@ -101,11 +101,11 @@ const char *first = text.bytes + (negative | (text.bytes[0] == '+'));
     if (!count || (next < end && !read_exponent(next, end, &exponent)))
         return false;
     // Leading zeros do not count.
-while (count > MOST_DIGITS && (*first == '0' || *first == point)) {
-if (*first == '0')
-count--;
-first++;
-}
+    while (count > MOST_DIGITS && (*first == '0' || *first == point)) {
+        if (*first == '0')
+            count--;
+        first++;
+    }
     double size = 0;
     if (count > MOST_DIGITS || (digits && !round_to_double(digits, (int)exponent, &size)))
         return read_with_libc(text, point, value);

@@ -73,11 +73,11 @@ static inline __attribute__((always_inline)) void find_digits(Decimal decimal, D
     uint64_t middle = spread_digits(decimal.digits / e8 % e8);
     uint64_t last = spread_digits(decimal.digits % e8);
     if (last)
-out->count = 17 - __builtin_clzll(last) / 8;
-else if (middle)
-out->count = 9 - __builtin_clzll(middle) / 8;
-else
-out->count = 1;
+        out->count = 17 - __builtin_clzll(last) / 8;
+    else if (middle)
+        out->count = 9 - __builtin_clzll(middle) / 8;
+    else
+        out->count = 1;
     out->point = decimal.exponent + 17 - one_short;
     out->text[0] = (char)('0' + decimal.digits / e16);
     middle += zeros;
@@ -149,7 +149,7 @@ void number_write_all(NumberString *out, const double *values, size_t count)
     Decimal decimals[BATCH];
     Digits digits[BATCH];
     while (count) {
-size_t size = smaller(count, BATCH);
+        size_t size = smaller(count, BATCH);
         for (size_t i = 0; i < size; i++)
             decimals[i] = shortest_decimal(has_own_spelling(values[i]) ? M_PI : fabs(values[i]));
         for (size_t i = 0; i < size; i++)
@@ -157,9 +157,9 @@ size_t size = smaller(count, BATCH);
         for (size_t i = 0; i < size; i++)
             out[i].length =
                 (uint8_t)(write_number(out[i].string, values[i], &digits[i]) - out[i].string);
-values += size;
-out += size;
-count -= size;
+        values += size;
+        out += size;
+        count -= size;
     }
 }
 
@@ -178,10 +178,10 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
     find_digits(shortest_decimal(fabs(value)), &digits);
     if (value < 0)
         buffer_put_char(buffer, '-');
-// Places are counted from the first digit; those outside the digits hold zeros.
-int first = digits.point > 0 ? 0 : digits.point - 1;
-int end = digits.count > digits.point ? digits.count : digits.point;
-for (int i = first; i < end; i++) {
+    // Places are counted from the first digit; those outside the digits hold zeros.
+    int first = digits.point > 0 ? 0 : digits.point - 1;
+    int end = digits.count > digits.point ? digits.count : digits.point;
+    for (int i = first; i < end; i++) {
         if (i == digits.point)
             buffer_put_char(buffer, '.');
         buffer_put(buffer, (Text){i >= 0 && i < digits.count ? &digits.text[i] : "0", 1});

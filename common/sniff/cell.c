@@ -6,7 +6,7 @@
 // A thousands mark has something before it, and three digits after it.
 static bool point_may_group(Text field)
 {
-return field.length >= 5 && field.bytes[field.length - 4] == '.';
+    return field.length >= 5 && field.bytes[field.length - 4] == '.';
 }
 
 static CellKind number_kind(Text field)
@@ -16,14 +16,14 @@ static CellKind number_kind(Text field)
     if (point && !memchr(field.bytes, '.', field.length))
         return CELL_INTEGER;
     if (point && !point_may_group(field))
-return CELL_POINT;
+        return CELL_POINT;
     point = point || number_read_grouped(field, '.', &value);
     bool comma = number_read(field, ',', &value) || number_read_grouped(field, ',', &value);
     if (point && comma)
-return CELL_EITHER;
-if (point)
-return CELL_POINT;
-return comma ? CELL_COMMA : CELL_WORD;
+        return CELL_EITHER;
+    if (point)
+        return CELL_POINT;
+    return comma ? CELL_COMMA : CELL_WORD;
 }
 
 static size_t dress_length(Text text)
@@ -44,7 +44,7 @@ static bool is_dressed_number(Text field)
     if (field.length > sizeof bare)
         return false;
     Text rest = field;
-while (rest.length) {
+    while (rest.length) {
         size_t dress = dress_length(rest);
         if (!dress)
             bare[length++] = rest.bytes[0];

@@ -34,7 +34,7 @@ bool refuse_binary_format(Text start, const char *name, Error *error)
         if (text_starts(start, binary_formats[i].magic))
             return refuse(&binary_formats[i], name, error);
     // UTF-16 and most binary formats show a NUL at once. Later on, one is only a bad cell.
-if (start.length && memchr(start.bytes, '\0', smaller(start.length, 32)))
+    if (start.length && memchr(start.bytes, '\0', smaller(start.length, 32)))
         return fail(error,
                     "%s: this is binary data, or UTF-16 text without a mark\n"
                     "For UTF-16: iconv -f UTF-16LE -t UTF-8 FILE",
@@ -55,7 +55,7 @@ bool refuse_foreign_format(Text start, const char *name, Error *error)
     if (!refuse_failure_among(start, error))
         return false;
     Text rest = start;
-while (rest.length) {
+    while (rest.length) {
         Text line = text_trim(text_cut_line(&rest));
         if (text_starts(line, model.magic))
             return refuse(&model, name, error);

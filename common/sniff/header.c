@@ -35,7 +35,7 @@ static bool has_word_above_numbers(const Sample *sample, size_t record)
 static bool counts_up(const Sample *sample, size_t record)
 {
     size_t first = sample_cell(sample, record, 0).length ? 0 : 1; // its index has no name
-size_t width = used_width(sample, record);
+    size_t width = used_width(sample, record);
     for (size_t field = first; field < width; field++)
         if (!text_is(sample_cell(sample, record, field), SHOWN_NUMBER((double)(field - first))))
             return false;
@@ -74,12 +74,12 @@ static size_t first_solid_row(const Sample *sample, size_t used)
 static bool numbers_follow(const Sample *sample, size_t record)
 {
     size_t end = smaller(record + 3, sample->count);
-for (size_t i = record + 1; i < end; i++) {
-if (sample->records[i].after_gap)
-return false;
-if (sample->records[i].numbers)
-return true;
-}
+    for (size_t i = record + 1; i < end; i++) {
+        if (sample->records[i].after_gap)
+            return false;
+        if (sample->records[i].numbers)
+            return true;
+    }
     return false;
 }
 
@@ -91,13 +91,14 @@ static size_t likeliest_header(const Sample *sample, char separator)
     for (size_t i = 0; i < solid; i++) {
         const SampleRecord *record = &sample->records[i];
         size_t width = record->width, filled = record->filled;
-// A header leaves out the name of the row names, as R does, or leaves it empty, as pandas does.
-if (has_row_names(sample, i, separator)) {
-width++;
-filled++;
-}
-if (record->filled + 1 == used && !sample_cell(sample, i, 0).length)
-filled++;
+        // A header leaves out the name of the row names, as R does, or leaves it empty, as pandas
+        // does.
+        if (has_row_names(sample, i, separator)) {
+            width++;
+            filled++;
+        }
+        if (record->filled + 1 == used && !sample_cell(sample, i, 0).length)
+            filled++;
         if (record->comment || record->numbers || width < used ||
             used_width(sample, i) > sample->width || 2 * filled <= used)
             continue;
@@ -129,7 +130,8 @@ static size_t first_full_record(const Sample *sample)
 static size_t hash_fields(const Sample *sample, size_t record)
 {
     const SampleRecord *line = &sample->records[record];
-    if (line->comment && line->width > sample->width && text_is(sample_cell(sample, record, 0), "#"))
+    if (line->comment && line->width > sample->width &&
+        text_is(sample_cell(sample, record, 0), "#"))
         return 1;
     return 0;
 }
@@ -149,7 +151,7 @@ static bool refuse_titles(Heading *heading, const Sample *sample, size_t first, 
     if (!title)
         return true;
     title--;
-heading->titles = title;
+    heading->titles = title;
     return fail(error,
                 "this line has %zu field%s, but the rows below have %zu, and no header\n"
                 "If it is a title, skip it with --skip N. If it is the header, mend the rows, or "
@@ -179,10 +181,10 @@ static bool judge_first_row(Heading *heading, const Sample *sample, size_t first
 
 static size_t leading_comments(const Sample *sample)
 {
-size_t count = 0;
-while (count < sample->count && sample->records[count].comment)
-count++;
-return count;
+    size_t count = 0;
+    while (count < sample->count && sample->records[count].comment)
+        count++;
+    return count;
 }
 
 bool heading_find(Heading *heading, const Sample *sample, const TableOptions *options,
@@ -192,14 +194,14 @@ bool heading_find(Heading *heading, const Sample *sample, const TableOptions *op
     bool searching = options->skip == FIND_THE_HEADER;
     if (options->no_header || (options->names && !options->header)) {
         if (searching)
-heading->titles = leading_comments(sample);
+            heading->titles = leading_comments(sample);
         heading->data = heading->titles;
         return true;
     }
     size_t first = searching ? likeliest_header(sample, separator) : 0;
-if (first == NO_RECORD)
-first = first_full_record(sample);
-heading->titles = first;
+    if (first == NO_RECORD)
+        first = first_full_record(sample);
+    heading->titles = first;
     if (options->header)
         heading->header = first;
     else if (!judge_first_row(heading, sample, first, error))
@@ -216,16 +218,16 @@ heading->titles = first;
 size_t heading_width(const Heading *heading, const Sample *sample)
 {
     size_t named = sample->records[heading->header].width - hash_fields(sample, heading->header);
-return heading->row_names ? named + 1 : named;
+    return heading->row_names ? named + 1 : named;
 }
 
 Text heading_name(const Heading *heading, const Sample *sample, size_t field)
 {
     if (heading->row_names) {
-if (field == 0)
-return text_of("");
-field--;
-}
+        if (field == 0)
+            return text_of("");
+        field--;
+    }
     Text name = sample_cell(sample, heading->header, field + hash_fields(sample, heading->header));
     bool commented = sample->records[heading->header].comment && field == 0;
     return commented && text_starts(name, "#") ? text_trim(text_after(name, 1)) : name;

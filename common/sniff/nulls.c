@@ -44,7 +44,7 @@ NullWatch null_watch_of(const Block *block, const NumberColumn *column)
     Extent rest = EMPTY_EXTENT;
     rest.least = column->extent.least; // which may have been a mark, or in a dropped row
     // Above half of the highest null, a value can neither be a null nor hide one.
-while (rest.least <= highest_null / 2 && !watch.count) {
+    while (rest.least <= highest_null / 2 && !watch.count) {
         double floor = rest.least;
         rest = EMPTY_EXTENT;
         watch.count = kernels->extent_above(column->values, block->rows, floor, &rest);
@@ -54,8 +54,8 @@ while (rest.least <= highest_null / 2 && !watch.count) {
     if (!watch.count)
         return (NullWatch){.least = rest.least, .next = INFINITY}; // too high to matter, but there
     if (may_be_null(&watch))
-while (column->values[watch.row] != watch.least)
-        watch.row++;
+        while (column->values[watch.row] != watch.least)
+            watch.row++;
     return watch;
 }
 

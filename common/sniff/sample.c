@@ -73,7 +73,8 @@ static void add_cells(Sample *sample, SampleRecord *record, RecordSpan span, Rec
         add_cell(sample, record, parser->fields[i], marks);
 }
 
-void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks, size_t most_records)
+void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks,
+                 size_t most_records)
 {
     *sample = (Sample){.text = text_copy(text)};
     RecordParser parser = {0};
@@ -85,7 +86,8 @@ void sample_take(Sample *sample, Text text, char separator, const MissingMarks *
                                .comment = above_table && rest.bytes[0] == '#',
                                .opens_quoted = rest.bytes[0] == '"',
                                .after_gap = after_gap};
-        RecordSpan span = record.comment ? find_comment(rest, separator) : record_find(rest, separator);
+        RecordSpan span =
+            record.comment ? find_comment(rest, separator) : record_find(rest, separator);
         if (!record.comment && !record_has_ended(span))
             break;
         add_cells(sample, &record, span, &parser, separator, marks);

@@ -1,14 +1,14 @@
 #include "sniff/sniff.h"
 
 #include "base/memory.h"
-#include "sniff/names.h"
-#include "sniff/opening.h"
-#include "sniff/separator.h"
 #include "csv/limits.h"
 #include "csv/record.h"
 #include "header/vocabulary.h"
 #include "sniff/foreign.h"
 #include "sniff/header.h"
+#include "sniff/names.h"
+#include "sniff/opening.h"
+#include "sniff/separator.h"
 #include "sniff/types.h"
 
 typedef struct {
@@ -27,7 +27,7 @@ static char declared_separator(Sniffer *sniffer)
 {
     Text rest = sniffer->opening.text, line = text_cut_line(&rest);
     if (text_starts(line, "\""))
-line = text_after(line, 1);
+        line = text_after(line, 1);
     if (!text_starts(line, "sep=") || line.length < 5 || !strchr(",;\t| ", line.bytes[4]))
         return 0;
     context_note(sniffer->context, "%s: skipped Excel's sep= line", sniffer->dialect->name);
@@ -58,8 +58,8 @@ static void remember_repeats(Sniffer *sniffer)
         repeats_add(&dialect->repeats, &joined);
     }
     if (sniffer->options->names)
-for (size_t field = 0; field < dialect->width; field++)
-        repeats_join(&joined, dialect->columns[field].name);
+        for (size_t field = 0; field < dialect->width; field++)
+            repeats_join(&joined, dialect->columns[field].name);
     repeats_add(&dialect->repeats, &joined);
 }
 
@@ -114,7 +114,7 @@ static void give_columns_their_marks(const Sniffer *sniffer)
     bool has_recipe = false;
     for (size_t field = 0; field < dialect->width; field++)
         if (header_recipe(dialect->columns[field].name).length)
-has_recipe = true;
+            has_recipe = true;
     for (size_t field = 0; field < dialect->width; field++) {
         Column *column = &dialect->columns[field];
         column->marks = has_recipe ? &no_marks : marks_of_column(sniffer->rules, column->name);
@@ -125,13 +125,13 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
 {
     const TableOptions *options = sniffer->options;
     Dialect *dialect = sniffer->dialect;
-if (!table_options_separator(options, &dialect->separator, error))
-return false;
-if (!opening_read(&sniffer->opening, error))
-return false;
-if (!refuse_foreign_format(sniffer->opening.text, dialect->name, error))
-return false;
-find_separator(sniffer);
+    if (!table_options_separator(options, &dialect->separator, error))
+        return false;
+    if (!opening_read(&sniffer->opening, error))
+        return false;
+    if (!refuse_foreign_format(sniffer->opening.text, dialect->name, error))
+        return false;
+    find_separator(sniffer);
     if (!find_heading(sniffer, error))
         return false;
 
@@ -145,9 +145,10 @@ find_separator(sniffer);
     remember_repeats(sniffer);
     note_what_is_skipped(sniffer);
     if (sniffer->heading.data)
-        opening_pass_over(&sniffer->opening, sniffer->sample.records[sniffer->heading.data - 1].end);
+        opening_pass_over(&sniffer->opening,
+                          sniffer->sample.records[sniffer->heading.data - 1].end);
     dialect->first_line = sniffer->opening.line;
-opening_give_back(&sniffer->opening);
+    opening_give_back(&sniffer->opening);
     return true;
 }
 

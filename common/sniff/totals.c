@@ -35,10 +35,10 @@ static bool see_block(void *state, const Block *block, Error *error)
     last->suspect = block_keeps(block, row) && is_total_label(label);
     if (last->suspect)
         error_set(&last->refusal, STATUS_FAILED,
-                "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
-                "Remove it (head -n -1), or say --trust=total if it is data.",
-                block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
-                SHOWN(label));
+                  "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
+                  "Remove it (head -n -1), or say --trust=total if it is data.",
+                  block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
+                  SHOWN(label));
     return true;
 }
 

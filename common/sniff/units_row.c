@@ -3,7 +3,7 @@
 static bool is_any_of(Text cell, const char *words)
 {
     Text rest = text_of(words);
-while (rest.length)
+    while (rest.length)
         if (text_equal_ignoring_case(cell, text_cut(&rest, '|')))
             return true;
     return false;
@@ -22,7 +22,8 @@ static bool is_failed_value(Text cell)
 
 static bool says_no_unit(Text cell)
 {
-    return strchr("[(", cell.bytes[0]) || is_any_of(cell, "unit|units|unitless|none|text|string|name");
+    return strchr("[(", cell.bytes[0]) ||
+           is_any_of(cell, "unit|units|unitless|none|text|string|name");
 }
 
 // Above numbers it needs units. Above text it needs nothing, unless two units speak for it.
@@ -36,12 +37,12 @@ static bool has_the_look_of_units(const Sample *sample, size_t record)
             continue;
         if (numeric && is_failed_value(cell))
             return false;
-if (numeric)
-units++;
-else if (!says_no_unit(cell))
-labels++;
-}
-return labels ? units >= 2 : units >= 1;
+        if (numeric)
+            units++;
+        else if (!says_no_unit(cell))
+            labels++;
+    }
+    return labels ? units >= 2 : units >= 1;
 }
 
 static bool comes_again_in_data(const Sample *sample, size_t record, size_t field)
@@ -62,7 +63,8 @@ bool is_units_row(const Sample *sample, size_t record)
         return false;
     // A label that comes again below shows that this is data with a stray word.
     for (size_t field = 0; field < row->width; field++)
-        if (sample_kind(sample, record, field) == CELL_WORD && comes_again_in_data(sample, record, field))
+        if (sample_kind(sample, record, field) == CELL_WORD &&
+            comes_again_in_data(sample, record, field))
             return false;
     return true;
 }

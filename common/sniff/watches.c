@@ -1,6 +1,5 @@
 #include "sniff/watches.h"
 
-#include "base/memory.h"
 #include "sniff/totals.h"
 
 RowWatches watches_for(const TableOptions *options)
@@ -8,5 +7,5 @@ RowWatches watches_for(const TableOptions *options)
     static const RowWatch *const all[] = {&totals_watch};
     if (options->design)
         return (RowWatches){0};
-    return (RowWatches){all, COUNT_OF(all)};
+    return (RowWatches){all, sizeof all / sizeof(const RowWatch *)};
 }

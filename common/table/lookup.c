@@ -98,4 +98,3 @@ bool table_find(Table *table, Text name, size_t *column, Error *error)
     return *column == NOT_FOUND ? fail_on_name(&table->names, table->name, name, error)
                                 : table_use(table, *column, error);
 }
-

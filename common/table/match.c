@@ -69,10 +69,10 @@ static bool check_units(const Table *table, const TableFile *file, Error *error)
         const char *own = file->dialect.columns[file->field_of[column]].unit;
         if (table->used[column] && units_differ(first, own))
             return fail(error,
-                "%s: %s is in %s here, but in %s in %s\n"
-                "Convert one of the files, or say --trust=units if the units are the same.",
-                file->dialect.name, SHOWN(table->columns[column].name), SHOWN_STRING(own),
-                SHOWN_STRING(first), table->name);
+                        "%s: %s is in %s here, but in %s in %s\n"
+                        "Convert one of the files, or say --trust=units if the units are the same.",
+                        file->dialect.name, SHOWN(table->columns[column].name), SHOWN_STRING(own),
+                        SHOWN_STRING(first), table->name);
     }
     return true;
 }

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "sniff/sniff.h"
 #include "sniff/watches.h"
 #include "table/lookup.h"
 #include "table/match.h"
-#include "sniff/sniff.h"
 
 static bool open_next_file(Table *table, Error *error)
 {
@@ -32,17 +32,17 @@ static bool open_next_file(Table *table, Error *error)
 
 static bool has_column_in_any_case(const Table *table, Text name)
 {
-for (size_t column = 0; column < table->width; column++)
-if (text_equal_ignoring_case(name, table->columns[column].name))
-return true;
-return false;
+    for (size_t column = 0; column < table->width; column++)
+        if (text_equal_ignoring_case(name, table->columns[column].name))
+            return true;
+    return false;
 }
 
 static bool check_marked_columns(const Table *table, Error *error)
 {
     for (size_t i = table->options.recorded_marks; i < table->marks.count; i++) {
         Text name = table->marks.own[i].column;
-if (name.length && !has_column_in_any_case(table, name)) {
+        if (name.length && !has_column_in_any_case(table, name)) {
             fail_on_name(&table->names, table->name, name, error);
             error_prefix(error, "--na COLUMN=LIST: ");
             return false;

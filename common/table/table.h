@@ -12,7 +12,7 @@ typedef struct {
 // While it runs, `source` and `files` belong to the thread that is taking a block, and `rows` to
 // the one that is merging. The rest is constant by then.
 typedef struct {
- const Context *context;
+    const Context *context;
     TableOptions options;
     MarkRules marks;
     Strings paths;
