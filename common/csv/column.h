@@ -4,7 +4,7 @@
 
 #include "csv/missing.h"
 
-typedef enum { COLUMN_NUMBER, COLUMN_TEXT } ColumnType;
+typedef enum { COLUMN_NUMBER, COLUMN_DATE, COLUMN_TEXT } ColumnType;
 
 typedef struct Column Column;
 

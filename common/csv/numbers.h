@@ -5,10 +5,11 @@
 
 typedef struct {
     size_t column;
-    double *values; // room for block_padded_rows; NaN where missing
-    Extent extent;  // reaches at least as far as the values do
-    bool gaps;      // some value may be missing
-    bool reworded;  // some field is a number, but not as we would read it back
+    bool as_written; // a date is read without regard to its zone
+    double *values;  // room for block_padded_rows; NaN where missing
+    Extent extent;   // reaches at least as far as the values do
+    bool gaps;       // some value may be missing
+    bool reworded;   // some field is a number, but not as we would read it back
 } NumberColumn;
 
 // A field that is neither a number nor missing rejects its row, unless that is dropped already.

@@ -1,0 +1,304 @@
+// Each wanted rank is hunted down between two bounds. A pass counts the values in equal bins
+// between them, and the bounds close in on the rank's bin; once that holds few enough, a last pass
+// collects it. Bins are equal in the doubles' bits, so four passes tell any two values apart.
+#include "base/quantiles.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+
+enum {
+    BINS = 1 << 16,
+    FEW_ENOUGH = 1 << 17, // values: a megabyte
+};
+
+size_t keep_present(double *values, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[kept] = values[i];
+        kept += isnan(values[i]) ? 0 : 1;
+    }
+    return kept;
+}
+
+bool value_set_add(ValueSet *set, Spool *spool, const double *values, size_t count, Error *error)
+{
+    if (!count)
+        return true;
+    double least = set->count ? set->least : values[0], most = set->count ? set->most : values[0];
+    for (size_t i = 0; i < count; i++) {
+        least = values[i] < least ? values[i] : least;
+        most = values[i] > most ? values[i] : most;
+    }
+    set->least = least;
+    set->most = most;
+    set->count += count;
+    APPEND(set->chunks, set->chunk_count, spool->count);
+    return spool_add(spool, values, count * sizeof *values, error);
+}
+
+void value_set_free(ValueSet *set)
+{
+    free(set->chunks);
+    *set = (ValueSet){0};
+}
+
+// Hoare's selection. Afterwards no earlier value is greater than that at `rank`, and no later less.
+static double select_rank(double *values, size_t count, size_t rank)
+{
+    Random random = {0};
+    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1;
+    while (low < high) {
+        double pivot = values[low + (ptrdiff_t)random_below(&random, (uint64_t)(high - low + 1))];
+        ptrdiff_t up = low, down = high;
+        while (up <= down) {
+            while (values[up] < pivot)
+                up++;
+            while (values[down] > pivot)
+                down--;
+            if (up > down)
+                break;
+            double swapped = values[up];
+            values[up++] = values[down];
+            values[down--] = swapped;
+        }
+        if ((ptrdiff_t)rank <= down)
+            high = down;
+        else if ((ptrdiff_t)rank >= up)
+            low = up;
+        else
+            break;
+    }
+    return values[rank];
+}
+
+// Type 7 lies between two neighbouring ranks.
+typedef struct {
+    size_t lower, upper;
+    double fraction;
+} RankPair;
+
+static RankPair ranks_for(size_t count, double share)
+{
+    // R counts from 1, and its rounding is kept so that the knots are its knots.
+    double place = 1 + (double)(count - 1) * share;
+    return (RankPair){(size_t)floor(place) - 1, (size_t)ceil(place) - 1, place - floor(place)};
+}
+
+static double interpolate(double lower, double upper, double fraction)
+{
+    return lower == upper ? lower : (1 - fraction) * lower + fraction * upper;
+}
+
+double quantile_in_place(double *values, size_t count, double share)
+{
+    RankPair ranks = ranks_for(count, share);
+    double lower = select_rank(values, count, ranks.lower);
+    if (ranks.upper == ranks.lower)
+        return lower;
+    return interpolate(lower, select_rank(values + ranks.upper, count - ranks.upper, 0),
+                       ranks.fraction);
+}
+
+// Rises with the value.
+static uint64_t key_of(double value)
+{
+    const uint64_t sign = 1ULL << 63;
+    uint64_t bits;
+    memcpy(&bits, &(double){value + 0.0}, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
+static double value_of(uint64_t key)
+{
+    const uint64_t sign = 1ULL << 63;
+    uint64_t bits = key & sign ? key & ~sign : ~key;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// The values whose keys lie from `low` to `high`, and the wanted ranks among them.
+typedef struct {
+    uint64_t low, high;
+    size_t below, count; // how many values lie below those, and how many they are
+    size_t first, end;   // of the wanted ranks
+    double *collected;
+    size_t filled;
+} Bracket;
+
+typedef struct {
+    const ValueSet *set;
+    const Spool *spool;
+    const size_t *ranks; // rising
+    double *found;       // for each
+    Buffer loaded;
+    Error *error;
+} Hunt;
+
+// NULL on failure.
+static const double *chunk_of(Hunt *hunt, size_t number, size_t *count)
+{
+    size_t chunk = hunt->set->chunks[number];
+    *count = hunt->spool->chunks[chunk].size / sizeof(double);
+    return spool_get(hunt->spool, chunk, &hunt->loaded, hunt->error);
+}
+
+// How a bracket is divided. A value's bin is (key - low) >> shift.
+typedef struct {
+    uint64_t low, span;
+    int shift;
+} Bins;
+
+static Bins bins_of(const Bracket *bracket, size_t count)
+{
+    Bins bins = {bracket->low, bracket->high - bracket->low, 0};
+    while (bins.span >> bins.shift >= count)
+        bins.shift++;
+    return bins;
+}
+
+static bool count_bins(Hunt *hunt, Bins bins, size_t *counts)
+{
+    for (size_t number = 0; number < hunt->set->chunk_count; number++) {
+        size_t count;
+        const double *values = chunk_of(hunt, number, &count);
+        if (!values)
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t above_low = key_of(values[i]) - bins.low;
+            if (above_low <= bins.span)
+                counts[above_low >> bins.shift]++;
+        }
+    }
+    return true;
+}
+
+// Makes a bracket of each bin that holds a wanted rank, and returns how many there are.
+static size_t bracket_bins(const Hunt *hunt, const Bracket *whole, Bins bins, const size_t *counts,
+                           Bracket *parts)
+{
+    size_t part_count = 0, below = whole->below, next = whole->first;
+    for (uint64_t bin = 0; next < whole->end; bin++) {
+        size_t first = next;
+        while (next < whole->end && hunt->ranks[next] < below + counts[bin])
+            next++;
+        if (next > first) {
+            uint64_t start = bin << bins.shift, last = start + ((1ULL << bins.shift) - 1);
+            parts[part_count++] = (Bracket){bins.low + start,
+                                            bins.low + (last < bins.span ? last : bins.span),
+                                            below,
+                                            counts[bin],
+                                            first,
+                                            next};
+        }
+        below += counts[bin];
+    }
+    return part_count;
+}
+
+// In one pass, for all the parts that have room for their values. `part_of` gives each bin's,
+// from 1.
+static bool collect(Hunt *hunt, Bins bins, const uint8_t *part_of, Bracket *parts)
+{
+    for (size_t number = 0; number < hunt->set->chunk_count; number++) {
+        size_t count;
+        const double *values = chunk_of(hunt, number, &count);
+        if (!values)
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t above_low = key_of(values[i]) - bins.low;
+            if (above_low > bins.span || !part_of[above_low >> bins.shift])
+                continue;
+            Bracket *part = &parts[part_of[above_low >> bins.shift] - 1];
+            part->collected[part->filled++] = values[i];
+        }
+    }
+    return true;
+}
+
+static bool hunt_within(Hunt *hunt, const Bracket *whole);
+
+static bool finish_part(Hunt *hunt, Bracket *part)
+{
+    if (!part->collected)
+        return hunt_within(hunt, part);
+    for (size_t i = part->first; i < part->end; i++)
+        hunt->found[i] = select_rank(part->collected, part->count, hunt->ranks[i] - part->below);
+    return true;
+}
+
+static bool hunt_within(Hunt *hunt, const Bracket *whole)
+{
+    if (whole->low == whole->high) {
+        for (size_t i = whole->first; i < whole->end; i++)
+            hunt->found[i] = value_of(whole->low);
+        return true;
+    }
+    size_t bin_count = smaller(BINS, larger(whole->count, 2));
+    Bins bins = bins_of(whole, bin_count);
+    size_t *counts = NEW(size_t, bin_count);
+    uint8_t *part_of = NEW(uint8_t, bin_count);
+    Bracket *parts = NEW(Bracket, whole->end - whole->first);
+    bool ok = count_bins(hunt, bins, counts);
+    size_t part_count = ok ? bracket_bins(hunt, whole, bins, counts, parts) : 0;
+    bool any_collected = false;
+    for (size_t i = 0; i < smaller(part_count, UINT8_MAX); i++) {
+        if (parts[i].count > FEW_ENOUGH || parts[i].low == parts[i].high)
+            continue;
+        parts[i].collected = NEW(double, parts[i].count);
+        part_of[(parts[i].low - bins.low) >> bins.shift] = (uint8_t)(i + 1);
+        any_collected = true;
+    }
+    ok = ok && (!any_collected || collect(hunt, bins, part_of, parts));
+    for (size_t i = 0; i < part_count; i++) {
+        ok = ok && finish_part(hunt, &parts[i]);
+        free(parts[i].collected);
+    }
+    free(counts);
+    free(part_of);
+    free(parts);
+    return ok;
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    size_t a = *(const size_t *)first, b = *(const size_t *)second;
+    if (a == b)
+        return 0;
+    return a < b ? -1 : 1;
+}
+
+static double found_at(const Hunt *hunt, size_t rank)
+{
+    size_t place = 0;
+    while (hunt->ranks[place] != rank)
+        place++;
+    return hunt->found[place];
+}
+
+bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *shares,
+                         size_t count, double *out, Error *error)
+{
+    size_t *ranks = NEW(size_t, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        ranks[2 * i] = ranks_for(set->count, shares[i]).lower;
+        ranks[2 * i + 1] = ranks_for(set->count, shares[i]).upper;
+    }
+    qsort(ranks, 2 * count, sizeof *ranks, compare_ranks);
+    Hunt hunt = {set, spool, ranks, NEW(double, 2 * count), .error = error};
+    Bracket all = {key_of(set->least), key_of(set->most), 0, set->count, 0, 2 * count};
+    bool ok = hunt_within(&hunt, &all);
+    for (size_t i = 0; i < count; i++) {
+        RankPair pair = ranks_for(set->count, shares[i]);
+        out[i] =
+            interpolate(found_at(&hunt, pair.lower), found_at(&hunt, pair.upper), pair.fraction);
+    }
+    free(ranks);
+    free(hunt.found);
+    buffer_free(&hunt.loaded);
+    return ok;
+}
