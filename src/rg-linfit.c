@@ -59,6 +59,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         output_begin(invocation->output); // or a failed shard would just be missing from the merge
     if (!fit_options_check(options, error))
         return false;
+    if (options->fit.method.chosen != CHOSEN_NONE)
+        return fitter_choose_and_fit(options, invocation, error);
     Input input = {.options = options};
     training_init(&input.training, &options->fit, &invocation->context);
     bool ok = read_input(&input, invocation->operands, error);
@@ -76,7 +78,8 @@ int main(int argc, char **argv)
     FitOptions options = {.fit.family = &linear_family};
     const OptionGroup groups[] = {
         {"Fitting", fit_options, &options}, {"", linear_options, &options},
-        {"", trace_options, &options},      {"Shards", shard_options, &options},
+        {"", trace_options, &options},      {"Folds, to choose a penalty", fold_options, &options},
+        {"", path_options, &options},       {"Shards", shard_options, &options},
         {"", merge_options, &options},      {0}};
     const Tool tool = {"rg-linfit",
                        "[DESIGN]...",

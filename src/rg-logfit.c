@@ -85,6 +85,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         return answer_as_shard(options, invocation, error);
     if (options->map)
         return lead_shards(options, invocation, error);
+    if (options->fit.method.chosen != CHOSEN_NONE)
+        return fitter_choose_and_fit(options, invocation, error);
     return fit_design(options, invocation, error);
 }
 
@@ -93,7 +95,8 @@ int main(int argc, char **argv)
     FitOptions options = {.fit.family = &logistic_family};
     const OptionGroup groups[] = {
         {"Fitting", fit_options, &options}, {"", logistic_options, &options},
-        {"", trace_options, &options},      {"Shards", shard_options, &options},
+        {"", trace_options, &options},      {"Folds, to choose a penalty", fold_options, &options},
+        {"", path_options, &options},       {"Shards", shard_options, &options},
         {"", round_options, &options},      {0}};
     const Tool tool = {"rg-logfit",
                        "[DESIGN]...",

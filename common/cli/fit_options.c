@@ -6,8 +6,8 @@
 #define AT(field) offsetof(FitOptions, field)
 const Option fit_options[] = {
     {"no-bias", 0, OPTION_FLAG, AT(fit.no_bias), NULL, "fit through the origin"},
-    {"l1", 0, OPTION_NUMBER, AT(fit.method.l1), "A", "the lasso penalty", 0, 1e100},
-    {"l2", 0, OPTION_NUMBER, AT(fit.method.l2), "B", "the ridge penalty", 0, 1e100},
+    {"l1", 0, OPTION_TEXT, AT(l1), "A", "the lasso penalty, or cv to choose it"},
+    {"l2", 0, OPTION_TEXT, AT(l2), "B", "the ridge penalty, or cv to choose it"},
     {"errors", 0, OPTION_TEXT, AT(errors), "hc1|hc3|cluster|hac:LAGS", "robust standard errors"},
     {"solver", 0, OPTION_CHOICE, AT(solver), "newton|gd", "solve exactly, or by gradient descent"},
     {"rate", 0, OPTION_NUMBER, AT(fit.method.rate), "A", "descend by the textbook, at this rate",
@@ -32,6 +32,20 @@ const Option logistic_options[] = {
     {"firth", 0, OPTION_FLAG, AT(fit.method.firth), NULL, "use Firth's fit, separated or not"},
     {"separation", 0, OPTION_CHOICE, AT(separation), "firth|fail",
      "what to do if the classes are separated"},
+    {0},
+};
+
+const Option fold_options[] = {
+    {"folds", 0, OPTION_COUNT, AT(fit.folds.count), "K",
+     "how many (default: one a group, or else 5)", 2, 1e9},
+    {"seed", 0, OPTION_COUNT, AT(fit.folds.seed), "N", "which random folds to make (0)", 0, 1e15},
+    {"contiguous", 0, OPTION_FLAG, AT(fit.folds.contiguous), NULL,
+     "make each fold a stretch of the rows"},
+    {0},
+};
+
+const Option path_options[] = {
+    {"path", 0, OPTION_TEXT, AT(path), "FILE", "write each penalty's held-out loss to FILE"},
     {0},
 };
 
@@ -78,6 +92,67 @@ static bool parse_errors(const char *given, Method *method, Error *error)
     return true;
 }
 
+static bool parse_penalty(const char *name, const char *given, double *penalty, Error *error)
+{
+    if (!given || strcmp(given, "cv") == 0)
+        return true;
+    if (!number_read(text_of(given), '.', penalty))
+        return fail_usage(error, "%s takes a number or cv, not \"%s\"", name, SHOWN_STRING(given));
+    if (*penalty < 0)
+        return fail_usage(error, "%s must be at least 0", name);
+    if (*penalty > 1e100)
+        return fail_usage(error, "%s must be at most 1e+100", name);
+    return true;
+}
+
+static bool parse_penalties(FitOptions *options, Error *error)
+{
+    Method *method = &options->fit.method;
+    bool chooses_l1 = options->l1 && strcmp(options->l1, "cv") == 0;
+    bool chooses_l2 = options->l2 && strcmp(options->l2, "cv") == 0;
+    if (chooses_l1 && chooses_l2)
+        return fail_usage(error,
+                          "--l1 cv cannot be combined with --l2 cv\nGive one of them a number.");
+    if (chooses_l1)
+        method->chosen = CHOSEN_L1;
+    if (chooses_l2)
+        method->chosen = CHOSEN_L2;
+    return parse_penalty("--l1", options->l1, &method->l1, error) &&
+           parse_penalty("--l2", options->l2, &method->l2, error);
+}
+
+static bool check_folds(const FitOptions *options, Error *error)
+{
+    const FoldSettings *folds = &options->fit.folds;
+    if (folds->seed && folds->contiguous)
+        return fail_usage(error, "--seed cannot be combined with --contiguous");
+    if (options->fit.method.chosen != CHOSEN_NONE || options->validates)
+        return true;
+    const Feature needing[] = {{"--path", options->path != NULL},
+                               {"--folds", folds->count != 0},
+                               {"--seed", folds->seed != 0},
+                               {"--contiguous", folds->contiguous}};
+    for (size_t i = 0; i < COUNT_OF(needing); i++)
+        if (needing[i].given)
+            return fail_usage(error, "%s needs --l1 cv or --l2 cv", needing[i].name);
+    return true;
+}
+
+static bool check_choice(const FitOptions *options, Error *error)
+{
+    ChosenPenalty chosen = options->fit.method.chosen;
+    const Feature sharding[] = {{"--partial", options->partial},
+                                {"--merge", options->merge},
+                                {"--map", options->map != NULL}};
+    for (size_t i = 0; i < COUNT_OF(sharding); i++)
+        if (chosen != CHOSEN_NONE && sharding[i].given)
+            return fail_usage(error,
+                              "%s cv cannot be combined with %s, since shards have no folds\n"
+                              "Choose the penalty on a sample of the rows, and give that number.",
+                              chosen == CHOSEN_L1 ? "--l1" : "--l2", sharding[i].name);
+    return true;
+}
+
 static bool check_needs(const FitOptions *options, Error *error)
 {
     const Method *method = &options->fit.method;
@@ -100,7 +175,8 @@ static bool check_needs(const FitOptions *options, Error *error)
 static bool check_combinations(const FitOptions *options, Error *error)
 {
     const Method *method = &options->fit.method;
-    Feature penalty = {method->l1 > 0 ? "--l1" : "--l2", is_penalised(method)};
+    bool has_l1 = method->l1 > 0 || method->chosen == CHOSEN_L1;
+    Feature penalty = {has_l1 ? "--l1" : "--l2", is_penalised(method)};
     Feature errors = {"--errors", method->errors != ERRORS_CLASSICAL};
     Feature errors_from_rows = {"--errors other than hc1",
                                 errors.given && method->errors != ERRORS_HC1};
@@ -131,6 +207,9 @@ bool fit_options_check(FitOptions *options, Error *error)
     method->descent = options->solver == SOLVER_DESCENT;
     method->refuse_separation = options->separation == SEPARATION_FAIL;
     if (options->errors && !parse_errors(options->errors, method, error))
+        return false;
+    if (!parse_penalties(options, error) || !check_choice(options, error) ||
+        !check_folds(options, error))
         return false;
     return check_needs(options, error) && check_combinations(options, error);
 }

@@ -10,7 +10,8 @@ enum { SEPARATION_FIRTH = 1, SEPARATION_FAIL };
 typedef struct {
     FitSettings fit; // complete once the options are checked
     int solver, separation;
-    const char *errors, *trace;
+    const char *l1, *l2, *errors, *trace, *path;
+    bool validates; // set by rg-cv, which has folds whatever the penalty
 
     bool partial, merge;
     const char *shard, *at, *map;
@@ -18,6 +19,7 @@ typedef struct {
 } FitOptions;
 
 extern const Option fit_options[], linear_options[], logistic_options[];
+extern const Option fold_options[], path_options[];
 extern const Option trace_options[], shard_options[], merge_options[], round_options[];
 
 bool fit_options_check(FitOptions *options, Error *error);

@@ -1,10 +1,14 @@
 #include "cli/fitter.h"
 
+#include "base/memory.h"
 #include "cli/progress.h"
 #include "csv/write.h"
 #include "model/report.h"
+#include "train/choice.h"
 #include "train/classes.h"
 #include "train/describe.h"
+#include "train/folding.h"
+#include "train/load.h"
 #include "train/remarks.h"
 #include "train/train.h"
 
@@ -81,13 +85,63 @@ static bool write_model(Model *model, const Context *context, Output *output, Er
     return write_and_free(output, &text, error);
 }
 
-bool fitter_fit(const Training *training, const FitOptions *options, Leader *leader, Output *output,
-                Error *error)
+static bool write_path(const Path *path, Output *output, Error *error)
+{
+    Buffer text = {0};
+    buffer_puts(&text, "penalty,loss,std_error,nonzero\n");
+    for (size_t i = 0; i < path->count; i++) {
+        const PathPoint *point = &path->points[i];
+        buffer_put_number_cell(&text, point->penalty);
+        buffer_put_number_cell(&text, point->loss);
+        buffer_put_number_cell(&text, point->std_error);
+        buffer_put_number_cell(&text, (double)point->nonzero);
+        buffer_end_row(&text);
+    }
+    return write_and_free(output, &text, error);
+}
+
+// The sums are left for the folds to make.
+static bool read_rows(Training *training, const FitSettings *settings, Strings paths, Error *error)
+{
+    Table table;
+    bool ok =
+        training_open(training, &table, settings, paths, true, error) &&
+        training_load(training, &table, &(LoadNeeds){.keep_rows = true, .skip_sums = true}, error);
+    table_close(&table);
+    return ok && training_review(training, error);
+}
+
+// Gives the training its sums, and the options their penalty.
+static bool choose(Training *training, FitOptions *options, Error *error)
+{
+    FitSettings *settings = &options->fit;
+    Output *output = options->path ? output_open(options->path, error) : NULL;
+    if (options->path && !output)
+        return false;
+    if (!folding_is_affordable(training, settings, false, error))
+        return false;
+
+    Folds folds;
+    FoldSums sums = {0};
+    Path path = {0};
+    ChoiceRows rows = {training, training_dataset(training), &folds, &sums, output != NULL};
+    bool ok = folding_make(&folds, training, settings, NULL, error) &&
+              fold_sums_make(&sums, &folds, &rows.data, error) &&
+              check_classes(training, &sums.all, settings, error) &&
+              choose_penalty(settings, &path, &rows, error);
+    if (ok && output)
+        ok = write_path(&path, output, error);
+    sums_add(&training->sums, &sums.all);
+    free(path.points);
+    fold_sums_free(&sums);
+    folds_free(&folds);
+    return ok;
+}
+
+static bool fit_reviewed(const Training *training, const FitOptions *options, Leader *leader,
+                         Output *output, Error *error)
 {
     const FitSettings *settings = &options->fit;
-    if (!training_review(training, error) ||
-        !check_classes(training, &training->sums, settings, error))
-        return false;
     Dataset data = training_dataset(training);
     if (leader)
         data.spool = NULL;
@@ -105,5 +159,26 @@ bool fitter_fit(const Training *training, const FitOptions *options, Leader *lea
     }
     posed_problem_free(&posed);
     model_free(&model);
+    return ok;
+}
+
+bool fitter_fit(const Training *training, const FitOptions *options, Leader *leader, Output *output,
+                Error *error)
+{
+    return training_review(training, error) &&
+           check_classes(training, &training->sums, &options->fit, error) &&
+           fit_reviewed(training, options, leader, output, error);
+}
+
+bool fitter_choose_and_fit(const FitOptions *asked, const Invocation *invocation, Error *error)
+{
+    FitOptions options = *asked;
+    options.fit.memory = choice_row_memory(&asked->fit, spool_budget(asked->fit.memory));
+    Training training;
+    training_init(&training, &options.fit, &invocation->context);
+    bool ok = read_rows(&training, &options.fit, invocation->operands, error) &&
+              choose(&training, &options, error) &&
+              fit_reviewed(&training, &options, NULL, invocation->output, error);
+    training_free(&training);
     return ok;
 }

@@ -35,7 +35,7 @@ struct Output {
 };
 
 // Global because a signal must find them.
-static Output outputs[2];
+static Output outputs[3];
 static atomic_size_t output_count;
 static atomic_bool abandoned;
 static char *scratch_file;

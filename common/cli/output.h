@@ -14,7 +14,7 @@
 
 typedef struct Output Output;
 
-// A path of NULL or "-" is standard output. A tool has at most two outputs.
+// A path of NULL or "-" is standard output. A tool has at most three outputs.
 Output *output_open(const char *path, Error *error);
 bool output_is_terminal(const Output *output);
 

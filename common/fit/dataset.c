@@ -18,11 +18,10 @@ static bool take_chunk(void *context, void *state)
     return visit->chunk < traversal->dataset->spool->count;
 }
 
-static void weigh_classes(const Dataset *dataset, Visit *visit)
+void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory)
 {
-    Rows *rows = &visit->rows;
     const double *by_class = dataset->class_weight;
-    double *weight = scratch_aligned(&visit->reweighted, 2 * rows->stride * sizeof *weight);
+    double *weight = scratch_aligned(memory, 2 * rows->stride * sizeof *weight);
     if (dataset->layout->has_trials) {
         // A row holds both classes, so its share of successes changes too.
         double *share = weight + rows->stride;
@@ -55,7 +54,7 @@ static void work_on_chunk(void *context, void *state)
     if (visit->failed)
         return;
     if (dataset->class_weight)
-        weigh_classes(dataset, visit);
+        dataset_weigh_classes(dataset, &visit->rows, &visit->reweighted);
     if (visit->rows.count || traversal->visitor->sees_empty)
         traversal->visitor->work(traversal->visitor->context, state);
 }

@@ -44,4 +44,7 @@ typedef struct {
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error);
 void visitor_free(Visitor *visitor);
 
+// Applies the class weights, as a visit does. The rows then point into `memory`.
+void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory);
+
 bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error);

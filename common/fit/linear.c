@@ -39,16 +39,6 @@ static size_t target_column(const Problem *problem)
     return problem->layout->dense - 1;
 }
 
-// Returns the residual sum of squares, and leaves X'W(Xb - y) in `product`.
-static double residual_squares(const Problem *problem, DoubleDouble *b, DoubleDouble *product)
-{
-    b[target_column(problem)] = dd(-1);
-    triangle_multiply(sums_gram(problem->sums), b, product);
-    double squares = kernels->dd_dot(b, product, problem->layout->columns).hi;
-    b[target_column(problem)] = dd(0);
-    return squares < 0 ? 0 : squares;
-}
-
 static bool mean_squared_error(const Objective *objective, const double *b, double *loss,
                                double *gradient, Error *error)
 {
@@ -59,7 +49,7 @@ static bool mean_squared_error(const Objective *objective, const double *b, doub
     DoubleDouble *exact = NEW(DoubleDouble, 2 * width), *product = exact + width;
     for (size_t j = 0; j < width; j++)
         exact[j] = dd(b[j]);
-    *loss = residual_squares(problem, exact, product) / weight;
+    *loss = sums_residual_squares(problem->sums, problem->layout, exact, product) / weight;
     for (size_t j = 0; j < width; j++)
         gradient[j] = 2 * product[j].hi / weight;
     free(exact);
@@ -84,7 +74,7 @@ static bool solve_by_descent(const Problem *problem, const Selection *selection,
         b[j] = dd(fit->estimate[j]);
 
     DoubleDouble *product = NEW(DoubleDouble, width);
-    residual_squares(problem, b, product);
+    sums_residual_squares(problem->sums, problem->layout, b, product);
     // A target with a vast mean cannot be fitted more closely than its own rounding.
     double loss_scale = fit->null_deviance + 1e-15 * fit->uncentred_squares;
     fit->converged = descent_has_converged(&selection->gram, product, loss_scale);
@@ -154,7 +144,7 @@ static void record_solution(const Problem *problem, DoubleDouble *b, Fit *fit)
     free(rounded);
 
     DoubleDouble *product = NEW(DoubleDouble, width);
-    fit->deviance = residual_squares(problem, b, product);
+    fit->deviance = sums_residual_squares(problem->sums, problem->layout, b, product);
     free(product);
 
     double n = sums_frequency(problem->sums);

@@ -17,8 +17,7 @@ static const double last_change = 3e-5;
 static const double negligible_change = 1e-8; // a step this small can itself be the last
 static const double rough_change = 0.1;       // leaves an error below that of a thinned sample
 
-// A penalised fit has no factor to tell the condition, but large offsets are the usual cause.
-static bool has_large_offset(const Sums *sums, size_t column)
+bool has_large_offset(const Sums *sums, size_t column)
 {
     double deviation = sums_deviation(sums, column);
     return deviation > 0 && pow(sums_mean(sums, column) / deviation, 2) > ILL_CONDITIONED;

@@ -7,6 +7,9 @@
 // Past this, a Hessian summed in doubles could leave fewer than 8 digits.
 #define ILL_CONDITIONED 1e8
 
+// A penalised fit has no factor to tell the condition, but large offsets are the usual cause.
+bool has_large_offset(const Sums *sums, size_t column);
+
 // What a run is for.
 typedef enum {
     NEWTON_FIT,        // the model itself

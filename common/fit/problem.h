@@ -15,9 +15,12 @@ typedef enum {
     ERRORS_EXPECTED, // a sandwich of the variances that the model expects, not of residuals
 } ErrorKind;
 
+typedef enum { CHOSEN_NONE, CHOSEN_L1, CHOSEN_L2 } ChosenPenalty;
+
 // What the user has asked for.
 typedef struct {
     double l1, l2;
+    ChosenPenalty chosen; // the one that cross-validation has yet to give, before any fit is made
     bool descent;
     double rate;       // 0 lets descent pick its own
     size_t iterations; // 0 for the default
@@ -29,7 +32,16 @@ typedef struct {
 
 static inline bool is_penalised(const Method *method)
 {
-    return method->l1 > 0 || method->l2 > 0;
+    return method->l1 > 0 || method->l2 > 0 || method->chosen != CHOSEN_NONE;
+}
+
+static inline void method_set_chosen(Method *method, double penalty)
+{
+    if (method->chosen == CHOSEN_L1)
+        method->l1 = penalty;
+    else
+        method->l2 = penalty;
+    method->chosen = CHOSEN_NONE;
 }
 
 typedef struct Query Query;

@@ -214,6 +214,17 @@ double sums_unit_weight(const Sums *sums)
     return weight.hi / observations.hi;
 }
 
+double sums_residual_squares(const Sums *sums, const RowLayout *layout, DoubleDouble *b,
+                             DoubleDouble *product)
+{
+    size_t target = layout->dense - 1;
+    b[target] = dd(-1);
+    triangle_multiply(&sums->gram, b, product);
+    double squares = kernels->dd_dot(b, product, sums->gram.size).hi;
+    b[target] = dd(0);
+    return squares < 0 ? 0 : squares;
+}
+
 const Triangle *sums_gram(const Sums *sums)
 {
     return &sums->gram;

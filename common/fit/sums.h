@@ -75,5 +75,10 @@ double sums_root_mean_square(const Sums *sums, size_t column);
 // The mean weight of an observation: 1 unless there are weights besides counts and trials.
 double sums_unit_weight(const Sums *sums);
 
+// For least squares: the residual sum of squares at `b`, whose entry for the target is 0.
+// Leaves X'W(Xb - y) in `product`.
+double sums_residual_squares(const Sums *sums, const RowLayout *layout, DoubleDouble *b,
+                             DoubleDouble *product);
+
 // All of X'WX, for the solvers in this folder.
 const Triangle *sums_gram(const Sums *sums);

@@ -1,11 +1,11 @@
 #include "resample/fold_sums.h"
 
 #include "base/memory.h"
-#include "resample/partition.h"
 
 typedef struct {
     const Folds *folds;
     FoldSums *sums;
+    FoldAdjuster adjuster;
 } SumsJob;
 
 typedef struct {
@@ -20,6 +20,8 @@ static void begin_sums(void *context, void *state)
     partition_make(&worker->partition, job->folds, &worker->visit);
     for (size_t i = 0; i < worker->partition.count; i++) {
         FoldRows *own = &worker->partition.folds[i];
+        if (job->adjuster.apply)
+            job->adjuster.apply(job->adjuster.context, own, &worker->visit);
         sums_begin(&own->sums, job->folds->layout, &own->rows, &worker->visit.scratch);
     }
 }
@@ -45,8 +47,14 @@ static void release_worker(void *state)
 
 bool fold_sums_make(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
 {
+    return fold_sums_make_adjusted(sums, folds, dataset, (FoldAdjuster){0}, error);
+}
+
+bool fold_sums_make_adjusted(FoldSums *sums, const Folds *folds, const Dataset *dataset,
+                             FoldAdjuster adjuster, Error *error)
+{
     *sums = (FoldSums){.each = NEW(Sums, folds->count), .count = folds->count};
-    SumsJob job = {folds, sums};
+    SumsJob job = {folds, sums, adjuster};
     Visitor visitor = {&job, sizeof(Worker), begin_sums, finish_sums, release_worker};
     bool ok = dataset_visit(dataset, 1, &visitor, error);
     visitor_free(&visitor);
@@ -55,10 +63,17 @@ bool fold_sums_make(FoldSums *sums, const Folds *folds, const Dataset *dataset, 
     return ok;
 }
 
+bool fold_sums_make_total(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
+{
+    *sums = (FoldSums){.count = folds->count, .folds = folds, .rows = *dataset};
+    return dataset_sums(dataset, &sums->all, error);
+}
+
 void fold_sums_free(FoldSums *sums)
 {
-    for (size_t fold = 0; fold < sums->count; fold++)
-        sums_free(&sums->each[fold]);
+    if (sums->each)
+        for (size_t fold = 0; fold < sums->count; fold++)
+            sums_free(&sums->each[fold]);
     free(sums->each);
     sums_free(&sums->all);
     *sums = (FoldSums){0};
@@ -95,8 +110,25 @@ static bool walk_range(const Walk *walk, FoldRange range, FoldRange sibling, con
     return ok;
 }
 
+static bool sum_again_without(const Walk *walk, size_t fold)
+{
+    HeldOut held_out = {walk->sums->folds, fold};
+    Dataset rows = walk->sums->rows;
+    rows.filter = folds_filter(&held_out);
+    Sums others = {0};
+    bool ok = dataset_sums(&rows, &others, walk->error) &&
+              walk->visit(walk->context, fold, &others, walk->error);
+    sums_free(&others);
+    return ok;
+}
+
 bool fold_sums_leave_each_out(const FoldSums *sums, FoldVisitor *visit, void *context, Error *error)
 {
     Walk walk = {sums, visit, context, error};
-    return walk_range(&walk, (FoldRange){0, sums->count}, (FoldRange){0}, &(Sums){0});
+    if (sums->each)
+        return walk_range(&walk, (FoldRange){0, sums->count}, (FoldRange){0}, &(Sums){0});
+    for (size_t fold = 0; fold < sums->count; fold++)
+        if (!sum_again_without(&walk, fold))
+            return false;
+    return true;
 }

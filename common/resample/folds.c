@@ -12,9 +12,9 @@ typedef struct {
 enum { LISTS, SPLIT_ROWS, KEPT_ROWS }; // what a visit's filter memory holds
 
 void folds_of_groups(Folds *folds, const RowLayout *layout, const FoldSettings *settings,
-                     const size_t *order, size_t groups)
+                     const size_t *order, size_t groups, size_t codes)
 {
-    *folds = (Folds){.count = settings->count, .layout = layout, .of_group = NEW(uint32_t, groups)};
+    *folds = (Folds){.count = settings->count, .layout = layout, .of_group = NEW(uint32_t, codes)};
     Dealer dealer = {.settings = *settings, .total = groups};
     for (size_t i = 0; i < groups; i++)
         folds->of_group[order[i]] = settings->count == groups ? (uint32_t)i : dealer_next(&dealer);

@@ -17,9 +17,9 @@ typedef struct {
     bool splits_counts; // a row that stands for several is shared out, as those would be
 } Folds;
 
-// Groups are dealt in `order`, which lists their codes.
+// Groups are dealt in `order`, which lists those of the `codes` that have rows.
 void folds_of_groups(Folds *folds, const RowLayout *layout, const FoldSettings *settings,
-                     const size_t *order, size_t groups);
+                     const size_t *order, size_t groups, size_t codes);
 
 // Random folds share out each class evenly. `units` gets the number of rows, with their counts; if
 // that is less than the folds', nothing is dealt. Free the folds even if this fails.

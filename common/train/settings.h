@@ -2,11 +2,13 @@
 #pragma once
 
 #include "fit/problem.h"
+#include "resample/folds.h"
 
 typedef struct {
     const Family *family;
     bool no_bias;
     Method method;
+    FoldSettings folds;   // for rg-cv, and to choose a penalty; a count of 0 for the default
     const char *positive; // the positive class's label, or NULL
     size_t memory;        // for the rows; 0 for the default
 } FitSettings;

@@ -1,62 +1,13 @@
 #include "train/validation.h"
 
 #include "base/memory.h"
-#include "term/levels.h"
+#include "train/choice.h"
+#include "train/classes.h"
+#include "train/folding.h"
 #include "train/remarks.h"
 #include "train/train.h"
 
-enum {
-    DEFAULT_FOLDS = 5,
-    FOLDS_NOTED = 20, // of more, the remarks would drown all else
-};
-
-static bool check_enough(size_t folds, size_t units, const char *noun, Error *error)
-{
-    if (units >= folds)
-        return true;
-    return fail(error, "%zu folds need as many %s, and there %s %zu\nAsk for fewer with --folds.",
-                folds, noun, units == 1 ? "is" : "are", units);
-}
-
-// Random folds take the groups in sort order, so that they do not depend on the order of the rows.
-static void deal_groups(Folds *folds, const Training *training, const FoldSettings *settings)
-{
-    const Names *groups = &training->design.groups;
-    size_t *order = levels_sorted(groups);
-    if (settings->contiguous)
-        for (size_t i = 0; i < groups->count; i++)
-            order[i] = i;
-    if (settings->seed && settings->count == groups->count)
-        context_note(training->context,
-                     "--seed has no effect where each group is a fold of its own");
-    folds_of_groups(folds, &training->design.layout, settings, order, groups->count);
-    free(order);
-}
-
-bool validation_make_folds(Folds *folds, const Training *training, FoldSettings settings,
-                           size_t memory, Error *error)
-{
-    const RowLayout *layout = &training->design.layout;
-    size_t groups = training->design.groups.count;
-    *folds = (Folds){0};
-    if (!settings.count)
-        settings.count = layout->grouped ? larger(groups, 2) : DEFAULT_FOLDS;
-    if (layout->grouped && !check_enough(settings.count, groups, "groups", error))
-        return false;
-    size_t fold_size = triangle_start(layout->columns) * sizeof(DoubleDouble) + sizeof(Model);
-    if ((double)settings.count * (double)fold_size > (double)spool_budget(0))
-        return fail(error,
-                    "the sums of %zu folds would not fit in memory\nAsk for fewer with --folds.",
-                    settings.count);
-    if (layout->grouped) {
-        deal_groups(folds, training, &settings);
-        return true;
-    }
-    Dataset data = training_dataset(training);
-    size_t rows;
-    return folds_of_rows(folds, &data, &settings, memory, &rows, error) &&
-           check_enough(settings.count, rows, "complete rows", error);
-}
+enum { FOLDS_NOTED = 20 }; // of more, the remarks would drown all else
 
 typedef struct {
     Model *models;
@@ -82,14 +33,45 @@ static bool have_same_classes(const Model *a, const Model *b)
            memcmp(a->classes, b->classes, a->class_count * sizeof *a->classes) == 0;
 }
 
+// From folds of the other folds' rows, so that the held-out ones have no say in it.
+static bool choose_without(const FoldFitter *fitter, const HeldOut *held_out, FitSettings *settings,
+                           Error *error)
+{
+    Folds folds;
+    FoldSums sums = {0};
+    Path path = {0};
+    ChoiceRows rows = {fitter->training, training_dataset(fitter->training), &folds, &sums};
+    rows.data.filter = folds_filter(held_out);
+    bool ok = folding_make(&folds, fitter->training, settings, held_out, error) &&
+              fold_sums_make(&sums, &folds, &rows.data, error) &&
+              choose_penalty(settings, &path, &rows, error);
+    free(path.points);
+    fold_sums_free(&sums);
+    folds_free(&folds);
+    return ok;
+}
+
+static bool has_one_class(const Training *training, const Sums *sums)
+{
+    size_t count;
+    free(classes_in_order(&training->design, sums, NULL, &count));
+    return count == 1;
+}
+
 static bool solve_fold(FoldFitter *fitter, size_t fold, const Sums *others, Error *error)
 {
     Model *model = &fitter->models[fold];
     HeldOut held_out = {fitter->folds, fold};
     Dataset data = training_dataset(fitter->training);
     data.filter = folds_filter(&held_out);
+    FitSettings settings = *fitter->settings;
+    bool chooses =
+        settings.method.chosen != CHOSEN_NONE && !has_one_class(fitter->training, others);
+    if (chooses && !choose_without(fitter, &held_out, &settings, error))
+        return false;
+
     PosedProblem posed;
-    bool ok = train_pose(&posed, model, fitter->training, fitter->settings, others, data, error);
+    bool ok = train_pose(&posed, model, fitter->training, &settings, others, data, error);
     if (ok && model->class_count != 1) {
         if (fold && have_same_classes(model, model - 1))
             posed.problem.start = model[-1].fit.estimate;
@@ -124,6 +106,20 @@ static bool fit_fold(void *context, size_t fold, const Sums *others, Error *erro
         note_remarks(fitter->training->context, model, prefix);
     free(prefix);
     return ok;
+}
+
+bool validation_sum_folds(FoldSums *sums, const Training *training, const Folds *folds,
+                          Error *error)
+{
+    enum { SMALL_SUMS = 1 << 18 }; // cells, which is 4 MB a fold
+    Dataset data = training_dataset(training);
+    const RowLayout *layout = data.layout;
+    size_t cells = triangle_start(layout->columns);
+    size_t products = training->rows * triangle_start(layout->dense + layout->factor_count);
+    // A pass for each fold then takes no longer than adding up the other folds' sums.
+    if (cells > SMALL_SUMS && products < 4 * cells)
+        return fold_sums_make_total(sums, folds, &data, error);
+    return fold_sums_make(sums, folds, &data, error);
 }
 
 bool validation_fit_folds(Model *models, const Training *training, const FitSettings *settings,

@@ -1,13 +1,12 @@
-// Cross-validation: a training's folds, and a model fitted without each.
+// Cross-validation: a model fitted without each fold.
 #pragma once
 
 #include "resample/fold_sums.h"
 #include "train/training.h"
 
-// A count of 0 asks for the default: one fold for each group, or else five. `memory` is for the
-// folds themselves. Free them even if this fails.
-bool validation_make_folds(Folds *folds, const Training *training, FoldSettings settings,
-                           size_t memory, Error *error);
+// Free them even if this fails.
+bool validation_sum_folds(FoldSums *sums, const Training *training, const Folds *folds,
+                          Error *error);
 
 // `models` gets one for each fold, which the caller frees. Where the other folds hold only one
 // class, the model has that class and no equation.

@@ -3,24 +3,16 @@
 #include "cli/fit_options.h"
 #include "cli/predict_options.h"
 #include "cli/tool.h"
+#include "train/choice.h"
 #include "train/classes.h"
+#include "train/folding.h"
 #include "train/validation.h"
 #include "write.h"
 
 typedef struct {
-    FoldSettings folds;
     FitOptions fitting;
     PredictSettings predict;
 } Options;
-
-#define AT(field) offsetof(FoldSettings, field)
-static const Option fold_options[] = {
-    {"folds", 0, OPTION_COUNT, AT(count), "K", "how many (default: one a group, or else 5)", 2,
-     1e9},
-    {"seed", 0, OPTION_COUNT, AT(seed), "N", "which random folds to make (0)", 0, 1e15},
-    {"contiguous", 0, OPTION_FLAG, AT(contiguous), NULL, "make each fold a stretch of the rows"},
-    {0},
-};
 
 static bool check_options(Options *options, Strings operands, Error *error)
 {
@@ -38,8 +30,6 @@ static bool check_options(Options *options, Strings operands, Error *error)
         return fail_usage(error, "--rma is for rg-cv linfit");
     if (options->fitting.errors && !options->predict.interval)
         return fail_usage(error, "--errors changes no prediction, so it needs --interval");
-    if (options->folds.seed && options->folds.contiguous)
-        return fail_usage(error, "--seed cannot be combined with --contiguous");
     fit->method.without_errors = !options->predict.interval;
     return fit_options_check(&options->fitting, error);
 }
@@ -83,10 +73,9 @@ static bool check_models(const Validation *validation, Error *error)
 static bool fit_folds(Validation *validation, const FitSettings *settings, Error *error)
 {
     const Folds *folds = &validation->folds;
-    Dataset data = training_dataset(&validation->training);
     FoldSums sums;
     validation->models = NEW(Model, folds->count);
-    bool ok = fold_sums_make(&sums, folds, &data, error) &&
+    bool ok = validation_sum_folds(&sums, &validation->training, folds, error) &&
               make_predictor(validation, settings, &sums.all, error) &&
               validation_fit_folds(validation->models, &validation->training, settings, folds,
                                    &sums, error);
@@ -114,9 +103,10 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     if (!check_options(options, operands, error))
         return false;
 
-    // Of the memory, the rows take eleven sixteenths, their text four, and their folds one.
+    // Of the memory, the rows take eleven sixteenths, their text four, and their folds the rest.
     size_t sixteenth = larger(spool_budget(settings->memory) / 16, 1);
-    settings->memory = 11 * sixteenth;
+    settings->memory = choice_row_memory(settings, 11 * sixteenth);
+    bool nested = settings->method.chosen != CHOSEN_NONE;
     Validation validation = {.settings = &options->predict,
                              .side_text = {keep_written_columns, &validation}};
     training_init(&validation.training, settings, &invocation->context);
@@ -124,8 +114,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 
     bool ok =
         load(&validation, settings, (Strings){operands.items + 1, operands.count - 1}, error) &&
-        validation_make_folds(&validation.folds, &validation.training, options->folds, sixteenth,
-                              error) &&
+        folding_is_affordable(&validation.training, settings, nested, error) &&
+        folding_make(&validation.folds, &validation.training, settings, NULL, error) &&
         fit_folds(&validation, settings, error) &&
         write_predictions(&validation, invocation->output, error);
     validation_free(&validation);
@@ -134,8 +124,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 
 int main(int argc, char **argv)
 {
-    Options options = {.predict = DEFAULT_PREDICT_SETTINGS};
-    const OptionGroup groups[] = {{"Folds", fold_options, &options.folds},
+    Options options = {.fitting.validates = true, .predict = DEFAULT_PREDICT_SETTINGS};
+    const OptionGroup groups[] = {{"Folds", fold_options, &options.fitting},
                                   {"Fitting", fit_options, &options.fitting},
                                   {"For linfit", linear_options, &options.fitting},
                                   {"For logfit", logistic_options, &options.fitting},

@@ -1,0 +1,46 @@
+// The elastic net on a quadratic, in doubles: finds the x that minimises
+//
+//     x'Ax / 2 - target'x + sum of l1[i] |x[i]| + l2[i] x[i]^2 / 2.
+//
+// It starts from the last solution and its factor, so a run of like problems is cheap.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Every vector, and each row of a matrix, is `stride` long and 0 past `count`.
+typedef struct {
+    size_t count, stride;
+
+    // The caller's to set. After a change to A or l2, call active_set_forget.
+    double *a; // whole, and symmetric
+    double *target, *l1, *l2;
+
+    double *x;
+    double *pull; // target - Ax, once solved
+
+    // The coefficients that are free to move, and A + l2 = L L' for those.
+    size_t *active, active_count;
+    double *sign;  // for each coefficient: 1 or -1 if it is active, and else 0
+    double *lower; // L without its diagonal, a row for each place in `active`
+    double *pivots, *step, *spare;
+} ActiveSet;
+
+void active_set_init(ActiveSet *set, size_t count); // all is 0 at first
+void active_set_free(ActiveSet *set);
+void active_set_forget(ActiveSet *set);
+
+// False if rounding kept it from settling.
+bool active_set_solve(ActiveSet *set);
+
+// out = A x.
+void active_set_multiply(const ActiveSet *set, const double *x, double *out);
+
+static inline double *active_set_row(const ActiveSet *set, size_t i)
+{
+    return set->a + i * set->stride;
+}
+
+// On vectors that are padded to a multiple of ROW_GROUP. Past `count`, `x` must be 0.
+double padded_dot(const double *x, const double *y, size_t count);
+void padded_add(double factor, const double *x, double *y, size_t count); // y += factor x

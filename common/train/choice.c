@@ -1,0 +1,114 @@
+#include "train/choice.h"
+
+#include "base/memory.h"
+#include "resample/scoring.h"
+#include "train/train.h"
+
+// The problem without one fold, and what it points to.
+typedef struct {
+    SortedFold hidden;
+    Sums sums;
+    Model model;
+    PosedProblem posed;
+} Candidate;
+
+// Each list has an entry for each fold, and then one for all the rows.
+typedef struct {
+    const ChoiceRows *rows;
+    const FitSettings *settings;
+    SortedRows sorted; // unless the sums are all that a fit needs
+    Candidate *candidates;
+    const Problem **problems;
+} Chooser;
+
+static bool pose_without(void *context, size_t fold, const Sums *others, Error *error)
+{
+    Chooser *chooser = context;
+    const Training *training = chooser->rows->training;
+    Candidate *own = &chooser->candidates[fold];
+    own->hidden = (SortedFold){&chooser->sorted, fold};
+    sums_add(&own->sums, others);
+    sums_make_room(&own->sums, &training->design.layout);
+    if (!train_pose(&own->posed, &own->model, training, chooser->settings, &own->sums,
+                    sorted_rows_without(&own->hidden), error))
+        return false;
+    if (own->model.class_count != 1)
+        chooser->problems[fold] = &own->posed.problem;
+    return true;
+}
+
+static bool pose_problems(Chooser *chooser, Error *error)
+{
+    const ChoiceRows *rows = chooser->rows;
+    if (!rows->data.layout->family->is_least_squares &&
+        !sorted_rows_make(&chooser->sorted, rows->folds, &rows->data, chooser->settings->memory,
+                          error))
+        return false;
+    if (!fold_sums_leave_each_out(rows->sums, pose_without, chooser, error))
+        return false;
+    if (rows->counts_nonzero)
+        return pose_without(chooser, rows->folds->count, &rows->sums->all, error);
+    return true;
+}
+
+// Whether the folds' own sums are those by which they are scored.
+static bool scores_as_fitted(const Chooser *chooser)
+{
+    for (size_t fold = 0; fold < chooser->rows->folds->count; fold++)
+        if (scoring_lacks_levels(chooser->problems[fold]))
+            return false;
+    return !chooser->rows->data.layout->weighted;
+}
+
+static bool follow_path(const Chooser *chooser, Path *path, Error *error)
+{
+    const ChoiceRows *rows = chooser->rows;
+    PathJob job = {.problems = chooser->problems,
+                   .folds = rows->folds->count,
+                   .method = chooser->settings->method};
+    FoldSums scored = {0};
+    bool ok = true;
+    if (!rows->data.layout->family->is_least_squares) {
+        job.rows = &chooser->sorted;
+    } else if (scores_as_fitted(chooser)) {
+        job.scored = rows->sums->each;
+    } else {
+        ok = scoring_sums(&scored, rows->folds, &rows->data, chooser->problems, error);
+        job.scored = scored.each;
+    }
+    ok = ok && path_follow(path, &job, error);
+    fold_sums_free(&scored);
+    return ok;
+}
+
+bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, Error *error)
+{
+    size_t count = rows->folds->count + 1;
+    Chooser chooser = {.rows = rows,
+                       .settings = settings,
+                       .candidates = NEW(Candidate, count),
+                       .problems = NEW(const Problem *, count)};
+    *path = (Path){0};
+    bool ok = pose_problems(&chooser, error) && follow_path(&chooser, path, error);
+    if (ok)
+        method_set_chosen(&settings->method, path->points[path->best].penalty);
+
+    for (size_t i = 0; i < count; i++) {
+        posed_problem_free(&chooser.candidates[i].posed);
+        model_free(&chooser.candidates[i].model);
+        sums_free(&chooser.candidates[i].sums);
+    }
+    free(chooser.candidates);
+    free(chooser.problems);
+    sorted_rows_free(&chooser.sorted);
+    return ok;
+}
+
+size_t choice_row_memory(const FitSettings *settings, size_t memory)
+{
+    if (settings->method.chosen == CHOSEN_NONE)
+        return memory;
+    // The folds take a sixteenth of what the rows do, and a sorted copy as much as they.
+    size_t sixteenths = settings->family->is_least_squares ? 17 : 33;
+    return larger(memory / sixteenths * 16, 1);
+}
