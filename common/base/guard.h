@@ -13,7 +13,7 @@ typedef enum {
     GUARD_SPARSE,     // a default predictor that costs most of the rows
     GUARD_CLASSES,    // a class target that looks continuous
     GUARD_RANGE,      // a table far outside a model's range
-    GUARD_UNITS,      // units that differ between files
+    GUARD_UNITS,      // units that cannot be reconciled
     GUARD_SHARD,      // two unnamed shards with the same sums
     GUARD_COUNT,
 } Guard;
