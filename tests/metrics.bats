@@ -43,7 +43,7 @@ load helpers
     table file y,p 1,.9 0,.85 1,.85 0,.1
     gives 'rg-metrics --truth y --prob p --curve roc file' threshold,fpr,tpr inf,0,0 0.9,0,0.5 0.85,0.5,1 0.1,1,1
     gives 'rg-metrics --truth y --prob p --curve pr file' threshold,recall,precision 0.9,0.5,1 0.85,1,0.6666666666666666 0.1,1,0.5
-    gives 'rg-metrics --truth y --prob p --curve calibration file' bin,mean_prob,frequency,n 0.1,0.1,0,1 0.8,0.85,0.5,2 0.9,0.9,1,1
+    gives 'rg-metrics --truth y --prob p --curve calibration file' bin,mean_prob,frequency,n 0.1,0.1,0,1 0.85,0.85,0.5,2 0.9,0.9,1,1
 }
 
 @test "negative scores rank too, and a picked threshold scores the same when given back" {

@@ -52,7 +52,7 @@ counted_and_expanded() {
 
 @test "counts and weights multiply, and calibration's n leaves the weights out" {
     table file y,p,n,w 1,.85,2,3 0,.85,4,0.5 0,.85,1,0
-    gives 'rg-metrics --truth y --prob p --count n --weight w --curve calibration file' bin,mean_prob,frequency,n 0.8,0.85,0.75,7
+    gives 'rg-metrics --truth y --prob p --count n --weight w --curve calibration file' bin,mean_prob,frequency,n 0.85,0.85,0.75,7
 }
 
 @test "a row of no weight adds no loss, no threshold and no greatest error" {

@@ -79,40 +79,54 @@ const char *curve_header(CurveKind kind)
     }
 }
 
+// Calibration bins hold equal weight, so that a rare class does not fall wholly into one of them.
 enum { BINS = 10 };
 
 typedef struct {
+    double least; // probability
     double rows, weight, positives;
     DoubleDouble probability;
 } Bin;
 
 typedef struct {
+    const Tally *tally;
     CurveVisitor *visit;
     void *context;
-    size_t group; // that the bins are of
-    Bin bins[BINS];
+    size_t group;   // that the bins are of
+    double above;   // its weight at higher probabilities
+    Bin bins[BINS]; // from the highest probabilities down
 } Tracer;
 
 static void empty_bins(Tracer *tracer)
 {
-    for (size_t i = 0; i < BINS; i++) {
+    for (size_t i = BINS; i-- > 0;) {
         Bin *bin = &tracer->bins[i];
-        const double point[] = {(double)i / BINS, ratio(bin->probability.hi, bin->weight),
+        const double point[] = {bin->least, ratio(bin->probability.hi, bin->weight),
                                 ratio(bin->positives, bin->weight), bin->rows};
         if (bin->weight > 0)
             tracer->visit(tracer->context, tracer->group, point, COUNT_OF(point));
         *bin = (Bin){0};
     }
+    tracer->above = 0;
 }
 
+// Rows of one probability stay together, in the bin that holds the middle of them.
 static void add_to_bin(void *context, const Tie *tie)
 {
     Tracer *tracer = context;
     if (tie->group != tracer->group)
         empty_bins(tracer);
     tracer->group = tie->group;
-    Bin *bin = &tracer->bins[smaller((size_t)(tie->score * BINS), BINS - 1)];
+    double total =
+        tally_actual(tracer->tally, tie->group, 0) + tally_actual(tracer->tally, tie->group, 1);
+    if (total == 0)
+        return;
     double weight = tie->positives + tie->negatives;
+    double middle = tracer->above + weight / 2;
+    tracer->above += weight;
+
+    Bin *bin = &tracer->bins[smaller((size_t)(BINS * middle / total), BINS - 1)];
+    bin->least = tie->score;
     bin->rows += tie->rows;
     bin->weight += weight;
     bin->positives += tie->positives;
@@ -143,7 +157,7 @@ static void trace_precision_recall(void *context, const Cut *cut)
 
 bool trace_curve(Tally *tally, CurveKind kind, CurveVisitor *visit, void *context, Error *error)
 {
-    Tracer tracer = {.visit = visit, .context = context};
+    Tracer tracer = {.tally = tally, .visit = visit, .context = context};
     if (kind == CURVE_ROC)
         return sweep_cuts(tally, trace_roc, &tracer, error);
     if (kind == CURVE_PR)

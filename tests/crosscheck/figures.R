@@ -206,8 +206,9 @@ show_scores("pick recall", c(threshold = cutoffs[best], rates[best, "recall"]))
 points <- c(10, 30)
 show("roc", by_row(points, threshold = cutoffs[points], fpr = measure("fpr")[points], tpr = measure("tpr")[points]))
 show("pr", by_row(points - 1, threshold = cutoffs[points], rates[points, c("recall", "precision")]))
-bin <- floor(10 * p) / 10
-show("calibration", data.frame(
+bin <- ave(p, floor(10 * (rank(-p) - 0.5) / length(p)), FUN = min)
+show("calibration", by_row(
+  1:10,
   bin = sort(unique(bin)), mean_prob = tapply(p, bin, mean), frequency = tapply(logs$pay, bin, mean),
   n = tapply(p, bin, length)
 ))
