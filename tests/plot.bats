@@ -2,10 +2,13 @@
 # rg-plot, through the real gnuplot.
 
 load helpers
+load pictures
 
 scored() {
     rg-design -x GR,DT wells.csv | rg-linfit | rg-predict --interval - wells.csv >numbers
+    rg-design -x DT wells.csv | rg-linfit | rg-predict --interval - wells.csv >line
     rg-design logs.csv | rg-logfit --trace trace | rg-predict - logs.csv >classes
+    rg-design -x GR logs.csv | rg-logfit | rg-predict - logs.csv >sigmoid
 }
 
 @test "each kind is drawn with its axes named" {
@@ -18,8 +21,8 @@ scored() {
         assert_output --partial '+--'
     done <<'KINDS'
 fit numbers|predicted DTS
-fit -x DT numbers|95% interval
-fit -x GR classes|probability
+fit -x DT line|interval
+fit -x GR sigmoid|probability
 residuals numbers|measured less predicted DTS
 track -x DEPTH numbers|B-2
 roc classes|false positive rate
@@ -66,4 +69,65 @@ KINDS
     ends 2 'rg-plot fit classes' calibration
     ends 2 'rg-plot track numbers' '-x DEPTH'
     ends 2 'rg-plot numbers' 'say what to draw'
+}
+
+@test "fit -x draws a line only where the predictions are one" {
+    table curve 'x,y,pred(y)' 1,0,1 2,0,4 3,0,5 4,0,4 5,0,1
+    gives 'rg-plot fit -x x --format gnuplot curve | drawn lines' '1 1 2 4 3 5 4 4 5 1'
+    table zigzag 'x,y,pred(y)' 1,0,1 2,0,4 3,0,2 4,0,5
+    table tied 'x,y,pred(y)' 1,0,1 2,0,2 2,0,3
+    gives 'rg-plot fit -x x --format gnuplot zigzag | drawn "lines|predicted"' '1 1 2 4 3 2 4 5'
+    for file in zigzag tied; do
+        gives "rg-plot fit -x x --format gnuplot $file | drawn lines"
+        says 'rg-plot effect'
+    done
+}
+
+@test "calibration bins hold equal counts, however rare the class" {
+    awk 'BEGIN { print "y,p"; for (i = 1; i <= 1000; i++) print (i % 50 == 0) "," i / 25000 }' >file
+    gives 'rg-metrics --truth y --prob p --curve calibration file | cut -d, -f3,4 | uniq -c | xargs' \
+        '1 frequency,n 10 0.02,100'
+    gives 'rg-plot calibration --truth y --prob p --format gnuplot file | drawn linespoints | xargs -n2 | uniq | wc -l' 10
+}
+
+@test "--by with thousands of values is refused in every kind" {
+    awk 'BEGIN { print "id,y,p"; for (i = 1; i <= 5000; i++) print i "," i % 2 "," i / 5001 }' >file
+    for kind in roc pr calibration 'track -x id'; do
+        ends 1 "rg-plot $kind --truth y --prob p --positive 1 --by id file" id limit
+    done
+    for kind in fit residuals qq influence confusion trace path; do
+        ends 2 "rg-plot $kind --by id file" '--by is for'
+    done
+}
+
+@test "a path shows its errors, its least loss and its coefficients" {
+    table path penalty,loss,std_error,nonzero 10,9,1,0 1,4,0.5,2 0.1,4,1,3 0.01,5,1,4
+    gives 'rg-plot path --format gnuplot path | drawn filledcurves' '10 8 10 1 3.5 4.5 0.1 3 5 0.01 4 6'
+    gives 'rg-plot path --format gnuplot path | drawn x1y2' '10 0 1 2 0.1 3 0.01 4'
+    gives 'rg-plot path --format svg path | grep -cF "least loss, at 1 (2 nonzero)"' 1
+    ends 1 'rg-plot path logs.csv' --path
+}
+
+@test "qq sets each residual at the share of rows below it, by their counts" {
+    table file 'studentized(y),as_count(n)' 3,1 -1,2 ,1 0.5,1
+    gives 'rg-plot qq --format gnuplot file | drawn invnorm' '0.875 3 0.625 0.5 0.25 -1'
+    gives 'rg-plot qq --format svg file | grep -c ">normal quantile<"' 1
+}
+
+@test "qq keeps the outermost of many rows, in a small picture" {
+    awk 'BEGIN { print "studentized(y)"; for (i = 1; i <= 100000; i++) print (i == 777 ? 31 : sin(i)) }' >file
+    rg-plot qq --format gnuplot file >script
+    gives 'drawn invnorm <script | cut -d" " -f2' 31
+    (($(wc -l <script) < 2500))
+}
+
+@test "influence names the rows of greatest Cook's distance" {
+    table file 'leverage(y),studentized(y),cooks(y)' .1,1,.1 .2,1,.6 ,, .3,-2,.9 .1,1,.2 .1,1,.3 .1,1,.4
+    rg-plot influence -o a.svg file
+    gives "grep -o '>[0-9]: line [0-9]*' a.svg | xargs" '>1: line 5 >2: line 3 >3: line 8 >4: line 7 >5: line 6'
+}
+
+@test "a picture that lacks its columns names the option that writes them" {
+    ends 1 'rg-plot qq logs.csv' 'rg-predict --influence'
+    ends 1 'rg-plot influence logs.csv' 'rg-predict --influence'
 }

@@ -52,34 +52,95 @@ void figure_set(Figure *figure, const char *what, const char *text)
     buffer_put_char(&figure->script, '\n');
 }
 
+void figure_set_phrase(Figure *figure, const char *what, const char *prefix, const char *text)
+{
+    char *phrase = string_printf("%s%s", prefix, text);
+    figure_set(figure, what, phrase);
+    free(phrase);
+}
+
+void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin)
+{
+    if (extent.least > extent.most)
+        extent = (Extent){0, 1};
+    double length = extent.most - extent.least;
+    if (length == 0)
+        length = 1 + fabs(extent.most);
+    buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis,
+                  extent.least - margin * length, extent.most + margin * length);
+}
+
+void figure_fit_ranges(Figure *figure)
+{
+    buffer_puts(&figure->script,
+                "set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04\nset autoscale fix\n");
+}
+
+// gnuplot takes a tic's label for a format, so each % in it is doubled.
+void figure_add_tic(Figure *figure, const char *axis, const char *label, size_t place)
+{
+    Buffer format = {0};
+    for (const char *c = label; *c; c++) {
+        if (*c == '%')
+            buffer_put_char(&format, '%');
+        buffer_put_char(&format, *c);
+    }
+    buffer_printf(&figure->script, "set %stics add (", axis);
+    figure_put_string(&figure->script, buffer_string(&format));
+    buffer_printf(&figure->script, " %zu)\n", place);
+    buffer_free(&format);
+}
+
+void figure_slant_crowded_tics(Figure *figure, const Names *labels)
+{
+    enum { LETTERS_ACROSS = 50 };
+    if (labels->pool.length > LETTERS_ACROSS)
+        buffer_puts(&figure->script, "set xtics rotate by 45 right\n");
+}
+
 void figure_begin_data(Figure *figure)
 {
     buffer_printf(&figure->script, "$data%zu << END\n", ++figure->blocks);
 }
 
+void figure_gap(Figure *figure)
+{
+    // Only a line of numbers ends with a blank, so no gap starts a block or follows another.
+    Buffer *script = &figure->script;
+    if (script->bytes[script->length - 2] == ' ')
+        buffer_put_char(script, '\n');
+}
+
 void figure_point(Figure *figure, const double *values, size_t count)
 {
-    Buffer *script = &figure->script;
-    bool gap = false;
-    for (size_t i = 0; i < count; i++)
-        gap |= !isfinite(values[i]);
-    for (size_t i = 0; !gap && i < count; i++) {
-        buffer_put_number(script, values[i]);
-        buffer_put_char(script, ' ');
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i])) {
+            figure_gap(figure);
+            return;
+        }
     }
-    if (!gap || script->bytes[script->length - 2] == ' ')
-        buffer_put_char(script, '\n');
+    for (size_t i = 0; i < count; i++) {
+        buffer_put_number(&figure->script, values[i]);
+        buffer_put_char(&figure->script, ' ');
+    }
+    buffer_put_char(&figure->script, '\n');
+}
+
+const char *colour_name(int colour)
+{
+    // Okabe and Ito's colours, which the colour-blind can tell apart.
+    static const char *const colours[COLOUR_COUNT] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                      "#e69f00", "#56b4e9", "#000000"};
+    return colour == COLOUR_GUIDE ? "#666666" : colours[colour % COLOUR_COUNT];
 }
 
 static void put_look(Figure *figure, int colour, const char *title)
 {
-    // Okabe and Ito's colours, which the colour-blind can tell apart.
-    static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                          "#e69f00", "#56b4e9", "#000000"};
-    if (colour >= COLOUR_GUIDE)
-        buffer_printf(&figure->plots, " linecolor rgb '%s'",
-                      colour == COLOUR_GUIDE ? "#666666"
-                                             : colours[(size_t)colour % COUNT_OF(colours)]);
+    // As text, each colour is a character; a guide's is a full stop.
+    if (figure->format == FORMAT_TEXT && colour != COLOUR_OWN)
+        buffer_printf(&figure->plots, " linetype %d", colour % COLOUR_BLACK + 1);
+    else if (colour != COLOUR_OWN)
+        buffer_printf(&figure->plots, " linecolor rgb '%s'", colour_name(colour));
     buffer_puts(&figure->plots, title ? " title " : " notitle");
     if (title)
         figure_put_string(&figure->plots, title);
@@ -99,6 +160,12 @@ bool figure_end_data(Figure *figure, const char *columns, const char *style, int
     return true;
 }
 
+void figure_key_entry(Figure *figure, const char *style, int colour, const char *title)
+{
+    buffer_printf(&figure->plots, "%sNaN with %s", figure->plots.length ? ", " : "", style);
+    put_look(figure, colour, title);
+}
+
 void figure_guide(Figure *figure, const char *function, const char *title)
 {
     buffer_printf(&figure->plots, "%s%s with lines dashtype 2 linewidth 1.5",
@@ -108,8 +175,10 @@ void figure_guide(Figure *figure, const char *function, const char *title)
 
 void figure_plot(Figure *figure)
 {
-    buffer_printf(&figure->script, "plot %s\n",
-                  figure->plots.length ? buffer_string(&figure->plots) : "[0:1] [0:1] NaN notitle");
+    const char *parts = figure->has_ranges ? "NaN notitle" : "[0:1] [0:1] NaN notitle";
+    if (figure->plots.length)
+        parts = buffer_string(&figure->plots);
+    buffer_printf(&figure->script, "plot %s\n", parts);
     figure->plots.length = 0;
 }
 
@@ -192,4 +261,14 @@ void figure_free(Figure *figure)
 {
     buffer_free(&figure->script);
     buffer_free(&figure->plots);
+}
+
+// About four fifths of the terminal's own.
+int figure_small_font(const Figure *figure)
+{
+    switch (figure->format) {
+    case FORMAT_PNG: return 9;
+    case FORMAT_PDF: return 12;
+    default: return 11;
+    }
 }

@@ -1,7 +1,9 @@
 // A gnuplot script in the making, and its drawing.
 #pragma once
 
+#include "base/names.h"
 #include "cli/tool.h"
+#include "kernel/kernel.h"
 
 typedef enum { FORMAT_TEXT = 1, FORMAT_SVG, FORMAT_PNG, FORMAT_PDF, FORMAT_SCRIPT } Format;
 
@@ -11,10 +13,19 @@ typedef struct {
     Buffer script;        // settings and data
     Buffer plots;         // the parts of the plot command that is pending
     size_t blocks;
+    bool has_ranges; // of its own, which it keeps even where there is nothing to draw
 } Figure;
 
 // Series count on from the measured one. A style that sets its own colour takes COLOUR_OWN.
-enum { COLOUR_OWN = -2, COLOUR_GUIDE, COLOUR_MEASURED };
+enum { COLOUR_OWN = -2, COLOUR_GUIDE, COLOUR_MEASURED, COLOUR_PREDICTED, COLOUR_FILLED };
+enum { COLOUR_BLACK = 6, COLOUR_COUNT }; // and then they come again
+
+const char *colour_name(int colour); // "#rrggbb"
+
+// The size of a font for the small print.
+int figure_small_font(const Figure *figure);
+
+#define BAND_FILL "fillstyle transparent solid 0.22 noborder"
 
 // Users' text, as a string that gnuplot cannot take for anything else.
 void figure_put_string(Buffer *out, const char *text);
@@ -22,12 +33,29 @@ void figure_put_string(Buffer *out, const char *text);
 // A command with one string: figure_set(figure, "xlabel", name).
 void figure_set(Figure *figure, const char *what, const char *text);
 
+// The same, with words of ours before the user's.
+void figure_set_phrase(Figure *figure, const char *what, const char *prefix, const char *text);
+
+// The extent, and that share of it more on each side.
+void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin);
+
+// Ranges that fit whatever is drawn, with a little room around it.
+void figure_fit_ranges(Figure *figure);
+
+// Adds a named tic to an axis, once `set xtics ()` has cleared it.
+void figure_add_tic(Figure *figure, const char *axis, const char *label, size_t place);
+void figure_slant_crowded_tics(Figure *figure, const Names *labels); // of the x axis
+
 // Points go between these two; a NaN leaves a gap. `style` follows gnuplot's "with".
 // False if there was no point to draw.
 void figure_begin_data(Figure *figure);
 void figure_point(Figure *figure, const double *values, size_t count);
+void figure_gap(Figure *figure);
 bool figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
                      const char *title);
+
+// A line of the key that has no data of its own.
+void figure_key_entry(Figure *figure, const char *style, int colour, const char *title);
 
 // A dashed guide such as "x" or "0".
 void figure_guide(Figure *figure, const char *function, const char *title);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "figure.h"
-#include "score/curves.h"
+#include "score/settings.h"
 
 typedef struct {
     ScoreSettings score;
     const char *x, *title;
+    Strings tracks;
     int format;
 } PlotSettings;
 
@@ -20,7 +21,13 @@ bool plot_fit(const Request *request, Error *error);
 bool plot_residuals(const Request *request, Error *error);
 bool plot_track(const Request *request, Error *error);
 bool plot_trace(const Request *request, Error *error);
-bool plot_curve(const Request *request, CurveKind kind, Error *error);
+bool plot_path(const Request *request, Error *error);
+bool plot_qq(const Request *request, Error *error);
+bool plot_influence(const Request *request, Error *error);
+bool plot_effect(const Request *request, Error *error);
+bool plot_roc(const Request *request, Error *error);
+bool plot_pr(const Request *request, Error *error);
+bool plot_calibration(const Request *request, Error *error);
 bool plot_confusion(const Request *request, Error *error);
 
 // Where each file is a series of its own: how many there are, and one of them.

@@ -1,191 +1,260 @@
+// Opens a table, and binds the variables that a picture asks for.
 #include "points.h"
 
 #include "base/memory.h"
-#include "score/observations.h"
+#include "score/tagged.h"
 
-typedef struct {
-    Points *points;
-    Predictions predictions;
-    Operand x;
-    Seen seen;
-} Reader;
-
-typedef struct {
-    Observations observations;
-    Buffer points;
-} Worker;
-
-static void points_init(Points *points, size_t memory)
+bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
 {
-    *points = (Points){0};
-    spool_init(&points->spool, memory);
-    for (ValueKind kind = 0; kind < VALUE_KINDS; kind++)
-        points->extents[kind] = EMPTY_EXTENT;
-}
-
-static bool points_add(Points *points, const Point *listed, size_t count, Error *error)
-{
-    if (!count)
-        return true;
-    for (size_t i = 0; i < count; i++) {
-        for (ValueKind kind = 0; kind < VALUE_RESIDUAL; kind++)
-            extent_include(&points->extents[kind], listed[i].values[kind]);
-        extent_include(&points->extents[VALUE_RESIDUAL], point_value(&listed[i], VALUE_RESIDUAL));
-    }
-    points->count += count;
-    return spool_add(&points->spool, listed, count * sizeof *listed, error);
-}
-
-static double value_at(const double *values, size_t row)
-{
-    return values ? values[row] : NAN;
-}
-
-// Of two classes, 1 for the positive, which is the first label; or the share of successes.
-static double truth_at(const Observations *observations, size_t row)
-{
-    if (observations->trials)
-        return observations->truth[row] / observations->trials[row];
-    if (!observations->true_labels.codes)
-        return observations->truth[row];
-    int32_t label = observations->true_labels.codes[row];
-    if (label == NO_LEVEL)
-        return NAN;
-    return label == 0 ? 1 : 0;
-}
-
-static void read_block(void *context, void *state, Block *block)
-{
-    const Reader *reader = context;
-    Worker *worker = state;
-    observations_read(&worker->observations, &reader->predictions, block);
-}
-
-static bool keep_block(void *context, void *state, Block *block, Error *error)
-{
-    Reader *reader = context;
-    Points *points = reader->points;
-    Worker *worker = state;
-    Observations *observed = &worker->observations;
-    observations_merge(observed, &reader->predictions, block, &reader->seen);
-    const double *x = is_bound(reader->x) ? frame_values(&observed->frame, reader->x.step) : NULL;
-    const double *predicted = points->probabilities ? observed->score : observed->predicted;
-
-    Point *listed = scratch_aligned(&worker->points, block->rows * sizeof *listed);
-    size_t kept = 0;
-    for (size_t row = 0; row < block->rows; row++) {
-        if (!block_keeps(block, row))
-            continue;
-        double count = factor_at(observed->count, row);
-        listed[kept++] = (Point){.values = {[VALUE_X] = value_at(x, row),
-                                            [VALUE_TRUTH] = truth_at(observed, row),
-                                            [VALUE_PREDICTED] = predicted[row],
-                                            [VALUE_LOW] = value_at(observed->low, row),
-                                            [VALUE_HIGH] = value_at(observed->high, row)},
-                                 .weight = count * factor_at(observed->trials, row) *
-                                           factor_at(observed->weight, row),
-                                 .group = observations_group(observed, row, &reader->seen)};
-        if (!isnan(count))
-            points->rows += count;
-    }
-    return points_add(points, listed, kept, error);
-}
-
-static void release_worker(void *state)
-{
-    Worker *worker = state;
-    observations_free(&worker->observations);
-    buffer_free(&worker->points);
-}
-
-static bool bind_numbers(Program *program, const char *text, Operand *operand, Error *error)
-{
-    Term *term = program_parse(program, text_of(text), error);
-    bool ok = term && program_add_numbers(program, term, operand, error);
-    term_free(term);
-    return ok;
-}
-
-static bool read_points(Reader *reader, Table *table, const char *x, Error *error)
-{
-    if (x && !bind_numbers(&reader->predictions.program, x, &reader->x, error))
-        return false;
-    seen_init(&reader->seen, &reader->predictions);
-    BlockJob job = {reader, sizeof(Worker), read_block, keep_block, release_worker};
-    if (!table_run(table, &job, error) ||
-        !observations_finish(&reader->predictions, &reader->seen, error))
-        return false;
-    Points *points = reader->points;
-    points->groups = reader->seen.groups;
-    reader->seen.groups = (Names){0};
-    if (points->extents[VALUE_PREDICTED].least > points->extents[VALUE_PREDICTED].most)
-        return fail(error, "%s: no row has a value to draw", table->name);
-    return true;
-}
-
-static bool bind_predictions(Reader *reader, Table *table, const ScoreSettings *settings,
-                             Error *error)
-{
-    Predictions *predictions = &reader->predictions;
-    Points *points = reader->points;
-    if (!predictions_bind(predictions, table, settings, error))
-        return false;
-    points->target = text_copy(text_of(predictions->target));
-    points->probabilities = !predictions->regression;
-    points->shares = is_bound(predictions->trials);
-    points->weighted = is_bound(predictions->weight);
-    if (points->probabilities && (!is_bound(predictions->score) || predictions->classes.count != 1))
-        return fail_usage(
-            error, "this picture needs predicted numbers, or the probability of one class\n"
-                   "Name that class with --positive; for many classes, draw rg-plot confusion.");
-    if (points->probabilities)
-        predictions->predicted = NO_OPERAND; // its labels are not drawn, and need not be read
-    return true;
-}
-
-bool points_read(Points *points, Strings paths, const ScoreSettings *settings, const char *x,
-                 bool by_well, Error *error)
-{
-    Reader reader = {.points = points, .x = NO_OPERAND};
-    ScoreSettings own = *settings;
-    own.wants_rows = true;
-    points_init(points, settings->memory);
-    Table table;
-    bool ok = table_open(&table, &settings->table, paths, settings->context, error);
-    if (ok && by_well && !own.by && table_column_like(&table, text_of("WELL")) != NOT_FOUND)
-        own.by = "WELL";
-    if (ok)
-        ok = bind_predictions(&reader, &table, &own, error) &&
-             read_points(&reader, &table, x, error);
-    seen_free(&reader.seen);
-    predictions_free(&reader.predictions);
-    table_close(&table);
-    return ok;
-}
-
-// A trace is read as a regression whose truth and prediction are both the loss.
-bool points_read_trace(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
-{
-    Reader reader = {.points = points, .x = NO_OPERAND};
-    Predictions *predictions = &reader.predictions;
-    points_init(points, 0);
-    Table table;
-    predictions_init(predictions, &table);
-    predictions->regression = true;
-    bool ok = table_open(&table, &settings->table, paths, settings->context, error) &&
-              bind_numbers(&predictions->program, "loss", &predictions->predicted, error);
-    predictions->truth = predictions->predicted;
-    if (ok)
-        ok = read_points(&reader, &table, "iteration", error);
-    seen_free(&reader.seen);
-    predictions_free(predictions);
-    table_close(&table);
+    *points = (Points){.settings = *settings,
+                       .truth = NO_VARIABLE,
+                       .predicted = NO_VARIABLE,
+                       .low = NO_VARIABLE,
+                       .high = NO_VARIABLE,
+                       .true_class = NO_VARIABLE,
+                       .predicted_class = NO_VARIABLE,
+                       .weight = NO_VARIABLE,
+                       .group = NO_VARIABLE};
+    points->settings.wants_rows = true;
+    points->settings.by = NULL; // see points_add_groups
+    spool_init(&points->spool, settings->memory);
+    bool ok = table_open(&points->table, &settings->table, paths, settings->context, error);
+    predictions_init(&points->predictions, &points->table);
+    points->predictions.regression = true;
     return ok;
 }
 
 void points_free(Points *points)
 {
-    spool_free(&points->spool);
-    names_free(&points->groups);
+    for (size_t i = 0; i < points->width; i++) {
+        free(points->variables[i].label);
+        names_free(&points->variables[i].levels);
+    }
+    free(points->variables);
     free(points->target);
+    spool_free(&points->spool);
+    seen_free(&points->seen);
+    predictions_free(&points->predictions);
+    table_close(&points->table);
+}
+
+static size_t add_variable(Points *points, Variable variable)
+{
+    variable.extent = EMPTY_EXTENT;
+    APPEND(points->variables, points->width, variable);
+    return points->width - 1;
+}
+
+static size_t add_if_bound(Points *points, Operand operand)
+{
+    if (!is_bound(operand))
+        return NO_VARIABLE;
+    Variable added = {.origin = FROM_NUMBERS, .operand = operand};
+    if (operand.column != NOT_FOUND)
+        added.label = text_copy(points->table.columns[operand.column].name);
+    return add_variable(points, added);
+}
+
+size_t points_add_formula(Points *points, Formula *formula, const void *context)
+{
+    return add_variable(points,
+                        (Variable){.origin = FROM_FORMULA, .formula = formula, .context = context});
+}
+
+size_t points_add_lines(Points *points)
+{
+    return add_variable(points, (Variable){.origin = FROM_LINE});
+}
+
+static bool bind_term(Program *program, Term *term, Reading reading, Operand *operand, Error *error)
+{
+    switch (reading) {
+    case AS_NUMBERS: return program_add_numbers(program, term, operand, error);
+    case AS_LABELS: return program_add_labels(program, term, operand, error);
+    default: return program_add_values(program, term, operand, error);
+    }
+}
+
+bool points_add_term(Points *points, Term *term, Reading reading, size_t *variable, Error *error)
+{
+    Variable added = {.origin = FROM_NUMBERS};
+    if (!bind_term(&points->predictions.program, term, reading, &added.operand, error))
+        return false;
+    if (reading == AS_LABELS || added.operand.step == NOT_FOUND)
+        added.origin = FROM_LABELS;
+    if (added.operand.column == NOT_FOUND)
+        added.label = term_spelling(term);
+    else
+        added.label = text_copy(points->table.columns[added.operand.column].name);
+    *variable = add_variable(points, added);
+    return true;
+}
+
+bool points_add_typed(Points *points, const char *text, Reading reading, size_t *variable,
+                      Error *error)
+{
+    Term *term = program_parse(&points->predictions.program, text_of(text), error);
+    if (!term)
+        return false;
+    bool ok = points_add_term(points, term, reading, variable, error);
+    term_free(term);
+    return ok;
+}
+
+bool points_add_column(Points *points, size_t column, Reading reading, size_t *variable,
+                       Error *error)
+{
+    char *header = text_copy(points->table.columns[column].name);
+    bool ok = points_add_typed(points, header, reading, variable, error);
+    free(header);
+    return ok;
+}
+
+static bool bind_typed(Points *points, const char *text, Reading reading, Operand *operand,
+                       Error *error)
+{
+    Program *program = &points->predictions.program;
+    Term *term = program_parse(program, text_of(text), error);
+    if (!term)
+        return false;
+    bool ok = bind_term(program, term, reading, operand, error);
+    term_free(term);
+    return ok;
+}
+
+bool points_add_groups(Points *points, const char *by, size_t most, Error *error)
+{
+    if (!bind_typed(points, by, AS_LABELS, &points->predictions.by, error))
+        return false;
+    points->most_groups = most;
+    points->group =
+        add_variable(points, (Variable){.origin = FROM_GROUP, .label = text_copy(text_of(by))});
+    return true;
+}
+
+bool points_add_counts(Points *points, Error *error)
+{
+    const Table *table = &points->table;
+    size_t column = header_find(table, TAG_COUNT, NULL, table->width);
+    if (!points->settings.count && column == NOT_FOUND)
+        return true;
+    char *count = text_copy(points->settings.count ? text_of(points->settings.count)
+                                                   : table->columns[column].name);
+    bool ok = bind_typed(points, count, AS_NUMBERS, &points->predictions.count, error);
+    free(count);
+    points->weight = add_variable(points, (Variable){.origin = FROM_WEIGHT});
+    return ok;
+}
+
+bool points_have_predictions(const Points *points)
+{
+    const Table *table = &points->table;
+    if (points->settings.pred || points->settings.prob)
+        return true;
+    return header_find(table, TAG_PREDICTION, NULL, table->width) != NOT_FOUND;
+}
+
+// The target's whole header, where it is a column of the table.
+static char *target_label(const Table *table, const char *target)
+{
+    size_t column = table_column_like(table, text_of(target));
+    return text_copy(column == NOT_FOUND ? text_of(target) : table->columns[column].name);
+}
+
+static bool bind_predictions(Points *points, const ScoreSettings *settings, Error *error)
+{
+    Predictions *predictions = &points->predictions;
+    predictions_free(predictions);
+    if (!predictions_bind(predictions, &points->table, settings, error))
+        return false;
+    points->target = target_label(&points->table, predictions->target);
+    points->probabilities = is_bound(predictions->score) && predictions->classes.count == 1;
+    if (predictions->regression) {
+        points->truth = add_if_bound(points, predictions->truth);
+        points->predicted = add_if_bound(points, predictions->predicted);
+    } else if (points->probabilities) {
+        points->truth = add_variable(points, (Variable){.origin = FROM_OUTCOME});
+        points->predicted = add_if_bound(points, predictions->score);
+    }
+    points->low = add_if_bound(points, predictions->low);
+    points->high = add_if_bound(points, predictions->high);
+    if (predictions_are_weighted(predictions))
+        points->weight = add_variable(points, (Variable){.origin = FROM_WEIGHT});
+    return true;
+}
+
+bool points_add_predictions(Points *points, Error *error)
+{
+    if (!bind_predictions(points, &points->settings, error))
+        return false;
+    if (points->predicted == NO_VARIABLE)
+        return fail_usage(
+            error, "this picture needs predicted numbers, or the probability of one class\n"
+                   "Name that class with --positive; for many classes, draw rg-plot confusion.");
+    if (points->probabilities)
+        points->predictions.predicted = NO_OPERAND; // its labels need not be read
+    return true;
+}
+
+// The column pred(T) that is to be drawn, if the table has nothing to check it by; or NOT_FOUND.
+static size_t prediction_without_truth(Points *points)
+{
+    const Table *table = &points->table;
+    if (points->settings.truth || points->settings.prob)
+        return NOT_FOUND;
+    size_t column = header_find(table, TAG_PREDICTION, NULL, table->width);
+    if (points->settings.pred)
+        column = table_column_named(table, text_of(points->settings.pred));
+    if (column == NOT_FOUND)
+        return NOT_FOUND;
+    Term *target = header_term(table->columns[column].name, TAG_PREDICTION);
+    if (!target)
+        return NOT_FOUND;
+    bool has_truth = header_find(table, TAG_TRUTH, target, table->width) != NOT_FOUND ||
+                     program_has(&points->predictions.program, target);
+    term_free(target);
+    return has_truth ? NOT_FOUND : column;
+}
+
+bool points_add_any_predictions(Points *points, Error *error)
+{
+    size_t column = prediction_without_truth(points);
+    if (column == NOT_FOUND)
+        return bind_predictions(points, &points->settings, error);
+
+    // Predictions are bound together with a truth, so this one stands in for its own.
+    Text header = points->table.columns[column].name, target;
+    char *stand_in = text_copy(header);
+    ScoreSettings settings = points->settings;
+    settings.truth = stand_in;
+    bool ok = bind_predictions(points, &settings, error);
+    free(stand_in);
+    points->truth = NO_VARIABLE;
+    header_tag(header, &target);
+    free(points->target);
+    points->target = text_copy(target);
+    points->lacks_truth = true;
+    return ok;
+}
+
+void points_add_classes(Points *points)
+{
+    const Predictions *predictions = &points->predictions;
+    if (predictions->regression || is_bound(predictions->trials))
+        return;
+    if (!points->lacks_truth)
+        points->true_class = add_variable(points, (Variable){.origin = FROM_TRUE_CLASS});
+    if (is_bound(predictions->predicted))
+        points->predicted_class = add_variable(points, (Variable){.origin = FROM_PREDICTED_CLASS});
+}
+
+const Names *points_levels(const Points *points, size_t variable)
+{
+    switch (points->variables[variable].origin) {
+    case FROM_LABELS: return &points->variables[variable].levels;
+    case FROM_GROUP: return &points->seen.groups;
+    case FROM_TRUE_CLASS:
+    case FROM_PREDICTED_CLASS: return &points->seen.labels;
+    default: return NULL;
+    }
 }

@@ -1,67 +1,123 @@
-// A table's rows as points, kept until their extent is known, and thinned to what a picture shows.
+// A table's rows as points, kept until their extent is known. A picture opens the table, adds the
+// variables that it will draw, and then reads them all in one pass.
 #pragma once
 
 #include "base/spool.h"
-#include "figure.h"
-#include "score/predictions.h"
+#include "score/observations.h"
 
-typedef enum {
-    VALUE_X,
-    VALUE_TRUTH,
-    VALUE_PREDICTED,
-    VALUE_LOW,
-    VALUE_HIGH,
-    VALUE_RESIDUAL, // this one is not stored
-    VALUE_KINDS
-} ValueKind;
+// A point is an array with a number for each variable, in the order of their adding: NaN where
+// missing, and a level's code for a label.
+#define NO_VARIABLE SIZE_MAX
 
-typedef struct {
-    double values[VALUE_RESIDUAL]; // NaN where missing
-    double weight;                 // its count, trials and weight multiplied; NaN if one is missing
-    size_t group;
-} Point;
-
-static inline double point_value(const Point *point, ValueKind kind)
+static inline double point_value(const double *point, size_t variable)
 {
-    if (kind == VALUE_RESIDUAL)
-        return point->values[VALUE_TRUTH] - point->values[VALUE_PREDICTED];
-    return point->values[kind];
+    return variable == NO_VARIABLE ? NAN : point[variable];
 }
 
+// May look only at variables that were added before its own.
+typedef double Formula(const void *context, const double *point);
+
+typedef enum {
+    FROM_NUMBERS,
+    FROM_LABELS,
+    FROM_FORMULA,
+    FROM_LINE,
+    FROM_GROUP,
+    FROM_WEIGHT,
+    FROM_OUTCOME,
+    FROM_TRUE_CLASS,
+    FROM_PREDICTED_CLASS,
+} Origin;
+
 typedef struct {
+    Origin origin;
+    Operand operand;
+    Formula *formula;
+    const void *context; // the formula's
+    char *label;         // a column's whole header, so that its unit shows
+    Extent extent;
+    Names levels;
+    bool logarithmic;   // so what is not positive is read as missing
+    size_t nonpositive; // how many were
+} Variable;
+
+// It points into itself, so it may not be moved once it is open.
+typedef struct {
+    Table table;
+    ScoreSettings settings;
+    Predictions predictions;
+    Seen seen;
+
+    Variable *variables;
+    size_t width;
+    size_t truth, predicted, low, high; // any of these may be NO_VARIABLE
+    size_t true_class, predicted_class;
+    size_t weight; // a row's count, trials and weight multiplied
+    size_t group;
+
+    char *target;
+    bool probabilities; // the truth is 0, 1 or a share, and the prediction its probability
+    bool lacks_truth;
+    size_t most_groups;
+
     Spool spool;
     size_t count;
     double rows; // that the points stand for, by their counts
-    Extent extents[VALUE_KINDS];
-    Names groups;
-    char *target;
-    bool probabilities; // the truth is 0 or 1, and the prediction its probability
-    bool shares;        // or the truth is the share of some trials that succeeded
-    bool weighted;      // by --weight
 } Points;
 
-// `x` names a term, or is NULL. With `by_well`, a WELL column stands in for --by.
-bool points_read(Points *points, Strings paths, const ScoreSettings *settings, const char *x,
-                 bool by_well, Error *error);
-
-// A trace's iterations as x, and its losses as the prediction.
-bool points_read_trace(Points *points, Strings paths, const ScoreSettings *settings, Error *error);
+// Free the points even if this fails.
+bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error);
 void points_free(Points *points);
 
-#define ALL_GROUPS SIZE_MAX
+// Adds truth, predicted, low, high and weight. This comes before any other variable.
+// Many classes have no such numbers, and are refused.
+bool points_add_predictions(Points *points, Error *error);
 
-// Dots; or, where they are too many to tell apart, their density.
-bool draw_scatter(Figure *figure, const Points *points, ValueKind x, ValueKind y, const char *title,
-                  Error *error);
+// The same, but the truth may be absent, and there may be many classes.
+bool points_add_any_predictions(Points *points, Error *error);
+void points_add_classes(Points *points); // true_class and predicted_class
+bool points_have_predictions(const Points *points);
 
-typedef struct {
-    ValueKind kind; // drawn along VALUE_X
-    size_t group;
-    bool gaps;        // break the line where values or rows are missing
-    bool logarithmic; // x will be drawn so
-    const char *columns, *style, *title;
-    int colour;
-} Line;
+// For a picture that needs no predictions: the weight is then the count alone.
+bool points_add_counts(Points *points, Error *error);
+bool points_add_groups(Points *points, const char *by, size_t most, Error *error);
 
-// Keeps each stretch's least and greatest value, so that no spike is lost.
-bool draw_line(Figure *figure, const Points *points, const Line *line, Error *error);
+// More levels than this could not be told apart by colour, nor named along an axis.
+enum { MOST_LEVELS = 60 };
+
+typedef enum { AS_NUMBERS, AS_LABELS, AS_EITHER } Reading;
+
+bool points_add_term(Points *points, Term *term, Reading reading, size_t *variable, Error *error);
+bool points_add_typed(Points *points, const char *text, Reading reading, size_t *variable,
+                      Error *error);
+bool points_add_column(Points *points, size_t column, Reading reading, size_t *variable,
+                       Error *error);
+size_t points_add_formula(Points *points, Formula *formula, const void *context);
+size_t points_add_lines(Points *points); // where each row starts in its file
+
+// Refuses a table in which `needed` never has a value.
+bool points_read(Points *points, size_t needed, Error *error);
+
+typedef void PointVisitor(void *context, const double *point);
+bool points_visit(const Points *points, PointVisitor *visit, void *context, Error *error);
+
+static inline Extent points_extent(const Points *points, size_t variable)
+{
+    return variable == NO_VARIABLE ? EMPTY_EXTENT : points->variables[variable].extent;
+}
+
+static inline bool extent_is_empty(Extent extent)
+{
+    return extent.least > extent.most;
+}
+
+// A row whose weight is missing has none.
+static inline double point_weight(const Points *points, const double *point)
+{
+    if (points->weight == NO_VARIABLE)
+        return 1;
+    return isnan(point[points->weight]) ? 0 : point[points->weight];
+}
+
+// The names that a variable's codes stand for; NULL if it is a number.
+const Names *points_levels(const Points *points, size_t variable);

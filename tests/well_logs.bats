@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# rg-plot track, through the real gnuplot.
+
+load helpers
+load pictures
+
+@test "a table with no predictions is drawn in every format, under its whole headers" {
+    sed '1s/GR/GR[API]/' wells.csv >file
+    for format in text png pdf svg; do
+        rg-plot track -x DEPTH --track FACIES --track 'GR[API]' --track RT:log --format $format file >picture
+    done
+    gives "grep -cF '>GR[API]<' picture" 4
+    gives "grep -c '>B-2<' picture" 1
+    ends 1 'rg-plot track -x DEPTH file' --track
+}
+
+@test "a scale is round, or logarithmic, or as given" {
+    table file d,a 1,3 2,47 3,-1
+    while read -r track ends; do
+        gives "rg-plot track -x d --track $track --format gnuplot file | ranges x" "$ends"
+    done <<'TRACKS'
+a -5 50
+a:log 1 100
+a:0.45:-0.15 0.45 -0.15
+a:log:0.2:2000 0.2 2000
+TRACKS
+    says 'leaves out 1 value of a'
+    ends 2 'rg-plot track -x d --track a:log:0:9 file' 'above 0'
+    ends 2 'rg-plot track -x d --track a:1:1 file' differ
+}
+
+@test "a spike runs off the scale, and a note says how to see it" {
+    awk 'BEGIN { print "d,a"; for (i = 0; i < 500; i++) print i "," (i == 77 ? 900 : i % 11) }' >file
+    gives 'rg-plot track -x d --track a --format gnuplot file | ranges x' '0 10'
+    says "'a:0:900'"
+}
+
+@test "core plugs are markers, beside their log" {
+    table file d,log,core 1,5,6 2,6, 3,7,8 4,8,7 5,9,
+    gives 'rg-plot track -x d --track log,core --format gnuplot file | drawn points' '1 6 3 8 4 7'
+    gives 'rg-plot track -x d --track log,core --format gnuplot file | drawn lines' '1 5 2 6 3 7 4 8 5 9'
+}
+
+@test "a lone value in a curve is a marker" {
+    table file d,a 1,1 2,2 3,1 4,2 5,1 6,2 7, 8,9 9,
+    gives 'rg-plot track -x d --track a --format gnuplot file | drawn points' '8 9'
+}
+
+@test "an interval is a band, within the target's own scale" {
+    table file 'd,y,pred(y),low(y),high(y)' 1,5,5,-4,6 2,6,7,6,800
+    gives 'rg-plot track -x d --format gnuplot file | drawn filledcurves' '1 -4 2 6 2 800 1 6'
+    gives 'rg-plot track -x d --track y:log:1:100 --format gnuplot file | drawn filledcurves' '1 1 2 6 2 100 1 6'
+}
+
+@test "filled stretches are told from measured ones" {
+    table file 'd,y,pred(y),filled(y)' 1,5,4,5 2,,4,6 3,,4,7 4,,4,8 5,9,4,9
+    gives 'rg-plot track -x d --format gnuplot file | drawn 009e73' '2 6 3 7 4 8'
+    gives 'rg-plot track -x d --format svg file | grep -c ">filled<"' 1
+}
+
+@test "a class has one colour in both strips, and beds meet halfway" {
+    table file 'd,y,pred(y)' 10,a,c 20,a,b 30,b,b 40,c,a
+    rg-plot track -x d --format gnuplot file | drawn boxxyerror >strips
+    read -r _ first a _ second b _ _ c <strips
+    assert_equal "$first $second" '25 35'
+    gives 'tail -n 1 strips | cut -d" " -f2,3,5,6,9' "15 $c 35 $b $a"
+    [[ $a != "$b" && $b != "$c" ]]
+}
+
+@test "a well that lacks the target still shows its prediction" {
+    table file 'd,pred(y)' 1,4 2,5
+    gives 'rg-plot track -x d --format gnuplot file | drawn lines' '1 4 2 5'
+    table file 'd,pred(y)' 1,a 2,b
+    gives 'rg-plot track -x d --format svg file | grep -cE ">(actual|predicted)<"' 1
+}
+
+@test "wells far apart each start at their own top" {
+    table file WELL,d,a A,0,1 A,200,2 B,5000,1 B,5100,2
+    gives "rg-plot track -x d --track a --format gnuplot file | ranges y" '201 -1' '5201 4999'
+}
+
+@test "a track with nothing in it, or a single row, is drawn all the same" {
+    table file WELL,d,a,b,z A,1,5,,x B,1,,,
+    gives 'rg-plot track -x d --track a --track b:log --track z --format svg file | grep -c ">b<"' 2
+}
+
+@test "labels that make no strip are refused" {
+    ends 1 "rg-plot track -x DEPTH --track 'cat(GR)' wells.csv" 'GR has over 60'
+    ends 2 'rg-plot track -x DEPTH --track GR,FACIES wells.csv' 'a track of its own'
+}
+
+@test "the names of wells, curves and beds stay text" {
+    # shellcheck disable=SC2016
+    printf '%s\n' 'WELL,d,@x%d' '`touch ran`,1,`touch ran`%s' '`touch ran`,2,b' >file
+    rg-plot track -x d --track '@x%d' -o a.svg file
+    [[ ! -e ran ]]
+    grep -cF 'ran`%s<' a.svg
+    grep -cF '>@x%d<' a.svg
+}
