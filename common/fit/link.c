@@ -60,9 +60,8 @@ void softmax(const double *eta, size_t equations, size_t classes, size_t stride,
     }
 }
 
-void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact)
+void link_make_room(Link *link, const Problem *problem, const Rows *rows)
 {
-    const Family *family = problem->layout->family;
     size_t equations = problem->equations, stride = rows->stride;
     size_t spare_arrays = equations + 3;
     size_t arrays = 2 * equations + spare_arrays + pair_count(equations);
@@ -71,6 +70,12 @@ void link_rows(Link *link, const Problem *problem, const Rows *rows, const doubl
     link->spare = link->residual + equations * stride;
     link->curvature = link->spare + spare_arrays * stride;
     link->loss = 0;
+}
+
+void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact)
+{
+    const Family *family = problem->layout->family;
+    link_make_room(link, problem, rows);
 
     // Least squares has taken its offset off the target.
     const double *offset = family->is_least_squares ? NULL : rows->offset;

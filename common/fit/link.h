@@ -25,6 +25,9 @@ static inline size_t pair_count(size_t equations)
 
 void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact);
 
+// The first step of that, for a caller that sets `eta` and has the family derive the rest.
+void link_make_room(Link *link, const Problem *problem, const Rows *rows);
+
 // The linear predictors alone, one equation after another. `offset` may be NULL.
 void link_predictors(const Problem *problem, const Rows *rows, const double *b,
                      const double *offset, bool exact, double *out);

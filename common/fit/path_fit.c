@@ -7,10 +7,7 @@
 #include "fit/newton.h"
 #include "fit/start.h"
 
-enum {
-    MOST_PASSES = 200, // at one penalty, as for Newton's method
-    MOST_STALE_PASSES = 4,
-};
+enum { MOST_PASSES = 200 }; // at one penalty, as for Newton's method
 
 void path_sums_init(PathSums *sums, const Problem *problem)
 {
@@ -299,6 +296,13 @@ static bool sum_hessian(PathFit *fit, Error *error)
     return ok;
 }
 
+// About as many as a Hessian costs, so that neither choice can waste more than half.
+static size_t most_stale_passes(const PathFit *fit)
+{
+    enum { FEWEST = 4, MOST = 30, COEFFICIENTS_PER_PASS = 32 };
+    return smaller(FEWEST + fit->selection.count / COEFFICIENTS_PER_PASS, MOST);
+}
+
 // Makes the point just summed the base.
 static bool move_base(PathFit *fit, Error *error)
 {
@@ -311,7 +315,7 @@ static bool move_base(PathFit *fit, Error *error)
     bool ok = true;
     if (!fit->has_base)
         guess_hessian(fit);
-    else if (fit->stale_passes >= MOST_STALE_PASSES)
+    else if (fit->stale_passes >= most_stale_passes(fit))
         ok = sum_hessian(fit, error);
     else
         update_hessian(fit, curvature / fit->curvature, gradient);

@@ -107,8 +107,8 @@ Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *list
     return chosen;
 }
 
-void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, const double *offset,
-                  bool exact, double *out)
+void rows_combine_levels(const RowLayout *layout, const Rows *rows, const double *b,
+                         const double *offset, double *out)
 {
     if (offset)
         memcpy(out, offset, rows->stride * sizeof *out);
@@ -121,6 +121,12 @@ void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, co
         for (size_t row = 0; row < rows->count; row++)
             out[row] += codes[row] < 0 ? NAN : b[factor->column[codes[row]]] * values[row];
     }
+}
+
+void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, const double *offset,
+                  bool exact, double *out)
+{
+    rows_combine_levels(layout, rows, b, offset, out);
     Matrix x = rows_matrix(rows, layout_numbers(layout));
     kernels->combine(&x, b, exact, out);
 }
@@ -149,6 +155,12 @@ void rows_project(const RowLayout *layout, const Rows *rows, const double *r, bo
 {
     Matrix x = rows_matrix(rows, layout_numbers(layout));
     kernels->project(&x, r, exact, out);
+    rows_project_levels(layout, rows, r, exact, out);
+}
+
+void rows_project_levels(const RowLayout *layout, const Rows *rows, const double *r, bool exact,
+                         DoubleDouble *out)
+{
     for (size_t f = 0; f < layout->factor_count; f++) {
         const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);

@@ -95,3 +95,9 @@ void rows_add_magnitudes(const RowLayout *layout, const Rows *rows, const double
 // out += X'r.
 void rows_project(const RowLayout *layout, const Rows *rows, const double *r, bool exact,
                   DoubleDouble *out);
+
+// rows_combine and rows_project, without the dense columns.
+void rows_combine_levels(const RowLayout *layout, const Rows *rows, const double *b,
+                         const double *offset, double *out);
+void rows_project_levels(const RowLayout *layout, const Rows *rows, const double *r, bool exact,
+                         DoubleDouble *out);

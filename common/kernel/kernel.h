@@ -115,6 +115,12 @@ typedef struct {
     KERNEL(void, combine, (const Matrix *x, const double *b, bool exact, double *out))             \
     /* out += X'r. */                                                                              \
     KERNEL(void, project, (const Matrix *x, const double *r, bool exact, DoubleDouble *out))               \
+    /* Those two in plain doubles, for `count` vectors at once. The second meanwhile asks the      \
+       cache for as many bytes as X has, from `upcoming`. */                                       \
+    KERNEL(void, combine_several, (const Matrix *x, const double *const *b, size_t count,          \
+                                   double *const *out))                                            \
+    KERNEL(void, project_several, (const Matrix *x, const double *const *r, size_t count,          \
+                                   DoubleDouble *const *out, const void *upcoming))                \
     KERNEL(DoubleDouble, dd_dot, (const DoubleDouble *a, const DoubleDouble *b, size_t count))                           \
     /* y += a x. */                                                                                \
     KERNEL(void, dd_axpy, (DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count))                        \

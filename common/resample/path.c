@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "resample/path_pass.h"
 
 enum { RUNGS_PER_DECADE = 10 };
 
@@ -106,7 +107,7 @@ static bool settle_at(Follower *follower, double penalty, Error *error)
     follower->l2 = method.l2;
     for_each_fit(follower, path_fit_aim);
     while (any_fit_is(follower, PATH_NEEDS_SUMS)) {
-        if (!sorted_rows_sum(follower->job->rows, follower->fits, follower->count, error))
+        if (!path_pass(follower->job->rows, follower->fits, follower->count, error))
             return false;
         for (size_t i = 0; i < follower->count; i++) {
             PathFit *fit = &follower->fits[i];

@@ -1,6 +1,7 @@
 // The held-out loss at each of a falling series of penalties.
 #pragma once
 
+#include "fit/problem.h"
 #include "resample/sorted_rows.h"
 
 typedef struct {

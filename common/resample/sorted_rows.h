@@ -1,7 +1,6 @@
 // A copy of some rows in which each chunk is of one fold, so that no pass has to pick them out.
 #pragma once
 
-#include "fit/path_fit.h"
 #include "resample/folds.h"
 
 typedef struct {
@@ -22,6 +21,3 @@ typedef struct {
 
 // All but that fold. The dataset borrows `hidden`.
 Dataset sorted_rows_without(const SortedFold *hidden);
-
-// One pass, which fills the sums of every fit that needs them. Fit i holds out fold i, if any.
-bool sorted_rows_sum(const SortedRows *sorted, PathFit *fits, size_t count, Error *error);
