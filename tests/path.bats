@@ -161,3 +161,9 @@ make_table() {
     sed 2,751d t | rg-design -y y | rg-linfit >m
     alike got "head -751 t | rg-predict m | awk -F, '{ print \$NF }'"
 }
+
+@test "a path with many levels has the losses of rg-cv" {
+    many 3000 | awk -F, -v OFS=, '{ print NR == 1 ? "level" : $1 "k" NR % 47, $2, $4 }' | rg-design -y y >d
+    agrees linfit l1
+    agrees linfit l2
+}

@@ -135,7 +135,7 @@ static void leave(ActiveSet *set, size_t leaver)
     }
 }
 
-static void find_pull(ActiveSet *set)
+void active_set_find_pull(ActiveSet *set)
 {
     active_set_multiply(set, set->x, set->pull);
     for (size_t i = 0; i < set->count; i++)
@@ -203,7 +203,7 @@ bool active_set_solve(ActiveSet *set)
     bool *barred = NEW(bool, set->count);
     bool settled = false;
     size_t newcomer = NONE;
-    find_pull(set);
+    active_set_find_pull(set);
     for (size_t steps = 0; steps < most_steps && !settled; steps++) {
         double length;
         find_step(set);
@@ -214,7 +214,7 @@ bool active_set_solve(ActiveSet *set)
                 barred[newcomer] = true;
             leave(set, stopper);
         }
-        find_pull(set);
+        active_set_find_pull(set);
         if (stopper != NONE)
             continue;
         newcomer = most_pulled(set, barred);
@@ -225,4 +225,40 @@ bool active_set_solve(ActiveSet *set)
     }
     free(barred);
     return settled && isfinite(padded_dot(set->x, set->pull, set->count));
+}
+
+Sweep active_set_sweep(ActiveSet *set)
+{
+    Sweep sweep = {0};
+    for (size_t i = 0; i < set->count; i++) {
+        const double *row = active_set_row(set, i);
+        double old = set->x[i], best = 0;
+        double pull_at_zero = set->pull[i] + row[i] * old;
+        double excess = fabs(pull_at_zero) - set->l1[i];
+        if (excess > 0 && row[i] > 0)
+            best = copysign(excess, pull_at_zero) / (row[i] + set->l2[i]);
+        if (best == old)
+            continue;
+        if (best == 0 || old == 0)
+            sweep.zeros_changed = true;
+        sweep.size += row[i] * (best - old) * (best - old);
+        set->x[i] = best;
+        padded_add(old - best, row, set->pull, set->count);
+    }
+    return sweep;
+}
+
+bool active_set_descend(ActiveSet *set, double negligible)
+{
+    enum { MOST_SWEEPS = 50 }; // if these do, little is left after the last
+    double *start = COPY_OF(set->x, set->count);
+    bool settled = false;
+    active_set_forget(set);
+    active_set_find_pull(set);
+    for (size_t sweeps = 0; sweeps < MOST_SWEEPS && !settled; sweeps++)
+        settled = active_set_sweep(set).size <= negligible;
+    if (!settled)
+        memcpy(set->x, start, set->count * sizeof *start);
+    free(start);
+    return settled;
 }

@@ -33,6 +33,19 @@ void active_set_forget(ActiveSet *set);
 // False if rounding kept it from settling.
 bool active_set_solve(ActiveSet *set);
 
+// The same by coordinate descent, until a sweep's size is negligible. It needs no factor, and is
+// quick where columns are nearly orthogonal, as levels are. If it is not, x is left as it was.
+bool active_set_descend(ActiveSet *set, double negligible);
+
+typedef struct {
+    double size; // the sum of each move's square times its curvature
+    bool zeros_changed;
+} Sweep;
+
+// Moves each coefficient to its best in turn. The pull must be up to date, and is kept so.
+Sweep active_set_sweep(ActiveSet *set);
+void active_set_find_pull(ActiveSet *set);
+
 // out = A x.
 void active_set_multiply(const ActiveSet *set, const double *x, double *out);
 

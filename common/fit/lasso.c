@@ -89,40 +89,17 @@ static void take_reduced_solution(Lasso *lasso)
         lasso->b[lasso->penalised[i]] = dd(lasso->reduced.x[i]);
 }
 
-// Moves each coefficient to its best in turn. True if any became zero, or ceased to be.
-static bool sweep(ActiveSet *reduced)
-{
-    bool zeros_changed = false;
-    for (size_t i = 0; i < reduced->count; i++) {
-        const double *row = active_set_row(reduced, i);
-        double old = reduced->x[i], best = 0;
-        double pull_at_zero = reduced->pull[i] + row[i] * old;
-        double excess = fabs(pull_at_zero) - reduced->l1[i];
-        if (excess > 0 && row[i] > 0)
-            best = copysign(excess, pull_at_zero) / (row[i] + reduced->l2[i]);
-        if (best == old)
-            continue;
-        if (best == 0 || old == 0)
-            zeros_changed = true;
-        reduced->x[i] = best;
-        padded_add(old - best, row, reduced->pull, reduced->count);
-    }
-    return zeros_changed;
-}
-
 static void descend(Lasso *lasso)
 {
     enum { MOST_SWEEPS = 100, ENOUGH_QUIET_SWEEPS = 8 };
     ActiveSet *reduced = &lasso->reduced;
     for (size_t i = 0; i < reduced->count; i++)
         reduced->x[i] = lasso->b[lasso->penalised[i]].hi;
-    active_set_multiply(reduced, reduced->x, reduced->pull);
-    for (size_t i = 0; i < reduced->count; i++)
-        reduced->pull[i] = reduced->target[i] - reduced->pull[i];
+    active_set_find_pull(reduced);
 
     size_t quiet_sweeps = 0;
     for (size_t sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
-        quiet_sweeps = sweep(reduced) ? 0 : quiet_sweeps + 1;
+        quiet_sweeps = active_set_sweep(reduced).zeros_changed ? 0 : quiet_sweeps + 1;
         if (quiet_sweeps == ENOUGH_QUIET_SWEEPS)
             break;
     }

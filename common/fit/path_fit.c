@@ -7,7 +7,10 @@
 #include "fit/newton.h"
 #include "fit/start.h"
 
-enum { MOST_PASSES = 200 }; // at one penalty, as for Newton's method
+enum {
+    MOST_PASSES = 200, // at one penalty, as for Newton's method
+    MANY_LEVELS = 300, // from here, a factor costs more than descent does
+};
 
 void path_sums_init(PathSums *sums, const Problem *problem)
 {
@@ -93,6 +96,7 @@ static void start_least_squares(PathFit *fit)
     const Triangle *gram = sums_gram(fit->problem->sums);
     size_t target = fit->problem->layout->dense - 1;
     set_matrix(fit, gram, NULL);
+    fit->loss = sums_centred(fit->problem->sums, target, target).hi; // with the bias alone
     for (size_t i = 0; i < fit->selection.count; i++)
         fit->quadratic.target[i] = centred_product(fit, gram, fit->selection.index[i], target);
 }
@@ -129,6 +133,7 @@ void path_fit_init(PathFit *fit, const Problem *problem)
     double weight = sums_weight(problem->sums);
     penalty_make(&fit->unit, problem, weight, weight);
     active_set_init(&fit->quadratic, fit->selection.count);
+    fit->descends = problem->layout->columns - problem->layout->dense > MANY_LEVELS;
     if (problem->layout->family->is_least_squares)
         start_least_squares(fit);
     else
@@ -178,6 +183,15 @@ static double negligible_step_size(const PathFit *fit)
     return fit->loss * fmax(least, most * fmin(share_of_rows * share_of_rows, 1));
 }
 
+static bool solve_quadratic(PathFit *fit)
+{
+    const double negligible = 1e-12; // of the loss: its root bounds the error of a held-out one
+    if (fit->descends && active_set_descend(&fit->quadratic, negligible * fit->loss))
+        return true;
+    fit->descends = false;
+    return active_set_solve(&fit->quadratic);
+}
+
 void path_fit_advance(PathFit *fit)
 {
     ActiveSet *quadratic = &fit->quadratic;
@@ -188,7 +202,7 @@ void path_fit_advance(PathFit *fit)
         active_set_multiply(quadratic, fit->base, quadratic->target);
         padded_add(1, fit->gradient, quadratic->target, quadratic->count);
     }
-    if (!active_set_solve(quadratic)) {
+    if (!solve_quadratic(fit)) {
         fit->state = PATH_FAILED;
         return;
     }

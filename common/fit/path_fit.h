@@ -39,6 +39,7 @@ typedef struct {
     double *centre; // of each column
     Penalty unit;   // for l1 and l2 of 1
     ActiveSet quadratic;
+    bool descends; // coordinate descent is worth trying
 
     bool has_base;
     double *base, *gradient, *held_out_gradient;

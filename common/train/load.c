@@ -36,8 +36,9 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
     }
     design->layout.grouped = grouped && design->group;
     if (!grouped && design->group)
-        context_note(training->context,
-                     "the group has no effect on this fit: only --errors cluster and rg-cv use it");
+        context_note(
+            training->context,
+            "the group has no effect on this fit: only --errors cluster, rg-cv and a penalty of cv use it");
     return fit_settings_suit(settings, &design->layout, 0, error);
 }
 
