@@ -58,7 +58,8 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
         block_refuse(
             block, row,
             "this is the header again, with its columns in another order\nName the files as arguments instead of joining them: they are then matched by name.");
-    if (row < block->rows && block_keeps(block, row))
+    column->strays = true;
+    if (!column->lenient && row < block->rows && block_keeps(block, row))
         block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s", SHOWN(own->name),
                      SHOWN(field), isinf(strtod(SHOWN(field), NULL)) ? "finite " : "",
                      own->style->remedy(own, field));
@@ -116,7 +117,7 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     tile = smaller(larger(tile, FEWEST_TILE_ROWS), LONGEST_RUN);
     for (NumberColumn *column = columns; column < columns + count; column++) {
         column->extent = EMPTY_EXTENT;
-        column->gaps = column->reworded = false;
+        column->gaps = column->reworded = column->strays = false;
     }
     for (size_t first = 0; first < block->rows; first += tile) {
         for (size_t i = 0; i < count; i++) {

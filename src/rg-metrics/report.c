@@ -1,7 +1,7 @@
 #include "report.h"
 
+#include "cli/sheet.h"
 #include "score/curves.h"
-#include "sheet.h"
 
 // For a terminal. A threshold has every digit: rounded, it would pick other rows.
 enum { SHARE_DIGITS = 4, SCORE_DIGITS = 6, ALL_DIGITS = 17 };

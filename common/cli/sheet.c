@@ -1,4 +1,4 @@
-#include "sheet.h"
+#include "cli/sheet.h"
 
 #include "csv/write.h"
 
