@@ -1,5 +1,7 @@
 #include "cli/table_options.h"
 
+#include "number/date.h"
+
 #define AT(field) offsetof(TableOptions, field)
 const Option table_options[] = {
     {"delimiter", 'd', OPTION_TEXT, AT(separator), "CHAR",
@@ -7,6 +9,8 @@ const Option table_options[] = {
     {"decimal", 0, OPTION_CHOICE, AT(decimal), "point|comma", "the decimal mark"},
     {"na", 0, OPTION_REPEATED, AT(missing_marks), "[COL=]LIST",
      "more marks of a missing value, or none"},
+    {"dates", 0, OPTION_CHOICE, AT(dates), DATE_ORDERS, "the order of day and month in 01/02/2024"},
+    {"censored", 0, OPTION_CHOICE, AT(censored), CENSORED_CHOICES, "what to take for <0.01"},
     {"skip", 0, OPTION_COUNT, AT(skip), "N", "the table starts after N lines", 0, 1e15},
     {"header", 0, OPTION_FLAG, AT(header), NULL, "the first row names the columns"},
     {"no-header", 0, OPTION_FLAG, AT(no_header), NULL, "the first row is data"},

@@ -23,6 +23,7 @@ typedef struct {
     const TableOptions *options;
     size_t *field_of;              // for each of the table's columns
     const MissingMarks **marks_of; // likewise
+    size_t respelt_columns;        // how many have numbers that cannot be passed on as they stand
 } TableFile;
 
 // A thread keeps one block and fills it again and again. Only that thread touches it.
@@ -71,6 +72,12 @@ static inline Text block_field_at(const Block *block, size_t index)
 static inline Text block_field(const Block *block, size_t row, size_t column)
 {
     return block_field_at(block, row * block->stride + block->file->field_of[column]);
+}
+
+// The table's column, as this block's file has it.
+static inline const Column *block_column(const Block *block, size_t column)
+{
+    return &block->file->dialect.columns[block->file->field_of[column]];
 }
 
 // The field, or nothing if it is a missing mark.

@@ -1,30 +1,73 @@
-// What is known of one column of one file. sniff/types.c decides it, before any row is read, and
-// from then on every thread may read it.
+// What is known of one column of one file. sniff/ decides it and table/ completes it, before any
+// of the file's rows is read, and from then on every thread may read it.
 #pragma once
 
 #include "csv/missing.h"
+#include "number/date.h"
+#include "unit/units.h"
 
 typedef enum { COLUMN_NUMBER, COLUMN_DATE, COLUMN_TEXT } ColumnType;
 
 typedef struct Column Column;
 
 // How to read a cell that is wanted as a number, but is neither a plain one nor missing.
-// The styles of users' tables are in sniff/styles.c. Both functions run in parallel.
+// The styles of users' tables are in sniff/styles.c. The functions run in parallel.
 typedef struct {
     bool (*read)(const Column *column, Text cell, char point, double *value);
     const char *(*remedy)(const Column *column, Text cell); // for one that cannot be read
+
+    // Whether it has two meanings, of which only the user can choose. May be NULL.
+    bool (*is_doubtful)(const Column *column, Text cell);
+
+    // Writes any cell as the next tool needs it, in no more than its own length and NUMBER_ROOM,
+    // and returns the end; or NULL, where it is to be passed on as it stands. Only for numbers.
+    char *(*respell)(const Column *column, Text cell, char point, char *out);
 } CellStyle;
 
 struct Column {
-    Text name;
-    char *unit; // from a row of units; else NULL
+    Text name;       // DT; but DT[us/ft] where another column would be DT too
+    Text whole_name; // DT[us/ft], wherever the unit came from; just the name, without one
+    Text header;     // as the file has it
+    char *unit;      // from the name, a row of units or the cells; else NULL
     ColumnType type;
     const CellStyle *style;
     const MissingMarks *marks;
+    bool shows_no_value; // so far, and so its type is only presumed
+    bool is_unsettled;   // rows further down may yet tell its type, or its order of day and month
+
+    // Numbers.
+    char *cell_unit;                          // what each cell bears, such as % or m; else NULL
+    bool groups_thousands;                    // 1,234 is known to be a thousand and more
+    bool doubts_points;                       // 1.234 may be that, for all we know
+    bool shows_dress;                         // its first cells have such as <0,5 or 1 234
+    int censored;                             // as in TableOptions
+    Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
+    const char *wanted_unit, *wanted_by;      // in the table's first file; or NULL
+
+    DateOrder date_order;
+
+    // Labels.
     const char *doubtful_mark; // a default mark that may be one of its labels; else NULL
+    bool has_codes;            // it has both numbers and words, so 038 is not 38
     bool is_identifier;        // text, with nearly every value different
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
 };
+
+// By either of its names, in any case.
+static inline bool column_answers_to(const Column *column, Text name)
+{
+    return text_equal_ignoring_case(name, column->name) ||
+           text_equal_ignoring_case(name, column->whole_name);
+}
+
+// Whether some of its numbers would mean something else to the next tool, as they stand.
+static inline bool column_is_respelt(const Column *column)
+{
+    if (!column->style->respell)
+        return false;
+    return column->cell_unit || column->groups_thousands || column->shows_dress ||
+           column->to_table_unit.changes;
+}
 
 // Plain numbers and nothing else, as in a design.
 extern const CellStyle plain_style;

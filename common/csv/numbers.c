@@ -23,7 +23,7 @@ static const char *remedy_in_design(const Column *column, Text cell)
            "For a target of labels, use rg-logfit.";
 }
 
-const CellStyle plain_style = {read_nothing, remedy_in_design};
+const CellStyle plain_style = {.read = read_nothing, .remedy = remedy_in_design};
 
 // Were such a row skipped, the rows below it would be read with their columns swapped.
 static bool is_header_again(const Block *block, size_t row, Text bad)
@@ -31,42 +31,91 @@ static bool is_header_again(const Block *block, size_t row, Text bad)
     const Dialect *dialect = &block->file->dialect;
     bool names_a_column = false, has_first_name = false;
     for (size_t field = 0; field < dialect->width; field++) {
-        if (text_equal(bad, dialect->columns[field].name))
+        if (text_equal(bad, dialect->columns[field].header))
             names_a_column = true;
         Text cell = block_field_at(block, row * block->stride + field);
-        if (text_equal(cell, dialect->columns[0].name))
+        if (text_equal(cell, dialect->columns[0].header))
             has_first_name = true;
     }
     return names_a_column && has_first_name;
 }
 
-static double read_unusual(Block *block, NumberColumn *column, size_t row, Text field)
+static void refuse_doubtful_cell(Block *block, const Column *own, size_t row, Text field)
 {
-    const TableFile *file = block->file;
-    double value;
-    block->flags[row] |= ROW_RESPELT;
-    column->gaps = true;
-    const MissingMarks *marks = file->marks_of[column->column];
-    if (is_missing(marks, field, file->dialect.point))
-        return NAN;
-    const Column *own = &file->dialect.columns[file->field_of[column->column]];
-    if (own->style->read(own, field, file->dialect.point, &value)) {
-        column->reworded = true;
-        return value;
-    }
+    block_refuse(block, row, "column %s: \"%s\" can be read in two ways\n%s", SHOWN(own->name),
+                 SHOWN(field), own->style->remedy(own, field));
+}
+
+static void turn_down_cell(Block *block, const Column *own, size_t row, Text field)
+{
     if (row < block->rows && is_header_again(block, row, field))
         block_refuse(
             block, row,
             "this is the header again, with its columns in another order\nName the files as arguments instead of joining them: they are then matched by name.");
+    if (row >= block->rows || !block_keeps(block, row))
+        return;
+    // Such a row is not bad, and to skip it would leave out the first twelve days of each month.
+    if (own->style->is_doubtful && own->style->is_doubtful(own, field)) {
+        refuse_doubtful_cell(block, own, row, field);
+        return;
+    }
+    const char *wanted = isinf(strtod(SHOWN(field), NULL)) ? "finite number" : "number";
+    if (own->type == COLUMN_DATE)
+        wanted = "date";
+    block_reject(block, row, "column %s: \"%s\" is not a %s%s%s\n%s", SHOWN(own->name),
+                 SHOWN(field), wanted, own->cell_unit ? " in " : "",
+                 own->cell_unit ? SHOWN_STRING(own->cell_unit) : "",
+                 own->style->remedy(own, field));
+}
+
+static double read_unusual(Block *block, NumberColumn *column, size_t row, Text field)
+{
+    const Column *own = block_column(block, column->column);
+    char point = block->file->dialect.point;
+    double value;
+    block->flags[row] |= ROW_RESPELT;
+    column->gaps = true;
+    if (is_missing(own->marks, field, point))
+        return NAN;
+    if (own->style->read(own, field, point, &value)) {
+        column->reworded = true;
+        return value;
+    }
     column->strays = true;
-    if (!column->lenient && row < block->rows && block_keeps(block, row))
-        block_reject(block, row, "column %s: \"%s\" is not a %snumber\n%s", SHOWN(own->name),
-                     SHOWN(field), isinf(strtod(SHOWN(field), NULL)) ? "finite " : "",
-                     own->style->remedy(own, field));
+    if (!column->lenient)
+        turn_down_cell(block, own, row, field);
     return NAN;
 }
 
-static void read_tile(Block *block, NumberColumn *column, size_t first, size_t count)
+static void read_dates(Block *block, NumberColumn *column, size_t first, size_t count)
+{
+    const Column *own = block_column(block, column->column);
+    for (size_t row = first; row < first + count; row++) {
+        Text field = block_field(block, row, column->column);
+        IsoDate date;
+        double value = NAN;
+        if (is_missing(own->marks, field, block->file->dialect.point))
+            column->gaps = true;
+        else if (date_read(field, own->date_order, &date))
+            value = column->as_written ? date.as_written : date.days;
+        else
+            value = read_unusual(block, column, row, field);
+        column->values[row] = value;
+        extent_include(&column->extent, value);
+    }
+}
+
+// The kernel could read none of these, and must not take a bare number among them.
+static void read_with_units(Block *block, NumberColumn *column, size_t first, size_t count)
+{
+    for (size_t row = first; row < first + count; row++) {
+        Text field = block_field(block, row, column->column);
+        column->values[row] = read_unusual(block, column, row, field);
+        extent_include(&column->extent, column->values[row]);
+    }
+}
+
+static void read_plain_numbers(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     size_t start = first * block->stride + block->file->field_of[column->column];
     FieldRun run = {
@@ -91,6 +140,17 @@ static void read_tile(Block *block, NumberColumn *column, size_t first, size_t c
         block->styles[column->column]++;
 }
 
+static void read_tile(Block *block, NumberColumn *column, size_t first, size_t count)
+{
+    const Column *own = block_column(block, column->column);
+    if (own->type == COLUMN_DATE)
+        read_dates(block, column, first, count);
+    else if (own->cell_unit)
+        read_with_units(block, column, first, count);
+    else
+        read_plain_numbers(block, column, first, count);
+}
+
 static void blank_marked_numbers(Block *block, NumberColumn *column)
 {
     const MissingMarks *marks = block->file->marks_of[column->column];
@@ -105,6 +165,43 @@ static void blank_marked_numbers(Block *block, NumberColumn *column)
                 block->flags[row] |= ROW_RESPELT;
             }
         }
+    }
+}
+
+static void convert_numbers(const Block *block, NumberColumn *column, Conversion conversion)
+{
+    unit_convert_all(conversion, column->values, block->rows);
+    column->extent = EMPTY_EXTENT;
+    for (size_t row = 0; row < block->rows; row++)
+        extent_include(&column->extent, column->values[row]);
+}
+
+void block_refuse_doubtful_points(Block *block, size_t column)
+{
+    const Column *own = block_column(block, column);
+    for (size_t row = 0; row < block->rows; row++) {
+        Text field = block_field(block, row, column);
+        if (field.length >= strlen("1.100") && memchr(field.bytes, '.', field.length) &&
+            block_keeps(block, row) && own->style->is_doubtful(own, field))
+            refuse_doubtful_cell(block, own, row, field);
+    }
+}
+
+static void finish_column(Block *block, NumberColumn *column)
+{
+    const Column *own = block_column(block, column->column);
+    if (own->type != COLUMN_DATE)
+        blank_marked_numbers(block, column);
+    // With a decimal comma, the style has been asked about every point already.
+    bool may_have_misread = own->doubts_points && block->file->dialect.point == '.';
+    if (may_have_misread && !column->lenient && block_has_points(block))
+        block_refuse_doubtful_points(block, column->column);
+    if (own->to_wanted_unit.changes)
+        convert_numbers(block, column, own->to_wanted_unit);
+    if (own->type == COLUMN_DATE || own->to_wanted_unit.changes) {
+        column->reworded = true;
+        for (size_t row = 0; row < block->rows; row++)
+            block->flags[row] |= ROW_RESPELT;
     }
 }
 
@@ -127,5 +224,5 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
         }
     }
     for (size_t i = 0; i < count; i++)
-        blank_marked_numbers(block, &columns[i]);
+        finish_column(block, &columns[i]);
 }

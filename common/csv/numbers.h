@@ -16,3 +16,11 @@ typedef struct {
 
 // A field that is neither a number nor missing rejects its row, unless that is dropped already.
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count);
+
+// Refuses the first row that is kept and has such as 1.100, in a column that doubts its points.
+void block_refuse_doubtful_points(Block *block, size_t column);
+
+static inline bool block_has_points(const Block *block)
+{
+    return memchr(block->text, '.', block->size) != NULL;
+}

@@ -5,6 +5,8 @@
 
 enum { DECIMAL_POINT = 1, DECIMAL_COMMA };
 enum { BAD_ROWS_FAIL = 1, BAD_ROWS_SKIP };
+enum { CENSORED_LIMIT = 1, CENSORED_HALF, CENSORED_MISSING };
+#define CENSORED_CHOICES "limit|half|missing"
 
 #define FIND_THE_HEADER ((size_t)-1)
 
@@ -13,7 +15,9 @@ typedef struct {
     Strings missing_marks;
     size_t recorded_marks; // the first so many come from a model, and their columns may be absent
     size_t skip;           // lines, or FIND_THE_HEADER
-    int decimal, bad_rows;
+    int decimal, bad_rows, censored;
+    int dates;          // a DateOrder, which holds whatever the values say
+    int recorded_dates; // a model's, for a column whose own values do not tell
     bool header, no_header;
 
     bool design; // guess nothing: commas, a header, a final newline, and no marks

@@ -1,7 +1,7 @@
 #include "csv/write.h"
 
 #include "base/memory.h"
-#include "number/number.h"
+#include "csv/numbers.h"
 
 static char *put_quoted(char *out, Text field)
 {
@@ -92,5 +92,31 @@ bool run_is_verbatim(const Block *block, ColumnRun run)
     for (size_t column = run.first + 1; column < run.end; column++)
         if (field_of[column] != field_of[column - 1] + 1)
             return false;
-    return block->verbatim;
+    return block->verbatim && !block->file->respelt_columns;
+}
+
+void block_check_passable(Block *block)
+{
+    const Dialect *dialect = &block->file->dialect;
+    if (dialect->separator == ',' && dialect->point == '.')
+        return;
+    if (!block_has_points(block))
+        return;
+    for (size_t column = 0; column < dialect->width; column++)
+        if (block_column(block, column)->doubts_points)
+            block_refuse_doubtful_points(block, column);
+}
+
+char *put_run_respelling(char *out, const Block *block, size_t row, ColumnRun run)
+{
+    for (size_t column = run.first; column < run.end; column++) {
+        const Column *own = block_column(block, column);
+        Text field = block_field(block, row, column);
+        char *end = NULL;
+        if (column_is_respelt(own))
+            end = own->style->respell(own, field, block->file->dialect.point, out);
+        out = end ? end : put_block_field(out, block, field);
+        *out++ = ',';
+    }
+    return out;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "csv/block.h"
+#include "number/number.h"
 
 // A field that holds '#' is quoted too, so that it can never pass for a comment.
 void buffer_put_field(Buffer *out, Text field);
@@ -20,7 +21,9 @@ static inline void buffer_end_row(Buffer *out)
 // Together, the block's fields need no more than this, once each.
 static inline size_t block_room(const Block *block)
 {
-    return 2 * block->size + 3 * block->file->dialect.width * block->rows;
+    size_t quotes_and_commas = 3 * block->file->dialect.width;
+    size_t numbers = NUMBER_ROOM * block->file->respelt_columns;
+    return 2 * block->size + (quotes_and_commas + numbers) * block->rows;
 }
 
 // Copies at least 32 bytes, so both sides need that much slack.
@@ -64,9 +67,18 @@ typedef struct {
 // Whether the run's fields can be copied in one piece.
 bool run_is_verbatim(const Block *block, ColumnRun run);
 
-// The run's fields, their values unchanged, each followed by a comma.
+// Before a block's rows are passed on: refuses a number that is in doubt here, and that the next
+// tool would read without a doubt.
+void block_check_passable(Block *block);
+
+char *put_run_respelling(char *out, const Block *block, size_t row, ColumnRun run);
+
+// The run's fields, their values unchanged, each followed by a comma. Their headers are the
+// columns' whole names.
 static inline char *put_run(char *out, const Block *block, size_t row, ColumnRun run, bool verbatim)
 {
+    if (!verbatim && block->file->respelt_columns)
+        return put_run_respelling(out, block, row, run);
     // Held here, since any write of text might otherwise have changed them.
     const int32_t *before = block->before + row * block->stride,
                   *after = block->after + row * block->stride;

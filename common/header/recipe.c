@@ -8,6 +8,8 @@ const char *const recipe_keys[RECIPE_KINDS] = {
     [RECIPE_LET] = "let",
     [RECIPE_NA] = "na",
     [RECIPE_REFERENCE] = "reference",
+    [RECIPE_DATES] = "dates",
+    [RECIPE_CENSORED] = "censored",
 };
 
 RecipeKind recipe_kind_named(Text key)
@@ -71,6 +73,23 @@ static bool has_step(const Strings *steps, const char *step)
         if (strcmp(steps->items[i], step) == 0)
             return true;
     return false;
+}
+
+void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int choice)
+{
+    Text rest = text_of(choices);
+    for (int number = 1; rest.length; number++) {
+        char *word = text_copy(text_cut(&rest, '|'));
+        if (number == choice && !has_step(&recipe->steps[kind], word))
+            recipe_add(recipe, kind, text_of(word));
+        free(word);
+    }
+}
+
+int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices)
+{
+    const Strings *steps = &recipe->steps[kind];
+    return steps->count == 1 ? choice_number(choices, steps->items[0]) : 0;
 }
 
 bool recipe_unite(Recipe *recipe, const Recipe *other)

@@ -9,6 +9,8 @@ typedef enum {
     RECIPE_LET,       // NAME=TERM, both in canonical spelling
     RECIPE_NA,        // as --na takes it
     RECIPE_REFERENCE, // COLUMN=LEVEL: the level for which --one-hot wrote no column
+    RECIPE_DATES,     // as --dates takes it, whether the user or the values told
+    RECIPE_CENSORED,  // as --censored takes it
     RECIPE_KINDS,
 } RecipeKind;
 
@@ -23,6 +25,12 @@ RecipeKind recipe_kind_named(Text key); // or RECIPE_KINDS
 
 void recipe_add(Recipe *recipe, RecipeKind kind, Text step);
 void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped);
+
+// For a kind whose step is one of "a|b|c", numbered from 1. Adding 0, or a repeat, adds nothing.
+// The choice is 0 unless there is just one.
+void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int choice);
+int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices);
+
 bool recipe_is_empty(const Recipe *recipe);
 void recipe_free(Recipe *recipe);
 

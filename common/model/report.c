@@ -40,7 +40,7 @@ static void put_method(Buffer *out, const Model *model)
 
 static void put_recipe(Buffer *out, const Recipe *recipe)
 {
-    static const RecipeKind options[] = {RECIPE_LET, RECIPE_NA};
+    static const RecipeKind options[] = {RECIPE_LET, RECIPE_NA, RECIPE_DATES, RECIPE_CENSORED};
     for (size_t k = 0; k < COUNT_OF(options); k++) {
         const Strings *steps = &recipe->steps[options[k]];
         for (size_t i = 0; i < steps->count; i++)

@@ -8,7 +8,6 @@
 enum {
     DAYS_IN_400_YEARS = 146097,
     EPOCH = 719468 + DAYS_IN_400_YEARS, // 1970-01-01, from 1 March of the year -400
-    SECONDS_A_DAY = 86400,
 };
 
 static long days_before_year(long years)
@@ -58,79 +57,4 @@ DateParts date_parts(double days)
                        .hour = (int)(seconds % SECONDS_A_DAY / 3600)};
     parts.yearday = (int)(count - EPOCH - day_number(parts.year, 1, 1) + 1);
     return parts;
-}
-
-// Each takes what it has read off the front of `rest`.
-
-static bool take_char(Text *rest, char c)
-{
-    if (!rest->length || rest->bytes[0] != c)
-        return false;
-    *rest = text_after(*rest, 1);
-    return true;
-}
-
-static bool take_digits(Text *rest, size_t count, int *value)
-{
-    if (rest->length < count)
-        return false;
-    *value = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_digit(rest->bytes[i]))
-            return false;
-        *value = 10 * *value + (rest->bytes[i] - '0');
-    }
-    *rest = text_after(*rest, count);
-    return true;
-}
-
-static bool take_time(Text *rest, double *seconds)
-{
-    int hour, minute, second = 0;
-    if (!take_digits(rest, 2, &hour) || !take_char(rest, ':') || !take_digits(rest, 2, &minute))
-        return false;
-    bool has_seconds = take_char(rest, ':');
-    if (has_seconds && !take_digits(rest, 2, &second))
-        return false;
-    *seconds = 3600 * hour + 60 * minute + second;
-    if (has_seconds && take_char(rest, '.')) {
-        double place = 1;
-        for (int digit; take_digits(rest, 1, &digit);) {
-            place /= 10;
-            *seconds += digit * place;
-        }
-    }
-    return minute < 60 && second <= 60 && *seconds <= SECONDS_A_DAY;
-}
-
-static bool take_zone(Text *rest, int *seconds_ahead)
-{
-    *seconds_ahead = 0;
-    if (!rest->length || take_char(rest, 'Z'))
-        return true;
-    bool is_behind = take_char(rest, '-');
-    int hours, minutes = 0;
-    if ((!is_behind && !take_char(rest, '+')) || !take_digits(rest, 2, &hours))
-        return false;
-    if ((take_char(rest, ':') || rest->length) && !take_digits(rest, 2, &minutes))
-        return false;
-    *seconds_ahead = (is_behind ? -60 : 60) * (60 * hours + minutes);
-    return hours < 24 && minutes < 60;
-}
-
-bool date_read_iso(Text text, IsoDate *date)
-{
-    int year, month, day, seconds_ahead = 0;
-    double days, seconds = 0;
-    if (!take_digits(&text, 4, &year) || !take_char(&text, '-') || !take_digits(&text, 2, &month) ||
-        !take_char(&text, '-') || !take_digits(&text, 2, &day) ||
-        !date_of_day(year, month, day, &days))
-        return false;
-    if (take_char(&text, 'T') || take_char(&text, ' '))
-        if (!take_time(&text, &seconds) || !take_zone(&text, &seconds_ahead))
-            return false;
-    // From whole seconds, so that one moment is one number in any zone.
-    date->as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY;
-    date->days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY;
-    return !text.length;
 }

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+enum { SECONDS_A_DAY = 86400 };
+
 typedef struct {
     int year, month, day; // the last two from 1
     int weekday, yearday; // Monday is 1, and so is 1 January
@@ -23,3 +25,23 @@ typedef struct {
 
 // Reads the whole of 2024-01-31, perhaps with T or a blank and 18:30[:00[.5]][Z|+02[:00]] after it.
 bool date_read_iso(Text text, IsoDate *date);
+
+// Which comes first in 01/02/2024. The two orders are numbered as in DATE_ORDERS.
+typedef enum { ORDER_UNKNOWN, DAY_FIRST, MONTH_FIRST } DateOrder;
+#define DATE_ORDERS "dmy|mdy"
+
+// Reads the whole of a date in any spelling that we know, perhaps with a time and a zone.
+// Without an order, it reads only what has one meaning.
+bool date_read(Text text, DateOrder order, IsoDate *date);
+
+// Whether it is a date in one order or the other.
+bool date_is_spelt(Text text);
+
+// Whether its spelling is one that both orders share.
+bool date_is_reversible(Text text);
+
+// The order that the text proves, as 31/12/2024 does; or ORDER_UNKNOWN.
+DateOrder date_order_shown(Text text);
+
+// Reads the whole of 18:05[:30[.5]], 6:05 PM or 18.05.30, as a fraction of a day.
+bool time_of_day_read(Text text, double *days);

@@ -9,7 +9,7 @@ static bool point_may_group(Text field)
     return field.length >= 5 && field.bytes[field.length - 4] == '.';
 }
 
-static CellKind number_kind(Text field)
+CellKind number_kind(Text field)
 {
     double value;
     bool point = number_read(field, '.', &value);

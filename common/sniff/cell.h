@@ -17,6 +17,7 @@ typedef enum {
 // In bytes: 17 digits with a three-byte blank between groups, a sign and a currency fit in this.
 enum { LONGEST_DRESSED_NUMBER = 48 };
 
+CellKind number_kind(Text field); // of bare figures; anything else is a word
 CellKind cell_kind(const MissingMarks *marks, Text field);
 
 static inline bool cell_is_number(CellKind kind)

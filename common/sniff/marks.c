@@ -89,10 +89,10 @@ void mark_rules_free(MarkRules *rules)
     free(rules->own);
 }
 
-const MissingMarks *marks_of_column(const MarkRules *rules, Text name)
+const MissingMarks *marks_of_column(const MarkRules *rules, const Column *column)
 {
     for (size_t i = 0; i < rules->count; i++)
-        if (name.length && text_equal_ignoring_case(rules->own[i].column, name))
+        if (column->name.length && column_answers_to(column, rules->own[i].column))
             return &rules->own[i].marks;
     return &rules->general;
 }

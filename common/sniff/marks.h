@@ -1,7 +1,7 @@
 // Which missing marks each column has: the defaults, and what the --na options say.
 #pragma once
 
-#include "csv/missing.h"
+#include "csv/column.h"
 #include "csv/options.h"
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 void mark_rules_init(MarkRules *rules, const TableOptions *options);
 void mark_rules_free(MarkRules *rules);
-const MissingMarks *marks_of_column(const MarkRules *rules, Text name);
+const MissingMarks *marks_of_column(const MarkRules *rules, const Column *column);
 
 // Whether a --na option has the word none for every column.
 bool na_option_clears_all(const char *option);

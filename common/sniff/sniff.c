@@ -4,6 +4,7 @@
 #include "csv/limits.h"
 #include "csv/record.h"
 #include "header/vocabulary.h"
+#include "sniff/column_units.h"
 #include "sniff/foreign.h"
 #include "sniff/header.h"
 #include "sniff/names.h"
@@ -59,7 +60,7 @@ static void remember_repeats(Sniffer *sniffer)
     }
     if (sniffer->options->names)
         for (size_t field = 0; field < dialect->width; field++)
-            repeats_join(&joined, dialect->columns[field].name);
+            repeats_join(&joined, dialect->columns[field].header);
     repeats_add(&dialect->repeats, &joined);
 }
 
@@ -117,7 +118,7 @@ static void give_columns_their_marks(const Sniffer *sniffer)
             has_recipe = true;
     for (size_t field = 0; field < dialect->width; field++) {
         Column *column = &dialect->columns[field];
-        column->marks = has_recipe ? &no_marks : marks_of_column(sniffer->rules, column->name);
+        column->marks = has_recipe ? &no_marks : marks_of_column(sniffer->rules, column);
     }
 }
 
@@ -140,6 +141,7 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
         return fail(error,
                     "%s: the table has more than the limit of 16,384 columns\nPick some with cut.",
                     dialect->name);
+    sniff_column_units(dialect, &sniffer->sample, &sniffer->heading, options);
     give_columns_their_marks(sniffer);
     sniff_types(dialect, &sniffer->sample, &sniffer->heading, sniffer->marks, options);
     remember_repeats(sniffer);

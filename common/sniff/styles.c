@@ -1,20 +1,12 @@
 #include "sniff/styles.h"
 
+#include <math.h>
+
 #include "base/memory.h"
+#include "csv/options.h"
 #include "number/number.h"
 #include "sniff/cell.h"
-
-#define TYPOGRAPHIC_MINUS "\u2212"
-
-// The length of the blank or apostrophe that starts the text, or 0.
-static size_t spacer_length(Text text)
-{
-    static const char *const spacers[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
-    for (size_t i = 0; i < COUNT_OF(spacers); i++)
-        if (text_starts(text, spacers[i]))
-            return strlen(spacers[i]);
-    return 0;
-}
+#include "sniff/figure.h"
 
 // 1 234,5 and 1'234.5: groups marked by something that is never a decimal mark.
 static bool read_spaced(Text cell, char point, double *value)
@@ -37,58 +29,193 @@ static bool read_spaced(Text cell, char point, double *value)
     return number_read_grouped((Text){marked, length}, point, value);
 }
 
-static bool read_figures(const Column *column, Text cell, char point, bool settled, double *value)
+static bool read_digits(const Column *column, const Figure *figure, char point, double *value)
 {
-    if (number_read(cell, point, value) || read_spaced(cell, point, value))
+    Text digits = figure->digits;
+    if (number_read(digits, point, value) || read_spaced(digits, point, value))
         return true;
-    if (!number_read_grouped(cell, point, value))
+    if (!number_read_grouped(digits, point, value))
         return false;
-    return settled || cell_kind(column->marks, cell) != CELL_EITHER;
+    // Prices are not given to three decimals, so $1,200 leaves no doubt.
+    return column->groups_thousands || figure->is_money || number_kind(digits) != CELL_EITHER;
 }
 
-static bool read_signed(const Column *column, Text cell, char point, bool settled, double *value)
+// 1 year is among 2 years; but m is not ms.
+static Text singular(Text unit)
 {
-    if (!text_starts(cell, TYPOGRAPHIC_MINUS))
-        return read_figures(column, cell, point, settled, value);
-    Text figures = text_after(cell, strlen(TYPOGRAPHIC_MINUS));
-    if (!figures.length || !is_digit(figures.bytes[0]))
+    const size_t shortest_plural = strlen("days");
+    if (unit.length >= shortest_plural && unit.bytes[unit.length - 1] == 's')
+        unit.length--;
+    return unit;
+}
+
+bool cell_units_agree(Text a, Text b)
+{
+    if (text_equal(singular(a), singular(b)))
+        return true;
+    return unit_is_known(a) && units_are_same(a, b);
+}
+
+static bool has_the_unit(const Column *column, const Figure *figure, double value)
+{
+    if (!figure->unit.length) {
+        if (figure->in_brackets)
+            return column->cell_unit != NULL;
+        // 0.5 among 12% may be a half. Zero and nulls are the same in any unit.
+        return !column->cell_unit || value == 0 || marks_have_number(column->marks, value);
+    }
+    const char *unit = column->cell_unit ? column->cell_unit : column->unit;
+    // A live stream may have shown no value, and then the model's unit is the one to expect.
+    if (!unit && column->shows_no_value)
+        unit = column->wanted_unit;
+    return unit && cell_units_agree(figure->unit, text_of(unit));
+}
+
+// Of a detection limit, it reads the limit.
+static bool read_figure(const Column *column, Text cell, char point, Figure *figure, double *value)
+{
+    if (!figure_split(cell, figure) || !read_digits(column, figure, point, value))
         return false;
-    if (!read_figures(column, figures, point, settled, value))
+    if (figure->is_negative)
+        *value = -*value;
+    return has_the_unit(column, figure, *value);
+}
+
+static bool read_date(const Column *column, Text cell, char point, double *value)
+{
+    (void)point;
+    IsoDate date;
+    if (!date_read(cell, column->date_order, &date))
         return false;
-    *value = -*value;
+    *value = date.days;
     return true;
 }
 
-static bool read_cautiously(const Column *column, Text cell, char point, double *value)
+static bool read_number(const Column *column, Text cell, char point, double *value)
 {
-    return read_signed(column, cell, point, false, value);
+    Figure figure;
+    if (!read_figure(column, cell, point, &figure, value))
+        return false;
+    if (!figure.bound)
+        return true;
+    if (column->censored == CENSORED_MISSING)
+        *value = NAN;
+    // Half of an upper limit would lie on the wrong side of it.
+    if (column->censored == CENSORED_HALF && figure.bound == '<' && *value > 0)
+        *value /= 2;
+    return column->censored != 0;
 }
 
-static bool read_grouped(const Column *column, Text cell, char point, double *value)
+static bool read_text(const Column *column, Text cell, char point, double *value)
 {
-    return read_signed(column, cell, point, true, value);
+    if (text_equal_ignoring_case(cell, text_of("true")))
+        *value = 1;
+    else if (text_equal_ignoring_case(cell, text_of("false")))
+        *value = 0;
+    else
+        return time_of_day_read(cell, value) || read_number(column, cell, point, value);
+    return true;
 }
 
-static const char *remedy_for(const Column *column, Text cell)
+static bool read_anything(const Column *column, Text cell, char point, double *value)
 {
-    switch (cell_kind(column->marks, cell)) {
-    case CELL_EITHER:
+    return read_date(column, cell, point, value) || read_text(column, cell, point, value);
+}
+
+static bool has_doubtful_point(const Column *column, Text cell)
+{
+    Figure figure;
+    if (!column->doubts_points || !figure_split(cell, &figure))
+        return false;
+    return text_has_any(figure.digits, ".") && number_kind(figure.digits) == CELL_EITHER &&
+           !is_missing(column->marks, cell, '.');
+}
+
+static bool has_doubtful_order(const Column *column, Text cell)
+{
+    return column->date_order == ORDER_UNKNOWN && date_is_spelt(cell);
+}
+
+static char *respell_number(const Column *column, Text cell, char point, char *out)
+{
+    Figure figure;
+    double value;
+    bool keeps_its_digits = !column->to_table_unit.changes;
+    if (keeps_its_digits && number_read(cell, point, &value))
+        return NULL;
+    if (is_missing(column->marks, cell, point) ||
+        !read_figure(column, cell, point, &figure, &value))
+        return NULL;
+    if (figure.bound)
+        *out++ = figure.bound;
+    if (!marks_have_number(column->marks, value))
+        value = unit_convert(column->to_table_unit, value);
+    return number_write(out, value);
+}
+
+static const char *remedy_for_date(const Column *column, Text cell)
+{
+    if (!date_is_spelt(cell))
+        return "Mend it or, if it marks a missing value, name it with --na. If the column holds "
+               "labels, use cat(COLUMN). --bad-rows skip leaves such rows out.";
+    if (column->date_order == ORDER_UNKNOWN)
+        return "The column's values do not tell the order of day and month. Say --dates dmy or "
+               "--dates mdy.";
+    if (column->date_order == DAY_FIRST)
+        return "The column is read with the day first. Use one order throughout, and name it: "
+               "--dates dmy or --dates mdy.";
+    return "The column is read with the month first. Use one order throughout, and name it: "
+           "--dates dmy or --dates mdy.";
+}
+
+// NULL where the cell is not much like a number.
+static const char *remedy_for_figure(const Column *column, Text cell)
+{
+    Figure figure;
+    double value;
+    if (!figure_split(cell, &figure))
+        return NULL;
+    if (figure.bound && !column->censored)
+        return "For a detection limit, say what to take: --censored limit, half or missing. If "
+               "the column holds labels, use cat(COLUMN).";
+    bool is_symbol = figure.is_money || text_is(figure.unit, "%");
+    bool is_unit = is_symbol || !figure.unit_touches || column->cell_unit || figure.in_brackets;
+    bool has_unit =
+        has_the_unit(column, &figure, number_read(figure.digits, '.', &value) ? value : 1);
+    if (!has_unit && is_unit)
+        return "Give every cell of the column the same unit, or none. If the column holds labels, "
+               "use cat(COLUMN).";
+    CellKind kind = has_unit ? number_kind(figure.digits) : CELL_WORD;
+    if (kind == CELL_EITHER)
         return "That mark could be a decimal one or a thousands one. Say which the decimal mark "
                "is: --decimal point or --decimal comma.";
-    case CELL_POINT:
-    case CELL_COMMA:
+    if (kind == CELL_POINT || kind == CELL_COMMA)
         return "Its decimal mark is not the one that the table is read with. Use one mark "
                "throughout, and name it: --decimal point or --decimal comma.";
-    case CELL_DRESSED:
-        return "Save the column as plain numbers, without units, signs of currency or percent, "
-               "brackets or blanks.";
-    default:
-        if (column->type == COLUMN_TEXT)
-            return "This column is text, so it can only be a category or be compared with = or !=, as in --where ok=True. Dates are text too.";
-        return "If it marks a missing value, name it with --na. If the column holds labels, use "
-               "cat(COLUMN). --bad-rows skip leaves such rows out.";
-    }
+    return NULL;
 }
 
-const CellStyle cautious_style = {read_cautiously, remedy_for};
-const CellStyle grouped_style = {read_grouped, remedy_for};
+static const char *remedy_for_number(const Column *column, Text cell)
+{
+    const char *remedy = remedy_for_figure(column, cell);
+    if (remedy)
+        return remedy;
+    if (column->shows_no_value && date_is_spelt(cell))
+        return remedy_for_date(column, cell);
+    return "If it marks a missing value, name it with --na. If the column holds labels, use "
+           "cat(COLUMN). --bad-rows skip leaves such rows out.";
+}
+
+static const char *remedy_for_text(const Column *column, Text cell)
+{
+    Figure figure;
+    if (figure_split(cell, &figure) && figure.bound && !column->censored)
+        return remedy_for_figure(column, cell);
+    return "This column is text, so it can only be a category or be compared with = or !=, as in "
+           "--where zone=A.";
+}
+
+const CellStyle number_style = {read_number, remedy_for_number, has_doubtful_point, respell_number};
+const CellStyle date_style = {read_date, remedy_for_date, has_doubtful_order, NULL};
+const CellStyle text_style = {read_text, remedy_for_text, NULL, NULL};
+const CellStyle open_style = {read_anything, remedy_for_number, has_doubtful_point, respell_number};

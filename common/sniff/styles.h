@@ -1,11 +1,18 @@
-// Reads numbers as people dress them. A new spelling is recognised in cell.c, chosen for a column
-// in types.c, and read here.
+// Reads cells that are wanted as numbers but are no plain ones. There is a style for each type.
 #pragma once
 
 #include "csv/column.h"
 
-// 1,234.5, 1 234 and a typographic minus; but not 1,234, which could be read two ways.
-extern const CellStyle cautious_style;
+// 1,234.5, 1 234, a typographic minus, a unit in each cell, and detection limits.
+extern const CellStyle number_style;
 
-// 1,234 as well, where the user or another cell has settled the decimal mark.
-extern const CellStyle grouped_style;
+extern const CellStyle date_style;
+
+// Truth values and times of day, which are labels unless arithmetic is done on them.
+extern const CellStyle text_style;
+
+// Any of these, for a column that has shown no value, as in a live stream.
+extern const CellStyle open_style;
+
+// Whether two cells of one column bear the same unit.
+bool cell_units_agree(Text a, Text b);

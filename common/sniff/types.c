@@ -1,136 +1,115 @@
 #include "sniff/types.h"
 
-#include "sniff/codes.h"
+#include "sniff/figure.h"
 #include "sniff/styles.h"
+#include "sniff/values.h"
 
-enum {
-    // Among fewer values, a true category may well have no level twice.
-    FEWEST_IDENTIFIERS = 51,
-    // Short of 100, since names and keys have a few duplicates.
-    IDENTIFIER_PERCENT_DISTINCT = 90,
-};
-
+// The cells that can be read only one way.
 typedef struct {
-    const Sample *sample;
-    const Heading *heading;
-    const MissingMarks *sample_marks;
-} TypeEvidence;
+    size_t points, commas;
+    size_t grouped_points, grouped_commas; // 1,234.5 and 1.234,5
+} MarkVotes;
 
-// By majority of the cells that can be read only one way.
-static char decimal_mark(const TypeEvidence *evidence, char separator, const TableOptions *options)
+static void vote_on_mark(MarkVotes *votes, Text cell, CellKind kind)
 {
-    const Sample *sample = evidence->sample;
-    size_t first_row = evidence->heading->data;
+    Figure figure;
+    if ((kind == CELL_WORD || kind == CELL_DRESSED) && figure_split(cell, &figure)) {
+        cell = figure.digits;
+        kind = number_kind(cell);
+        if (kind == CELL_WORD && text_has_any(cell, ",") && !text_has_any(cell, "."))
+            kind = cell_kind(&(MissingMarks){0}, cell) == CELL_DRESSED ? CELL_COMMA : CELL_WORD;
+    }
+    if (kind == CELL_POINT) {
+        votes->points++;
+        if (text_has_any(cell, ",") && text_has_any(cell, "."))
+            votes->grouped_points++;
+    } else if (kind == CELL_COMMA) {
+        votes->commas++;
+        if (text_has_any(cell, ".") && text_has_any(cell, ","))
+            votes->grouped_commas++;
+    }
+}
+
+static MarkVotes vote_on_marks(const Sample *sample, size_t first_row)
+{
+    MarkVotes votes = {0};
+    if (first_row >= sample->count)
+        return votes;
+    for (size_t i = sample->records[first_row].first; i < sample->cell_count; i++)
+        vote_on_mark(&votes, sample->cells[i], sample->kinds[i]);
+    return votes;
+}
+
+static char decimal_mark(const MarkVotes *votes, char separator, const TableOptions *options)
+{
     if (options->decimal)
         return options->decimal == DECIMAL_COMMA ? ',' : '.';
-    if (separator == ',' || first_row >= sample->count)
-        return '.';
-    size_t points = 0, commas = 0;
-    for (size_t i = sample->records[first_row].first; i < sample->cell_count; i++) {
-        if (sample->kinds[i] == CELL_POINT)
-            points++;
-        else if (sample->kinds[i] == CELL_COMMA)
-            commas++;
-    }
-    return commas > points ? ',' : '.';
+    return separator != ',' && votes->commas > votes->points ? ',' : '.';
 }
 
-// One 1,234.5 shows what 1,234 means.
-static bool shows_grouping(const Sample *sample, char point)
+static void set_marks(Dialect *dialect, const MarkVotes *votes, const TableOptions *options)
 {
-    CellKind settled = point == '.' ? CELL_POINT : CELL_COMMA;
-    for (size_t i = 0; i < sample->cell_count; i++)
-        if (sample->kinds[i] == settled && text_has_any(sample->cells[i], ",") &&
-            text_has_any(sample->cells[i], "."))
-            return true;
-    return false;
-}
-
-static const CellStyle *choose_style(const Sample *sample, char point, const TableOptions *options)
-{
-    if (options->design)
-        return &plain_style;
-    if (options->decimal || shows_grouping(sample, point))
-        return &grouped_style;
-    return &cautious_style;
-}
-
-// A column with marks of its own may see a cell otherwise than the sample did.
-static CellKind kind_in_column(const TypeEvidence *evidence, size_t record, size_t field,
-                               const Column *column)
-{
-    if (column->marks == evidence->sample_marks)
-        return sample_kind(evidence->sample, record, field);
-    return cell_kind(column->marks, sample_cell(evidence->sample, record, field));
-}
-
-// Distinct values are counted, so that no run of one stray word outvotes the numbers.
-typedef struct {
-    Names words, numbers;
-    size_t cells; // that went into either
-} DistinctValues;
-
-static void collect_words(DistinctValues *values, const TypeEvidence *evidence, size_t field,
-                          const Column *column)
-{
-    bool has_header = evidence->heading->header != NO_RECORD;
-    for (size_t record = evidence->heading->data; record < evidence->sample->count; record++) {
-        if (kind_in_column(evidence, record, field, column) != CELL_WORD)
-            continue;
-        Text cell = sample_cell(evidence->sample, record, field);
-        if (has_header && text_equal(cell, column->name))
-            continue; // the header again
-        names_add(&values->words, cell);
-        values->cells++;
+    dialect->point = decimal_mark(votes, dialect->separator, options);
+    // One 1,234.5 shows what 1,234 means.
+    size_t grouped = dialect->point == '.' ? votes->grouped_points : votes->grouped_commas;
+    bool groups_thousands = options->decimal || grouped;
+    // Semicolons are the custom where the point groups thousands.
+    bool may_be_european = dialect->point == ',' || (dialect->separator == ';' && !votes->points);
+    for (size_t field = 0; field < dialect->width; field++) {
+        Column *column = &dialect->columns[field];
+        column->groups_thousands = groups_thousands;
+        column->doubts_points = may_be_european && !groups_thousands;
     }
 }
 
-// Stops once they match the words, for that settles the type.
-static void collect_numbers(DistinctValues *values, const TypeEvidence *evidence, size_t field,
-                            const Column *column)
+// Most columns are plain numbers, which the sample's kinds show without a vote.
+static bool has_only_plain_numbers(const Sample *sample, size_t first_row, size_t field)
 {
-    for (size_t record = evidence->heading->data; record < evidence->sample->count; record++) {
-        if (values->numbers.count >= values->words.count)
-            return;
-        if (cell_is_number(kind_in_column(evidence, record, field, column))) {
-            names_add(&values->numbers, sample_cell(evidence->sample, record, field));
-            values->cells++;
-        }
+    bool has_number = false;
+    for (size_t record = first_row; record < sample->count; record++) {
+        CellKind kind = sample_kind(sample, record, field);
+        if (kind == CELL_WORD || kind == CELL_DRESSED)
+            return false;
+        if (kind != CELL_MISSING)
+            has_number = true;
     }
+    return has_number;
 }
 
-static void describe_text(Column *column, const DistinctValues *values)
+static void type_by_vote(Column *column, const Sample *sample, size_t first_row, size_t field,
+                         char point)
 {
-    size_t distinct = values->words.count + values->numbers.count;
-    column->is_identifier = values->cells >= FEWEST_IDENTIFIERS &&
-                            100 * distinct >= IDENTIFIER_PERCENT_DISTINCT * values->cells;
-    column->is_one_word = distinct == 1;
-    column->doubtful_mark = mark_like_labels(&values->words, column->marks);
-}
-
-static void decide_type(Column *column, const TypeEvidence *evidence, size_t field)
-{
-    DistinctValues values = {0};
-    collect_words(&values, evidence, field, column);
-    collect_numbers(&values, evidence, field, column);
-    column->type = values.words.count > values.numbers.count ? COLUMN_TEXT : COLUMN_NUMBER;
-    if (column->type == COLUMN_TEXT)
-        describe_text(column, &values);
-    names_free(&values.words);
-    names_free(&values.numbers);
+    ColumnValues values = {0};
+    for (size_t record = first_row; record < sample->count; record++)
+        column_values_add(&values, column, sample_cell(sample, record, field), point);
+    if (values.cells) {
+        decide_type(column, &values);
+    } else {
+        column->style = &open_style;
+        column->shows_no_value = column->is_unsettled = true;
+    }
+    names_free(&values.distinct);
 }
 
 void sniff_types(Dialect *dialect, const Sample *sample, const Heading *heading,
                  const MissingMarks *sample_marks, const TableOptions *options)
 {
-    const TypeEvidence evidence = {sample, heading, sample_marks};
-    dialect->point = decimal_mark(&evidence, dialect->separator, options);
-    const CellStyle *style = choose_style(sample, dialect->point, options);
+    if (options->design) {
+        dialect->point = '.';
+        for (size_t field = 0; field < dialect->width; field++)
+            dialect->columns[field].style = &plain_style;
+        return;
+    }
+    MarkVotes votes = vote_on_marks(sample, heading->data);
+    set_marks(dialect, &votes, options);
     for (size_t field = 0; field < dialect->width; field++) {
         Column *column = &dialect->columns[field];
-        decide_type(column, &evidence, field);
-        column->style = style;
-        if (heading->units != NO_RECORD)
-            column->unit = text_copy(sample_cell(sample, heading->units, field));
+        column->censored = options->censored;
+        column->date_order = (DateOrder)options->dates;
+        // A column with marks of its own may see a cell otherwise than the sample did.
+        if (column->marks == sample_marks && has_only_plain_numbers(sample, heading->data, field))
+            column_set_type(column, COLUMN_NUMBER);
+        else
+            type_by_vote(column, sample, heading->data, field, dialect->point);
     }
 }

@@ -12,7 +12,7 @@ Text lookup_key(const Column *column)
 
 void lookup_index(Names *names, NameUse **uses, const Dialect *dialect)
 {
-    *uses = NEW(NameUse, dialect->width);
+    *uses = NEW(NameUse, 2 * dialect->width);
     for (size_t column = 0; column < dialect->width; column++) {
         size_t known = names->count, name = names_add(names, lookup_key(&dialect->columns[column]));
         if (name == known)
@@ -20,14 +20,21 @@ void lookup_index(Names *names, NameUse **uses, const Dialect *dialect)
         else
             (*uses)[name].twice = true;
     }
+    for (size_t column = 0; column < dialect->width; column++) {
+        const Column *own = &dialect->columns[column];
+        if (!own->unit)
+            continue;
+        size_t known = names->count;
+        if (names_add(names, own->whole_name) == known)
+            (*uses)[known].column = column;
+    }
 }
 
 static char *folded(Text name)
 {
     utf8proc_uint8_t *result = NULL;
     utf8proc_map((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &result,
-                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
-                     UTF8PROC_IGNORE);
+                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
     return result ? (char *)result : text_copy(name);
 }
 
@@ -88,6 +95,7 @@ bool table_use(Table *table, size_t column, Error *error)
 {
     Text name = lookup_key(&table->columns[column]);
     table->used[column] = true;
+    table_column_type(table, column);
     return !table->name_uses[names_find(&table->names, name)].twice ||
            fail_on_twin(table->name, name, error);
 }

@@ -6,7 +6,8 @@
 // What a column is found by: the bias is one column, whatever recipe it carries.
 Text lookup_key(const Column *column);
 
-// The keys of a file's columns, and in step with them, where each is used.
+// The keys of a file's columns, then the whole names of those with units; and in step
+// with them, where each is used.
 void lookup_index(Names *names, NameUse **uses, const Dialect *dialect);
 
 // The number of the name, or else of the only one that differs just in case; or NOT_FOUND.

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "table/lookup.h"
+#include "table/settle.h"
 
 static bool has_same_columns(const Table *table, const Dialect *dialect)
 {
@@ -54,30 +55,54 @@ static bool match_by_name(const Table *table, TableFile *file, Error *error)
     return ok;
 }
 
-static bool units_differ(const char *one, const char *other)
+// The first file that states the column's unit, which may be this one; or NULL.
+static const TableFile *file_with_unit(const Table *table, size_t column)
 {
-    bool both_known = one && *one && other && *other;
-    return both_known && strcasecmp(one, other) != 0;
-}
-
-static bool check_units(const Table *table, const TableFile *file, Error *error)
-{
-    if (context_trusts(table->context, GUARD_UNITS))
-        return true;
-    for (size_t column = 0; column < table->width; column++) {
-        const char *first = table->columns[column].unit;
-        const char *own = file->dialect.columns[file->field_of[column]].unit;
-        if (table->used[column] && units_differ(first, own))
-            return fail(error,
-                        "%s: %s is in %s here, but in %s in %s\n"
-                        "Convert one of the files, or say --trust=units if the units are the same.",
-                        file->dialect.name, SHOWN(table->columns[column].name), SHOWN_STRING(own),
-                        SHOWN_STRING(first), table->name);
+    for (size_t i = 0; i < table->file_count; i++) {
+        const TableFile *file = table->files[i];
+        if (file->dialect.columns[file->field_of[column]].unit)
+            return file;
     }
-    return true;
+    return NULL;
 }
 
-bool match_file(const Table *table, TableFile *file, Error *error)
+static bool find_conversions(const Table *table, size_t column, const TableFile *file, Error *error)
+{
+    Column *own = &file->dialect.columns[file->field_of[column]];
+    if (!own->unit || own->type != COLUMN_NUMBER)
+        return true;
+    const TableFile *first = file_with_unit(table, column);
+    const char *unit = first->dialect.columns[first->field_of[column]].unit;
+    bool ok = units_reconcile(own->name, text_of(own->unit), text_of(unit), first->dialect.name,
+                              table->context, &own->to_table_unit, error);
+    own->to_wanted_unit = own->to_table_unit;
+    const Column *wanting = &table->columns[column];
+    if (ok && wanting->wanted_unit)
+        ok = units_reconcile(own->name, text_of(own->unit), text_of(wanting->wanted_unit),
+                             wanting->wanted_by, table->context, &own->to_wanted_unit, error);
+    if (!ok)
+        error_prefix(error, "%s: ", file->dialect.name);
+    return ok;
+}
+
+bool table_want_unit(Table *table, size_t column, const char *unit, const char *whose, Error *error)
+{
+    Column *own = &table->files[0]->dialect.columns[column];
+    table_column_type(table, column);
+    own->wanted_unit = unit;
+    own->wanted_by = whose;
+    return find_conversions(table, column, table->files[0], error);
+}
+
+void count_respelt_columns(TableFile *file)
+{
+    file->respelt_columns = 0;
+    for (size_t field = 0; field < file->dialect.width; field++)
+        if (column_is_respelt(&file->dialect.columns[field]))
+            file->respelt_columns++;
+}
+
+bool match_file(Table *table, TableFile *file, Error *error)
 {
     file->field_of = NEW(size_t, table->width);
     for (size_t column = 0; column < table->width; column++)
@@ -87,5 +112,13 @@ bool match_file(const Table *table, TableFile *file, Error *error)
     file->marks_of = NEW(const MissingMarks *, table->width);
     for (size_t column = 0; column < table->width; column++)
         file->marks_of[column] = file->dialect.columns[file->field_of[column]].marks;
-    return check_units(table, file, error);
+    for (size_t column = 0; column < table->width; column++) {
+        if (!table->used[column])
+            continue;
+        settle_later_column(table, column, file);
+        if (!find_conversions(table, column, file, error))
+            return false;
+    }
+    count_respelt_columns(file);
+    return true;
 }

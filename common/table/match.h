@@ -3,5 +3,7 @@
 
 #include "table/table.h"
 
-// Fills `field_of` and `marks_of`.
-bool match_file(const Table *table, TableFile *file, Error *error);
+// Fills `field_of` and `marks_of`, and has the file's columns read as the table's are.
+bool match_file(Table *table, TableFile *file, Error *error);
+
+void count_respelt_columns(TableFile *file);

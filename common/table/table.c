@@ -33,7 +33,7 @@ static bool open_next_file(Table *table, Error *error)
 static bool has_column_in_any_case(const Table *table, Text name)
 {
     for (size_t column = 0; column < table->width; column++)
-        if (text_equal_ignoring_case(name, table->columns[column].name))
+        if (column_answers_to(&table->columns[column], name))
             return true;
     return false;
 }

@@ -22,8 +22,9 @@ typedef struct {
     const char *name; // the first file's
     const Column *columns;
     size_t width;
-    bool *used;      // later files must have these columns
-    bool passes_all; // every column is written out, so later files may have no others
+    bool *used;         // later files must have these columns
+    bool passes_all;    // every column is written out, so later files may have no others
+    bool is_read_ahead; // as far as it can be, for the columns that are still unsettled
     Names names;
     NameUse *name_uses;
     size_t rows; // read and not dropped, once the table has been run through
@@ -40,6 +41,17 @@ size_t table_column_like(const Table *table, Text name);  // or else in another 
 // Finds a column, as table_column_like does, and marks it as used.
 bool table_find(Table *table, Text name, size_t *column, Error *error);
 bool table_use(Table *table, size_t column, Error *error);
+
+// The column's type, for which the table is read ahead if its first rows do not tell. Using a
+// column settles it likewise. Only before the run.
+ColumnType table_column_type(Table *table, size_t column);
+
+// Has the column's numbers read in `unit`, from every file; rows are still passed on in the
+// table's own. `whose` is such as "the model", for the refusal. The table borrows both strings.
+// Only before the run.
+bool table_want_unit(Table *table, size_t column, const char *unit, const char *whose,
+                     Error *error);
+
 void table_pass_all(Table *table);
 
 // Once only, for the input may be a pipe.

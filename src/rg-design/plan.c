@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "csv/write.h"
+#include "table/reading.h"
 
 enum { HIGHEST_DEGREE = 64 };
 
@@ -321,6 +322,7 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     for (size_t i = 0; i < marks->count; i++)
         if (*marks->items[i])
             recipe_add(&plan->recipe, RECIPE_NA, text_of(marks->items[i]));
+    table_record_reading(plan->program.table, &plan->recipe);
 }
 
 bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *error)

@@ -3,7 +3,9 @@
 #include "cli/predict_options.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "csv/write.h"
 #include "outputs.h"
+#include "table/reading.h"
 
 enum { UNSEEN_FAIL = 1, UNSEEN_MISSING };
 
@@ -44,6 +46,7 @@ static void predict_block(void *context, void *state, Block *block)
     const Job *job = context;
     const Model *model = job->inputs.model;
     Worker *worker = state;
+    block_check_passable(block);
     inputs_read(&job->inputs, &worker->input, block);
     predictor_run(&job->predictor, model, &worker->input.rows, &worker->predicted);
     if (job->predictor.settings.outside == OUTSIDE_FAIL && worker->predicted.outside) {
@@ -166,6 +169,7 @@ static TableOptions table_options_for(const Model *model, const TableOptions *ty
             recorded.count = 0;
     TableOptions options = *typed;
     options.live = true;
+    options_replay_reading(&options, &model->design->recipe);
     options.recorded_marks = recorded.count;
     options.missing_marks = (Strings){0};
     for (size_t i = 0; i < recorded.count; i++)

@@ -161,7 +161,7 @@ static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *
                          SHOWN(name));
             continue;
         }
-        buffer_put_cell(header, name);
+        buffer_put_cell(header, table->columns[column].whole_name);
         pass_column(outputs, column);
     }
 }

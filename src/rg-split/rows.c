@@ -51,6 +51,7 @@ static void read_block(void *context, void *state, Block *block)
     Worker *worker = state;
     ColumnRun all = {0, rows->program.table->width};
     bool verbatim = run_is_verbatim(block, all);
+    block_check_passable(block);
     frame_run(&worker->frame, &rows->program, block);
     Chunk chunk = start_chunk(&worker->chunk, block);
     read_keys(rows, worker, block, chunk.keys);

@@ -1,0 +1,330 @@
+// The spellings of dates. A new one is a function like take_named_month, called from take_date.
+// strptime would take 31 February, follow the locale, and cost more than the rest of the row.
+#include "base/memory.h"
+#include "number/date.h"
+
+// Each take_ function takes what it has read off the front of `rest`.
+
+static inline bool take_char(Text *rest, char c)
+{
+    if (!rest->length || rest->bytes[0] != c)
+        return false;
+    *rest = text_after(*rest, 1);
+    return true;
+}
+
+static inline bool take_digits(Text *rest, size_t count, int *value)
+{
+    if (rest->length < count)
+        return false;
+    *value = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_digit(rest->bytes[i]))
+            return false;
+        *value = 10 * *value + (rest->bytes[i] - '0');
+    }
+    *rest = text_after(*rest, count);
+    return true;
+}
+
+static inline bool take_one_or_two_digits(Text *rest, int *value)
+{
+    return take_digits(rest, 2, value) || take_digits(rest, 1, value);
+}
+
+static bool take_word(Text *rest, const char *word)
+{
+    size_t length = strlen(word);
+    if (rest->length < length ||
+        !text_equal_ignoring_case((Text){rest->bytes, length}, text_of(word)))
+        return false;
+    *rest = text_after(*rest, length);
+    return true;
+}
+
+static inline bool take_fraction(Text *rest, double *fraction)
+{
+    // Whole numbers until the one division, so that .3 is the double nearest to it.
+    double digits = 0, scale = 1;
+    const double finest = 1e15; // further digits are beyond a double
+    int digit;
+    while (take_digits(rest, 1, &digit)) {
+        if (scale < finest) {
+            digits = 10 * digits + digit;
+            scale *= 10;
+        }
+    }
+    *fraction = digits / scale;
+    return scale > 1;
+}
+
+// Leaves the hour as it is where neither AM nor PM follows.
+static bool take_half_of_day(Text *rest, int *hour)
+{
+    Text after = *rest;
+    take_char(&after, ' ');
+    bool is_pm = take_word(&after, "pm");
+    if (!is_pm && !take_word(&after, "am"))
+        return true;
+    if (*hour > 12)
+        return false;
+    *hour = *hour % 12 + (is_pm ? 12 : 0);
+    *rest = after;
+    return true;
+}
+
+static inline bool take_time(Text *rest, double *seconds)
+{
+    int hour, minute, second = 0;
+    double fraction = 0;
+    if (!take_one_or_two_digits(rest, &hour))
+        return false;
+    char mark = rest->length && rest->bytes[0] == '.' ? '.' : ':';
+    if (!take_char(rest, mark) || !take_digits(rest, 2, &minute))
+        return false;
+    if (take_char(rest, mark)) {
+        if (!take_digits(rest, 2, &second))
+            return false;
+        if ((take_char(rest, '.') || take_char(rest, ',')) && !take_fraction(rest, &fraction))
+            return false;
+    } else if (mark == '.') {
+        return false; // 18.05 is a number
+    }
+    if (rest->length >= strlen("pm") && !take_half_of_day(rest, &hour))
+        return false;
+    *seconds = 3600 * hour + 60 * minute + second + fraction;
+    return minute < 60 && second <= 60 && *seconds <= SECONDS_A_DAY;
+}
+
+static inline bool take_zone(Text *rest, int *seconds_ahead)
+{
+    *seconds_ahead = 0;
+    if (!rest->length || take_char(rest, 'Z'))
+        return true;
+    take_char(rest, ' ');
+    bool is_behind = take_char(rest, '-');
+    if (!is_behind && !take_char(rest, '+'))
+        return take_word(rest, "UTC") || take_word(rest, "GMT");
+    int hours, minutes = 0;
+    if (!take_digits(rest, 2, &hours))
+        return false;
+    if ((take_char(rest, ':') || rest->length) && !take_digits(rest, 2, &minutes))
+        return false;
+    *seconds_ahead = (is_behind ? -60 : 60) * (60 * hours + minutes);
+    return hours < 24 && minutes < 60;
+}
+
+// All that follows the day.
+static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
+{
+    double seconds = 0;
+    int seconds_ahead = 0;
+    if (rest.length) {
+        take_char(&rest, ',');
+        if (!take_char(&rest, 'T') && !take_char(&rest, ' '))
+            return false;
+        if (!take_time(&rest, &seconds) || !take_zone(&rest, &seconds_ahead))
+            return false;
+    }
+    // From whole seconds, so that one moment is one number in any zone.
+    date->as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY;
+    date->days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY;
+    return !rest.length;
+}
+
+// A day as it is written. Where `is_reversible`, its day and month may be the other way round.
+typedef struct {
+    int year, month, day;
+    bool is_reversible, has_short_year;
+} WrittenDay;
+
+static inline bool take_iso_day(Text *rest, WrittenDay *day)
+{
+    return take_digits(rest, 4, &day->year) && take_char(rest, '-') &&
+           take_digits(rest, 2, &day->month) && take_char(rest, '-') &&
+           take_digits(rest, 2, &day->day);
+}
+
+static bool take_mark(Text *rest, char *mark)
+{
+    if (!rest->length)
+        return false;
+    *mark = rest->bytes[0];
+    return take_char(rest, '/') || take_char(rest, '.') || take_char(rest, '-');
+}
+
+// Two digits are a year from 1969 to 2068, as in POSIX.
+static bool take_year(Text *rest, WrittenDay *day)
+{
+    if (take_digits(rest, 4, &day->year))
+        return true;
+    if (!take_digits(rest, 2, &day->year))
+        return false;
+    day->year += day->year >= 69 ? 1900 : 2000;
+    day->has_short_year = true;
+    return true;
+}
+
+// 2024/1/31. No instrument or diary is older than the year 1000, but many a code is 0012.3.4.
+static bool take_year_first(Text *rest, WrittenDay *day)
+{
+    char mark;
+    if (!take_digits(rest, 4, &day->year) || day->year < 1000 || !take_mark(rest, &mark))
+        return false;
+    return take_one_or_two_digits(rest, &day->month) && take_char(rest, mark) &&
+           take_one_or_two_digits(rest, &day->day);
+}
+
+// 31/12/2024, 12/31/24 and 31.12.2024.
+static bool take_year_last(Text *rest, WrittenDay *day)
+{
+    size_t length = rest->length;
+    char mark;
+    if (!take_one_or_two_digits(rest, &day->day) || !take_mark(rest, &mark))
+        return false;
+    if (!take_one_or_two_digits(rest, &day->month) || !take_char(rest, mark) ||
+        !take_year(rest, day))
+        return false;
+    day->is_reversible = true;
+    // 1.2.10 is a version, and 1-2-10 a code.
+    return mark == '/' || !day->has_short_year || length - rest->length == strlen("01.02.10");
+}
+
+static bool take_month_name(Text *rest, int *month)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    const size_t shortest = 3;
+    char letters[sizeof "september"];
+    size_t length = 0;
+    while (length < smaller(rest->length, sizeof letters - 1)) {
+        char small = (char)(rest->bytes[length] | 0x20);
+        if (small < 'a' || small > 'z')
+            break;
+        letters[length++] = small;
+    }
+    if (length < shortest)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i][0] == letters[0] && strncmp(names[i], letters, length) == 0) {
+            *month = (int)i + 1;
+            *rest = text_after(*rest, length);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void take_punctuation(Text *rest)
+{
+    if (!take_char(rest, '-') && !take_char(rest, '/')) {
+        take_char(rest, '.');
+        take_char(rest, ',');
+        take_char(rest, ' ');
+    }
+}
+
+// 31-Dec-2024, 31 December 2024, 31DEC24 and Dec 31, 2024.
+static bool take_named_month(Text *rest, WrittenDay *day)
+{
+    bool day_leads = take_one_or_two_digits(rest, &day->day);
+    if (day_leads)
+        take_punctuation(rest);
+    if (!take_month_name(rest, &day->month))
+        return false;
+    take_punctuation(rest);
+    if (!day_leads) {
+        if (!take_one_or_two_digits(rest, &day->day))
+            return false;
+        if (rest->length && is_digit(rest->bytes[0]))
+            return false; // Dec 2024 has no day
+        take_punctuation(rest);
+    }
+    return take_year(rest, day);
+}
+
+static bool take_date(Text *rest, WrittenDay *day)
+{
+    static bool (*const spellings[])(Text *, WrittenDay *) = {take_year_last, take_year_first,
+                                                              take_named_month};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        Text after = *rest;
+        *day = (WrittenDay){0};
+        if (spellings[i](&after, day)) {
+            *rest = after;
+            return true;
+        }
+    }
+    return false;
+}
+
+static DateOrder order_shown(WrittenDay day)
+{
+    if (!day.is_reversible)
+        return ORDER_UNKNOWN;
+    if (day.month > 12)
+        return MONTH_FIRST;
+    // 24/12/31 may have its year first, unless the last number can be no day.
+    bool year_may_lead = day.has_short_year && day.year % 100 >= 1 && day.year % 100 <= 31;
+    return day.day > 12 && !year_may_lead ? DAY_FIRST : ORDER_UNKNOWN;
+}
+
+bool date_read_iso(Text text, IsoDate *date)
+{
+    WrittenDay day;
+    double days;
+    return take_iso_day(&text, &day) && date_of_day(day.year, day.month, day.day, &days) &&
+           read_time_and_zone(text, days, date);
+}
+
+bool date_read(Text text, DateOrder order, IsoDate *date)
+{
+    if (date_read_iso(text, date))
+        return true;
+    WrittenDay day;
+    if (!take_date(&text, &day))
+        return false;
+    if (order == ORDER_UNKNOWN)
+        order = order_shown(day);
+    bool order_matters = day.is_reversible && (day.day != day.month || day.has_short_year);
+    if (order_matters && order == ORDER_UNKNOWN)
+        return false;
+    if (order_matters && order == MONTH_FIRST)
+        day = (WrittenDay){.year = day.year, .month = day.day, .day = day.month};
+    double days;
+    return date_of_day(day.year, day.month, day.day, &days) && read_time_and_zone(text, days, date);
+}
+
+bool date_is_spelt(Text text)
+{
+    IsoDate date;
+    return date_read(text, DAY_FIRST, &date) || date_read(text, MONTH_FIRST, &date);
+}
+
+DateOrder date_order_shown(Text text)
+{
+    Text rest = text;
+    WrittenDay day;
+    if (!take_date(&rest, &day))
+        return ORDER_UNKNOWN;
+    DateOrder order = order_shown(day);
+    if (order == ORDER_UNKNOWN || !date_read(text, order, &(IsoDate){0}))
+        return ORDER_UNKNOWN;
+    return order;
+}
+
+bool time_of_day_read(Text text, double *days)
+{
+    double seconds;
+    if (!take_time(&text, &seconds) || text.length)
+        return false;
+    *days = seconds / SECONDS_A_DAY;
+    return true;
+}
+
+bool date_is_reversible(Text text)
+{
+    WrittenDay day;
+    return take_date(&text, &day) && day.is_reversible;
+}

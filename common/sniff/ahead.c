@@ -1,0 +1,142 @@
+#include "sniff/ahead.h"
+
+#include "base/memory.h"
+#include "csv/block.h"
+#include "csv/limits.h"
+#include "number/number.h"
+#include "sniff/opening.h"
+#include "sniff/values.h"
+
+enum {
+    WINDOW = 256 << 10,
+    ENOUGH_VALUES = 100, // that a few stray words among them do not win the vote
+};
+
+typedef struct {
+    Dialect *dialect;
+    Source *source;
+    Buffer held;
+    size_t seen; // of the bytes that are held
+    Block block;
+    ColumnValues *values; // of each column that has shown none before
+} Lookout;
+
+// False if no more is to be had.
+static bool hold_more(Lookout *lookout, size_t wanted, bool live)
+{
+    Error ignored;
+    while (lookout->held.length < wanted) {
+        if (source_at_end(lookout->source) || (live && source_is_idle(lookout->source, 0)))
+            return false;
+        if (!source_read(lookout->source, &lookout->held, wanted - lookout->held.length, &ignored))
+            return false;
+    }
+    return true;
+}
+
+static size_t length_of_whole_records(Text text, char separator)
+{
+    if (!text_has_any(text, "\"")) {
+        while (text.length && !is_break(text.bytes[text.length - 1]))
+            text.length--;
+        return text.length;
+    }
+    size_t length = 0;
+    while (length < text.length) {
+        RecordSpan span = record_find(text_after(text, length), separator);
+        if (!record_has_ended(span))
+            break;
+        length += span.length + 1;
+    }
+    return length;
+}
+
+// Splitting rewrites the text, so the block gets a copy.
+static void split_unseen(Lookout *lookout)
+{
+    Block *block = &lookout->block;
+    Text unseen = text_after(buffer_text(&lookout->held), lookout->seen);
+    block->storage.length = 0;
+    memset(buffer_reserve(&block->storage, 2 * TEXT_MARGIN + unseen.length + 1), 0,
+           2 * TEXT_MARGIN + unseen.length + 1);
+    block->text = memcpy(block->storage.bytes + TEXT_MARGIN, unseen.bytes, unseen.length);
+    size_t length = unseen.length;
+    if (source_at_end(lookout->source))
+        block->text[length++] = '\n';
+    block->size = length_of_whole_records((Text){block->text, length}, lookout->dialect->separator);
+    block->fault.found = false;
+    block_split(block);
+    lookout->seen += smaller(block->size, unseen.length);
+}
+
+static void seek_order(Column *column, const Block *block, size_t field)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        column->date_order = date_order_shown(block_field_at(block, row * block->stride + field));
+        if (column->date_order != ORDER_UNKNOWN) {
+            column->is_unsettled = false;
+            return;
+        }
+    }
+}
+
+// A plain number ends the search, for sparse measurements are common and must cost little.
+static void seek_type(Column *column, ColumnValues *values, const Block *block, size_t field)
+{
+    char point = block->file->dialect.point;
+    for (size_t row = 0; row < block->rows && values->cells < SAMPLE_RECORDS; row++)
+        column_values_add(values, column, block_field_at(block, row * block->stride + field),
+                          point);
+    if (!values->cells)
+        return;
+    if (values->cells >= ENOUGH_VALUES ||
+        number_read(names_text(&values->distinct, 0), point, &(double){0}))
+        decide_type(column, values);
+}
+
+static void look_at_block(Lookout *lookout)
+{
+    for (size_t field = 0; field < lookout->dialect->width; field++) {
+        Column *column = &lookout->dialect->columns[field];
+        if (column->is_unsettled && column->shows_no_value)
+            seek_type(column, &lookout->values[field], &lookout->block, field);
+        if (column->is_unsettled && column->type == COLUMN_DATE)
+            seek_order(column, &lookout->block, field);
+    }
+}
+
+// The source takes back only the bytes that it gave last, so first it gives all that it holds.
+static void give_back(Lookout *lookout)
+{
+    Source *source = lookout->source;
+    hold_more(lookout, lookout->held.length + source->returned.length - source->returned_at, false);
+    source_unread(source, buffer_text(&lookout->held));
+}
+
+void read_ahead(Dialect *dialect, size_t field, Source *source, const TableOptions *options,
+                size_t *budget)
+{
+    TableOptions lenient = *options;
+    lenient.bad_rows = BAD_ROWS_SKIP;
+    TableFile file = {.dialect = *dialect, .options = &lenient};
+    Lookout lookout = {dialect, source, .block = {.file = &file},
+                       .values = NEW(ColumnValues, dialect->width)};
+    bool goes_on = true;
+    while (goes_on && dialect->columns[field].is_unsettled) {
+        goes_on = hold_more(&lookout, lookout.held.length + WINDOW, options->live);
+        split_unseen(&lookout);
+        look_at_block(&lookout);
+        if (lookout.held.length >= *budget || lookout.held.length - lookout.seen > LONGEST_RECORD)
+            goes_on = false;
+    }
+    for (size_t i = 0; i < dialect->width; i++) {
+        if (!goes_on && dialect->columns[i].shows_no_value && lookout.values[i].cells)
+            decide_type(&dialect->columns[i], &lookout.values[i]);
+        names_free(&lookout.values[i].distinct);
+    }
+    *budget -= smaller(*budget, lookout.held.length);
+    give_back(&lookout);
+    free(lookout.values);
+    block_free(&lookout.block);
+    buffer_free(&lookout.held);
+}
