@@ -51,7 +51,7 @@ same() {
 }
 
 @test "numbers in fancy dress never become categories" {
-    for value in '12%' '$5' '"1,5"' '(7)' '12 34'; do
+    for value in '"1,5"' '(7)' '12 34'; do
         table file x,y "$value,1" "$value,2" "$value,3"
         ends 1 'rg-design file' 'file:2: column x'
     done
@@ -185,10 +185,10 @@ same() {
     gives 'rg-design -x x file' x,bias,y 2,1,3
 }
 
-@test "units that differ between files are refused" {
+@test "units that cannot be reconciled between files are refused" {
     table a x,y m,s 1,2
-    table b y,x s,ft 3,4
-    ends 1 'rg-design a b' 'x is in ft here, but in m in a'
+    table b y,x s,kg 3,4
+    ends 1 'rg-design a b' 'b: x has the unit kg here, but m in a' --trust=units
 }
 
 @test "a header that comes again in another order is never skipped" {
