@@ -134,6 +134,16 @@ make_table() {
     gives "grep -v '^#' m | awk -F, 'NR > 1 && \$2 != 0 && \$2 * \$2 < 1e-12' | wc -l" 0
 }
 
+@test "of two levels the lasso leaves the lower at 0, in any order of the rows" {
+    table t g,y a,1 a,3 b,7 b,9
+    for order in cat tac; do
+        { head -1 t && tail -n +2 t | $order; } | rg-design | rg-linfit --l1 0.25 >m
+        assert_equal "$(cell m g=a estimate)" 0
+        near "$(cell m g=b estimate)" 5
+        near "$(cell m bias estimate)" 2.5
+    done
+}
+
 @test "a weak lasso on more columns than rows keeps fewer coefficients than rows" {
     awk 'function next_() { seed = seed * 16807 % 2147483647; return seed / 2147483647 }
         BEGIN {

@@ -27,13 +27,49 @@ void fit_free(Fit *fit)
     *fit = (Fit){0};
 }
 
+static int compare_doubles(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    if (a == b)
+        return 0;
+    return a < b ? -1 : 1;
+}
+
+// What is taken from all of a category's levels and given to the bias changes no prediction, and
+// the lasso's penalty is least where 0 is their median. An even number of levels has many medians,
+// of which rounding would pick one: so take the lowest.
+static void zero_median_level(Fit *fit, const Factor *factor)
+{
+    double *values = NEW(double, factor->levels);
+    size_t count = 0;
+    for (size_t level = 0; level < factor->levels; level++)
+        if (fit->status[factor->column[level]] == COEFFICIENT_ESTIMATED)
+            values[count++] = fit->estimate[factor->column[level]];
+    qsort(values, count, sizeof *values, compare_doubles);
+    double median = count ? values[(count - 1) / 2] : 0;
+    free(values);
+
+    for (size_t level = 0; level < factor->levels; level++)
+        if (fit->status[factor->column[level]] == COEFFICIENT_ESTIMATED)
+            fit->estimate[factor->column[level]] -= median;
+    fit->estimate[BIAS_COLUMN] += median;
+}
+
 void fit_set_estimates(Fit *fit, const Problem *problem, const double *b)
 {
-    for (size_t i = 0; i < fit->equations * fit->width; i++) {
-        if (fit->status[i] != COEFFICIENT_ESTIMATED)
-            continue;
-        fit->estimate[i] = b[i] + 0.0; // -0 becomes 0
-        if (b[i] == 0 && problem->method.l1 > 0 && i % fit->width != BIAS_COLUMN)
+    size_t size = fit->equations * fit->width;
+    for (size_t i = 0; i < size; i++)
+        if (fit->status[i] == COEFFICIENT_ESTIMATED)
+            fit->estimate[i] = b[i] + 0.0; // -0 becomes 0
+    if (problem->method.l1 == 0)
+        return;
+
+    if (problem->method.l2 == 0 && problem->has_bias && fit->equations == 1)
+        for (size_t category = 0; category < problem->layout->categories; category++)
+            zero_median_level(fit, &problem->layout->factors[category]);
+    for (size_t i = 0; i < size; i++) {
+        bool is_slope = fit->status[i] == COEFFICIENT_ESTIMATED && i % fit->width != BIAS_COLUMN;
+        if (is_slope && fit->estimate[i] == 0)
             fit->status[i] = COEFFICIENT_ZEROED;
     }
 }
