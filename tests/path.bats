@@ -144,6 +144,11 @@ make_table() {
     done
 }
 
+@test "a lasso on four classes is the same in any order of the rows" {
+    many 400 | awk -F, -v OFS=, '{ print $2, $3, NR == 1 ? "kind" : "k" $5 int($4 > -90) }' | rg-design >d
+    alike 'rg-logfit --l1 0.001 d' '{ head -1 d; tail -n +2 d | tac; } | rg-logfit --l1 0.001' 1e-8 1-3
+}
+
 @test "a weak lasso on more columns than rows keeps fewer coefficients than rows" {
     awk 'function next_() { seed = seed * 16807 % 2147483647; return seed / 2147483647 }
         BEGIN {

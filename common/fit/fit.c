@@ -35,24 +35,45 @@ static int compare_doubles(const void *first, const void *second)
     return a < b ? -1 : 1;
 }
 
-// What is taken from all of a category's levels and given to the bias changes no prediction, and
-// the lasso's penalty is least where 0 is their median. An even number of levels has many medians,
-// of which rounding would pick one: so take the lowest.
-static void zero_median_level(Fit *fit, const Factor *factor)
+// Takes their lowest median from those of the listed coefficients that are estimated, and returns
+// it.
+static double subtract_median(Fit *fit, const uint32_t *numbers, size_t listed)
 {
-    double *values = NEW(double, factor->levels);
+    double *values = NEW(double, listed);
     size_t count = 0;
-    for (size_t level = 0; level < factor->levels; level++)
-        if (fit->status[factor->column[level]] == COEFFICIENT_ESTIMATED)
-            values[count++] = fit->estimate[factor->column[level]];
+    for (size_t i = 0; i < listed; i++)
+        if (fit->status[numbers[i]] == COEFFICIENT_ESTIMATED)
+            values[count++] = fit->estimate[numbers[i]];
     qsort(values, count, sizeof *values, compare_doubles);
     double median = count ? values[(count - 1) / 2] : 0;
     free(values);
 
-    for (size_t level = 0; level < factor->levels; level++)
-        if (fit->status[factor->column[level]] == COEFFICIENT_ESTIMATED)
-            fit->estimate[factor->column[level]] -= median;
-    fit->estimate[BIAS_COLUMN] += median;
+    for (size_t i = 0; i < listed; i++)
+        if (fit->status[numbers[i]] == COEFFICIENT_ESTIMATED)
+            fit->estimate[numbers[i]] -= median;
+    return median;
+}
+
+// No prediction changes if the same is taken from a column in every class, or from all of a
+// category's levels and given to the bias. The lasso's penalty is least where 0 is their median.
+// An even number has many medians, of which rounding would pick one: so the lowest is taken.
+static void choose_among_lassos(Fit *fit, const Problem *problem)
+{
+    const RowLayout *layout = problem->layout;
+    if (fit->equations > 1) {
+        uint32_t *numbers = NEW(uint32_t, fit->equations);
+        for (size_t column = BIAS_COLUMN + 1; column < fit->width; column++) {
+            for (size_t e = 0; e < fit->equations; e++)
+                numbers[e] = (uint32_t)(e * fit->width + column);
+            subtract_median(fit, numbers, fit->equations);
+        }
+        free(numbers);
+    } else if (problem->has_bias) {
+        for (size_t category = 0; category < layout->categories; category++) {
+            const Factor *factor = &layout->factors[category];
+            fit->estimate[BIAS_COLUMN] += subtract_median(fit, factor->column, factor->levels);
+        }
+    }
 }
 
 void fit_set_estimates(Fit *fit, const Problem *problem, const double *b)
@@ -64,9 +85,8 @@ void fit_set_estimates(Fit *fit, const Problem *problem, const double *b)
     if (problem->method.l1 == 0)
         return;
 
-    if (problem->method.l2 == 0 && problem->has_bias && fit->equations == 1)
-        for (size_t category = 0; category < problem->layout->categories; category++)
-            zero_median_level(fit, &problem->layout->factors[category]);
+    if (problem->method.l2 == 0)
+        choose_among_lassos(fit, problem);
     for (size_t i = 0; i < size; i++) {
         bool is_slope = fit->status[i] == COEFFICIENT_ESTIMATED && i % fit->width != BIAS_COLUMN;
         if (is_slope && fit->estimate[i] == 0)
