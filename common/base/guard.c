@@ -11,4 +11,5 @@ const char *const guard_names[GUARD_COUNT] = {
     [GUARD_RANGE] = "range",
     [GUARD_UNITS] = "units",
     [GUARD_SHARD] = "shard",
+    [GUARD_WINDOW] = "window",
 };

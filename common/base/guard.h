@@ -15,6 +15,7 @@ typedef enum {
     GUARD_RANGE,      // a table far outside a model's range
     GUARD_UNITS,      // units that cannot be reconciled
     GUARD_SHARD,      // two unnamed shards with the same sums
+    GUARD_WINDOW,     // a window that would run from one well into the next
     GUARD_COUNT,
 } Guard;
 

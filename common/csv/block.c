@@ -1,6 +1,6 @@
 #include "csv/block.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
 void block_free(Block *block)
 {
@@ -9,7 +9,14 @@ void block_free(Block *block)
     free(block->bounds);
     free(block->flags);
     free(block->styles);
+    free(block->staged);
     record_parser_free(&block->parser);
+}
+
+void block_make_staged(Block *block, size_t count)
+{
+    block->staged_stride = block->rows;
+    RESERVE(block->staged, block->staged_capacity, count * block->rows + 1);
 }
 
 size_t block_row_offset(const Block *block, size_t row)

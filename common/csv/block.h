@@ -49,6 +49,11 @@ typedef struct {
     Fault fault; // the earliest that ends the run; `rows` stops short of it
     Fault first_skipped;
     size_t skipped, repeats;
+    size_t consumed; // bytes of input, up to the end of the block
+    bool unreadable; // the fault is the file's, and has no line
+
+    double *staged; // see block_staged
+    size_t staged_capacity, staged_stride;
 
     // Room that is kept from one filling to the next.
     Buffer storage;
@@ -105,6 +110,14 @@ static inline void block_drop(Block *block, size_t row)
 static inline size_t block_padded_rows(const Block *block)
 {
     return (block->rows + ROW_GROUP - 1) / ROW_GROUP * ROW_GROUP;
+}
+
+// Arrays of a number for each row, which a stage (stage.h) leaves for the job.
+void block_make_staged(Block *block, size_t count);
+
+static inline double *block_staged(const Block *block, size_t number)
+{
+    return block->staged + number * block->staged_stride;
 }
 
 size_t block_row_offset(const Block *block, size_t row);

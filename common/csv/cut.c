@@ -154,6 +154,15 @@ void cut_nothing(Block *block)
     block->size = 0;
 }
 
+void cut_copy(Block *block, Text records)
+{
+    cut_nothing(block);
+    buffer_put(&block->storage, records);
+    memset(buffer_reserve(&block->storage, 0), 0, TEXT_MARGIN);
+    block->text = block->storage.bytes + TEXT_MARGIN;
+    block->size = records.length;
+}
+
 bool cut_block(Cutter *cutter, Block *block, Error *error)
 {
     cut_nothing(block);

@@ -19,6 +19,9 @@ Cutter cutter_for(Source *source, size_t width, const TableOptions *options);
 // Gives the block, which knows its file, its text. False if the source cannot be read.
 bool cut_block(Cutter *cutter, Block *block, Error *error);
 
+// Gives the block a copy of whole records.
+void cut_copy(Block *block, Text records);
+
 // Leaves the block without text.
 void cut_nothing(Block *block);
 

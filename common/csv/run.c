@@ -4,12 +4,13 @@
 #include "base/parallel.h"
 #include "csv/cut.h"
 
-// One thread's.
+// One thread's. With a stage, a turn brings a fresh block to the stage and another to the job.
 typedef struct {
-    Block block;
-    size_t consumed; // bytes of input, up to the end of the block
-    bool unreadable; // the block's fault is the file's, and has no line
-    void *job_state;
+    Block own;    // the only one, where there is no stage
+    Block *fresh; // or NULL
+    Block *ready; // for the job; or NULL
+    bool is_announced;
+    void *job_state, *stage_state;
 } BlockReader;
 
 // One thread may be taking a block while another merges one, so each step keeps to its own part.
@@ -17,10 +18,12 @@ typedef struct {
     const RunInput *input;
     const BlockJob *job;
     size_t total_size;
+    StageQueue queue;
     struct {
         Cutter cutter;
         const TableFile *file;
-        size_t files_opened;
+        size_t files_opened, blocks_played;
+        bool has_ended;
     } taking;
     struct {
         const TableFile *file;
@@ -39,41 +42,97 @@ static bool open_next_file(Run *run, Error *error)
     return run->input->open_next(run->input->owner, &run->taking.file, error);
 }
 
+static bool is_playing(const Run *run)
+{
+    return run->input->recording && run->input->recording->is_complete;
+}
+
+static bool has_more_blocks(const Run *run)
+{
+    if (run->taking.cutter.stopped)
+        return false;
+    if (is_playing(run))
+        return run->taking.blocks_played < run->input->recording->count;
+    return !source_at_end(run->input->source) || run->taking.files_opened < run->input->paths.count;
+}
+
+static bool read_block(Run *run, Block *block, Error *error)
+{
+    Recording *recording = run->input->recording;
+    if (is_playing(run))
+        return recording_play(recording, run->taking.blocks_played++, block, error);
+    bool is_open = !source_at_end(run->input->source) || open_next_file(run, error);
+    block->file = run->taking.file;
+    if (!is_open) {
+        cut_nothing(block);
+        return false;
+    }
+    return cut_block(&run->taking.cutter, block, error) &&
+           (!recording || recording_add(recording, block, error));
+}
+
+static void fill_block(Run *run, Block *block)
+{
+    block->unreadable = !read_block(run, block, &block->fault.error);
+    block->consumed = run->input->source->consumed;
+    if (block->unreadable) {
+        block->fault.found = true;
+        block->size = 0;
+        run->taking.cutter.stopped = true;
+    }
+}
+
 static bool take_block(void *context, void *state)
+{
+    BlockReader *reader = state;
+    if (!has_more_blocks(context))
+        return false;
+    reader->fresh = reader->ready = &reader->own;
+    fill_block(context, reader->fresh);
+    return true;
+}
+
+// Rows that are ready must not wait while a live stream does.
+static bool must_wait_for_input(const Run *run)
+{
+    return !is_playing(run) && run->input->first_file->options->live &&
+           source_is_idle(run->input->source, 0);
+}
+
+static bool take_for_stage(void *context, void *state)
 {
     Run *run = context;
     BlockReader *reader = state;
-    Block *block = &reader->block;
-    Cutter *cutter = &run->taking.cutter;
-    if (cutter->stopped)
-        return false;
-    bool readable = true;
-    if (source_at_end(cutter->source)) {
-        if (run->taking.files_opened == run->input->paths.count)
-            return false;
-        readable = open_next_file(run, &block->fault.error);
+    bool has_no_input = run->taking.has_ended || must_wait_for_input(run);
+    reader->ready = stage_queue_take_ready(&run->queue, has_no_input);
+    reader->fresh = NULL;
+    reader->is_announced = false;
+    if (run->taking.has_ended || (has_no_input && reader->ready))
+        return reader->ready != NULL;
+
+    reader->is_announced = true;
+    stage_queue_announce(&run->queue);
+    run->taking.has_ended = !has_more_blocks(run);
+    if (!run->taking.has_ended) {
+        reader->fresh = stage_queue_spare_block(&run->queue);
+        fill_block(run, reader->fresh);
     }
-    block->file = run->taking.file;
-    if (readable)
-        readable = cut_block(cutter, block, &block->fault.error);
-    else
-        cut_nothing(block);
-    if (!readable)
-        cutter->stopped = true;
-    reader->unreadable = !readable;
-    reader->consumed = cutter->source->consumed;
     return true;
 }
 
 static void work_on_block(void *context, void *state)
 {
-    const BlockJob *job = ((Run *)context)->job;
+    const Run *run = context;
+    const BlockStage *stage = run->input->stage;
     BlockReader *reader = state;
-    Block *block = &reader->block;
-    cut_before_failure(block);
-    block_split(block);
-    if (block->rows)
-        job->work(job->context, reader->job_state, block);
+    if (reader->fresh) {
+        cut_before_failure(reader->fresh);
+        block_split(reader->fresh);
+        if (stage && reader->fresh->rows)
+            stage->scan(stage->context, reader->stage_state, reader->fresh);
+    }
+    if (reader->ready && reader->ready->rows)
+        run->job->work(run->job->context, reader->job_state, reader->ready);
 }
 
 static void start_watches(Run *run)
@@ -106,7 +165,7 @@ static void free_watches(Run *run)
 static bool finish_file(Run *run, Error *error)
 {
     size_t repeats = run->merging.repeats;
-    if (repeats)
+    if (repeats && !run->input->is_rehearsal)
         context_note(run->input->context, "%s: skipped %zu line%s that repeat the header",
                      run->merging.file->dialect.name, repeats, plural(repeats));
     run->merging.repeats = 0;
@@ -131,9 +190,8 @@ static void place_fault(const Block *block, const Fault *fault, Error *error)
     error_prefix(error, "%s:%zu: ", block->file->dialect.name, block_line_at(block, fault->offset));
 }
 
-static void count_rows(Run *run, const BlockReader *reader)
+static void count_rows(Run *run, const Block *block)
 {
-    const Block *block = &reader->block;
     if (block->skipped && !run->merging.rows_skipped)
         place_fault(block, &block->first_skipped, &run->merging.first_skipped);
     run->merging.rows_skipped += block->skipped;
@@ -142,18 +200,18 @@ static void count_rows(Run *run, const BlockReader *reader)
     *run->merging.rows_kept += block->rows - block->dropped;
     const Context *context = run->input->context;
     if (context->show_reading)
-        context->show_reading(reader->consumed, run->total_size, run->merging.rows_read);
+        context->show_reading(block->consumed, run->total_size, run->merging.rows_read);
 }
 
 static bool merge_in_order(Run *run, BlockReader *reader, Error *error)
 {
-    Block *block = &reader->block;
+    Block *block = reader->ready;
     if (block->file != run->merging.file) {
         if (!finish_file(run, error))
             return false;
         start_file(run, block->file);
     }
-    if (reader->unreadable) {
+    if (block->unreadable) {
         *error = block->fault.error;
         return false;
     }
@@ -168,7 +226,7 @@ static bool merge_in_order(Run *run, BlockReader *reader, Error *error)
     }
     if (block->rows && !show_to_watches(run, block, error))
         return false;
-    count_rows(run, reader);
+    count_rows(run, block);
     return true;
 }
 
@@ -181,18 +239,57 @@ static bool merge_block(void *context, void *state, Error *error)
     return false;
 }
 
+static bool merge_after_stage(void *context, void *state, Error *error)
+{
+    Run *run = context;
+    BlockReader *reader = state;
+    if (reader->ready && !merge_block(run, reader, error)) {
+        stage_queue_fail(&run->queue);
+        return false;
+    }
+    if (reader->ready)
+        stage_queue_return(&run->queue, reader->ready);
+    if (reader->is_announced)
+        stage_queue_gather(&run->queue, reader->stage_state, reader->fresh);
+    reader->fresh = reader->ready = NULL;
+    return true;
+}
+
+static void free_reader(Run *run, BlockReader *reader)
+{
+    run->job->release(reader->job_state);
+    free(reader->job_state);
+    block_free(&reader->own);
+    if (!run->input->stage)
+        return;
+    run->input->stage->free_state(reader->stage_state);
+    free(reader->stage_state);
+    // A failure leaves blocks with their threads.
+    if (reader->fresh)
+        stage_queue_return(&run->queue, reader->fresh);
+    if (reader->ready)
+        stage_queue_return(&run->queue, reader->ready);
+}
+
 static bool run_on_threads(Run *run, size_t threads, Error *error)
 {
+    const BlockStage *stage = run->input->stage;
     BlockReader *readers = NEW(BlockReader, threads);
-    for (size_t i = 0; i < threads; i++)
-        readers[i].job_state = memory_zeroed(1, run->job->state_size);
-    Loop loop = {run, readers, sizeof *readers, threads, take_block, work_on_block, merge_block};
-    bool ok = parallel_run(&loop, error) && finish_file(run, error);
     for (size_t i = 0; i < threads; i++) {
-        run->job->release(readers[i].job_state);
-        free(readers[i].job_state);
-        block_free(&readers[i].block);
+        readers[i].job_state = memory_zeroed(1, run->job->state_size);
+        if (stage)
+            readers[i].stage_state = memory_zeroed(1, stage->state_size);
     }
+    Loop loop = {run, readers, sizeof *readers, threads, take_block, work_on_block, merge_block};
+    if (stage) {
+        loop.take = take_for_stage;
+        loop.merge = merge_after_stage;
+    }
+    stage_queue_init(&run->queue, stage);
+    bool ok = parallel_run(&loop, error) && finish_file(run, error);
+    for (size_t i = 0; i < threads; i++)
+        free_reader(run, &readers[i]);
+    stage_queue_free(&run->queue);
     free(readers);
     return ok;
 }
@@ -222,12 +319,13 @@ bool run_blocks(const RunInput *input, const BlockJob *job, size_t *rows_kept, E
         input->source->on_waiting = input->context->wait_for_input;
 
     // An input that ended within its first lines is not worth starting threads for.
-    bool small = input->source->ended && input->paths.count == 1;
+    bool small = is_playing(&run) ? input->recording->count <= 1
+                                  : input->source->ended && input->paths.count == 1;
     bool ok = run_on_threads(&run, small ? 1 : parallel_threads(), error);
     free_watches(&run);
     if (input->context->end_reading)
         input->context->end_reading();
-    if (ok)
+    if (ok && !input->is_rehearsal)
         note_skipped_rows(&run);
     return ok;
 }

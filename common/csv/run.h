@@ -3,7 +3,9 @@
 
 #include "base/context.h"
 #include "csv/block.h"
+#include "csv/recording.h"
 #include "csv/source.h"
+#include "csv/stage.h"
 
 // What a tool does with each block. States start zeroed, and a thread keeps its own throughout.
 typedef struct {
@@ -34,6 +36,9 @@ typedef struct {
     Source *source; // at the first row of the first file
     const TableFile *first_file;
     RowWatches watches;
+    const BlockStage *stage; // or NULL
+    Recording *recording;    // or NULL. It is played if it is complete, and else made.
+    bool is_rehearsal;       // which leaves the notes to a later run
 
     // Moves the source to the first row of the next file. It sets `file` even if it fails.
     // Other threads may still be working on blocks of the earlier files.

@@ -1,6 +1,7 @@
 #include "model/coefficients.h"
 
 #include "base/memory.h"
+#include "term/categories.h"
 #include "term/levels.h"
 
 static bool has_rows(const Design *design, const Sums *sums, const Factor *factor, size_t level)
@@ -9,61 +10,109 @@ static bool has_rows(const Design *design, const Sums *sums, const Factor *facto
     return !sums || sums_product(sums, indicator, BIAS_COLUMN).hi > 0;
 }
 
-// Returns how many there are.
-static size_t list_levels(const Design *design, const DesignColumn *source, const Sums *sums,
-                          Coefficient *list)
+// Those that have rows, in order. The caller frees the list.
+static size_t *levels_with_rows(const Design *design, const DesignColumn *source, const Sums *sums,
+                                size_t *count)
 {
     const Factor *factor = design_factor(design, source);
-    size_t *sorted = levels_sorted(design_levels(design, source)), count = 0;
+    size_t *levels = levels_sorted(design_levels(design, source));
+    *count = 0;
     for (size_t i = 0; i < factor->levels; i++)
-        if (has_rows(design, sums, factor, sorted[i]))
-            list[count++] = (Coefficient){factor->column[sorted[i]], source, sorted[i]};
-    free(sorted);
-    return count;
+        if (has_rows(design, sums, factor, levels[i]))
+            levels[(*count)++] = levels[i];
+    return levels;
 }
 
-// A factor's first level is its reference. As in R, a first category stands in for an absent bias.
+static const Term *category_of(const DesignColumn *source)
+{
+    return source->kind == DESIGN_SLOPES ? source->term->arguments[0] : source->term;
+}
+
+typedef struct {
+    const Design *design;
+    CoefficientChoice choice;
+    References references;
+    bool spans_bias;
+    Coefficient *items;
+    size_t count;
+} Lister;
+
+// As in R, a first category stands in for an absent bias, and so has no reference.
+static void list_levels(Lister *lister, const DesignColumn *source)
+{
+    const Design *design = lister->design;
+    const Names *names = design_levels(design, source);
+    size_t count, *levels = levels_with_rows(design, source, lister->choice.sums, &count);
+    if (source->kind == DESIGN_CATEGORY)
+        references_choose(&lister->references, source->term, names, levels, count);
+    bool *is_reference = references_among(&lister->references, category_of(source), names);
+    bool has_references =
+        lister->choice.with_references && (source->kind == DESIGN_SLOPES || lister->spans_bias);
+    for (size_t part = 0; part < source->width; part++) {
+        const Factor *factor = design_factor(design, source) + part;
+        for (size_t i = 0; i < count; i++)
+            lister->items[lister->count++] =
+                (Coefficient){factor->column[levels[i]], source, levels[i], part,
+                              has_references && is_reference[levels[i]]};
+    }
+    if (source->kind == DESIGN_CATEGORY)
+        lister->spans_bias = true;
+    free(is_reference);
+    free(levels);
+}
+
 Coefficient *coefficients_list(const Design *design, CoefficientChoice choice, size_t *count)
 {
-    Coefficient *list = NEW(Coefficient, design->layout.columns);
-    bool spans_bias = choice.with_bias;
-    *count = 0;
+    Lister lister = {design, choice, .spans_bias = choice.with_bias,
+                     .items = NEW(Coefficient, design->layout.columns)};
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *source = &design->columns[i];
-        if (source->kind == DESIGN_NUMBER)
-            list[(*count)++] = (Coefficient){source->slot, source};
-        if (!is_factor(source))
-            continue;
-        size_t levels = list_levels(design, source, choice.sums, list + *count);
-        if (levels && choice.with_references)
-            list[*count].is_reference = source->kind == DESIGN_SLOPES || spans_bias;
-        if (source->kind == DESIGN_CATEGORY)
-            spans_bias = true;
-        *count += levels;
+        if (is_factor(source))
+            list_levels(&lister, source);
+        else if (source->kind == DESIGN_NUMBER)
+            for (size_t part = 0; part < source->width; part++)
+                lister.items[lister.count++] =
+                    (Coefficient){source->slot + part, source, .part = part};
     }
     if (choice.with_bias)
-        list[(*count)++] = (Coefficient){BIAS_COLUMN};
-    return list;
+        lister.items[lister.count++] = (Coefficient){BIAS_COLUMN};
+    references_free(&lister.references);
+    *count = lister.count;
+    return lister.items;
+}
+
+// The caller frees it.
+static Term *number_of(const Coefficient *coefficient)
+{
+    const DesignColumn *source = coefficient->source;
+    const Term *number = source->kind == DESIGN_SLOPES ? source->term->arguments[1] : source->term;
+    bool is_spline = term_calls(number, "spline") && number->count > FIRST_KNOT_ARGUMENT;
+    return is_spline ? spline_column_term(number, coefficient->part) : term_copy(number);
+}
+
+static Term *term_of(const Design *design, const Coefficient *coefficient, bool briefly)
+{
+    const DesignColumn *source = coefficient->source;
+    if (!is_factor(source))
+        return number_of(coefficient);
+    Text level = names_text(design_levels(design, source), coefficient->level);
+    Term *test = category_level_test(category_of(source), level, briefly);
+    return source->kind == DESIGN_SLOPES
+               ? term_operation(TERM_MULTIPLY, test, number_of(coefficient))
+               : test;
 }
 
 Term *coefficient_term(const Design *design, const Coefficient *coefficient)
 {
-    const DesignColumn *source = coefficient->source;
-    if (!is_factor(source))
-        return term_copy(source->term);
-    Text label = names_text(design_levels(design, source), coefficient->level);
-    if (source->kind == DESIGN_CATEGORY)
-        return term_is(term_copy(source->term), label);
-    const Term *category = source->term->left->left, *number = source->term->right;
-    return term_new(TERM_MULTIPLY, term_is(term_copy(category), label), term_copy(number));
+    return term_of(design, coefficient, false);
 }
 
 char *coefficient_name(const Design *design, const Coefficient *coefficient)
 {
     if (!coefficient->source)
         return text_copy(text_of(BIAS_NAME));
-    Term *term = coefficient_term(design, coefficient);
-    char *name = term_spelling(term);
+    Term *term = term_of(design, coefficient, true);
+    char *name = term_title(term);
     term_free(term);
     return name;
 }

@@ -1,6 +1,8 @@
 #include "model/design.h"
 
 #include "base/memory.h"
+#include "term/categories.h"
+#include "term/learners.h"
 
 static DesignColumn role_column(Tag role, Text inside)
 {
@@ -21,15 +23,17 @@ static DesignColumn column_of(Text header, bool is_last)
         return role_column(tag, inside);
 
     Term *term = term_of_header(header);
-    DesignColumn column = {.kind = DESIGN_NUMBER, .header = term_spelling(term), .term = term};
+    DesignColumn column = {
+        .kind = DESIGN_NUMBER, .header = term_spelling(term), .term = term, .width = 1};
     if (is_last) {
         column.kind = DESIGN_TARGET;
-    } else if (term->kind == TERM_CAT) {
+    } else if (term_is_category(term)) {
         column.kind = DESIGN_CATEGORY;
-        column.term = term_copy(term->left);
-        term_free(term);
-    } else if (term->kind == TERM_MULTIPLY && term->left->kind == TERM_CAT) {
+    } else if (term->kind == TERM_MULTIPLY && term_is_category(term->arguments[0])) {
         column.kind = DESIGN_SLOPES;
+    } else if (term_calls(term, "spline") && !term_has_yet_to_learn(term)) {
+        spline_of_term(&column.spline, term);
+        column.width = spline_columns(&column.spline);
     }
     return column;
 }
@@ -48,16 +52,20 @@ static const DesignColumn *column_spelt(const Design *design, const Names *heade
 static bool add_slopes(Design *design, const Names *headers, DesignColumn *slopes, Error *error)
 {
     const DesignColumn *category =
-        column_spelt(design, headers, slopes->term->left, DESIGN_CATEGORY);
-    const DesignColumn *number = column_spelt(design, headers, slopes->term->right, DESIGN_NUMBER);
+        column_spelt(design, headers, slopes->term->arguments[0], DESIGN_CATEGORY);
+    const DesignColumn *number =
+        column_spelt(design, headers, slopes->term->arguments[1], DESIGN_NUMBER);
     if (!category || !number)
         return fail(
             error,
             "column %s needs both of its factors as columns too\nMake the design with rg-design.",
             SHOWN_STRING(slopes->header));
-    Factor factor = {design_factor(design, category)->category, number->slot};
+    size_t by = design_factor(design, category)->category;
     slopes->slot = design->layout.factor_count;
-    APPEND(design->layout.factors, design->layout.factor_count, factor);
+    slopes->width = number->width;
+    for (size_t part = 0; part < number->width; part++)
+        APPEND(design->layout.factors, design->layout.factor_count,
+               (Factor){by, number->slot + part});
     return true;
 }
 
@@ -67,8 +75,10 @@ static bool add_column(Design *design, Names *headers, DesignColumn column, Erro
     RowLayout *layout = &design->layout;
     bool repeats_role =
         column.kind == DESIGN_ROLE && column.role != TAG_KEEP && design_role(design, column.role);
-    if (is_dense(design, &column))
-        column.slot = layout->dense++;
+    if (is_dense(design, &column)) {
+        column.slot = layout->dense;
+        layout->dense += column.width;
+    }
     if (column.kind == DESIGN_CATEGORY) {
         column.slot = layout->factor_count;
         APPEND(layout->factors, layout->factor_count, (Factor){layout->categories++, BIAS_COLUMN});
@@ -134,6 +144,7 @@ void design_free(Design *design)
     for (size_t i = 0; i < design->count; i++) {
         free(design->columns[i].header);
         term_free(design->columns[i].term);
+        spline_free(&design->columns[i].spline);
     }
     for (size_t i = 0; i < design->layout.factor_count; i++)
         free(design->layout.factors[i].column);
@@ -163,6 +174,16 @@ const DesignColumn *design_role(const Design *design, Tag role)
         if (design->columns[i].role == role)
             return &design->columns[i];
     return NULL;
+}
+
+void design_expand_splines(const Design *design, const Rows *rows)
+{
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (column->spline.knot_count)
+            spline_expand(&column->spline, rows_column(rows, column->slot), rows->stride,
+                          rows->count);
+    }
 }
 
 static void add_names(Names *names, const Names *more)
@@ -221,14 +242,42 @@ static const DesignColumn *next_fitted(const DesignColumn *column)
     return column;
 }
 
-bool design_agrees(const Design *a, const Design *b)
+// Whether they differ in nothing but their numbers and labels, as terms that learn do.
+static bool is_same_but_for_constants(const Term *a, const Term *b)
 {
+    if (!term_contains(a, TERM_COLUMN) && !term_contains(b, TERM_COLUMN))
+        return true;
+    if (a->function != b->function || !text_equal(a->text, b->text))
+        return false;
+    for (size_t i = 0; i < smaller(a->count, b->count); i++)
+        if (!is_same_but_for_constants(a->arguments[i], b->arguments[i]))
+            return false;
+    return true;
+}
+
+static bool fail_as_different(const DesignColumn *ours, const DesignColumn *theirs, Error *error)
+{
+    const char *remedy =
+        "Give rg-design the same -y and -x for every shard, with cat() around each category.";
+    if (is_same_but_for_constants(ours->term, theirs->term))
+        remedy =
+            "Each shard has learnt from its own rows. Run rg-design once, on a sample or on one shard, "
+            "and give every shard the terms as that design's header spells them.";
+    return fail(error, "it has %s in place of %s\n%s", SHOWN_STRING(theirs->header),
+                SHOWN_STRING(ours->header), remedy);
+}
+
+bool design_agrees(const Design *a, const Design *b, Error *error)
+{
+    if (a->layout.family != b->layout.family)
+        return fail(
+            error, "it is of another family\nMake them all with rg-linfit, or all with rg-logfit.");
     const DesignColumn *ours = next_fitted(a->columns), *theirs = next_fitted(b->columns);
     while (ours->kind == theirs->kind && strcmp(ours->header, theirs->header) == 0) {
         if (ours->kind == DESIGN_TARGET)
-            return a->layout.family == b->layout.family;
+            return true;
         ours = next_fitted(ours + 1);
         theirs = next_fitted(theirs + 1);
     }
-    return false;
+    return fail_as_different(ours, theirs, error);
 }

@@ -5,7 +5,7 @@
 #include "fit/rows.h"
 #include "header/recipe.h"
 #include "header/vocabulary.h"
-#include "term/term.h"
+#include "term/spline.h"
 
 typedef enum {
     DESIGN_ROLE,
@@ -19,10 +19,12 @@ typedef enum {
 // One column of a design's text.
 typedef struct {
     DesignKind kind;
-    Tag role;     // or TAG_NONE
-    char *header; // in canonical spelling
-    Term *term;   // without its role, or its cat()
-    size_t slot;  // a number's dense column; a category's or slopes' factor
+    Tag role;      // or TAG_NONE
+    char *header;  // in canonical spelling
+    Term *term;    // without its role
+    size_t slot;   // a number's dense column; a category's or slopes' factor
+    size_t width;  // how many slots it has from there on: 1, but for a spline and its slopes
+    Spline spline; // of a number whose term is one; else empty
 } DesignColumn;
 
 typedef struct {
@@ -77,11 +79,15 @@ static inline Names *design_levels(const Design *design, const DesignColumn *col
     return &design->levels[design_factor(design, column)->category];
 }
 
+// Works out the other columns of each spline from its first.
+void design_expand_splines(const Design *design, const Rows *rows);
+
 // Adds another design's levels and classes to this one's, in their order.
 bool design_adopt_levels(Design *design, const Design *other, Error *error);
 
 // Gives columns to the levels that have been added, unless that passes the limit.
 bool design_admit_levels(Design *design, Error *error);
 
-// Whether two are the same design, but for their levels, recipes and biases.
-bool design_agrees(const Design *a, const Design *b);
+// Whether two are the same design, but for their levels, recipes and biases. If not, the error says
+// where they part, and the caller puts the file before it.
+bool design_agrees(const Design *a, const Design *b, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "number/number.h"
+#include "term/functions.h"
 #include "term/levels.h"
 
 static void put_escaped(Buffer *out, const char *key, Text text)
@@ -30,6 +31,14 @@ static void put_levels(Buffer *out, const Names *levels)
     free(sorted);
 }
 
+static void put_ranges(Buffer *out, const Extent *ranges, size_t count)
+{
+    buffer_puts(out, "# range:");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(out, " %s %s", SHOWN_NUMBER(ranges[i].least), SHOWN_NUMBER(ranges[i].most));
+    buffer_put_char(out, '\n');
+}
+
 void design_put(Buffer *out, const Design *design, const Extent *ranges, bool with_bias)
 {
     put_recipe(out, design);
@@ -40,8 +49,7 @@ void design_put(Buffer *out, const Design *design, const Extent *ranges, bool wi
         if (is_fitted(column))
             buffer_printf(out, "# term: %s\n", column->header);
         if (ranges && is_dense(design, column))
-            buffer_printf(out, "# range: %s %s\n", SHOWN_NUMBER(ranges[column->slot].least),
-                          SHOWN_NUMBER(ranges[column->slot].most));
+            put_ranges(out, ranges + column->slot, column->width);
         if (column->kind == DESIGN_CATEGORY)
             put_levels(out, design_levels(design, column));
     }
@@ -53,10 +61,33 @@ void design_put_classes(Buffer *out, const Design *design, const size_t *classes
         put_escaped(out, "class", names_text(&design->classes, classes[i]));
 }
 
+// A reader of format 1 would take any other term for the name of a column.
+static bool is_of_first_format(const Term *term)
+{
+    static const char *const known[] = {"log", "log10", "log2", "exp", "sqrt",
+                                        "abs", "floor", "min",  "max"};
+    bool is_known = term->kind != TERM_CALL && term->kind != TERM_DATE;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (term_calls(term, known[i]))
+            is_known = true;
+    if (term_calls(term, "cat"))
+        is_known = term->count == 1;
+    if (term->kind == TERM_MULTIPLY && term_calls(term->arguments[1], "cat"))
+        return false;
+    for (size_t i = 0; i < term->count; i++)
+        if (!is_of_first_format(term->arguments[i]))
+            return false;
+    return is_known;
+}
+
 int design_format(const Design *design)
 {
-    return recipe_is_empty(&design->recipe) && !design->layout.has_trials ? FIRST_FORMAT
-                                                                          : RECIPE_FORMAT;
+    if (!recipe_is_empty(&design->recipe) || design->layout.has_trials)
+        return RECIPE_FORMAT;
+    for (size_t i = 0; i < design->count; i++)
+        if (is_fitted(&design->columns[i]) && !is_of_first_format(design->columns[i].term))
+            return RECIPE_FORMAT;
+    return FIRST_FORMAT;
 }
 
 // False if it is empty, or there already.
@@ -70,9 +101,12 @@ static bool read_label(Names *labels, Text escaped)
     return is_new;
 }
 
-static bool read_range(Extent *range, Text text)
+static bool read_ranges(Extent *ranges, size_t count, Text text)
 {
-    return take_number(&text, &range->least) && take_number(&text, &range->most) && !text.length;
+    for (size_t i = 0; i < count; i++)
+        if (!take_number(&text, &ranges[i].least) || !take_number(&text, &ranges[i].most))
+            return false;
+    return !text.length;
 }
 
 // Any line but a term. A range or a level belongs to the term above it, which is NULL if none is.
@@ -85,7 +119,8 @@ static bool read_detail(Design *design, Extent *ranges, const DesignColumn *abov
         return above && above->kind == DESIGN_CATEGORY &&
                read_label(design_levels(design, above), entry->value);
     if (text_is(entry->key, "range"))
-        return above && is_dense(design, above) && read_range(&ranges[above->slot], entry->value);
+        return above && is_dense(design, above) &&
+               read_ranges(ranges + above->slot, above->width, entry->value);
 
     RecipeKind kind = recipe_kind_named(entry->key);
     if (kind != RECIPE_KINDS)

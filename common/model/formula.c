@@ -3,24 +3,7 @@
 #include <stdlib.h>
 
 #include "number/number.h"
-
-// What stands before, between and after the operands. All is bracketed, since spreadsheets have
-// a precedence of their own: to them -2^2 is 4.
-static const char *const forms[TERM_KINDS][3] = {
-    [TERM_OR] = {"N(OR(", ",", "))"},    [TERM_AND] = {"N(AND(", ",", "))"},
-    [TERM_NOT] = {"N(NOT(", "", "))"},   [TERM_LESS] = {"N(", "<", ")"},
-    [TERM_AT_MOST] = {"N(", "<=", ")"},  [TERM_GREATER] = {"N(", ">", ")"},
-    [TERM_AT_LEAST] = {"N(", ">=", ")"}, [TERM_IS] = {"N(", "=", ")"},
-    [TERM_IS_NOT] = {"N(", "<>", ")"},   [TERM_ADD] = {"(", "+", ")"},
-    [TERM_SUBTRACT] = {"(", "-", ")"},   [TERM_MULTIPLY] = {"(", "*", ")"},
-    [TERM_DIVIDE] = {"(", "/", ")"},     [TERM_NEGATE] = {"(-", "", ")"},
-    [TERM_POWER] = {"(", "^", ")"},      [TERM_LOG] = {"LN(", "", ")"},
-    [TERM_LOG10] = {"LOG10(", "", ")"},  [TERM_LOG2] = {"LOG(", "", ",2)"},
-    [TERM_EXP] = {"EXP(", "", ")"},      [TERM_SQRT] = {"SQRT(", "", ")"},
-    [TERM_ABS] = {"ABS(", "", ")"},      [TERM_FLOOR] = {"INT(", "", ")"},
-    [TERM_MIN] = {"MIN(", ",", ")"},     [TERM_MAX] = {"MAX(", ",", ")"},
-    [TERM_POLY] = {"(", "^", ")"},       [TERM_CAT] = {"(", "", ")"},
-};
+#include "term/functions.h"
 
 // Users' text must not end the reference or the string that it stands in.
 static void put_guarded(Buffer *out, Text text, const char *special, char guard)
@@ -35,33 +18,49 @@ static void put_guarded(Buffer *out, Text text, const char *special, char guard)
     buffer_free(&printable);
 }
 
-static void put_term(Buffer *out, const Term *term)
+static bool put_term(Buffer *out, const Term *term);
+
+static bool put_call(Buffer *out, const char *form, const Term *call)
 {
-    // A spreadsheet's = ignores case.
-    static const char *const exact[2][3] = {{"N(EXACT(", ",", "))"}, {"N(NOT(EXACT(", ",", ")))"}};
-    if (term->kind == TERM_NUMBER) {
-        buffer_put_number(out, term->number);
-    } else if (term->kind == TERM_COLUMN) {
+    bool ok = form != NULL;
+    for (const char *at = form; ok && *at; at++) {
+        if (*at != '$') {
+            buffer_put_char(out, *at);
+        } else if (*++at != '*') {
+            ok = put_term(out, call->arguments[*at - '1']);
+        } else {
+            for (size_t i = 0; ok && i < call->count; i++) {
+                buffer_puts(out, i ? "," : "");
+                ok = put_term(out, call->arguments[i]);
+            }
+        }
+    }
+    return ok;
+}
+
+static bool put_term(Buffer *out, const Term *term)
+{
+    switch (term->kind) {
+    case TERM_NUMBER: buffer_put_number(out, term->number); return true;
+    case TERM_COLUMN:
         buffer_puts(out, "[@[");
         put_guarded(out, term->text, "[]#'@", '\'');
         buffer_puts(out, "]]");
-    } else if (term->kind == TERM_LITERAL) {
+        return true;
+    case TERM_LITERAL:
         buffer_put_char(out, '"');
         put_guarded(out, term->text, "\"", '"');
         buffer_put_char(out, '"');
-    } else {
-        bool labels = term->right && term->right->kind == TERM_LITERAL;
-        const char *const *form = labels ? exact[term->kind == TERM_IS_NOT] : forms[term->kind];
-        buffer_puts(out, form[0]);
-        put_term(out, term->left);
-        buffer_puts(out, form[1]);
-        if (term->right)
-            put_term(out, term->right);
-        buffer_puts(out, form[2]);
+        return true;
+    default: break;
     }
+    // A spreadsheet's = ignores case.
+    if (term_is_comparison(term) && term->arguments[1]->kind == TERM_LITERAL)
+        return put_call(out, term->kind == TERM_IS ? "N(EXACT($*))" : "N(NOT(EXACT($*)))", term);
+    return term->function && put_call(out, term->function->as.excel, term);
 }
 
-void formula_put(Buffer *out, const Model *model, size_t equation)
+bool formula_put(Buffer *out, const Model *model, size_t equation)
 {
     const double *estimate = model->fit.estimate + equation * model->fit.width;
     buffer_put_number(out, estimate[BIAS_COLUMN]);
@@ -72,12 +71,13 @@ void formula_put(Buffer *out, const Model *model, size_t equation)
             continue;
         buffer_printf(out, "%s%s*", value > 0 ? "+" : "", SHOWN_NUMBER(value));
         Term *term = coefficient_term(model->design, coefficient);
-        put_term(out, term);
+        bool ok = put_term(out, term);
         term_free(term);
+        if (!ok)
+            return false;
     }
     const DesignColumn *offset = design_role(model->design, TAG_OFFSET);
-    if (offset) {
+    if (offset)
         buffer_put_char(out, '+');
-        put_term(out, offset->term);
-    }
+    return !offset || put_term(out, offset->term);
 }

@@ -3,5 +3,6 @@
 
 #include "model/model.h"
 
-// One equation's linear predictor, at full precision.
-void formula_put(Buffer *out, const Model *model, size_t equation);
+// One equation's linear predictor, at full precision. False if a spreadsheet lacks one of its
+// functions.
+bool formula_put(Buffer *out, const Model *model, size_t equation);

@@ -61,7 +61,11 @@ static void find_outside(const Model *model, const Rows *rows, const RowValues *
         values->outside[row] = isnan(values->eta[row]) ? NAN : 0;
     out->outside = 0;
     out->first_outside = SIZE_MAX;
-    for (size_t j = BIAS_COLUMN + 1; j < layout_numbers(&model->design->layout); j++) {
+    // A spline is judged by its first column, the number itself.
+    for (size_t i = 0; i < model->design->count; i++) {
+        if (model->design->columns[i].kind != DESIGN_NUMBER)
+            continue;
+        size_t j = model->design->columns[i].slot;
         Extent range = model->ranges[j], reached = range;
         kernels->extent_above(rows_column(rows, j), rows->count, -INFINITY, &reached);
         if (reached.least < range.least || reached.most > range.most)
@@ -228,10 +232,12 @@ void describe_outside(const Model *model, const Rows *rows, const Predicted *pre
     while (column->kind != DESIGN_NUMBER || column->slot != predicted->outside_column)
         column++;
     Extent range = model->ranges[column->slot];
+    char *title = term_title(column->spline.knot_count ? column->term->arguments[0] : column->term);
     error_set(
         error, STATUS_FAILED,
         "%s is %s, outside its training range of %s to %s\nSay --outside flag or --outside missing to go on.",
-        SHOWN_STRING(column->header),
+        SHOWN_STRING(title),
         SHOWN_NUMBER(rows_column(rows, column->slot)[predicted->first_outside]),
         SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
+    free(title);
 }

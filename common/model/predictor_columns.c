@@ -50,16 +50,15 @@ static void add_columns(Predictor *predictor)
 
 static bool is_logarithm(const Term *term)
 {
-    return term->kind == TERM_LOG || term->kind == TERM_LOG10 || term->kind == TERM_LOG2;
+    return term_calls(term, "log") || term_calls(term, "log10") || term_calls(term, "log2");
 }
 
 double unlogged(const Design *design, double value)
 {
-    switch (design_target(design)->term->kind) {
-    case TERM_LOG: return exp(value);
-    case TERM_LOG2: return exp2(value);
-    default: return pow(10, value);
-    }
+    const Term *target = design_target(design)->term;
+    if (term_calls(target, "log10"))
+        return pow(10, value);
+    return term_calls(target, "log2") ? exp2(value) : exp(value);
 }
 
 static bool check_settings(const PredictSettings *settings, const Design *design, size_t classes,
@@ -109,7 +108,7 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
     if (isnan(settings->threshold))
         predictor->settings.threshold = 0.5;
     const Term *target = design_target(design)->term;
-    predictor->target = term_copy(settings->unlog ? target->left : target);
+    predictor->target = term_copy(settings->unlog ? target->arguments[0] : target);
     predictor->classes = COPY_OF(classes, class_count);
     predictor->class_count = class_count;
     add_columns(predictor);

@@ -190,6 +190,11 @@ static void put_remarks(Buffer *out, const Model *model)
 
 static void put_formulas(Buffer *out, const Model *model)
 {
+    Buffer trial = {0};
+    bool is_possible = formula_put(&trial, model, 0);
+    buffer_free(&trial);
+    if (!is_possible)
+        return;
     const char *target = design_target(model->design)->header;
     if (model->design->recipe.steps[RECIPE_LET].count)
         buffer_puts(out, "\nThe formula takes the columns as --let defines them above.");

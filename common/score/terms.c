@@ -60,11 +60,10 @@ static bool add_class_of(Names *classes, Text header, const Term *target, bool b
     size_t known = classes->count;
     if (binary && term_equal(event, target)) {
         names_add(classes, text_of("1"));
-    } else if (event->kind == TERM_IS && term_equal(event->left, target)) {
-        if (event->right->kind == TERM_LITERAL)
-            names_add(classes, event->right->text);
-        else
-            names_add(classes, text_of(SHOWN_NUMBER(event->right->number)));
+    } else if (event->kind == TERM_IS && term_equal(event->arguments[0], target)) {
+        char *label = term_label(event->arguments[1]);
+        names_add(classes, text_of(label));
+        free(label);
     }
     term_free(event);
     return classes->count > known;

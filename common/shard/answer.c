@@ -94,8 +94,11 @@ static bool load_as_model(Training *training, Table *table, const Design *wanted
     Design *design = &training->design;
     if (!training_open(training, table, job->settings, job->paths, false, error))
         return false;
-    if (!design_agrees(design, wanted))
-        return fail(error, "%s: this is not the design of the model given with --at", table->name);
+    if (!design_agrees(wanted, design, error)) {
+        error_prefix(error,
+                     "%s: this is not the design of the model given with --at: ", table->name);
+        return false;
+    }
     if (!design_adopt_levels(design, wanted, error) ||
         !training_load(training, table, &(LoadNeeds){.keep_rows = true}, error))
         return false;

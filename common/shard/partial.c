@@ -192,12 +192,11 @@ static bool lacks_bias(const Design *design)
 static bool merge_shard(Training *total, Shard *shard, bool no_bias, ColumnMap *map, Error *error)
 {
     const Document *partial = shard->text;
-    if (!design_agrees(&total->design, &shard->design))
-        return fail(
-            error,
-            "%s:%zu: this partial fit is of another design than the first\n"
-            "Give rg-design the same -y and -x for every shard, with cat() around each category.",
-            partial->name, partial->entries[0].line);
+    if (!design_agrees(&total->design, &shard->design, error)) {
+        error_prefix(error, "%s:%zu: this partial fit is of another design than the first: ",
+                     partial->name, partial->entries[0].line);
+        return false;
+    }
     total->no_bias = no_bias || lacks_bias(&total->design);
     if (!no_bias && lacks_bias(&shard->design) != total->no_bias)
         return fail(error,

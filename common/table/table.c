@@ -78,6 +78,7 @@ void table_close(Table *table)
     names_free(&table->names);
     mark_rules_free(&table->marks);
     source_close(&table->source);
+    recording_free(&table->recording);
 }
 
 void table_pass_all(Table *table)
@@ -95,14 +96,33 @@ static bool open_next_for_run(void *owner, const TableFile **file, Error *error)
     return ok;
 }
 
-bool table_run(Table *table, const BlockJob *job, Error *error)
+static RunInput input_of(Table *table)
 {
-    RunInput input = {.context = table->context,
+    return (RunInput){.context = table->context,
                       .paths = table->paths,
                       .source = &table->source,
                       .first_file = table->files[0],
-                      .watches = watches_for(&table->options),
+                      .stage = table->stage,
                       .open_next = open_next_for_run,
                       .owner = table};
+}
+
+bool table_rehearse(Table *table, const BlockJob *job, size_t memory, Error *error)
+{
+    if (!table->recording.is_complete)
+        recording_init(&table->recording, memory);
+    RunInput input = input_of(table);
+    input.recording = &table->recording;
+    input.is_rehearsal = true;
+    table->recording.is_complete = run_blocks(&input, job, &(size_t){0}, error);
+    return table->recording.is_complete;
+}
+
+bool table_run(Table *table, const BlockJob *job, Error *error)
+{
+    RunInput input = input_of(table);
+    input.watches = watches_for(&table->options);
+    if (table->recording.is_complete)
+        input.recording = &table->recording;
     return run_blocks(&input, job, &table->rows, error);
 }

@@ -27,6 +27,8 @@ typedef struct {
     bool is_read_ahead; // as far as it can be, for the columns that are still unsettled
     Names names;
     NameUse *name_uses;
+    const BlockStage *stage; // which the next run goes through; or NULL
+    Recording recording;
     size_t rows; // read and not dropped, once the table has been run through
 } Table;
 
@@ -53,6 +55,10 @@ bool table_want_unit(Table *table, size_t column, const char *unit, const char *
                      Error *error);
 
 void table_pass_all(Table *table);
+
+// A run that leaves the table ready for another, and that gives no notes. The first keeps the text,
+// of which `memory` bytes at most stay in memory.
+bool table_rehearse(Table *table, const BlockJob *job, size_t memory, Error *error);
 
 // Once only, for the input may be a pipe.
 bool table_run(Table *table, const BlockJob *job, Error *error);

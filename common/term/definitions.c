@@ -25,7 +25,10 @@ static Term *cut_name(Text *definition)
         Text more = text_cut(definition, '=');
         name = text_trim(text_between(whole.bytes, more.bytes + more.length));
     }
-    return term_of_header(name);
+    Term *braced = term_of_header(name);
+    if (braced->kind != TERM_COLUMN)
+        term_replace(braced, term_column(name));
+    return braced;
 }
 
 static bool define_typed(Program *program, const char *definition, Error *error)
@@ -82,15 +85,6 @@ static bool have_same_name(const char *first, const char *second)
     term_free(a);
     term_free(b);
     return same;
-}
-
-static bool term_uses(const Term *term, Text name)
-{
-    if (!term)
-        return false;
-    if (term->kind == TERM_COLUMN)
-        return text_equal_ignoring_case(term->text, name);
-    return term_uses(term->left, name) || term_uses(term->right, name);
 }
 
 static bool depends_on(const char *later, const char *earlier)

@@ -6,111 +6,181 @@
 #include "csv/write.h"
 #include "sniff/codes.h"
 
-#define FOR_EACH_ROW(expression)                                                                   \
-    for (size_t row = 0; row < rows; row++) {                                                      \
-        const double a = left[row], b = right[row];                                                \
-        out[row] = isunordered(a, b) ? NAN : (double)(expression);                                 \
-    }                                                                                              \
-    break
-
-static void calculate(TermKind kind, const double *left, const double *right, double *out,
-                      size_t rows)
+static bool any_is_missing(const double *const *arguments, size_t count, size_t row)
 {
-    switch (kind) {
-    case TERM_OR: FOR_EACH_ROW((a != 0) | (b != 0));
-    case TERM_AND: FOR_EACH_ROW((a != 0) & (b != 0));
-    case TERM_NOT: FOR_EACH_ROW(a == 0);
-    case TERM_LESS: FOR_EACH_ROW(a < b);
-    case TERM_AT_MOST: FOR_EACH_ROW(a <= b);
-    case TERM_GREATER: FOR_EACH_ROW(a > b);
-    case TERM_AT_LEAST: FOR_EACH_ROW(a >= b);
-    case TERM_IS: FOR_EACH_ROW(a == b);
-    case TERM_IS_NOT: FOR_EACH_ROW(a != b);
-    case TERM_ADD: FOR_EACH_ROW(a + b);
-    case TERM_SUBTRACT: FOR_EACH_ROW(a - b);
-    case TERM_MULTIPLY: FOR_EACH_ROW(a * b);
-    case TERM_DIVIDE: FOR_EACH_ROW(a / b);
-    case TERM_NEGATE: FOR_EACH_ROW(-a);
-    case TERM_POWER: FOR_EACH_ROW(b == 2 ? a * a : pow(a, b));
-    case TERM_LOG: FOR_EACH_ROW(log(a));
-    case TERM_LOG10: FOR_EACH_ROW(log10(a));
-    case TERM_LOG2: FOR_EACH_ROW(log2(a));
-    case TERM_EXP: FOR_EACH_ROW(exp(a));
-    case TERM_SQRT: FOR_EACH_ROW(sqrt(a));
-    case TERM_ABS: FOR_EACH_ROW(fabs(a));
-    case TERM_FLOOR: FOR_EACH_ROW(floor(a));
-    case TERM_MIN: FOR_EACH_ROW(a < b ? a : b);
-    default: FOR_EACH_ROW(a > b ? a : b);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (isnan(arguments[i][row]))
+            return true;
+    return false;
 }
 
-// What is not finite becomes missing. Returns how often that was news.
-static size_t blank_undefined(const double *left, const double *right, double *out, size_t rows)
+size_t run_call(const Step *step, const double *const *arguments, double *out, size_t rows)
 {
+    step->function->kernel(arguments, step->count, out, rows);
     size_t undefined = 0;
     for (size_t row = 0; row < rows; row++) {
-        bool finite = isfinite(out[row]);
-        undefined += !finite & !isunordered(left[row], right[row]);
-        out[row] = finite ? out[row] + 0.0 : NAN; // and -0 becomes 0
+        if (isfinite(out[row])) {
+            out[row] += 0.0; // -0 becomes 0
+            continue;
+        }
+        out[row] = NAN;
+        if (!any_is_missing(arguments, step->count, row))
+            undefined++;
     }
     return undefined;
 }
 
-static size_t match_label(Frame *frame, const Step *step, const Block *block, double *out)
+static size_t call_on_block(Frame *frame, const Step *step, double *out, size_t rows)
 {
-    // Only a number, or text beyond ASCII, has other spellings.
-    bool varies = label_is_number(step->label, &(double){0});
-    for (size_t i = 0; i < step->label.length; i++)
-        varies |= (step->label.bytes[i] & 0x80) != 0;
+    const double **arguments = scratch_aligned(&frame->scratch, step->count * sizeof(double *));
+    for (size_t i = 0; i < step->count; i++)
+        arguments[i] = frame_values(frame, step->arguments[i]);
+    return run_call(step, arguments, out, rows);
+}
+
+// Of a step that takes labels from a column, or from its one argument.
+static Operand source_of(const Step *step)
+{
+    return (Operand){step->column, step->count ? step->arguments[0] : NOT_FOUND};
+}
+
+static char point_of(const Block *block, Operand operand)
+{
+    if (operand.step == NOT_FOUND)
+        return block->file->dialect.point;
+    return '.';
+}
+
+// Only a number, or text beyond ASCII, has other spellings.
+static bool has_other_spellings(Text label)
+{
+    for (size_t i = 0; i < label.length; i++)
+        if (label.bytes[i] & 0x80)
+            return true;
+    return label_is_number(label, &(double){0});
+}
+
+// Returns how many rows match.
+static size_t test_labels(Frame *frame, const Step *step, const Block *block, double *out)
+{
+    Operand source = source_of(step);
+    bool varies = has_other_spellings(step->label);
+    double if_missing = step->label.length ? NAN : 1;
     size_t matches = 0;
     for (size_t row = 0; row < block->rows; row++) {
-        Text label = block_label(block, row, step->column);
-        bool equal = text_equal(
-            varies ? label_normalised(label, block->file->dialect.point, &frame->scratch) : label,
-            step->label);
-        matches += equal;
-        out[row] = label.length ? (double)equal : NAN;
+        NumberString room;
+        Text label = frame_label(frame, block, source, row, &room);
+        if (varies)
+            label = label_normalised(label, point_of(block, source), &frame->scratch);
+        bool equal = text_equal(label, step->label);
+        matches += equal ? 1 : 0;
+        out[row] = label.length ? (double)equal : if_missing;
     }
     return matches;
 }
 
+static void call_for_labels(Frame *frame, const Step *step, LabelValues *out, size_t rows)
+{
+    LabelArgument *arguments = scratch_aligned(&frame->scratch, step->count * sizeof *arguments);
+    for (size_t i = 0; i < step->count; i++) {
+        const StepLabels *labels = frame->results[step->arguments[i]].labels;
+        arguments[i] = (LabelArgument){frame_values(frame, step->arguments[i]),
+                                       labels ? &labels->values : NULL};
+    }
+    step->label_kernel(arguments, step->count, &step->listed, out, rows);
+}
+
+static void spell_new_cells(StepLabels *own)
+{
+    Buffer cell = {0};
+    for (size_t code = own->cells.count; code < own->values.labels.count; code++) {
+        cell.length = 0;
+        buffer_put_field(&cell, names_text(&own->values.labels, code));
+        names_add(&own->cells, buffer_text(&cell));
+        own->longest_cell = larger(own->longest_cell, cell.length);
+    }
+    buffer_free(&cell);
+}
+
+static void find_labels(Frame *frame, const Step *step, StepResult *result, const Block *block)
+{
+    if (!result->labels)
+        result->labels = NEW(StepLabels, 1);
+    StepLabels *own = result->labels;
+    LabelValues *out = &own->values;
+    RESERVE(out->codes, out->capacity, block->rows);
+    if (step->kind == STEP_LABELS) {
+        frame_cache_labels(frame, block, source_of(step), &own->cache, out->codes);
+        label_cache_resolve(&own->cache, point_of(block, source_of(step)), &out->labels, out->codes,
+                            block->rows);
+    } else if (step->kind == STEP_LABEL_CONSTANT) {
+        int32_t code =
+            step->label.length ? (int32_t)names_add(&out->labels, step->label) : NO_LEVEL;
+        for (size_t row = 0; row < block->rows; row++)
+            out->codes[row] = code;
+    } else {
+        call_for_labels(frame, step, out, block->rows);
+    }
+    spell_new_cells(own);
+}
+
 static void blank_dropped_rows(const Block *block, double *values)
 {
-    for (size_t row = 0; block->dropped && row < block->rows; row++)
+    if (!block->dropped)
+        return;
+    for (size_t row = 0; row < block->rows; row++)
         values[row] = block_keeps(block, row) ? values[row] : NAN;
 }
 
 static void run_step(Frame *frame, const Step *step, size_t number, const Block *block)
 {
+    StepResult *result = &frame->results[number];
     double *out = frame_values(frame, number);
-    const double *left = frame_values(frame, step->left), *right = frame_values(frame, step->right);
-    if (step->kind == TERM_COLUMN) {
-        blank_dropped_rows(block, out);
-    } else if (step->kind == TERM_NUMBER) {
+    switch (step->kind) {
+    case STEP_COLUMN: blank_dropped_rows(block, out); break;
+    case STEP_CONSTANT:
         for (size_t row = 0; row < block->rows; row++)
             out[row] = step->number;
-    } else if (step->kind == TERM_LITERAL) {
-        frame->results[number].tally = match_label(frame, step, block, out);
-    } else {
-        calculate(step->kind, left, right, out, block->rows);
-        frame->results[number].tally = blank_undefined(left, right, out, block->rows);
+        break;
+    case STEP_CALL: result->tally = call_on_block(frame, step, out, block->rows); break;
+    case STEP_WINDOW:
+        memcpy(out, block_staged(block, step->window), block->rows * sizeof *out);
+        blank_dropped_rows(block, out);
+        break;
+    case STEP_LABEL_TEST: result->tally = test_labels(frame, step, block, out); break;
+    default: find_labels(frame, step, result, block);
     }
 }
 
-static void run_steps(Frame *frame, const Program *program, Block *block, size_t first, size_t end)
+// Some of a program's steps.
+typedef struct {
+    size_t first, end;
+    bool only_before_windows;
+} StepRange;
+
+static bool includes(StepRange range, const Step *step)
 {
-    NumberColumn *columns = frame->columns + first;
+    return !range.only_before_windows || (step->feeds_window && !step->follows_window);
+}
+
+// All the columns are read together, a tile of rows at a time.
+static void run_steps(Frame *frame, const Program *program, Block *block, StepRange range)
+{
+    NumberColumn *columns = frame->columns + range.first;
     size_t count = 0;
-    for (size_t i = first; i < end; i++) {
-        if (program->steps[i].kind != TERM_COLUMN)
+    for (size_t i = range.first; i < range.end; i++) {
+        const Step *step = &program->steps[i];
+        if (step->kind != STEP_COLUMN || !includes(range, step))
             continue;
         frame->results[i].column = &columns[count];
-        columns[count++] =
-            (NumberColumn){.column = program->steps[i].column, .values = frame_values(frame, i)};
+        columns[count++] = (NumberColumn){.column = step->column,
+                                          .values = frame_values(frame, i),
+                                          .as_written = step->as_written};
     }
     block_read_numbers(block, columns, count);
-    for (size_t i = first; i < end; i++)
-        run_step(frame, &program->steps[i], i, block);
+    for (size_t i = range.first; i < range.end; i++)
+        if (includes(range, &program->steps[i]))
+            run_step(frame, &program->steps[i], i, block);
 }
 
 static void apply_filter(Frame *frame, const Program *program, Block *block)
@@ -136,26 +206,38 @@ static void check_labels(const Program *program, Block *block, size_t first, siz
         refuse_mark_among_codes(block, program->label_columns[i]);
 }
 
-void frame_run(Frame *frame, const Program *program, Block *block)
+static void start_block(Frame *frame, const Program *program, const Block *block)
 {
     if (!frame->results) {
+        frame->step_count = program->step_count;
         frame->results = NEW(StepResult, program->step_count);
         frame->columns = NEW(NumberColumn, program->step_count);
     }
     frame->stride = block_padded_rows(block);
     frame->values =
         scratch_aligned(&frame->storage, program->step_count * frame->stride * sizeof(double));
+}
+
+void frame_run_before_windows(Frame *frame, const Program *program, Block *block)
+{
+    start_block(frame, program, block);
+    run_steps(frame, program, block,
+              (StepRange){0, program->step_count, .only_before_windows = true});
+}
+
+void frame_run(Frame *frame, const Program *program, Block *block)
+{
+    start_block(frame, program, block);
     if (program->filter != NOT_FOUND) {
         check_labels(program, block, 0, program->filter_labels);
-        run_steps(frame, program, block, 0, program->filter_steps);
+        run_steps(frame, program, block, (StepRange){0, program->filter_steps});
         apply_filter(frame, program, block);
     }
     check_labels(program, block, program->filter_labels, program->label_count);
-    run_steps(frame, program, block, program->filter_steps, program->step_count);
-    for (StepResult *result = frame->results; result < frame->results + program->step_count;
-         result++)
-        if (result->column)
-            result->lows = null_watch_of(block, result->column);
+    run_steps(frame, program, block, (StepRange){program->filter_steps, program->step_count});
+    for (size_t i = 0; i < program->step_count; i++)
+        if (frame->results[i].column)
+            frame->results[i].nulls = null_watch_of(block, frame->results[i].column);
 }
 
 void frame_merge(const Frame *frame, Program *program, const Block *block)
@@ -163,7 +245,7 @@ void frame_merge(const Frame *frame, Program *program, const Block *block)
     for (size_t i = 0; i < program->step_count; i++) {
         program->steps[i].tally += frame->results[i].tally;
         if (frame->results[i].column)
-            null_watch_merge(&program->steps[i].lows, &frame->results[i].lows, block);
+            null_watch_merge(&program->steps[i].nulls, &frame->results[i].nulls, block);
     }
     program->filter_false += frame->filter_false;
     program->filter_missing += frame->filter_missing;
@@ -171,6 +253,16 @@ void frame_merge(const Frame *frame, Program *program, const Block *block)
 
 void frame_free(Frame *frame)
 {
+    for (size_t i = 0; i < frame->step_count; i++) {
+        StepLabels *labels = frame->results[i].labels;
+        if (!labels)
+            continue;
+        names_free(&labels->values.labels);
+        free(labels->values.codes);
+        label_cache_free(&labels->cache);
+        names_free(&labels->cells);
+        free(labels);
+    }
     free(frame->columns);
     free(frame->results);
     buffer_free(&frame->storage);
@@ -192,9 +284,25 @@ char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand
 {
     if (operand.step == NOT_FOUND)
         return put_block_field(out, block, block_label(block, row, operand.column));
+    const StepResult *result = &frame->results[operand.step];
+    if (result->labels) {
+        int32_t code = result->labels->values.codes[row];
+        return code == NO_LEVEL ? out
+                                : put_bytes(out, names_text(&result->labels->cells, (size_t)code));
+    }
     double value = frame_values(frame, operand.step)[row];
-    if (operand.column == NOT_FOUND || isnan(value) ||
-        (block->flags[row] & ROW_RESPELT && frame->results[operand.step].column->reworded))
-        return number_write(out, value);
-    return put_with_point(out, block_field(block, row, operand.column));
+    bool is_own_text = operand.column != NOT_FOUND && !isnan(value) &&
+                       !(block->flags[row] & ROW_RESPELT && result->column->reworded);
+    return is_own_text ? put_with_point(out, block_field(block, row, operand.column))
+                       : number_write(out, value);
+}
+
+size_t frame_value_room(const Frame *frame, Operand operand)
+{
+    if (operand.step == NOT_FOUND)
+        return 0;
+    const StepResult *result = &frame->results[operand.step];
+    if (result->labels)
+        return result->labels->longest_cell + 1;
+    return operand.column == NOT_FOUND || result->column->reworded ? NUMBER_ROOM : 0;
 }

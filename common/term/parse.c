@@ -1,6 +1,9 @@
-// Precedence climbing over the table in term.c.
+// Precedence climbing over the tables in functions.c. A function that returns a term returns NULL
+// on a fault, and has then freed any that it was given.
+#include "base/memory.h"
+#include "number/date.h"
 #include "number/number.h"
-#include "term/grammar.h"
+#include "term/functions.h"
 
 typedef struct {
     Text whole, rest;
@@ -8,27 +11,30 @@ typedef struct {
     Error *error;
 } Parser;
 
-static Term *parse_binding(Parser *parser, unsigned least);
+static Term *parse_binding(Parser *parser, Binding least);
 
 static Term *give_up(Parser *parser, Term *partial, const char *expected)
 {
+    const char *quote = parser->rest.length ? "\"" : "";
     error_set(parser->error, STATUS_USAGE,
               "in the term \"%s\": expected %s at %s%s%s\n"
               "A column whose name has odd characters stands in braces: log({CO(GT)}).",
-              SHOWN(parser->whole), expected, parser->rest.length ? "\"" : "the end",
-              SHOWN(parser->rest), parser->rest.length ? "\"" : "");
+              SHOWN(parser->whole), expected, quote,
+              parser->rest.length ? SHOWN(parser->rest) : "the end", quote);
     term_free(partial);
     return NULL;
 }
 
+// Takes so many bytes, and the blanks after them.
 static void advance(Parser *parser, size_t length)
 {
-    parser->rest = text_after(parser->rest, length);
-    while (parser->rest.length &&
-           (is_blank(parser->rest.bytes[0]) || is_break(parser->rest.bytes[0])))
-        parser->rest = text_after(parser->rest, 1);
+    Text *rest = &parser->rest;
+    *rest = text_after(*rest, length);
+    while (rest->length && (is_blank(rest->bytes[0]) || is_break(rest->bytes[0])))
+        *rest = text_after(*rest, 1);
 }
 
+// A word must be whole: "or" is not seen in "order".
 static bool sees(const Parser *parser, const char *symbol)
 {
     size_t word = name_length(text_of(symbol));
@@ -43,6 +49,11 @@ static bool accept(Parser *parser, const char *symbol)
     return found;
 }
 
+static bool sees_quote(const Parser *parser)
+{
+    return sees(parser, "'") || sees(parser, "\"");
+}
+
 // Reads from an opening brace or quote to the closing one, which stands for itself when doubled.
 static bool take_delimited(Parser *parser, char closing, Buffer *out)
 {
@@ -50,10 +61,14 @@ static bool take_delimited(Parser *parser, char closing, Buffer *out)
     Text rest = text_after(parser->rest, 1);
     bool closed = false;
     while (rest.length && !closed) {
-        bool doubled = rest.bytes[0] == closing && rest.length > 1 && rest.bytes[1] == closing;
-        closed = rest.bytes[0] == closing && !doubled;
-        buffer_put(&raw, (Text){rest.bytes, !closed});
-        rest = text_after(rest, 1 + doubled);
+        char c = rest.bytes[0];
+        rest = text_after(rest, 1);
+        if (c == closing && rest.length && rest.bytes[0] == closing)
+            rest = text_after(rest, 1);
+        else if (c == closing)
+            closed = true;
+        if (!closed)
+            buffer_put_char(&raw, c);
     }
     unescape_text(out, buffer_text(&raw));
     buffer_free(&raw);
@@ -61,141 +76,259 @@ static bool take_delimited(Parser *parser, char closing, Buffer *out)
     return closed;
 }
 
-static Term *parse_literal(Parser *parser, Term *left)
+static Term *parse_quoted(Parser *parser)
 {
-    bool quoted = sees(parser, "'") || sees(parser, "\"");
     Buffer label = {0};
-    bool found = quoted && take_delimited(parser, parser->rest.bytes[0], &label);
-    if (!quoted) {
-        Text word = {parser->rest.bytes, 0};
-        while (word.length < parser->rest.length && !strchr(" \t\r\n,()", word.bytes[word.length]))
-            word.length++;
-        buffer_put(&label, word);
-        advance(parser, word.length);
-        found = word.length;
-    }
-    Term *term = term_is(left, buffer_text(&label));
-    term->right->bare = !quoted;
+    bool closed = take_delimited(parser, parser->rest.bytes[0], &label);
+    Term *term = term_literal(buffer_text(&label));
     buffer_free(&label);
-    return found ? term : give_up(parser, term, quoted ? "a closing quote" : "a number or a label");
+    return closed ? term : give_up(parser, term, "a closing quote");
 }
 
-static Term *parse_number(Parser *parser)
+// Up to a blank, a comma or a bracket.
+static Text bare_word(Text text)
 {
-    Text rest = parser->rest;
     size_t length = 0;
-    for (; length < rest.length; length++) {
-        char c = rest.bytes[length];
-        bool exponent_sign =
-            length && (c == '+' || c == '-') && (rest.bytes[length - 1] | 0x20) == 'e';
-        if (!is_digit(c) && c != '.' && (c | 0x20) != 'e' && !exponent_sign)
-            break;
-    }
-    double value;
-    if (!number_read((Text){rest.bytes, length}, '.', &value))
-        return give_up(parser, NULL, "a column or a number");
+    while (length < text.length && !strchr(" \t\r\n,()", text.bytes[length]))
+        length++;
+    return (Text){text.bytes, length};
+}
+
+// Where only a label can stand.
+static Term *parse_label(Parser *parser)
+{
+    if (sees_quote(parser))
+        return parse_quoted(parser);
+    Text word = bare_word(parser->rest);
+    if (!word.length)
+        return give_up(parser, NULL, "a number or a label");
+    Term *term = term_literal(word);
+    term->bare = true;
+    advance(parser, word.length);
+    return term;
+}
+
+static Term *parse_date(Parser *parser, size_t length)
+{
+    Term *term = term_column((Text){parser->rest.bytes, length});
+    term->kind = TERM_DATE;
+    IsoDate date;
+    if (!date_read_iso(term->text, &date))
+        return give_up(parser, term, "a date that exists");
+    term->number = date.days;
     advance(parser, length);
-    return term_number(value);
+    return term;
+}
+
+// The length of the 2024-01-31, or 2024-01-31T18:30:00Z, that starts the text; or 0.
+static size_t date_length(Text text)
+{
+    static const char pattern[] = "0000-00-00";
+    size_t length = strlen(pattern);
+    if (text.length < length)
+        return 0;
+    for (size_t i = 0; i < length; i++)
+        if (pattern[i] == '0' ? !is_digit(text.bytes[i]) : text.bytes[i] != pattern[i])
+            return 0;
+    if (length == text.length)
+        return length;
+    char next = text.bytes[length];
+    if (next == 'T')
+        return bare_word(text).length;
+    return is_digit(next) || next == '.' || next == 'e' ? 0 : length;
+}
+
+static size_t number_length(Text text)
+{
+    size_t length = 0;
+    while (length < text.length) {
+        char c = text.bytes[length];
+        bool is_exponent_sign =
+            length && (c == '+' || c == '-') && strchr("eE", text.bytes[length - 1]);
+        if (!is_digit(c) && c != '.' && c != 'e' && c != 'E' && !is_exponent_sign)
+            break;
+        length++;
+    }
+    return length;
+}
+
+// A number, a date, or the dot.
+static Term *parse_figure(Parser *parser)
+{
+    if (date_length(parser->rest))
+        return parse_date(parser, date_length(parser->rest));
+    Text figure = {parser->rest.bytes, number_length(parser->rest)};
+    double value = 0;
+    bool is_dot = text_is(figure, ".");
+    if (!is_dot && !number_read(figure, '.', &value))
+        return give_up(parser, NULL, "a column or a number");
+    advance(parser, figure.length);
+    Term *term = term_number(value);
+    if (is_dot)
+        term->kind = TERM_EACH;
+    return term;
 }
 
 // One level further in: inside brackets, or after a sign or a power.
-static Term *parse_nested(Parser *parser, unsigned least)
+static Term *parse_nested(Parser *parser, Binding least)
 {
-    if (++parser->depth > DEEPEST_TERM) {
+    if (parser->depth == DEEPEST_TERM) {
         error_set(parser->error, STATUS_USAGE,
                   "the term \"%s\" is nested past the limit of %d deep", SHOWN(parser->whole),
                   DEEPEST_TERM);
         return NULL;
     }
+    parser->depth++;
     Term *term = parse_binding(parser, least);
     parser->depth--;
     return term;
 }
 
-static Term *joined(TermKind kind, Term *left, Term *right)
+static Term *fail_on_function(Parser *parser, Text name)
 {
-    if (left && (right || syntax_of[kind].operands == 1))
-        return term_new(kind, left, right);
-    term_free(left);
+    Names known = {0};
+    for (const Function *function = functions; function->name; function++)
+        names_add(&known, text_of(function->name));
+    size_t nearest = names_nearest(&known, name);
+    Buffer hint = {0};
+    if (nearest != NOT_FOUND)
+        buffer_printf(&hint, "Did you mean %s? ", names_text(&known, nearest).bytes);
+    error_set(
+        parser->error, STATUS_USAGE,
+        "in the term \"%s\": there is no function %s\n"
+        "%sThey are listed in rg-terms(7). A column with an odd name stands in braces: {CO(GT)}.",
+        SHOWN(parser->whole), SHOWN(name), buffer_string(&hint));
+    buffer_free(&hint);
+    names_free(&known);
     return NULL;
+}
+
+static Term *parse_arguments(Parser *parser, Term *call)
+{
+    const Function *function = call->function;
+    if (accept(parser, ")"))
+        return call;
+    do {
+        bool is_label = function->literals_from && call->count >= function->literals_from;
+        Term *argument = is_label ? parse_label(parser) : parse_nested(parser, BINDS_OR);
+        if (!argument) {
+            term_free(call);
+            return NULL;
+        }
+        term_add_argument(call, argument);
+    } while (accept(parser, ","));
+    return accept(parser, ")") ? call : give_up(parser, call, "\")\"");
+}
+
+static bool check_arguments(const Term *call, Error *error)
+{
+    const Function *function = call->function;
+    if (call->count < function->fewest || call->count > function->most)
+        return fail_usage(error, "%s() cannot take %zu argument%s\nIt is used as in %s.",
+                          function->name, call->count, plural(call->count), function->example);
+    size_t end =
+        function->literals_from ? smaller(function->literals_from, call->count) : call->count;
+    for (size_t place = 0; place < end; place++)
+        if (!argument_varies(function, place) &&
+            !term_is_constant(call->arguments[place], &(double){0}))
+            return fail_usage(error,
+                              "argument %zu of %s() must be a plain number\nIt is used as in %s.",
+                              place + 1, function->name, function->example);
+    return !function->check || function->check(call, error);
 }
 
 static Term *parse_call(Parser *parser, Text name)
 {
-    TermKind kind = TERM_LOG;
-    while (kind < TERM_KINDS && !text_is(name, syntax_of[kind].symbol))
-        kind++;
-    if (kind == TERM_KINDS) {
-        error_set(
-            parser->error, STATUS_USAGE,
-            "in the term \"%s\": there is no function %s\nThere are log, log10, log2, exp, sqrt, "
-            "abs, floor, min, max, poly and cat. A column with an odd name stands in braces: {CO(GT)}.",
-            SHOWN(parser->whole), SHOWN(name));
+    const Function *function = function_named(name);
+    if (!function)
+        return fail_on_function(parser, name);
+    Term *call = parse_arguments(parser, term_call(function->name, NULL));
+    if (call && !check_arguments(call, parser->error)) {
+        error_prefix(parser->error, "in the term \"%s\": ", SHOWN(parser->whole));
+        term_free(call);
         return NULL;
     }
+    return call;
+}
+
+static Term *parse_bracketed(Parser *parser)
+{
     Term *term = parse_nested(parser, BINDS_OR);
-    if (syntax_of[kind].operands == 1)
-        term = joined(kind, term, NULL);
-    else if (term && !sees(parser, ","))
-        return give_up(parser, term, "a second argument");
-    for (int given = 1;
-         term && (kind == TERM_MIN || kind == TERM_MAX || given < syntax_of[kind].operands) &&
-         accept(parser, ",");
-         given++)
-        term = joined(kind, term, parse_nested(parser, BINDS_OR));
-    return !term || accept(parser, ")") ? term : give_up(parser, term, "\")\"");
+    if (!term)
+        return NULL;
+    term->bracketed = true;
+    return accept(parser, ")") ? term : give_up(parser, term, "\")\"");
+}
+
+static Term *parse_braced(Parser *parser)
+{
+    Buffer name = {0};
+    bool closed = take_delimited(parser, '}', &name);
+    Term *term = term_column(buffer_text(&name));
+    buffer_free(&name);
+    return closed ? term : give_up(parser, term, "\"}\"");
 }
 
 static Term *parse_operand(Parser *parser)
 {
-    if (accept(parser, "(")) {
-        Term *term = parse_nested(parser, BINDS_OR);
-        if (term)
-            term->bracketed = true;
-        return !term || accept(parser, ")") ? term : give_up(parser, term, "\")\"");
-    }
-    if (sees(parser, "{")) {
-        Buffer name = {0};
-        bool closed = take_delimited(parser, '}', &name);
-        Term *term = term_column(buffer_text(&name));
-        buffer_free(&name);
-        return closed ? term : give_up(parser, term, "\"}\"");
+    if (accept(parser, "("))
+        return parse_bracketed(parser);
+    if (sees(parser, "{"))
+        return parse_braced(parser);
+    if (sees_quote(parser)) {
+        // Among terms a number has no sign of its own.
+        Term *literal = parse_quoted(parser);
+        if (literal && literal->kind == TERM_NUMBER)
+            term_replace(literal, term_number(literal->number));
+        return literal;
     }
     Text name = {parser->rest.bytes, name_length(parser->rest)};
     if (!name.length || is_keyword(name))
-        return parse_number(parser);
+        return parse_figure(parser);
     advance(parser, name.length);
     return accept(parser, "(") ? parse_call(parser, name) : term_column(name);
 }
 
-// The longest infix operator that comes next, or TERM_KINDS.
+static Term *parse_prefixed(Parser *parser, TermKind kind)
+{
+    Term *operand = parse_nested(parser, operators[kind].binding);
+    return operand ? term_operation(kind, operand, NULL) : NULL;
+}
+
+// The longest operator of two operands that comes next, or TERM_KINDS.
 static TermKind next_operator(const Parser *parser)
 {
     TermKind found = TERM_KINDS;
-    for (TermKind kind = TERM_OR; kind <= TERM_POWER; kind++)
-        if (syntax_of[kind].operands == 2 && sees(parser, syntax_of[kind].symbol))
+    for (TermKind kind = TERM_OR; kind < TERM_KINDS; kind++)
+        if (operators[kind].function.most == 2 && sees(parser, operators[kind].function.name))
             found = kind; // <= follows < in the table
     return found;
 }
 
-static Term *parse_infix(Parser *parser, TermKind kind, Term *left)
+static Term *parse_right_operand(Parser *parser, TermKind kind)
 {
-    accept(parser, syntax_of[kind].symbol);
     if (kind == TERM_POWER)
-        return joined(kind, left, parse_nested(parser, BINDS_SIGN));
-    if (syntax_of[kind].binding == BINDS_COMPARISON &&
-        syntax_of[left->kind].binding == BINDS_COMPARISON && !left->bracketed)
-        return give_up(parser, left, "one comparison (write a<x and x<b)");
+        return parse_nested(parser, BINDS_SIGN);
     if (kind != TERM_IS && kind != TERM_IS_NOT)
-        return joined(kind, left, parse_binding(parser, syntax_of[kind].binding + 1));
+        return parse_binding(parser, operators[kind].binding + 1);
     accept(parser, "="); // == as other languages have it
-    Term *term = parse_literal(parser, left);
-    if (term)
-        term->kind = kind;
-    return term;
+    return parse_label(parser);
 }
 
-static Term *parse_binding(Parser *parser, unsigned least)
+static Term *parse_infix(Parser *parser, TermKind kind, Term *left)
+{
+    accept(parser, operators[kind].function.name);
+    if (operators[kind].binding == BINDS_COMPARISON && term_is_comparison(left) && !left->bracketed)
+        return give_up(parser, left, "one comparison (write a<x and x<b)");
+    Term *right = parse_right_operand(parser, kind);
+    if (right)
+        return term_operation(kind, left, right);
+    term_free(left);
+    return NULL;
+}
+
+// A term whose operators all bind at least so tightly.
+static Term *parse_binding(Parser *parser, Binding least)
 {
     if (++parser->parts > MOST_TERM_PARTS) {
         error_set(parser->error, STATUS_USAGE,
@@ -205,14 +338,17 @@ static Term *parse_binding(Parser *parser, unsigned least)
     }
     Term *term;
     if (least <= BINDS_NOT && accept(parser, "not"))
-        term = joined(TERM_NOT, parse_nested(parser, BINDS_NOT), NULL);
+        term = parse_prefixed(parser, TERM_NOT);
     else if (accept(parser, "-"))
-        term = joined(TERM_NEGATE, parse_nested(parser, BINDS_SIGN), NULL);
+        term = parse_prefixed(parser, TERM_NEGATE);
     else
         term = parse_operand(parser);
-    for (TermKind kind;
-         term && (kind = next_operator(parser)) != TERM_KINDS && syntax_of[kind].binding >= least;)
+    while (term) {
+        TermKind kind = next_operator(parser);
+        if (kind == TERM_KINDS || operators[kind].binding < least)
+            break;
         term = parse_infix(parser, kind, term);
+    }
     return term;
 }
 
@@ -241,7 +377,8 @@ Term *term_of_header(Text header)
 {
     Error ignored;
     Term *term = term_parse(header, &ignored);
-    if (term && term->kind != TERM_NUMBER)
+    bool is_lone_value = term && term->kind != TERM_COLUMN && !term->count;
+    if (term && !is_lone_value && !term_contains(term, TERM_EACH))
         return term;
     term_free(term);
     return term_column(header);

@@ -1,23 +1,61 @@
-// Terms bound to a table: a list of steps, each of which gives a column of numbers.
+// Terms bound to a table: a list of steps, each of which gives a number or a label for every row.
+//
+// scope.c says what a name means, definitions.c adds those of --let, bind.c makes the steps, and
+// frame.c runs them. While the table is run, threads only read the program; the one whose turn it
+// is to merge adds to the tallies.
 #pragma once
 
 #include "sniff/nulls.h"
 #include "table/table.h"
-#include "term/term.h"
+#include "term/functions.h"
+
+typedef enum {
+    // These give numbers.
+    STEP_COLUMN,
+    STEP_CONSTANT,
+    STEP_CALL,       // of a function or an operator
+    STEP_WINDOW,     // worked out before the block's other steps: see windows.h
+    STEP_LABEL_TEST, // 1 where the label is `label`; an empty one tests for a missing label
+
+    // These give labels.
+    STEP_LABELS, // a column's, or an earlier step's numbers as text
+    STEP_LABEL_CONSTANT,
+    STEP_LABEL_CALL,
+} StepKind;
+
+// Where a term's values are. A plain column has `column`; `step` is NOT_FOUND for its labels.
+typedef struct {
+    size_t column, step;
+} Operand;
 
 typedef struct {
-    TermKind kind;      // TERM_COLUMN reads numbers; TERM_LITERAL compares a column's labels
-    size_t left, right; // earlier steps; the same, where there is one operand
-    size_t column;
-    double number;
-    char *spelling;
-    Text label; // owned
+    StepKind kind;
+    const Function *function;
+    LabelKernel *label_kernel;
+    size_t *arguments; // earlier steps
+    size_t count;
+    size_t column;   // that it reads, or NOT_FOUND
+    bool as_written; // a date is read without regard to its zone
+    double number;   // a constant, or a window's length
+    Text label;      // owned
+    Names listed;    // a call's literals
+    char *title;
+
+    bool feeds_window, follows_window;
+    size_t window; // its number among the windows
 
     bool must_match; // the user typed the label, so it may be a slip
     double no_null;  // values from here up are known to be real
-    NullWatch lows;
+    NullWatch nulls;
     size_t tally; // of matches, or of undefined results
 } Step;
+
+static inline bool gives_labels(const Step *step)
+{
+    return step->kind >= STEP_LABELS;
+}
+
+void step_free(Step *step);
 
 typedef struct {
     Term *name, *term;
@@ -26,33 +64,57 @@ typedef struct {
     bool recorded; // by a model, so it need not be used
 } Definition;
 
+typedef struct WindowStage WindowStage;
+
 typedef struct {
     Table *table;
+    bool reads_design;
+    bool from_user; // the terms being added were typed, not stored
+
+    Definition *definitions;
+    size_t definition_count, visible; // a definition sees only those before it
+
     Step *steps;
     size_t step_count;
-    Names step_keys; // so that no step is done twice
-    Definition *definitions;
-    size_t definition_count, visible;    // a definition sees only those before it
-    size_t filter, filter_steps;         // the step of --where, and how many come no later
+    Names step_keys;       // so that no step is done twice
+    size_t *label_columns; // those of the table that are read as labels
+    size_t label_count;
+
+    size_t filter;                       // the step of --where, or NOT_FOUND
+    size_t filter_steps, filter_labels;  // how many of each come no later
     size_t filter_false, filter_missing; // the rows that it has left out, by its value there
-    size_t *label_columns;               // those of the table that are read as labels
-    size_t label_count, filter_labels;   // how many, and how many of them the filter reads
-    bool from_user;                      // the terms being added were typed, not stored
+
+    Term *group;          // where windows stop; or NULL
+    WindowStage *windows; // NULL until there is one
 } Program;
 
-// Where a term's values are. A plain column has `column`; `step` is NOT_FOUND for its labels.
-typedef struct {
-    size_t column, step;
-} Operand;
-
+// It must not be moved once it has a window.
 void program_init(Program *program, Table *table);
 void program_free(Program *program);
+
+// Once the table has been read: the notes, and the refusals that need all of it.
+bool program_finish(const Program *program, Error *error);
+
+// Names: scope.c
 
 // Parses typed text, in which anything that is exactly a column's name is that column.
 Term *program_parse(const Program *program, Text text, Error *error);
 Term *program_parse_item(const Program *program, Text *rest, Error *error);
 
+// Whether the table has all that the term is made of. The second says what it lacks.
+bool program_has(const Program *program, const Term *term);
+bool program_require(const Program *program, const Term *term, Error *error);
+
+bool program_defines(const Program *program, const Term *term); // any of its columns
+bool program_is_text(const Program *program, const Term *term); // a category, or other labels
+
+// Marks the table's columns that go into a term.
+void program_mark_sources(const Program *program, const Term *term, bool *sources);
+
+// --let: definitions.c
+
 bool program_define(Program *program, Strings definitions, Error *error); // each NAME=TERM
+
 // The same, together with those that a model recorded. A typed one replaces those of its name.
 // `applied` are those that the table has been through already, and none is applied twice.
 bool program_replay(Program *program, Strings recorded, Strings typed, Strings applied,
@@ -62,24 +124,15 @@ bool program_replay(Program *program, Strings recorded, Strings typed, Strings a
 char *definition_spelling(const Definition *definition);
 bool program_check_definitions_used(const Program *program, Error *error);
 
+// Steps: bind.c. Each gives the columns of a typed term their names as the table has them.
+
 // Rows where the term is not true are dropped before any later term is read.
 bool program_add_filter(Program *program, Term *term, Error *error);
 
-// Each gives the columns of a typed term their names as the table has them.
-bool program_add_numbers(Program *program, Term *term, Operand *operand, Error *error);
 bool program_add_labels(Program *program, Term *term, Operand *operand, Error *error);
+bool program_add_numbers(Program *program, Term *term, Operand *operand, Error *error);
+// The same; but for a spline, the number that its columns are made from.
+bool program_add_source(Program *program, Term *term, Operand *operand, Error *error);
 
-// Labels for a text column or cat(...), numbers for the rest.
-bool program_add_values(Program *program, Term *term, Operand *operand, Error *error);
-
-bool program_defines(const Program *program, const Term *term); // any of its columns
-
-// Whether the table has all that the term is made of.
-bool program_has(Program *program, const Term *term);
-bool program_is_text(Program *program, const Term *term);
-
-// Marks the table's columns that go into a step.
-void program_mark_sources(const Program *program, Operand operand, bool *sources);
-
-// Once the table has been read: the notes, and the refusals that need all of it.
-bool program_finish(const Program *program, Error *error);
+bool program_add_values(Program *program, Term *term, Operand *operand,
+                        Error *error); // whichever it has

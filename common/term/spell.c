@@ -1,75 +1,154 @@
 #include "header/vocabulary.h"
 #include "number/number.h"
-#include "term/grammar.h"
+#include "term/functions.h"
+#include "term/spline.h"
 
-static void spell_text(Buffer *out, Text text, bool reserved, const char delimiters[2])
+typedef struct {
+    Buffer *out;
+    bool as_title;
+} Speller;
+
+static bool is_plain_name(Text text)
 {
-    if (text.length && name_length(text) == text.length && !is_keyword(text) && !reserved) {
-        buffer_put(out, text);
-        return;
-    }
+    return text.length && name_length(text) == text.length && !is_keyword(text);
+}
+
+// The closing character is doubled to stand for itself.
+static void spell_delimited(Buffer *out, Text text, char opening, char closing)
+{
     Buffer escaped = {0};
     escape_text(&escaped, text);
-    buffer_put_char(out, delimiters[0]);
+    buffer_put_char(out, opening);
     for (size_t i = 0; i < escaped.length; i++) {
         buffer_put_char(out, escaped.bytes[i]);
-        if (escaped.bytes[i] == delimiters[1])
-            buffer_put_char(out, delimiters[1]);
+        if (escaped.bytes[i] == closing)
+            buffer_put_char(out, closing);
     }
-    buffer_put_char(out, delimiters[1]);
+    buffer_put_char(out, closing);
     buffer_free(&escaped);
 }
 
-static void spell_operand(Buffer *out, const Term *term, unsigned least_binding)
+static void spell(const Speller *speller, const Term *term);
+
+// Where only a label can stand, it needs no quotes.
+static void spell_label(const Speller *speller, const Term *literal)
 {
-    bool brackets = syntax_of[term->kind].binding < least_binding;
-    buffer_puts(out, brackets ? "(" : "");
-    term_spell(out, term);
-    buffer_puts(out, brackets ? ")" : "");
+    if (literal->kind == TERM_LITERAL && is_plain_name(literal->text))
+        buffer_put(speller->out, literal->text);
+    else
+        spell(speller, literal);
 }
 
-// min(a,b,c) is held as min(min(a,b),c).
-static void spell_arguments(Buffer *out, const Term *term)
+static void spell_operand(const Speller *speller, const Term *term, Binding least)
 {
-    if (term->left->kind == term->kind && (term->kind == TERM_MIN || term->kind == TERM_MAX))
-        spell_arguments(out, term->left);
+    bool needs_brackets = binding_of(term) < least;
+    if (needs_brackets)
+        buffer_put_char(speller->out, '(');
+    spell(speller, term);
+    if (needs_brackets)
+        buffer_put_char(speller->out, ')');
+}
+
+// To its user, basis(x,J,KNOTS...) is column J of spline(x,DF).
+static void spell_column_of_spline(const Speller *speller, const Term *basis)
+{
+    buffer_puts(speller->out, "spline(");
+    spell(speller, basis->arguments[0]);
+    buffer_printf(speller->out, ",%zu)[", basis->count - FIRST_KNOT_ARGUMENT - 1);
+    spell(speller, basis->arguments[1]);
+    buffer_put_char(speller->out, ']');
+}
+
+static void spell_call(const Speller *speller, const Term *call)
+{
+    if (speller->as_title && term_calls(call, "basis")) {
+        spell_column_of_spline(speller, call);
+        return;
+    }
+    const Function *function = call->function;
+    size_t count = call->count;
+    if (speller->as_title && function->arguments_in_title && function->arguments_in_title < count)
+        count = function->arguments_in_title;
+    buffer_printf(speller->out, "%s(", function->name);
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            buffer_put_char(speller->out, ',');
+        if (function->literals_from && i >= function->literals_from)
+            spell_label(speller, call->arguments[i]);
+        else
+            spell(speller, call->arguments[i]);
+    }
+    buffer_put_char(speller->out, ')');
+}
+
+static bool ends_like_year_and_month(Text text)
+{
+    static const char pattern[] = "0000-00";
+    if (text.length < strlen(pattern))
+        return false;
+    const char *end = text.bytes + text.length - strlen(pattern);
+    for (size_t i = 0; pattern[i]; i++)
+        if (pattern[i] == '0' ? !is_digit(end[i]) : end[i] != pattern[i])
+            return false;
+    return true;
+}
+
+static void spell_operation(const Speller *speller, const Term *term)
+{
+    Binding binding = binding_of(term);
+    const char *symbol = term->function->name, *gap = binding <= BINDS_NOT ? " " : "";
+    if (term->count == 1) {
+        buffer_printf(speller->out, "%s%s", symbol, gap);
+        spell_operand(speller, term->arguments[0], binding);
+        return;
+    }
+    // Most operators chain from the left. Powers do from the right, and comparisons not at all.
+    bool chains_from_left = term->kind != TERM_POWER && binding != BINDS_COMPARISON;
+    spell_operand(speller, term->arguments[0], chains_from_left ? binding : binding + 1);
+    if (term->kind == TERM_SUBTRACT && ends_like_year_and_month(buffer_text(speller->out)))
+        gap = " "; // or 2024-10-11 would be read back as a date
+    buffer_printf(speller->out, "%s%s%s", gap, symbol, gap);
+    if (term->kind == TERM_IS || term->kind == TERM_IS_NOT)
+        spell_label(speller, term->arguments[1]);
     else
-        term_spell(out, term->left);
-    if (term->right) {
-        buffer_put_char(out, ',');
-        term_spell(out, term->right);
+        spell_operand(speller, term->arguments[1],
+                      term->kind == TERM_POWER ? BINDS_SIGN : binding + 1);
+}
+
+static void spell(const Speller *speller, const Term *term)
+{
+    Buffer *out = speller->out;
+    switch (term->kind) {
+    case TERM_NUMBER: buffer_put_number(out, term->number); break;
+    case TERM_DATE: buffer_put(out, term->text); break;
+    case TERM_EACH: buffer_put_char(out, '.'); break;
+    case TERM_LITERAL: spell_delimited(out, term->text, '\'', '\''); break;
+    case TERM_CALL: spell_call(speller, term); break;
+    case TERM_COLUMN:
+        if (is_plain_name(term->text) && !text_is(term->text, BIAS_NAME))
+            buffer_put(out, term->text);
+        else
+            spell_delimited(out, term->text, '{', '}');
+        break;
+    default: spell_operation(speller, term);
     }
 }
 
 void term_spell(Buffer *out, const Term *term)
 {
-    const Syntax *syntax = &syntax_of[term->kind];
-    const char *gap = syntax->binding <= BINDS_NOT ? " " : "";
-    if (term->kind == TERM_NUMBER) {
-        buffer_put_number(out, term->number);
-    } else if (term->kind == TERM_COLUMN) {
-        spell_text(out, term->text, text_is(term->text, BIAS_NAME), "{}");
-    } else if (term->kind == TERM_LITERAL) {
-        spell_text(out, term->text, false, "''");
-    } else if (syntax->binding == BINDS_WHOLE) {
-        buffer_printf(out, "%s(", syntax->symbol);
-        spell_arguments(out, term);
-        buffer_put_char(out, ')');
-    } else if (syntax->operands == 1) {
-        buffer_printf(out, "%s%s", syntax->symbol, gap);
-        spell_operand(out, term->left, syntax->binding);
-    } else {
-        bool chains = term->kind != TERM_POWER && syntax->binding != BINDS_COMPARISON;
-        spell_operand(out, term->left, syntax->binding + !chains);
-        buffer_printf(out, "%s%s%s", gap, syntax->symbol, gap);
-        spell_operand(out, term->right,
-                      term->kind == TERM_POWER ? BINDS_SIGN : syntax->binding + 1);
-    }
+    spell(&(Speller){out}, term);
 }
 
 char *term_spelling(const Term *term)
 {
     Buffer out = {0};
     term_spell(&out, term);
+    return buffer_string(&out);
+}
+
+char *term_title(const Term *term)
+{
+    Buffer out = {0};
+    spell(&(Speller){&out, .as_title = true}, term);
     return buffer_string(&out);
 }

@@ -200,6 +200,7 @@ void design_rows_read(DesignRows *own, const Design *design, Block *block)
     rows_clear_padding(layout, &own->rows);
     if (block->dropped)
         keep_complete_rows(own, layout, block);
+    design_expand_splines(design, &own->rows);
 }
 
 static Names *labels_of(Design *design, const DesignColumn *column)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "number/number.h"
+#include "term/categories.h"
 #include "train/classes.h"
 #include "train/remarks.h"
 
@@ -24,6 +25,17 @@ static bool check_scales(const Design *design, const Sums *sums, Error *error)
     if (!(sums_weight(sums) > 1e-50 && sums_weight(sums) < 1e50))
         return fail(error,
                     "the weights' total is outside the limits of 1e-50 to 1e+50\nRescale them.");
+    return true;
+}
+
+static bool check_references(const Design *design, Error *error)
+{
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (column->kind == DESIGN_CATEGORY &&
+            !check_named_reference(column->term, design_levels(design, column), error))
+            return false;
+    }
     return true;
 }
 
@@ -88,7 +100,7 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
                     .class_count = model->class_count,
                     .equations = equations_for(model->class_count, &settings->method)}};
     list_columns(posed, model);
-    if (!check_scales(design, sums, error))
+    if (!check_references(design, error) || !check_scales(design, sums, error))
         return false;
     if (!posed->problem.count)
         return fail(error, "with no predictor and no bias, there is nothing to fit");

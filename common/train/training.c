@@ -64,7 +64,7 @@ static void note_similar_levels(const Training *training)
 {
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
-        if (column->kind != DESIGN_CATEGORY)
+        if (column->kind != DESIGN_CATEGORY || column->term->kind == TERM_MULTIPLY)
             continue;
         const Names *levels = design_levels(&training->design, column);
         size_t first, second;

@@ -16,7 +16,7 @@ typedef struct {
 static const Term *written_target(const Validation *validation)
 {
     const Term *target = design_target(&validation->training.design)->term;
-    return validation->settings->unlog && target->left ? target->left : target;
+    return validation->settings->unlog && target->count ? target->arguments[0] : target;
 }
 
 // A kept column that is the target, or the group, would stand twice.

@@ -45,9 +45,10 @@ static void mark_gap(RowGaps *own, const Block *block, size_t row, size_t column
 static void find_gaps_in(RowGaps *own, const Frame *frame, const Block *block, Operand operand,
                          size_t column)
 {
-    if (operand.step == NOT_FOUND) {
+    if (operand.step == NOT_FOUND || frame->results[operand.step].labels) {
+        NumberString room;
         for (size_t row = 0; row < block->rows; row++)
-            if (!block_label(block, row, operand.column).length)
+            if (!frame_label(frame, block, operand, row, &room).length)
                 mark_gap(own, block, row, column);
         return;
     }
@@ -72,20 +73,22 @@ void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame,
     }
 }
 
-static void add_levels(DefaultsCheck *check, const Block *block, size_t row)
+static void add_levels(DefaultsCheck *check, const Frame *frame, const Block *block, size_t row)
 {
     Buffer scratch = {0};
     for (size_t i = 0; i < check->plan->count; i++) {
         const OutColumn *column = &check->plan->columns[i];
-        if (column->kind != OUT_CATEGORY)
+        if (column->kind != OUT_CATEGORY || !column->by_default)
             continue;
-        Text label = block_label(block, row, column->operand.column);
+        NumberString room;
+        Text label = frame_label(frame, block, column->operand, row, &room);
         names_add(&check->levels[i], label_normalised(label, block->file->dialect.point, &scratch));
     }
     buffer_free(&scratch);
 }
 
-void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Block *block)
+void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
+                        const Block *block)
 {
     if (!check->default_count)
         return;
@@ -106,13 +109,18 @@ void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Block *b
         }
         check->complete_rows++;
         if (check->counts_levels)
-            add_levels(check, block, row);
+            add_levels(check, frame, block, row);
     }
 }
 
+// Of the column that a default predictor is made from.
 static Text name_of(const OutColumn *column)
 {
-    return column->kind == OUT_CATEGORY ? column->term->left->text : column->term->text;
+    const Term *term = column->term;
+    while (term->count)
+        term =
+            term->arguments[term_contains(term->arguments[0], TERM_COLUMN) ? 0 : term->count - 1];
+    return term->text;
 }
 
 static bool refuse_sparse_predictor(const DefaultsCheck *check, Error *error)
@@ -126,7 +134,7 @@ static bool refuse_sparse_predictor(const DefaultsCheck *check, Error *error)
             return fail(
                 error,
                 "%s: column %s is missing in %zu of the %zu rows that the other predictors would keep\n"
-                "Leave it out with --drop. To fit on the %zu that have it, name the predictors with -x, or say --trust=sparse.",
+                "Leave it out with --drop, or fill it with impute(). To fit on the %zu that have it, name the predictors with -x, or say --trust=sparse.",
                 plan->program.table->name, SHOWN(name_of(&plan->columns[i])), lost,
                 lost + check->complete_rows, check->complete_rows);
     }

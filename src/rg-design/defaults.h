@@ -26,5 +26,6 @@ void defaults_check_free(DefaultsCheck *check);
 
 void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame,
                    const Block *block);
-void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Block *block); // in order
+void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
+                        const Block *block); // in order
 bool defaults_check_finish(const DefaultsCheck *check, Error *error);

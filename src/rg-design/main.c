@@ -15,7 +15,8 @@ static const Option term_options[] = {
     {"where", 0, OPTION_REPEATED, AT(where), "TERM", "keep only the rows where TERM is true"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM", "define or redefine a column"},
     {"one-hot", 0, OPTION_FLAG, AT(one_hot), NULL, "write categories as 0/1 columns"},
-    {"memory", 0, OPTION_SIZE, AT(memory), "SIZE", "with --one-hot: keep this much in memory"},
+    {"memory", 0, OPTION_SIZE, AT(memory), "SIZE",
+     "for --one-hot and terms that learn: keep this much in memory"},
     {0},
 };
 
@@ -24,7 +25,8 @@ static const Option role_options[] = {
     {"count", 0, OPTION_TEXT, AT(count), "TERM", "how many rows a row stands for"},
     {"trials", 0, OPTION_TEXT, AT(trials), "TERM", "the target counts successes out of so many"},
     {"offset", 0, OPTION_TEXT, AT(offset), "TERM", "a term whose coefficient is fixed at 1"},
-    {"group", 0, OPTION_TEXT, AT(group), "TERM", "the group, for rg-cv and clustered errors"},
+    {"group", 0, OPTION_TEXT, AT(group), "TERM",
+     "the group, for windows, rg-cv and clustered errors"},
     {"keep", 0, OPTION_REPEATED, AT(keep), "COL,...", "carry these along without fitting them"},
     {0},
 };
@@ -82,7 +84,7 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     Designer *designer = context;
     Worker *worker = state;
     frame_merge(&worker->frame, &designer->plan.program, block);
-    defaults_check_add(&designer->defaults, &worker->gaps, block);
+    defaults_check_add(&designer->defaults, &worker->gaps, &worker->frame, block);
     if (designer->one_hot)
         return one_hot_keep_block(designer->one_hot, &worker->one_hot, block,
                                   buffer_text(&worker->rows), error);
@@ -128,10 +130,8 @@ static bool write_design(Designer *designer, Table *table, const DesignSettings 
     one_hot_init(&one_hot, &designer->plan, settings->memory);
     designer->one_hot = &one_hot;
     bool ok = read_table(designer, table, error);
-    if (ok) {
-        one_hot_record_references(&one_hot, &designer->plan.recipe);
-        ok = one_hot_write(&one_hot, designer->output, error);
-    }
+    ok = ok && one_hot_settle(&one_hot, &designer->plan.recipe, error) &&
+         one_hot_write(&one_hot, designer->output, error);
     one_hot_free(&one_hot);
     designer->one_hot = NULL;
     return ok;
@@ -140,8 +140,7 @@ static bool write_design(Designer *designer, Table *table, const DesignSettings 
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
     const DesignSettings *settings = context;
-    if (settings->drop.count && settings->predictors.count)
-        return fail_usage(error, "--drop trims the default predictors, so it cannot go with -x");
+
     if (settings->trials && !settings->target)
         return fail_usage(error, "--trials needs the successes too: -y SUCCESSES --trials N");
     Table table;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "csv/limits.h"
 #include "csv/write.h"
+#include "term/categories.h"
 
 // A chunk is a count, that many of these, and the text.
 typedef struct {
@@ -18,7 +19,8 @@ static size_t category_of(const Plan *plan, size_t column)
 
 void one_hot_init(OneHot *one_hot, const Plan *plan, size_t memory)
 {
-    *one_hot = (OneHot){.plan = plan, .levels = NEW(Names, plan->count)};
+    *one_hot = (OneHot){
+        .plan = plan, .levels = NEW(Names, plan->count), .written = NEW(LevelColumns, plan->count)};
     spool_init(&one_hot->spool, memory);
 }
 
@@ -68,40 +70,45 @@ bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, T
     return spool_add(&one_hot->spool, own->chunk.bytes, own->chunk.length, error);
 }
 
-// The first level is the reference, and has no column.
-static void put_header(Buffer *out, const OneHot *one_hot, size_t **orders)
+static void put_level_headers(Buffer *out, const OneHot *one_hot, size_t place)
+{
+    const Plan *plan = one_hot->plan;
+    const OutColumn *column = &plan->columns[place];
+    size_t category = category_of(plan, place);
+    const LevelColumns *written = &one_hot->written[category];
+    for (size_t i = 0; i < written->count; i++) {
+        Text level = names_text(&one_hot->levels[category], written->levels[i]);
+        Term *term = category_level_test(plan->columns[category].term, level, false);
+        if (column->kind == OUT_SLOPES)
+            term = term_operation(TERM_MULTIPLY, term, term_copy(column->term->arguments[1]));
+        char *spelling = term_spelling(term);
+        buffer_put_cell(out, text_of(spelling));
+        free(spelling);
+        term_free(term);
+    }
+}
+
+static void put_header(Buffer *out, const OneHot *one_hot)
 {
     const Plan *plan = one_hot->plan;
     for (size_t i = 0; i < plan->count; i++) {
-        const OutColumn *column = &plan->columns[i];
-        size_t category = category_of(plan, i);
-        if (!is_expanded(column))
+        if (is_expanded(&plan->columns[i]))
+            put_level_headers(out, one_hot, i);
+        else
             plan_put_header(out, plan, i);
-        for (size_t rank = 1; is_expanded(column) && rank < one_hot->levels[category].count;
-             rank++) {
-            Term *term = term_is(term_copy(plan->columns[category].term->left),
-                                 names_text(&one_hot->levels[category], orders[category][rank]));
-            if (column->kind == OUT_SLOPES)
-                term = term_new(TERM_MULTIPLY, term, term_copy(column->term->right));
-            char *spelling = term_spelling(term);
-            buffer_put_cell(out, text_of(spelling));
-            free(spelling);
-            term_free(term);
-        }
     }
     buffer_end_row(out);
 }
 
-static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filling filling,
-                      Text cell)
+static void put_cells(Buffer *out, const OneHot *one_hot, Filling filling, Text cell)
 {
-    size_t category = category_of(one_hot->plan, filling.column),
-           count = one_hot->levels[category].count;
+    size_t category = category_of(one_hot->plan, filling.column);
+    const LevelColumns *written = &one_hot->written[category];
     bool missing = filling.code == NO_LEVEL || cell.length == 1;
     Text hot = category == filling.column ? text_of("1,") : cell;
-    char *end = buffer_reserve(out, 2 * count + hot.length);
-    for (size_t rank = 1; rank < count; rank++) {
-        if (!missing && orders[category][rank] == (size_t)filling.code)
+    char *end = buffer_reserve(out, 2 * written->count + hot.length);
+    for (size_t i = 0; i < written->count; i++) {
+        if (!missing && written->levels[i] == (size_t)filling.code)
             end = mempcpy(end, hot.bytes, hot.length);
         else
             end = stpcpy(end, missing ? "," : "0,");
@@ -109,8 +116,8 @@ static void put_cells(Buffer *out, const OneHot *one_hot, size_t **orders, Filli
     buffer_commit(out, end);
 }
 
-static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buffer *out,
-                        Output *output, Error *error)
+static bool write_chunk(const OneHot *one_hot, Text chunk, Buffer *out, Output *output,
+                        Error *error)
 {
     enum { ENOUGH = 1 << 18 };
     size_t count, done = 0;
@@ -120,7 +127,7 @@ static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buff
         Filling filling;
         memcpy(&filling, chunk.bytes + sizeof count + i * sizeof filling, sizeof filling);
         buffer_put(out, text_between(rows.bytes + done, rows.bytes + filling.hole.start));
-        put_cells(out, one_hot, orders, filling,
+        put_cells(out, one_hot, filling,
                   text_between(rows.bytes + filling.hole.start, rows.bytes + filling.hole.end));
         done = filling.hole.end;
         if (out->length < ENOUGH)
@@ -135,40 +142,59 @@ static bool write_chunk(const OneHot *one_hot, size_t **orders, Text chunk, Buff
     return ok;
 }
 
-void one_hot_record_references(const OneHot *one_hot, Recipe *recipe)
+static void record_reference(Recipe *recipe, const Term *category, Text level)
+{
+    Term *term = category_level_test(category, level, false);
+    char *spelling = term_spelling(term);
+    recipe_add(recipe, RECIPE_REFERENCE, text_of(spelling));
+    free(spelling);
+    term_free(term);
+}
+
+static void settle_category(OneHot *one_hot, size_t place, References *references, Recipe *recipe)
+{
+    const Term *category = one_hot->plan->columns[place].term;
+    const Names *levels = &one_hot->levels[place];
+    LevelColumns *written = &one_hot->written[place];
+    size_t *order = levels_sorted(levels);
+    references_choose(references, category, levels, order, levels->count);
+    bool *is_reference = references_among(references, category, levels);
+    for (size_t i = 0; i < levels->count; i++) {
+        if (!is_reference[order[i]])
+            APPEND(written->levels, written->count, order[i]);
+        else
+            record_reference(recipe, category, names_text(levels, order[i]));
+    }
+    free(is_reference);
+    free(order);
+}
+
+bool one_hot_settle(OneHot *one_hot, Recipe *recipe, Error *error)
 {
     const Plan *plan = one_hot->plan;
-    for (size_t i = 0; i < plan->count; i++) {
-        const Names *levels = &one_hot->levels[i];
-        if (!levels->count)
-            continue;
-        size_t *order = levels_sorted(levels);
-        Term *term = term_is(term_copy(plan->columns[i].term->left), names_text(levels, order[0]));
-        char *spelling = term_spelling(term);
-        recipe_add(recipe, RECIPE_REFERENCE, text_of(spelling));
-        free(spelling);
-        term_free(term);
-        free(order);
-    }
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->columns[i].kind == OUT_CATEGORY &&
+            !check_named_reference(plan->columns[i].term, &one_hot->levels[i], error))
+            return false;
+    References references = {0};
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->columns[i].kind == OUT_CATEGORY)
+            settle_category(one_hot, i, &references, recipe);
+    references_free(&references);
+    return true;
 }
 
 bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
 {
-    size_t **orders = NEW(size_t *, one_hot->plan->count);
-    for (size_t i = 0; i < one_hot->plan->count; i++)
-        orders[i] = levels_sorted(&one_hot->levels[i]);
     Buffer out = {0}, scratch = {0};
-    put_header(&out, one_hot, orders);
+    put_header(&out, one_hot);
     bool ok = output_write(output, buffer_text(&out), error);
     out.length = 0;
     for (size_t i = 0; ok && i < one_hot->spool.count; i++) {
         Text chunk = {spool_get(&one_hot->spool, i, &scratch, error),
                       one_hot->spool.chunks[i].size};
-        ok = chunk.bytes && write_chunk(one_hot, orders, chunk, &out, output, error);
+        ok = chunk.bytes && write_chunk(one_hot, chunk, &out, output, error);
     }
-    for (size_t i = 0; i < one_hot->plan->count; i++)
-        free(orders[i]);
-    free(orders);
     buffer_free(&out);
     buffer_free(&scratch);
     return ok;
@@ -186,8 +212,11 @@ void one_hot_block_free(OneHotBlock *own)
 
 void one_hot_free(OneHot *one_hot)
 {
-    for (size_t i = 0; i < one_hot->plan->count; i++)
+    for (size_t i = 0; i < one_hot->plan->count; i++) {
         names_free(&one_hot->levels[i]);
+        free(one_hot->written[i].levels);
+    }
     free(one_hot->levels);
+    free(one_hot->written);
     spool_free(&one_hot->spool);
 }

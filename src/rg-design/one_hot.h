@@ -20,10 +20,17 @@ typedef struct {
     Buffer chunk;
 } OneHotBlock;
 
+// The levels of a category that get a column, in order.
+typedef struct {
+    size_t *levels;
+    size_t count;
+} LevelColumns;
+
 typedef struct {
     const Plan *plan;
     Names *levels; // for each of the plan's columns
     Spool spool;
+    LevelColumns *written; // for each of the plan's columns, once all the levels are known
 } OneHot;
 
 static inline bool is_expanded(const OutColumn *column)
@@ -36,8 +43,10 @@ void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame,
                          const Block *block);
 bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows,
                         Error *error);
-// The levels that get no column, so that a model can tell them from levels that it has not seen.
-void one_hot_record_references(const OneHot *one_hot, Recipe *recipe);
+
+// Chooses the levels that get no column, and records them, so that a model can tell them from
+// levels that it has not seen.
+bool one_hot_settle(OneHot *one_hot, Recipe *recipe, Error *error);
 bool one_hot_write(const OneHot *one_hot, Output *output, Error *error);
 void one_hot_block_free(OneHotBlock *own);
 void one_hot_free(OneHot *one_hot);

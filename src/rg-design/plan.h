@@ -2,16 +2,7 @@
 #pragma once
 
 #include "header/recipe.h"
-#include "header/vocabulary.h"
-#include "term/program.h"
-
-typedef struct {
-    const char *target, *weight, *count, *trials, *offset, *group;
-    Strings predictors, drop, keep, where, definitions;
-    bool one_hot;
-    size_t memory;
-    TableOptions table;
-} DesignSettings;
+#include "request.h"
 
 typedef enum { OUT_VALUES, OUT_CATEGORY, OUT_SLOPES, OUT_BIAS } OutKind;
 
@@ -34,6 +25,9 @@ typedef struct {
 } Plan;
 
 bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *error);
+// Takes over the column's term, and returns the column's place. A repeat is added only once.
+size_t plan_add_column(Plan *plan, OutColumn column);
+
 // A column's header, with the recipe as it now stands if that is the bias.
 void plan_put_header(Buffer *out, const Plan *plan, size_t column);
 void plan_free(Plan *plan);

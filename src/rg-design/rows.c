@@ -37,19 +37,17 @@ static size_t find_stretches(const Plan *plan, const Block *block, Stretch *stre
 // A column may be written several times over, and a number may be written anew.
 static size_t room_needed(const Plan *plan, const Frame *frame, const Block *block)
 {
-    size_t *uses = NEW(size_t, plan->program.table->width), most = 1, written_anew = 1;
+    size_t *uses = NEW(size_t, plan->program.table->width), most = 1, written_anew = NUMBER_ROOM;
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
         Operand operand = column->operand;
         if (column->kind == OUT_BIAS)
             continue;
         if (operand.column != NOT_FOUND)
             most = larger(most, ++uses[operand.column]);
-        written_anew +=
-            operand.column == NOT_FOUND ||
-            (operand.step != NOT_FOUND && frame->results[operand.step].column->reworded);
+        written_anew += frame_value_room(frame, operand);
     }
     free(uses);
-    return most * block_room(block) + written_anew * NUMBER_ROOM * block->rows;
+    return most * block_room(block) + written_anew * block->rows;
 }
 
 static char *put_values(char *out, const Frame *frame, const Block *block, size_t row,

@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "base/memory.h"
+#include "term/categories.h"
 
 typedef bool Binder(Program *program, Term *term, Operand *operand, Error *error);
 
@@ -12,7 +13,7 @@ static bool bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand 
     term_free(copy);
     if (!ok && error->status == STATUS_FAILED) {
         Error cause = *error;
-        char *spelling = term_spelling(term);
+        char *spelling = term_title(term);
         error_set(
             error, STATUS_FAILED,
             "%s\nThe model needs %s. If the table has it under another name, say --let NAME=OTHER.",
@@ -22,6 +23,13 @@ static bool bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand 
     return ok;
 }
 
+// Powers and products stray further from their range than what they are made of.
+static bool magnifies(const Term *term)
+{
+    return term_contains(term, TERM_POWER) || term_contains(term, TERM_MULTIPLY) ||
+           term_contains(term, TERM_DIVIDE) || term_calls(term, "exp");
+}
+
 RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand)
 {
     Extent range = inputs->model->ranges[column->slot];
@@ -29,16 +37,32 @@ RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand oper
         inputs->program.steps[operand.step].no_null = range.least;
     if (context_trusts(inputs->context, GUARD_RANGE))
         return (RangeWatch){0};
-    return range_watch(column->header, range, column->term->kind != TERM_COLUMN);
+    const Term *term = column->spline.knot_count ? column->term->arguments[0] : column->term;
+    while (term_calls(term, "clip"))
+        term = term->arguments[0];
+    if (term->kind == TERM_COLUMN)
+        return range_watch(term->text.bytes, range, RANGE_OF_COLUMN);
+    return range_watch(column->header, range, magnifies(term) ? RANGE_OF_POWER : RANGE_OF_FUNCTION);
+}
+
+// Clipping would hide that all the values are in another unit.
+static size_t step_before_clipping(const Program *program, size_t step)
+{
+    while (program->steps[step].function == function_named(text_of("clip")))
+        step = program->steps[step].arguments[0];
+    return step;
 }
 
 static bool bind_number(Inputs *inputs, const DesignColumn *column, Error *error)
 {
     NumberInput input = {.column = column};
-    if (!bind_term(inputs, column->term, program_add_numbers, &input.operand, error))
+    if (!bind_term(inputs, column->term, program_add_source, &input.operand, error))
         return false;
+    input.watched = step_before_clipping(&inputs->program, input.operand.step);
     if (column->kind == DESIGN_NUMBER)
         input.watch = inputs_watch(inputs, column, input.operand);
+    if (input.watched != input.operand.step)
+        range_watch_allow_spikes(&input.watch);
     APPEND(inputs->numbers, inputs->number_count, input);
     return true;
 }
@@ -48,71 +72,71 @@ static bool bind_category(Inputs *inputs, const DesignColumn *column, Error *err
     LabelInput input = {.category = column};
     if (!bind_term(inputs, column->term, program_add_labels, &input.operand, error))
         return false;
-    input.name = text_copy(text_of(column->header));
+    input.name = term_title(column->term);
+    input.is_product = column->term->kind == TERM_MULTIPLY;
     APPEND(inputs->labels, inputs->label_count, input);
     return true;
 }
 
-// Of a term CATEGORY=LEVEL.
-static void add_level(Names *levels, const Term *test)
+// The model has a term for each of its other levels.
+static void add_levels_with_terms(Names *levels, const Design *design, const Term *category)
 {
-    const Term *level = test->right;
-    names_add(levels,
-              level->kind == TERM_LITERAL ? level->text : text_of(SHOWN_NUMBER(level->number)));
-}
-
-// The category's levels are its reference, and those that the model has a term for.
-static bool bind_one_hot(Inputs *inputs, const Term *reference, Error *error)
-{
-    const Design *design = inputs->model->design;
-    LabelInput input = {0};
-    if (!bind_term(inputs, reference->left, program_add_labels, &input.operand, error))
-        return false;
-    input.name = term_spelling(reference->left);
-    add_level(&input.one_hot_levels, reference);
     for (size_t i = 0; i < design->count; i++) {
-        const Term *term = design->columns[i].term;
-        if (design->columns[i].kind == DESIGN_NUMBER && term->kind == TERM_IS &&
-            term_equal(term->left, reference->left))
-            add_level(&input.one_hot_levels, term);
+        Term *tested;
+        char *level;
+        if (design->columns[i].kind != DESIGN_NUMBER ||
+            !category_of_test(design->columns[i].term, &tested, &level))
+            continue;
+        if (term_equal(tested, category))
+            names_add(levels, text_of(level));
+        term_free(tested);
+        free(level);
     }
-    APPEND(inputs->labels, inputs->label_count, input);
-    return true;
 }
 
-// Shards may have had different references for one category.
-static bool add_to_known_one_hot(Inputs *inputs, const Term *reference)
+// A product has several references, and so may a category of several shards.
+static bool add_reference(Inputs *inputs, const Term *category, const char *level, Error *error)
 {
-    char *name = term_spelling(reference->left);
-    bool known = false;
     for (size_t i = 0; i < inputs->label_count; i++) {
-        LabelInput *input = &inputs->labels[i];
-        if (!input->category && strcmp(input->name, name) == 0) {
-            add_level(&input->one_hot_levels, reference);
-            known = true;
+        if (term_equal(inputs->labels[i].one_hot, category)) {
+            names_add(&inputs->labels[i].one_hot_levels, text_of(level));
+            return true;
         }
     }
-    free(name);
-    return known;
+    LabelInput input = {.is_product = category->kind == TERM_MULTIPLY};
+    if (!bind_term(inputs, category, program_add_labels, &input.operand, error))
+        return false;
+    input.one_hot = term_copy(category);
+    input.name = term_title(input.is_product ? category : category->arguments[0]);
+    names_add(&input.one_hot_levels, text_of(level));
+    add_levels_with_terms(&input.one_hot_levels, inputs->model->design, category);
+    APPEND(inputs->labels, inputs->label_count, input);
+    return true;
 }
 
 // A table that has only the 0/1 columns has no labels to check.
+static bool bind_reference(Inputs *inputs, const char *spelling, Error *error)
+{
+    Term *test = term_of_header(text_of(spelling)), *category;
+    char *level;
+    bool is_test = category_of_test(test, &category, &level);
+    term_free(test);
+    if (!is_test)
+        return fail(error, "the model's recipe is damaged: %s names no level",
+                    SHOWN_STRING(spelling));
+    bool ok =
+        !program_has(&inputs->program, category) || add_reference(inputs, category, level, error);
+    term_free(category);
+    free(level);
+    return ok;
+}
+
 static bool bind_references(Inputs *inputs, Error *error)
 {
     const Strings *references = &inputs->model->design->recipe.steps[RECIPE_REFERENCE];
-    for (size_t i = 0; i < references->count; i++) {
-        Term *reference = term_of_header(text_of(references->items[i]));
-        bool ok = true;
-        if (reference->kind != TERM_IS)
-            ok = fail(error, "the model's recipe is damaged: %s names no level",
-                      SHOWN_STRING(references->items[i]));
-        else if (program_has(&inputs->program, reference->left) &&
-                 !add_to_known_one_hot(inputs, reference))
-            ok = bind_one_hot(inputs, reference, error);
-        term_free(reference);
-        if (!ok)
+    for (size_t i = 0; i < references->count; i++)
+        if (!bind_reference(inputs, references->items[i], error))
             return false;
-    }
     return true;
 }
 
@@ -136,6 +160,7 @@ void inputs_free(Inputs *inputs)
 {
     for (size_t i = 0; i < inputs->label_count; i++) {
         free(inputs->labels[i].name);
+        term_free(inputs->labels[i].one_hot);
         names_free(&inputs->labels[i].one_hot_levels);
     }
     free(inputs->labels);
@@ -187,9 +212,12 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
         codes[row] = *code;
         if (*code != NO_LEVEL)
             continue;
-        own->unseen++;
-        rows_column(&own->rows, BIAS_COLUMN)[row] = NAN;
-        if (!inputs->unseen_is_missing)
+        double *bias = &rows_column(&own->rows, BIAS_COLUMN)[row];
+        if (!input->is_product || !isnan(*bias))
+            own->unseen++;
+        *bias = NAN;
+        // Levels that the model has seen, but never together, are no slip in the table.
+        if (!inputs->unseen_is_missing && !input->is_product)
             refuse_unseen(input, levels, names_text(&cache->written, written), block, row);
     }
 }
@@ -230,6 +258,8 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
                rows->count * sizeof(double));
     }
 
+    design_expand_splines(design, rows);
+
     own->unseen = 0;
     for (size_t i = 0; i < inputs->label_count; i++) {
         const DesignColumn *category = inputs->labels[i].category;
@@ -248,7 +278,7 @@ bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Err
     inputs->unseen += own->unseen;
     for (size_t i = 0; i < inputs->number_count; i++) {
         NumberInput *input = &inputs->numbers[i];
-        if (!range_watch_add(&input->watch, frame_values(&own->frame, input->operand.step), block,
+        if (!range_watch_add(&input->watch, frame_values(&own->frame, input->watched), block,
                              error))
             return false;
     }

@@ -11,6 +11,7 @@ typedef struct {
     const DesignColumn *column;
     Operand operand;
     RangeWatch watch;
+    size_t watched; // the step that the watch sees
 } NumberInput;
 
 // A category of the model; or one that --one-hot wrote out, whose labels are only checked.
@@ -18,7 +19,9 @@ typedef struct {
     char *name;
     Operand operand;
     const DesignColumn *category; // NULL for the latter
+    Term *one_hot;                // NULL for the former
     Names one_hot_levels;
+    bool is_product;
 } LabelInput;
 
 typedef struct {

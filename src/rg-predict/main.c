@@ -12,6 +12,7 @@ enum { UNSEEN_FAIL = 1, UNSEEN_MISSING };
 typedef struct {
     PredictSettings predict;
     Strings definitions;
+    const char *group;
     int unseen;
     TableOptions table;
 } Options;
@@ -23,6 +24,7 @@ static const Option own_options[] = {
      "what to do with a level that the model has not seen"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM",
      "define a column, or replace the model's definition"},
+    {"group", 0, OPTION_TEXT, AT(group), "TERM", "where windows stop (default: the model's group)"},
     {0},
 };
 
@@ -130,6 +132,23 @@ static bool replay_definitions(Program *program, const Recipe *recorded, Strings
     return ok;
 }
 
+// A table without the model's group is taken for one group, as the log of one well is.
+static bool choose_group(Program *program, const Design *design, const char *typed, Error *error)
+{
+    if (typed) {
+        program->group = program_parse(program, text_of(typed), error);
+        return program->group && program_require(program, program->group, error);
+    }
+    if (!design->group)
+        return true;
+    Term *group = term_of_header(text_of(design->group));
+    if (program_has(program, group))
+        program->group = group;
+    else
+        term_free(group);
+    return true;
+}
+
 static bool write_header(Job *job, Table *table, const Options *options, Error *error)
 {
     Inputs *inputs = &job->inputs;
@@ -138,6 +157,7 @@ static bool write_header(Job *job, Table *table, const Options *options, Error *
     program_init(&inputs->program, table);
     Buffer header = {0};
     bool ok = replay_definitions(&inputs->program, &design->recipe, options->definitions, error) &&
+              choose_group(&inputs->program, design, options->group, error) &&
               inputs_bind(inputs, needs_weight, error) &&
               outputs_plan(&job->outputs, &job->predictor, inputs, &header, error) &&
               program_check_definitions_used(&inputs->program, error) &&
@@ -150,6 +170,12 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
 {
     if (!write_header(job, table, options, error))
         return false;
+    const char *group = job->inputs.model->design->group;
+    if (job->inputs.program.windows && group && !job->inputs.program.group)
+        context_note(
+            table->context,
+            "the table lacks %s, so windows take it for one group; if it is several, say --group",
+            SHOWN_STRING(group));
     table_pass_all(table);
     BlockJob blocks = {job, sizeof(Worker), predict_block, write_block, release_worker};
     if (!table_run(table, &blocks, error) || !inputs_finish(&job->inputs, error) ||

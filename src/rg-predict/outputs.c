@@ -69,10 +69,11 @@ static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
 
 static bool uses_special_marks(const Table *table, const Term *term)
 {
-    if (!term)
-        return false;
+    for (size_t i = 0; i < term->count; i++)
+        if (uses_special_marks(table, term->arguments[i]))
+            return true;
     if (term->kind != TERM_COLUMN)
-        return uses_special_marks(table, term->left) || uses_special_marks(table, term->right);
+        return false;
     size_t column = table_column_like(table, term->text);
     return column != NOT_FOUND && table->columns[column].marks->special;
 }
@@ -130,7 +131,8 @@ static bool follows_prediction_of(const Term *target, Text name)
     if (!tag_meanings[header_tag(name, &inside)].follows_prediction)
         return false;
     Term *of = term_of_header(inside);
-    bool follows = term_equal(of, target) || (of->kind == TERM_IS && term_equal(of->left, target));
+    bool follows =
+        term_equal(of, target) || (of->kind == TERM_IS && term_equal(of->arguments[0], target));
     term_free(of);
     return follows;
 }

@@ -12,12 +12,22 @@ static const double tiny_ratio = 0.1;
 
 enum { ENOUGH_VALUES = 20, FEWEST_TINY_VALUES = 5 };
 
-RangeWatch range_watch(const char *name, Extent range, bool is_computed)
+RangeWatch range_watch(const char *name, Extent range, RangeKind kind)
 {
     if (!(range.most > range.least))
         return (RangeWatch){0};
-    return (RangeWatch){
-        name, range, is_computed, .all_far = true, .all_very_far = true, .all_tiny = !is_computed};
+    return (RangeWatch){name,
+                        range,
+                        kind,
+                        .fewest_far = 1,
+                        .all_far = true,
+                        .all_very_far = true,
+                        .all_tiny = kind == RANGE_OF_COLUMN};
+}
+
+void range_watch_allow_spikes(RangeWatch *watch)
+{
+    watch->fewest_far = FEWEST_TINY_VALUES;
 }
 
 static void add_value(RangeWatch *watch, double value)
@@ -26,7 +36,7 @@ static void add_value(RangeWatch *watch, double value)
     double ranges_away = fmax(range.least - value, value - range.most) / (range.most - range.least);
     if (!(ranges_away > very_far))
         watch->all_very_far = false;
-    if (!(ranges_away > (watch->is_computed ? very_far : far)))
+    if (!(ranges_away > (watch->kind == RANGE_OF_POWER ? very_far : far)))
         watch->all_far = false;
     if (!(value > 0 && value < tiny_ratio * range.least))
         watch->all_tiny = false;
@@ -58,7 +68,7 @@ bool range_watch_add(RangeWatch *watch, const double *values, const Block *block
 
 bool range_watch_finish(const RangeWatch *watch, Error *error)
 {
-    if (!watch->name || watch->values < (watch->all_far ? 1 : FEWEST_TINY_VALUES))
+    if (!watch->name || watch->values < (watch->all_far ? watch->fewest_far : FEWEST_TINY_VALUES))
         return true;
     return fail(
         error,

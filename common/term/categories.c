@@ -1,0 +1,179 @@
+#include "term/categories.h"
+
+#include "base/memory.h"
+#include "term/label_kernels.h"
+
+bool term_is_category(const Term *term)
+{
+    if (term->kind == TERM_MULTIPLY)
+        return term_is_category(term->arguments[0]) && term_is_category(term->arguments[1]);
+    return term_calls(term, "cat");
+}
+
+static void add_factors(const Term *category, const Term ***factors, size_t *count)
+{
+    if (category->kind != TERM_MULTIPLY) {
+        APPEND(*factors, *count, category);
+        return;
+    }
+    add_factors(category->arguments[0], factors, count);
+    add_factors(category->arguments[1], factors, count);
+}
+
+const Term **category_factors(const Term *category, size_t *count)
+{
+    const Term **factors = NULL;
+    *count = 0;
+    add_factors(category, &factors, count);
+    return factors;
+}
+
+// The label of the next category in a level. That of a plain one is the whole level.
+static Text next_label(size_t factors, Text *level, Buffer *room)
+{
+    if (factors == 1)
+        return *level;
+    cut_product_label(level, room);
+    return buffer_text(room);
+}
+
+static const Term *without_renaming(const Term *term)
+{
+    bool names_missing = term_calls(term, "coalesce") && term->count == 2 &&
+                         term->arguments[1]->kind == TERM_LITERAL;
+    return term_calls(term, "lump") || names_missing ? without_renaming(term->arguments[0]) : term;
+}
+
+Term *category_level_test(const Term *category, Text level, bool briefly)
+{
+    size_t count;
+    const Term **factors = category_factors(category, &count);
+    Buffer room = {0};
+    Term *product = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const Term *source = factors[i]->arguments[0];
+        Term *test = term_is(term_copy(briefly ? without_renaming(source) : source),
+                             next_label(count, &level, &room));
+        product = product ? term_operation(TERM_MULTIPLY, product, test) : test;
+    }
+    buffer_free(&room);
+    free(factors);
+    return product;
+}
+
+static bool is_level_test(const Term *term)
+{
+    if (term->kind == TERM_MULTIPLY)
+        return is_level_test(term->arguments[0]) && term->arguments[1]->kind == TERM_IS;
+    return term->kind == TERM_IS;
+}
+
+static Term *undo_test(const Term *test, bool is_product, Buffer *level)
+{
+    if (test->kind == TERM_MULTIPLY) {
+        Term *left = undo_test(test->arguments[0], true, level);
+        return term_operation(TERM_MULTIPLY, left, undo_test(test->arguments[1], true, level));
+    }
+    char *label = term_label(test->arguments[1]);
+    if (is_product)
+        put_product_label(level, text_of(label));
+    else
+        buffer_puts(level, label);
+    free(label);
+    return term_call("cat", term_copy(test->arguments[0]));
+}
+
+bool category_of_test(const Term *test, Term **category, char **level)
+{
+    if (!is_level_test(test))
+        return false;
+    Buffer label = {0};
+    *category = undo_test(test, false, &label);
+    *level = buffer_string(&label);
+    return true;
+}
+
+// The caller frees it. NULL for a product, or where none is named.
+static char *named_reference(const Term *category)
+{
+    return term_calls(category, "cat") && category->count > 1 ? term_label(category->arguments[1])
+                                                              : NULL;
+}
+
+void references_choose(References *references, const Term *category, const Names *levels,
+                       const size_t *order, size_t count)
+{
+    if (category->kind == TERM_MULTIPLY || !count)
+        return;
+    char *named = named_reference(category);
+    size_t chosen = order[0];
+    for (size_t i = 0; i < count; i++)
+        if (named && text_is(names_text(levels, order[i]), named))
+            chosen = order[i];
+    free(named);
+
+    char *spelling = term_spelling(category);
+    size_t known = references->categories.count;
+    if (names_add(&references->categories, text_of(spelling)) == known)
+        APPEND(references->levels, known, text_copy(names_text(levels, chosen)));
+    free(spelling);
+}
+
+// Or NULL.
+static const char *reference_of(const References *references, const Term *category)
+{
+    char *spelling = term_spelling(category);
+    size_t place = names_find(&references->categories, text_of(spelling));
+    free(spelling);
+    return place == NOT_FOUND ? NULL : references->levels[place];
+}
+
+bool *references_among(const References *references, const Term *category, const Names *levels)
+{
+    size_t count;
+    const Term **factors = category_factors(category, &count);
+    const char **chosen = NEW(const char *, count);
+    for (size_t i = 0; i < count; i++)
+        chosen[i] = reference_of(references, factors[i]);
+
+    bool *is_reference = NEW(bool, levels->count);
+    Buffer room = {0};
+    for (size_t level = 0; level < levels->count; level++) {
+        Text rest = names_text(levels, level);
+        for (size_t i = 0; i < count; i++) {
+            Text label = next_label(count, &rest, &room);
+            if (chosen[i] && text_is(label, chosen[i]))
+                is_reference[level] = true;
+        }
+    }
+    buffer_free(&room);
+    free(chosen);
+    free(factors);
+    return is_reference;
+}
+
+void references_free(References *references)
+{
+    for (size_t i = 0; i < references->categories.count; i++)
+        free(references->levels[i]);
+    free(references->levels);
+    names_free(&references->categories);
+}
+
+bool check_named_reference(const Term *category, const Names *levels, Error *error)
+{
+    char *named = named_reference(category);
+    bool found = !named || names_find(levels, text_of(named)) != NOT_FOUND;
+    if (!found) {
+        char *title = term_title(category);
+        size_t nearest = names_nearest(levels, text_of(named));
+        error_set(
+            error, STATUS_FAILED,
+            "%s: no row has the reference level \"%s\"\nName one that there is, such as \"%s\".",
+            SHOWN_STRING(title), SHOWN_STRING(named),
+            levels->count ? SHOWN(names_text(levels, nearest == NOT_FOUND ? 0 : nearest)) : "");
+        free(title);
+    }
+    free(named);
+    return found;
+}

@@ -1,0 +1,324 @@
+#include "predictors.h"
+
+#include "base/memory.h"
+#include "csv/limits.h"
+#include "term/categories.h"
+#include "term/spline.h"
+
+enum { MOST_FACTORS = 8 }; // of each kind in one product, which has a column for every set of them
+
+typedef struct {
+    Plan *plan;
+    const Request *request;
+    bool one_hot;
+    bool has_splines;
+    bool by_default; // of the predictor at hand
+    Error *error;
+} Expander;
+
+// A list that owns its terms.
+typedef struct {
+    Term **items;
+    size_t count;
+} Terms;
+
+// A predictor as a product. Its plain numbers are multiplied together, as one factor.
+typedef struct {
+    Terms categories;
+    Terms numbers; // each a poly(), a spline(), or the plain number
+    size_t plain;  // the place of that; or NOT_FOUND
+} Factors;
+
+static void terms_add(Terms *terms, Term *term)
+{
+    APPEND(terms->items, terms->count, term);
+}
+
+static void terms_free(Terms *terms)
+{
+    for (size_t i = 0; i < terms->count; i++)
+        term_free(terms->items[i]);
+    free(terms->items);
+}
+
+// `left` may be NULL, for 1.
+static Term *times(Term *left, const Term *right)
+{
+    return left ? term_operation(TERM_MULTIPLY, left, term_copy(right)) : term_copy(right);
+}
+
+// Finding the factors
+
+static bool has_several_columns(const Term *term)
+{
+    return term_calls(term, "poly") || term_calls(term, "spline");
+}
+
+static bool is_plain_number(const Program *program, const Term *term)
+{
+    if (term->kind == TERM_MULTIPLY)
+        return is_plain_number(program, term->arguments[0]) &&
+               is_plain_number(program, term->arguments[1]);
+    return !has_several_columns(term) && !program_is_text(program, term);
+}
+
+// The cat(labels,REFERENCE) within a term; or NULL.
+static const Term *category_with_reference(const Term *term, const Term *labels)
+{
+    if (term_calls(term, "cat") && term->count > 1 && term_equal(term->arguments[0], labels))
+        return term;
+    for (size_t i = 0; i < term->count; i++) {
+        const Term *found = category_with_reference(term->arguments[i], labels);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+// A reference that is named once holds wherever the category stands.
+static Term *as_category(const Request *request, const Term *term)
+{
+    bool is_cat = term_calls(term, "cat");
+    if (is_cat && term->count > 1)
+        return term_copy(term);
+    const Term *labels = is_cat ? term->arguments[0] : term;
+    for (size_t i = 0; i < request->predictor_count; i++) {
+        const Term *named = category_with_reference(request->predictors[i].term, labels);
+        if (named)
+            return term_copy(named);
+    }
+    Term *category = term_call("cat", term_copy(labels));
+    category->bare = !is_cat;
+    return category;
+}
+
+static void add_category(Terms *categories, Term *category)
+{
+    for (size_t i = 0; i < categories->count; i++) {
+        if (term_equal(categories->items[i], category)) {
+            term_free(category);
+            return;
+        }
+    }
+    terms_add(categories, category);
+}
+
+static void find_factors(const Expander *expander, const Term *term, Factors *factors)
+{
+    Terms *numbers = &factors->numbers;
+    if (is_plain_number(&expander->plan->program, term)) {
+        if (factors->plain == NOT_FOUND) {
+            factors->plain = numbers->count;
+            terms_add(numbers, NULL);
+        }
+        numbers->items[factors->plain] = times(numbers->items[factors->plain], term);
+    } else if (term->kind == TERM_MULTIPLY) {
+        find_factors(expander, term->arguments[0], factors);
+        find_factors(expander, term->arguments[1], factors);
+    } else if (has_several_columns(term)) {
+        terms_add(numbers, term_copy(term));
+    } else {
+        add_category(&factors->categories, as_category(expander->request, term));
+    }
+}
+
+// Adding the columns
+
+static bool check_width(const Expander *expander)
+{
+    if (expander->plan->count < MOST_COLUMNS - 1) // the bias and the target follow
+        return true;
+    return fail(
+        expander->error,
+        "the design would have more than the limit of 16,384 columns\nMultiply fewer terms.");
+}
+
+static bool add_category_column(Expander *expander, const Term *category, size_t *place)
+{
+    OutColumn column = {.kind = OUT_CATEGORY, .term = term_copy(category)};
+    column.guessed = category->bare && category->arguments[0]->kind == TERM_COLUMN;
+    column.by_default = expander->by_default && category->kind != TERM_MULTIPLY;
+    if (!program_add_labels(&expander->plan->program, column.term, &column.operand,
+                            expander->error)) {
+        term_free(column.term);
+        return false;
+    }
+    column.guessed = column.guessed && column.operand.step == NOT_FOUND;
+    *place = plan_add_column(expander->plan, column);
+    return check_width(expander);
+}
+
+// Every set of the categories has a column, after those of its own parts. Sets are bit masks.
+static bool add_category_columns(Expander *expander, const Terms *categories, size_t *places)
+{
+    for (size_t set = 1; set < (size_t)1 << categories->count; set++) {
+        Term *product = NULL;
+        for (size_t i = 0; i < categories->count; i++)
+            if (set >> i & 1)
+                product = times(product, categories->items[i]);
+        bool ok = add_category_column(expander, product, &places[set]);
+        term_free(product);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+// A spline travels as the number that it is of, and the fitter works out its columns.
+static bool add_number_column(Expander *expander, const Term *number, size_t *place)
+{
+    OutColumn column = {.kind = OUT_VALUES, .term = term_copy(number)};
+    column.by_default = expander->by_default && term_count_columns(number) == 1;
+    if (!program_add_source(&expander->plan->program, column.term, &column.operand,
+                            expander->error)) {
+        term_free(column.term);
+        return false;
+    }
+    *place = plan_add_column(expander->plan, column);
+    return check_width(expander);
+}
+
+// The number, and its slopes by each of the categories in those places.
+static bool add_with_slopes(Expander *expander, const Term *number, const size_t *categories,
+                            size_t count)
+{
+    Plan *plan = expander->plan;
+    size_t place;
+    if (!add_number_column(expander, number, &place))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Term *product =
+            times(term_copy(plan->columns[categories[i]].term), plan->columns[place].term);
+        plan_add_column(
+            plan, (OutColumn){OUT_SLOPES, plan->columns[place].operand, product, categories[i]});
+    }
+    return check_width(expander);
+}
+
+static Terms columns_of(const Term *factor, bool spline_travels)
+{
+    Terms columns = {0};
+    if (!has_several_columns(factor) || (spline_travels && term_calls(factor, "spline"))) {
+        terms_add(&columns, term_copy(factor));
+        return columns;
+    }
+    double degrees;
+    term_is_constant(factor->arguments[1], &degrees);
+    for (size_t k = 0; k < (size_t)degrees; k++) {
+        if (term_calls(factor, "spline"))
+            terms_add(&columns, spline_column_term(factor, k));
+        else if (k == 0)
+            terms_add(&columns, term_copy(factor->arguments[0]));
+        else
+            terms_add(&columns, term_operation(TERM_POWER, term_copy(factor->arguments[0]),
+                                               term_number((double)k + 1)));
+    }
+    return columns;
+}
+
+// The products of `so_far`, which may be NULL, with a column of each of the numbers in the set.
+typedef struct {
+    const Terms *numbers;
+    bool spline_travels;
+    const size_t *categories;
+    size_t category_count;
+} Products;
+
+static bool add_products(Expander *expander, const Products *products, size_t set,
+                         const Term *so_far)
+{
+    if (!set)
+        return add_with_slopes(expander, so_far, products->categories, products->category_count);
+    Terms columns =
+        columns_of(products->numbers->items[__builtin_ctzl(set)], products->spline_travels);
+    bool ok = true;
+    for (size_t i = 0; i < columns.count; i++) {
+        Term *product = times(so_far ? term_copy(so_far) : NULL, columns.items[i]);
+        ok = ok && add_products(expander, products, set & (set - 1), product);
+        term_free(product);
+    }
+    terms_free(&columns);
+    return ok;
+}
+
+static bool add_factors(Expander *expander, const Factors *factors)
+{
+    if (factors->categories.count > MOST_FACTORS || factors->numbers.count > MOST_FACTORS)
+        return fail_usage(
+            expander->error,
+            "a product has more than the limit of %d categories, or of splines and powers",
+            MOST_FACTORS);
+    size_t places[1 << MOST_FACTORS];
+    if (!add_category_columns(expander, &factors->categories, places))
+        return false;
+    Products products = {&factors->numbers, false, places + 1,
+                         ((size_t)1 << factors->categories.count) - 1};
+    for (size_t set = 1; set < (size_t)1 << factors->numbers.count; set++) {
+        products.spline_travels = !expander->one_hot && __builtin_popcountl(set) == 1;
+        if (!add_products(expander, &products, set, NULL))
+            return false;
+    }
+    return true;
+}
+
+// A spline's first column is its number, which beside it would be aliased.
+static bool is_within_a_spline(const Request *request, const Term *term)
+{
+    for (size_t i = 0; i < request->predictor_count; i++) {
+        const Term *other = request->predictors[i].term;
+        if (term_calls(other, "spline") && term_equal(other->arguments[0], term))
+            return true;
+    }
+    return false;
+}
+
+static bool add_pairs(Expander *expander, const Term *pairs);
+
+static bool add_predictor(Expander *expander, const Term *term)
+{
+    if (term_calls(term, "pairs"))
+        return add_pairs(expander, term);
+    if (expander->has_splines && is_within_a_spline(expander->request, term))
+        return true;
+    Factors factors = {.plain = NOT_FOUND};
+    find_factors(expander, term, &factors);
+    bool ok = add_factors(expander, &factors);
+    terms_free(&factors.categories);
+    terms_free(&factors.numbers);
+    return ok;
+}
+
+static bool add_pairs(Expander *expander, const Term *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (!add_predictor(expander, pairs->arguments[i]))
+            return false;
+    for (size_t i = 0; i < pairs->count; i++) {
+        for (size_t j = i + 1; j < pairs->count; j++) {
+            Term *product = times(term_copy(pairs->arguments[i]), pairs->arguments[j]);
+            bool ok = add_predictor(expander, product);
+            term_free(product);
+            if (!ok)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool plan_add_predictors(Plan *plan, const Request *request, bool one_hot, Error *error)
+{
+    Expander expander = {plan, request, one_hot, .error = error};
+    for (size_t i = 0; i < request->predictor_count; i++)
+        if (term_calls(request->predictors[i].term, "spline"))
+            expander.has_splines = true;
+    for (size_t i = 0; i < request->predictor_count; i++) {
+        const Pupil *predictor = &request->predictors[i];
+        expander.by_default = predictor->is_lenient;
+        if (!add_predictor(&expander, predictor->term))
+            return false;
+        for (size_t k = 0; k < predictor->companion_count; k++)
+            if (!add_predictor(&expander, predictor->companions[k]))
+                return false;
+    }
+    return true;
+}
