@@ -8,6 +8,8 @@ typedef enum {
     GUARD_NULL,       // a value that looks like an undeclared null
     GUARD_CODE,       // NA among codes of its own kind
     GUARD_TOTAL,      // a row that sums the others
+    GUARD_TABLE,      // a second table below the first
+    GUARD_QUOTE,      // a quote that swallows rows
     GUARD_LABEL,      // a typed label that no row has
     GUARD_IDENTIFIER, // a default predictor with a level for nearly every row
     GUARD_SPARSE,     // a default predictor that costs most of the rows

@@ -5,6 +5,7 @@
 void block_free(Block *block)
 {
     buffer_free(&block->storage);
+    free(block->asides);
     free(block->marks);
     free(block->bounds);
     free(block->flags);

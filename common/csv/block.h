@@ -17,6 +17,25 @@ typedef struct {
     Error error;
 } Fault;
 
+typedef struct Aside Aside; // see aside.h
+
+// Of one column's values, in dropped rows too. See tally.h.
+typedef struct {
+    size_t field;
+    double sum, largest; // the latter in size
+} ColumnTally;
+
+enum { MOST_TALLIES = 4 };
+
+static inline void tally_add(ColumnTally *tally, double value)
+{
+    if (isnan(value))
+        return;
+    tally->sum += value;
+    if (fabs(value) > tally->largest)
+        tally->largest = fabs(value);
+}
+
 // One of a table's files. Constant once it is open, and shared by all threads.
 typedef struct {
     Dialect dialect;
@@ -45,6 +64,13 @@ typedef struct {
     bool delicate;  // some field may need quotes in our output
     uint8_t *flags; // for each row: ROW_DROPPED, ROW_RESPELT
     size_t dropped;
+
+    // For the watches.
+    size_t rows_split; // `rows`, before any fault of the job's cut them short
+    Aside *asides;
+    size_t aside_count, aside_capacity;
+    ColumnTally tallies[MOST_TALLIES];
+    size_t tally_count;
 
     Fault fault; // the earliest that ends the run; `rows` stops short of it
     Fault first_skipped;
@@ -97,6 +123,12 @@ static inline Text block_label(const Block *block, size_t row, size_t column)
 static inline bool block_keeps(const Block *block, size_t row)
 {
     return !(block->flags[row] & ROW_DROPPED);
+}
+
+// The rows, and the one at fault if there is such a one.
+static inline size_t block_rows_to_fault(const Block *block)
+{
+    return block->rows < block->rows_split ? block->rows + 1 : block->rows;
 }
 
 static inline void block_drop(Block *block, size_t row)

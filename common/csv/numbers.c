@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "csv/limits.h"
+#include "csv/tally.h"
 #include "number/number.h"
 
 enum {
@@ -225,4 +226,5 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         finish_column(block, &columns[i]);
+    block_tally(block, columns, count);
 }

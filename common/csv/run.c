@@ -172,7 +172,7 @@ static bool finish_file(Run *run, Error *error)
     RowWatches watches = run->input->watches;
     for (size_t i = 0; i < watches.count; i++) {
         void *state = run->merging.watch_states[i];
-        if (state && !watches.items[i]->end_file(state, error))
+        if (state && watches.items[i]->end_file && !watches.items[i]->end_file(state, error))
             return false;
     }
     return true;
@@ -217,6 +217,8 @@ static bool merge_in_order(Run *run, BlockReader *reader, Error *error)
     }
     block->first_line = run->merging.line;
     run->merging.line += block->lines;
+    if (!show_to_watches(run, block, error))
+        return false;
     // The rows above a fault are merged too, since one of them may hold an earlier fault.
     if (block->rows && !run->job->merge(run->job->context, reader->job_state, block, error))
         return false;
@@ -224,8 +226,6 @@ static bool merge_in_order(Run *run, BlockReader *reader, Error *error)
         place_fault(block, &block->fault, error);
         return false;
     }
-    if (block->rows && !show_to_watches(run, block, error))
-        return false;
     count_rows(run, block);
     return true;
 }

@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     Guard guard; // which switches it off
     size_t state_size;
-    bool (*see_block)(void *state, const Block *block, Error *error); // after the job's merge
-    bool (*end_file)(void *state, Error *error);
+    bool (*see_block)(void *state, const Block *block, Error *error); // before the job's merge
+    bool (*end_file)(void *state, Error *error);                      // or NULL
 } RowWatch;
 
 typedef struct {

@@ -1,6 +1,7 @@
 // From a block's text to its fields, by the cheapest of three ways that fits: the scanner's marks
 // as they are, those marks tidied field by field, or libcsv.
 #include "base/memory.h"
+#include "csv/aside.h"
 #include "csv/block.h"
 #include "csv/failure.h"
 #include "csv/limits.h"
@@ -102,16 +103,42 @@ static Bounds make_bounds(Block *block, size_t fields)
     return (Bounds){block->bounds, block->bounds + room};
 }
 
-static bool reject_ragged(Block *block, size_t offset, size_t count)
+static const char *ragged_remedy(const Dialect *dialect, RecordLook look)
+{
+    if (!look.numbers)
+        return "If a second table starts here, give it a file of its own. If this is a note, remove it.";
+    if (look.width > dialect->width)
+        return "Put quotes around any field that holds the separator.";
+    return "Give each missing value an empty field or NA.";
+}
+
+static bool has_several_lines(const Block *block, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++)
+        if (text_has_any(block_field_at(block, i), "\r\n"))
+            return true;
+    return false;
+}
+
+// A record of several lines is never skipped: stray quotes may have swallowed good rows.
+static bool reject_ragged(Block *block, size_t count)
 {
     const Dialect *dialect = &block->file->dialect;
+    const Aside *aside = block_set_aside(block, count, false);
     Error error;
+    if (has_several_lines(block, block->rows * block->stride, count)) {
+        error_set(
+            &error, STATUS_FAILED,
+            "quotes join this line to those below, in a row of %zu field%s where the table has %zu\n"
+            "Look for a stray quote.",
+            count, plural(count), dialect->width);
+        block_fail_at(block, aside->offset, &error);
+        return false;
+    }
     error_set(&error, STATUS_FAILED, "this row has %zu field%s, where the table has %zu\n%s%s",
-              count, plural(count), dialect->width,
-              count > dialect->width ? "Put quotes around any field that holds the separator."
-                                     : "Give each missing value an empty field or NA.",
+              count, plural(count), dialect->width, ragged_remedy(dialect, aside->look),
               block->file->options->design ? "" : " --bad-rows skip leaves such rows out.");
-    return block_reject_record(block, offset, &error);
+    return block_reject_record(block, aside->offset, &error);
 }
 
 // Decides on the record whose fields follow the last row's. False if it ends the run.
@@ -123,12 +150,14 @@ static inline bool admit_record(Block *block, size_t count)
         block->rows++;
         return true;
     }
-    if (kind == RECORD_REPEAT)
+    if (kind == RECORD_REPEAT) {
         block->repeats++;
+        block_set_aside(block, count, true);
+    }
     if (kind == RECORD_EMPTY || kind == RECORD_REPEAT)
         return true;
     if (kind == RECORD_DATA)
-        return reject_ragged(block, block_row_offset(block, block->rows), count);
+        return reject_ragged(block, count);
     Error error;
     fail_after_upstream(block_field_at(block, first), &error);
     block_fail_at(block, block_row_offset(block, block->rows), &error);
@@ -255,8 +284,10 @@ static void split_with(Block *block, void (*way)(Block *))
 {
     block->rows = block->lines = block->dropped = block->skipped = block->repeats = 0;
     block->verbatim = block->first_skipped.found = false;
+    block->aside_count = block->tally_count = 0;
     if (block->size)
         way(block);
+    block->rows_split = block->rows;
     RESERVE(block->flags, block->flag_capacity, block_padded_rows(block));
     memset(block->flags, 0, block_padded_rows(block));
 }

@@ -20,7 +20,6 @@ static const Format binary_formats[] = {
      "7zXZ",
      "an xz archive", "Unpack it: xzcat FILE"},
     {"\x28\xb5\x2f\xfd", "a zstd archive", "Unpack it: zstdcat FILE"},
-    {"BZh91AY&SY", "a bzip2 archive", "Unpack it: bzcat FILE"},
 };
 
 static bool refuse(const Format *format, const char *name, Error *error)
@@ -28,8 +27,88 @@ static bool refuse(const Format *format, const char *name, Error *error)
     return fail(error, "%s: this is %s\n%s", name, format->what, format->remedy);
 }
 
+static bool has_at(Text text, size_t offset, const char *magic)
+{
+    return text.length >= offset && text_starts(text_after(text, offset), magic);
+}
+
+// "BZh", the level, and the mark of a first block or of the end.
+static bool is_bzip2(Text start)
+{
+    return text_starts(start, "BZh") &&
+           (has_at(start, 4, "1AY&SY") || has_at(start, 4, "\x17rE8P\x90"));
+}
+
+// The first member's name, padded with NULs, comes before the mark.
+static bool is_tar(Text start)
+{
+    enum { TAR_MARK_AT = 257 };
+    return has_at(start, TAR_MARK_AT, "ustar") && start.bytes[TAR_MARK_AT - 1] == '\0';
+}
+
+static Text after_white_space(Text text)
+{
+    while (text.length && (is_blank(text.bytes[0]) || is_break(text.bytes[0])))
+        text = text_after(text, 1);
+    return text;
+}
+
+// A brace, a quoted key and a colon. A header may start with {a} or [m], but never so.
+static bool opens_json_object(Text text)
+{
+    if (!text_starts(text, "{"))
+        return false;
+    Text rest = after_white_space(text_after(text, 1));
+    if (!text_starts(rest, "\""))
+        return false;
+    rest = text_after(rest, 1);
+    text_cut(&rest, '"');
+    return text_starts(after_white_space(rest), ":");
+}
+
+#define JSON_OBJECTS_TO_CSV "'(.[0] | keys_unsorted) as $k | $k, (.[] | [.[$k[]]]) | @csv'"
+
+// NULL if the text is not JSON.
+static const Format *json_format(Text start)
+{
+    static const Format lines = {"", "JSON Lines",
+                                 "Convert it: jq -rs " JSON_OBJECTS_TO_CSV " FILE"};
+    static const Format objects = {"", "JSON", "Convert it: jq -r " JSON_OBJECTS_TO_CSV " FILE"};
+    static const Format arrays = {"", "JSON", "Convert it: jq -r '.[] | @csv' FILE"};
+    static const Format array_lines = {"", "JSON Lines", "Convert it: jq -r @csv FILE"};
+    static const Format document = {
+        "", "JSON",
+        "Convert the list of rows under its KEY: jq .KEY FILE | jq -r " JSON_OBJECTS_TO_CSV};
+    Text text = after_white_space(start), below = text;
+    Text line = text_trim(text_cut_line(&below));
+    if (opens_json_object(text)) {
+        bool is_record = line.bytes[line.length - 1] == '}' &&
+                         (text_starts(below, "{") || !text_has_any(line, "["));
+        return is_record ? &lines : &document;
+    }
+    if (!text_starts(text, "["))
+        return NULL;
+    Text inside = after_white_space(text_after(text, 1));
+    if (opens_json_object(inside))
+        return &objects;
+    if (text_starts(inside, "["))
+        return &arrays;
+    // Unlike [a],[b], such a line closes its bracket only at its end.
+    bool is_array = memchr(line.bytes, ']', line.length) == line.bytes + line.length - 1;
+    if (is_array && text_has_any(line, ",") && text_starts(below, "["))
+        return &array_lines;
+    return NULL;
+}
+
 bool refuse_binary_format(Text start, const char *name, Error *error)
 {
+    static const Format bzip2 = {"", "a bzip2 archive", "Unpack it: bzcat FILE"};
+    static const Format tar = {"", "a tar archive",
+                               "List it (tar -tf FILE), and unpack a table: tar -xOf FILE MEMBER"};
+    if (is_bzip2(start))
+        return refuse(&bzip2, name, error);
+    if (is_tar(start))
+        return refuse(&tar, name, error);
     for (size_t i = 0; i < COUNT_OF(binary_formats); i++)
         if (text_starts(start, binary_formats[i].magic))
             return refuse(&binary_formats[i], name, error);
@@ -51,6 +130,9 @@ bool refuse_foreign_format(Text start, const char *name, Error *error)
     static const Format las = {"~V", "a LAS well log", "Make it a table first: rg-las FILE | ..."};
     if (!refuse_binary_format(start, name, error))
         return false;
+    const Format *json = json_format(start);
+    if (json)
+        return refuse(json, name, error);
     // Anywhere in the first lines it could be taken for a title, a header or a row of units.
     if (!refuse_failure_among(start, error))
         return false;

@@ -5,5 +5,5 @@
 
 bool refuse_binary_format(Text start, const char *name, Error *error);
 
-// Also refuses LAS, our own models, and the output of a tool that failed.
+// Also refuses JSON, LAS, our own models, and the output of a tool that failed.
 bool refuse_foreign_format(Text start, const char *name, Error *error);

@@ -1,6 +1,7 @@
 #include "sniff/header.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "number/number.h"
 #include "sniff/units_row.h"
 
@@ -42,20 +43,56 @@ static bool counts_up(const Sample *sample, size_t record)
     return width - first > 1;
 }
 
+// What the first field holds in the rows below a record, as far as they keep the table's width.
+typedef struct {
+    bool may_name_rows; // whole numbers or words, and none twice
+    bool has_words, counts_from_one;
+    bool fills_last_field; // else the spare field comes of a separator at the end of each line
+} FirstField;
+
+static FirstField first_field_below(const Sample *sample, size_t record)
+{
+    FirstField field = {.may_name_rows = true, .counts_from_one = true};
+    Names seen = {0};
+    for (size_t i = record + 1; i < sample->count; i++) {
+        if (sample->records[i].width != sample->width || !field.may_name_rows)
+            break;
+        Text cell = sample_cell(sample, i, 0);
+        CellKind kind = sample_kind(sample, i, 0);
+        bool is_fraction = kind == CELL_POINT || kind == CELL_COMMA || kind == CELL_EITHER;
+        // R tells its copies of row 7 apart as "7.1" and "7.2".
+        if (!cell.length || (is_fraction && !sample->records[i].opens_quoted) ||
+            names_find(&seen, cell) != NOT_FOUND)
+            field.may_name_rows = false;
+        names_add(&seen, cell);
+        if (kind == CELL_WORD)
+            field.has_words = true;
+        if (!text_is(cell, SHOWN_NUMBER((double)(i - record))))
+            field.counts_from_one = false;
+        if (sample_cell(sample, i, sample->width - 1).length)
+            field.fills_last_field = true;
+    }
+    names_free(&seen);
+    return field;
+}
+
 static bool has_row_names(const Sample *sample, size_t record, char separator)
 {
-    // Between commas the spare field could be a decimal one, unless it is quoted as R has it.
-    if (sample->records[record].width + 1 != sample->width || record + 1 == sample->count ||
-        !(is_blank(separator) || sample->records[record + 1].opens_quoted))
+    const SampleRecord *header = &sample->records[record];
+    if (header->comment || header->width + 1 != sample->width || record + 1 == sample->count)
         return false;
-    double previous = -1, value;
-    for (size_t i = record + 1; i < sample->count; i++) {
-        if (sample_kind(sample, i, 0) != CELL_INTEGER ||
-            !number_read(sample_cell(sample, i, 0), '.', &value) || value <= previous)
-            return false;
-        previous = value;
-    }
-    return text_is(sample_cell(sample, record + 1, 0), "1");
+    // Above the true header, such a line is a title.
+    if (!header[1].numbers && has_word_above_numbers(sample, record + 1))
+        return false;
+    FirstField field = first_field_below(sample, record);
+    if (!field.may_name_rows || !field.fills_last_field)
+        return false;
+    if (header[1].opens_quoted)
+        return true;
+    // A lone name may be a title, and between commas the spare field may be a decimal one.
+    if (header->width == 1)
+        return field.counts_from_one && separator != ',';
+    return separator != ',' || field.has_words || field.counts_from_one;
 }
 
 // The first of two rows in succession that have numbers and are mostly filled.
@@ -138,8 +175,13 @@ static size_t hash_fields(const Sample *sample, size_t record)
 
 static bool is_commented_header(const Sample *sample, size_t record)
 {
-    return sample->records[record].comment &&
-           sample->records[record].width - hash_fields(sample, record) == sample->width;
+    const SampleRecord *line = &sample->records[record];
+    if (!line->comment || line->width - hash_fields(sample, record) != sample->width)
+        return false;
+    // A "#" that stands above a column is its name only if that column numbers the rows.
+    if (!hash_fields(sample, record) && text_is(sample_cell(sample, record, 0), "#"))
+        return first_field_below(sample, record).may_name_rows;
+    return true;
 }
 
 // Above rows without a header, a line of another width may well be that header, misread.

@@ -2,6 +2,12 @@
 
 #include "base/memory.h"
 
+bool is_row_index(Text name)
+{
+    return !name.length || text_is(name, "#") || text_is(name, "rownames") ||
+           text_is(name, "...1") || text_starts(name, "Unnamed: 0");
+}
+
 static void add_column(Dialect *dialect, Text name)
 {
     APPEND(dialect->columns, dialect->width, (Column){.name = {text_copy(name), name.length}});

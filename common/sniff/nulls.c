@@ -9,6 +9,61 @@ static const double highest_null = -99;
 // A value that is no customary null may stand apart once or twice as a true outlier.
 enum { FEWEST_REPEATS = 3 };
 
+static const double huge_null = 1e30;
+
+static bool is_all_nines(double size)
+{
+    if (size < 9.99 || (int)fmod(size, 10) != 9)
+        return false;
+    NumberString digits = number_string(size);
+    return strspn(digits.string, "9.") == strlen(digits.string);
+}
+
+bool is_customary_null(double value)
+{
+    static const double usual[] = {999.25, 9999.25, 32767, 32768};
+    double size = fabs(value);
+    if (!isfinite(size))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (size == usual[i])
+            return true;
+    return size >= huge_null || is_all_nines(size);
+}
+
+// Beside 4.99 or 499, a 9.99 or 999 is the next price on the list.
+static bool is_price(double value)
+{
+    NumberString digits = number_string(value);
+    size_t length = strlen(digits.string);
+    return value > 0 && length > 2 && strcmp(digits.string + length - 2, "99") == 0;
+}
+
+// How many times the size of its neighbour a mark must be. A smooth tail leaves no gap of 2, but a
+// short table of small numbers may; and what comes within ten powers of 1e30 is astronomy.
+static double far_factor(double mark)
+{
+    if (fabs(mark) >= huge_null)
+        return 1e10;
+    return mark > highest_null && mark < 100 ? 5 : 2;
+}
+
+bool null_stands_far(double mark, Extent others)
+{
+    if (others.least > others.most)
+        return mark <= -999 && mark > -huge_null;
+    if (mark >= others.least && mark <= others.most)
+        return false;
+    double nearest = mark < others.least ? others.least : others.most;
+    if (mark > 0 && mark < huge_null && is_price(nearest))
+        return false;
+    if (nearest / mark < 1 / far_factor(mark))
+        return true;
+    // It may also lie between the values and zero, as -999 does above depths of -3000 to -2500.
+    bool beyond_their_spread = fabs(nearest - mark) > others.most - others.least;
+    return fabs(mark) >= 999 && nearest / mark > 2 && beyond_their_spread;
+}
+
 static bool is_customary(double value)
 {
     static const double usual[] = {-999, -999.9, -999.99, -9999, -9999.25, -99999};

@@ -3,6 +3,12 @@
 
 #include "csv/numbers.h"
 
+// Of either sign: 99, three nines or more (9.99, 9999), 999.25, 32767, 32768, and 1e30 or beyond.
+bool is_customary_null(double value);
+
+// Whether a customary null is too far from the column's other values to be one of them.
+bool null_stands_far(double mark, Extent others);
+
 // Made for each block in parallel, and merged in input order into one for the column.
 typedef struct {
     double least, next; // the two lowest values that differ, if they are low enough to matter

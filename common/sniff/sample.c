@@ -76,7 +76,7 @@ static void add_cells(Sample *sample, SampleRecord *record, RecordSpan span, Rec
 void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks,
                  size_t most_records)
 {
-    *sample = (Sample){.text = text_copy(text)};
+    *sample = (Sample){.original = text, .text = text_copy(text)};
     RecordParser parser = {0};
     bool after_gap = false, above_table = true;
     Text rest = text;

@@ -13,7 +13,8 @@ typedef struct {
 } SampleRecord;
 
 typedef struct {
-    char *text;
+    Text original; // borrowed
+    char *text;    // a copy, in which each record is rewritten as its cells
     Text *cells;
     CellKind *kinds;
     SampleRecord *records; // without the empty ones

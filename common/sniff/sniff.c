@@ -10,6 +10,7 @@
 #include "sniff/names.h"
 #include "sniff/opening.h"
 #include "sniff/separator.h"
+#include "sniff/stacked.h"
 #include "sniff/types.h"
 
 typedef struct {
@@ -85,6 +86,22 @@ static void note_what_is_skipped(const Sniffer *sniffer)
                      sniffer->dialect->width);
 }
 
+static bool refuse_stacked_header(const Sniffer *sniffer, Error *error)
+{
+    if (sniffer->options->header)
+        return true;
+    size_t last =
+        last_stacked_line(&sniffer->sample, &sniffer->heading, sniffer->dialect->separator);
+    if (last == NO_RECORD)
+        return true;
+    size_t line = line_of(sniffer, last);
+    return fail(error,
+                "%s:%zu: the header seems to take several lines, down to this one\n"
+                "Name the %zu columns yourself: --skip %zu --names A,B,... If one line has all the "
+                "names, say --header, and --skip the lines above it.",
+                sniffer->dialect->name, line, sniffer->sample.width, line);
+}
+
 static bool find_heading(Sniffer *sniffer, Error *error)
 {
     const TableOptions *options = sniffer->options;
@@ -104,7 +121,7 @@ static bool find_heading(Sniffer *sniffer, Error *error)
         error_prefix(error, "%s:%zu: ", dialect->name, line_of(sniffer, sniffer->heading.titles));
         return false;
     }
-    return true;
+    return options->design || refuse_stacked_header(sniffer, error);
 }
 
 // A design that has a recipe has had its marks applied already.

@@ -1,11 +1,44 @@
+// A file's first rows are read here, whatever the job reads, and each is tried as the sum of those
+// above it. Further down, a total towers over every row before it, so a block needs a look only if
+// the sums that the job has left (csv/tally.h) show such a value.
 #include "sniff/totals.h"
 
 #include "base/memory.h"
+#include "csv/aside.h"
+#include "number/number.h"
+#include "sniff/names.h"
+#include "sniff/sums.h"
+#include "sniff/units_row.h"
 
+// Tables with subtotals are made to be read by people. So many rows cost a small job little.
+enum { OPENING_ROWS = 1000 };
+
+// The sum of a thousand rows is over twice each, unless one outweighs all the others together.
+enum { TOWERING = 2 };
+
+// Of one file.
 typedef struct {
-    bool suspect;  // the last row so far is labelled as a total
-    Error refusal; // for if it proves the last of its file
-} LastRow;
+    size_t rows;
+    size_t fields[MOST_SUMMED_COLUMNS], field_count;
+    SummedRow opening[OPENING_ROWS], opening_sum; // without the totals that the job has dropped
+    size_t opening_count;
+    ColumnTally tallies[MOST_TALLIES]; // as the blocks have them
+    bool is_labelled;                  // the last row with numbers so far is called a total
+    Error refusal;                     // for if it proves the last
+} TotalsWatch;
+
+static double number_at(const Block *block, size_t row, size_t field)
+{
+    const Dialect *dialect = &block->file->dialect;
+    const Column *column = &dialect->columns[field];
+    Text cell = block_field_at(block, row * block->stride + field);
+    double value;
+    if (number_read(cell, dialect->point, &value))
+        return marks_have_number(column->marks, value) ? NAN : value;
+    if (is_missing(column->marks, cell, dialect->point))
+        return NAN;
+    return column->style->read(column, cell, dialect->point, &value) ? value : NAN;
+}
 
 static Text first_filled_field(const Block *block, size_t row)
 {
@@ -17,38 +50,134 @@ static Text first_filled_field(const Block *block, size_t row)
     return text_of("");
 }
 
-static bool is_total_label(Text label)
+static bool refuse_sum(const Block *block, size_t row, size_t count, Error *error)
 {
-    static const char *const labels[] = {"total", "totals", "grand total", "total:"};
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (text_equal_ignoring_case(label, text_of(labels[i])))
+    return fail(error,
+                "%s:%zu: the row that starts with \"%s\" is the sum of the %zu rows above it\n"
+                "Remove it, or leave it out with --where. If it is data, say --trust=total.",
+                block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
+                SHOWN(first_filled_field(block, row)), count);
+}
+
+static void choose_fields(TotalsWatch *watch, const Dialect *dialect)
+{
+    for (size_t field = 0; field < dialect->width; field++) {
+        const Column *column = &dialect->columns[field];
+        if (column->type == COLUMN_NUMBER && !is_row_index(column->name) &&
+            watch->field_count < MOST_SUMMED_COLUMNS)
+            watch->fields[watch->field_count++] = field;
+    }
+}
+
+static bool see_opening_row(TotalsWatch *watch, const Block *block, size_t row, Error *error)
+{
+    double *values = watch->opening[watch->opening_count].values;
+    for (size_t i = 0; i < watch->field_count; i++)
+        values[i] = number_at(block, row, watch->fields[i]);
+    size_t count = rows_summed_by(watch->opening, watch->opening_count, watch->field_count,
+                                  &watch->opening_sum);
+    if (count)
+        return !block_keeps(block, row) || refuse_sum(block, row, count, error);
+    watch->opening_count++;
+    for (size_t i = 0; i < watch->field_count; i++)
+        if (!isnan(values[i]))
+            watch->opening_sum.values[i] += values[i];
+    return true;
+}
+
+// Adds the row to the tallies, and tells whether it was their total.
+static bool tally_row(ColumnTally *tallies, const Block *block, size_t row, size_t rows_above)
+{
+    bool adds_up = true, towers = false;
+    for (size_t i = 0; i < block->tally_count; i++) {
+        double value = number_at(block, row, block->tallies[i].field);
+        if (isnan(value))
+            continue;
+        if (fabs(value) > TOWERING * tallies[i].largest && is_telling_total(value))
+            towers = true;
+        if (adds_up && !is_rounded_sum(value, tallies[i].sum, rows_above))
+            adds_up = false;
+        tally_add(&tallies[i], value);
+    }
+    return adds_up && towers;
+}
+
+static bool has_towering_value(const ColumnTally *tallies, const Block *block)
+{
+    for (size_t i = 0; i < block->tally_count; i++)
+        if (block->tallies[i].largest > TOWERING * tallies[i].largest)
             return true;
     return false;
 }
 
-static bool see_block(void *state, const Block *block, Error *error)
+static bool watch_sums(TotalsWatch *watch, const Block *block, Error *error)
 {
-    (void)error;
-    LastRow *last = state;
+    ColumnTally running[MOST_TALLIES];
+    memcpy(running, watch->tallies, sizeof running);
+    for (size_t row = 0; row < block->rows; row++) {
+        size_t rows_above = watch->rows + row;
+        bool is_opening = rows_above < OPENING_ROWS;
+        if (!is_opening && !has_towering_value(running, block))
+            break;
+        if (is_opening && !see_opening_row(watch, block, row, error))
+            return false;
+        bool is_total = tally_row(running, block, row, rows_above);
+        if (is_total && !is_opening && block_keeps(block, row))
+            return refuse_sum(block, row, rows_above, error);
+    }
+    watch->rows += block->rows;
+    for (size_t i = 0; i < block->tally_count; i++) {
+        watch->tallies[i].sum += block->tallies[i].sum;
+        watch->tallies[i].largest = fmax(watch->tallies[i].largest, block->tallies[i].largest);
+    }
+    return true;
+}
+
+static bool is_total_label(Text label)
+{
+    return is_any_of(label, "total|totals|grand total|total:");
+}
+
+// A total may hold means or shares beside its sums, or have few rows above it.
+static void watch_label(TotalsWatch *watch, const Block *block)
+{
     size_t row = block->rows - 1;
+    while (row && !row_has_number(block, row))
+        row--; // a footnote
+    if (!row_has_number(block, row))
+        return;
     Text label = first_filled_field(block, row);
-    last->suspect = block_keeps(block, row) && is_total_label(label);
-    if (last->suspect)
-        error_set(&last->refusal, STATUS_FAILED,
+    watch->is_labelled = block_keeps(block, row) && is_total_label(label);
+    if (watch->is_labelled)
+        error_set(&watch->refusal, STATUS_FAILED,
                   "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
-                  "Remove it (head -n -1), or say --trust=total if it is data.",
+                  "Remove it, or leave it out with --where. If it is data, say --trust=total.",
                   block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
                   SHOWN(label));
-    return true;
+}
+
+static bool see_block(void *state, const Block *block, Error *error)
+{
+    TotalsWatch *watch = state;
+    if (!block->rows)
+        return true;
+    if (!watch->rows)
+        choose_fields(watch, &block->file->dialect);
+    if (!watch->field_count)
+        return true;
+    watch_label(watch, block);
+    return watch_sums(watch, block, error);
 }
 
 static bool end_file(void *state, Error *error)
 {
-    const LastRow *last = state;
-    if (!last->suspect)
-        return true;
-    *error = last->refusal;
-    return false;
+    TotalsWatch *watch = state;
+    if (watch->is_labelled) {
+        *error = watch->refusal;
+        return false;
+    }
+    memset(watch, 0, sizeof *watch);
+    return true;
 }
 
-const RowWatch totals_watch = {GUARD_TOTAL, sizeof(LastRow), see_block, end_file};
+const RowWatch totals_watch = {GUARD_TOTAL, sizeof(TotalsWatch), see_block, end_file};

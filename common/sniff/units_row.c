@@ -1,6 +1,6 @@
 #include "sniff/units_row.h"
 
-static bool is_any_of(Text cell, const char *words)
+bool is_any_of(Text cell, const char *words)
 {
     Text rest = text_of(words);
     while (rest.length)

@@ -3,4 +3,7 @@
 
 #include "sniff/sample.h"
 
+// Whether the cell is one of "a|b|c", in any case.
+bool is_any_of(Text cell, const char *words);
+
 bool is_units_row(const Sample *sample, size_t record);

@@ -1,0 +1,173 @@
+#!/usr/bin/env bats
+# What is no row of data, and what is no table: rg-table(5).
+
+load helpers
+
+@test "JSON is named, with the command that converts it" {
+    table lines '{"x":1,"y":2}' '{"x":2,"y":4}'
+    ends 1 'rg-design lines' 'JSON Lines' 'jq -rs'
+    table list '[' '  {' '    "x": 1' '  }' ']'
+    ends 1 'rg-design list' 'this is JSON' 'jq -r'
+    table document '{"rows": [{"x":1}]}'
+    ends 1 'rg-design document' 'jq .KEY'
+    table arrays '[1,2]' '[3,4]'
+    ends 1 'rg-design arrays' 'JSON Lines'
+}
+
+@test "brackets in a header are not JSON" {
+    table file '[x],[y]' '1,2'
+    ends 0 'rg-design file'
+}
+
+@test "bzip2 is named at any level" {
+    for level in 1 5 9; do
+        ends 1 "printf 'BZh${level}1AY&SYabc' | rg-design" bzip2 bzcat
+    done
+}
+
+@test "tar is named, inside gzip too" {
+    ends 1 'tar -chf - heights.csv | rg-design' 'tar archive' 'tar -xOf'
+    ends 1 'tar -czhf - heights.csv | rg-design' 'tar archive'
+}
+
+@test "gzip with trailing zeros is read" {
+    gives "(printf 'x,y\n1,2\n' | gzip && head -c 70000 /dev/zero) | rg-design" x,bias,y 1,1,2
+}
+
+@test "a header on two lines is refused, with a remedy that works" {
+    table comments '#   decimal   monthly' '#   date      average' '1958.2 315.7' '1958.3 317.4'
+    table plain decimal,monthly 'dating,average' 1958.2,315.7 1958.3,317.4
+    table uneven '   decimal   monthly  mean' '   date      average' '1958.2 315.7' '1958.3 317.4'
+    table units '# depth gr' '# m API' '1958.2 315.7' '1958.3 317.4'
+    for file in comments plain uneven units; do
+        ends 1 "rg-design $file" "$file:2" '--skip 2 --names'
+        gives "rg-design --skip 2 --names x,y $file" x,bias,y 1958.2,1,315.7 1958.3,1,317.4
+    done
+    gives 'rg-design --header plain' decimal,bias,monthly 1958.2,1,315.7 1958.3,1,317.4
+}
+
+@test "merged cells above repeated names are a stacked header" {
+    table file ,Rain,,Wind, day,low,high,low,high 1,2,3,4,5 2,3,4,5,7
+    ends 1 'rg-design file' file:2 --names
+}
+
+@test "prose above a header, and units in words below it, are not stacked" {
+    table prose '# my data' '# x y' '1 2' '3 5'
+    gives 'rg-design prose' x,bias,y 1,1,2 3,1,5
+    table words x,y years,dollars 1,2 3,5
+    gives 'rg-design words | tail -n 2' 1,1,2 3,1,5
+}
+
+@test "a header one field short stands above row names, with any separator" {
+    for separator in ' ' '\t' ';' '|' ','; do
+        printf 'x,y\nMazda,5,6\nFiat,7,8\n' | tr , "$separator" >file
+        gives 'rg-design file' x,bias,y 5,1,6 7,1,8
+    done
+    printf 'x\ty\n17\t5\t6\n3\t7\t8\n' >shuffled
+    gives 'rg-design shuffled' x,bias,y 5,1,6 7,1,8
+}
+
+@test "a tab at the end of each row makes no row names" {
+    printf 'x\ty\n1\t5\t\n2\t7\t\n' >file
+    gives 'rg-design file' x,bias,y 1,1,5 2,1,7
+}
+
+@test "stray quotes that swallow rows are refused, wherever they open" {
+    table first note,x,y ok,1,2 '"top,2,4' ok,3,6 'base",5,10' ok,6,12
+    table last x,y,note 1,2,ok '2,4,"top' '5,10,base"' 6,12,ok
+    table ditto note,x,y ok,1,2 '",2,4' '",3,6' ok,6,12
+    for file in first last ditto; do
+        ends 1 "rg-design -x x -y y $file" "$file:3: column note" --trust=quote
+        ends 0 "rg-design -x x -y y --trust=quote $file"
+    done
+}
+
+@test "swallowed rows are never skipped as one bad row" {
+    table numeric x,y 1,2 '"2,4' 3,6 '5",10' 6,12
+    ends 1 'rg-design --bad-rows skip numeric' numeric:3 quote
+    table ragged a,b,y p,q,2 '"p,q,4' 'p,q",6' p,q,12
+    ends 1 'rg-design --bad-rows skip ragged' ragged:3 quote
+}
+
+@test "an address on two lines is one field" {
+    table file x,address,y '1,"Flat 2, High Street' 'Leeds, UK",2' 3,none,4
+    gives 'rg-design -x x file' x,bias,y 1,1,2 3,1,4
+}
+
+@test "a sum is refused wherever it stands and whatever it is called" {
+    rows=('a,40,70' 'b,60,50' 'c,80,35' 'd,55,61')
+    table footnote w,x,y "${rows[@]}" Summe,235,216 'Source: survey,,'
+    ends 1 'rg-design -x x footnote' footnote:6 Summe --trust=total
+    table middle w,x,y "${rows[@]}" ,235,216 "${rows[@]}"
+    ends 1 'rg-split --part train middle' middle:6
+    table subtotal w,x,y e,31,17 f,12,90 "${rows[@]}" North,235,216 g,1,2
+    ends 1 'rg-design -x x subtotal' subtotal:8 'the 4 rows above'
+}
+
+@test "a printed total may be rounded, and leave cells empty" {
+    table file year,x,y 2001,10.1,7.3 2002,20.4,5.2 2003,30.2,3.9 2004,15.3,6.1 ,76.1,22.4
+    ends 1 'rg-design file' file:6
+}
+
+@test "a total that is filtered out is not refused, and hides no other" {
+    rows=('a,40,70' 'b,60,50' 'c,80,35' 'd,55,61')
+    table file w,x,y "${rows[@]}" sub,235,216 "${rows[@]}" sub,235,216 all,470,432
+    ends 1 "rg-design -x x --where 'w!=\"sub\"' file" file:12
+    ends 0 "rg-design -x x --where 'x<200' file"
+}
+
+@test "a row that adds up in only some columns is data" {
+    table file x,z,y 40,1,70 60,2,50 80,3,35 55,4,61 235,5,216
+    ends 0 'rg-design file'
+}
+
+@test "the total of a long table is found at any thread count" {
+    many 60000 | awk -F, '{ print; a += $2; b += $3; y += $4; hit += $5 }
+        END { printf "all,%.2f,%.2f,%.2f,%d\ng1,1,1000,1,1\n", a, b, y, hit }' >file
+    for threads in 1 3; do
+        ends 1 "rg-design --threads $threads -y y file >/dev/null" file:60002 '60000 rows'
+    done
+}
+
+@test "small counts that add up by chance are data" {
+    for seed in $(seq 20); do
+        awk -v seed="$seed" 'function next_() { seed = seed * 16807 % 2147483647; return seed / 2147483647 }
+            BEGIN {
+                seed *= 7919; print "x,y"
+                for (i = 0; i < 2000; i++) { x = int(-5 * log(next_())); print x "," 2 * x + int(3 * next_()) }
+            }' >file
+        ends 0 'rg-design file >/dev/null'
+    done
+}
+
+@test "a second table is refused, and skipping bad rows does not pool it" {
+    first=('x,y' '1,2' '2,4' '3,6')
+    table titled "${first[@]}" '' 'Annual figures' x,y 100,1
+    table padded "${first[@]}" , 'Annual figures,' x,y 100,1
+    table renamed "${first[@]}" year,total 100,1
+    table wider "${first[@]}" '' year,total,mean 100,1,2
+    for file in titled padded renamed wider; do
+        ends 1 "rg-design $file" 'second table'
+        ends 1 "rg-design --bad-rows skip $file" 'second table'
+    done
+    ends 1 'rg-design --na year,total renamed' 'renamed:5' 'second table'
+}
+
+@test "a title in a text column does not let a second table pass" {
+    table file w,x,y a,1,2 b,2,4 Annual,, w,x,y c,100,1
+    ends 1 'rg-design -x x file' file:5 'second table'
+}
+
+@test "a second table is found wherever a block ends" {
+    # The first block ends near row 65,536.
+    for rows in $(seq 65528 65538); do
+        (echo x,y && yes 1,2 | head -n "$rows" || true) >file
+        printf '\nAnnual\nx,y\n100,1\n' >>file
+        ends 1 'rg-design --bad-rows skip file >/dev/null' "file:$((rows + 4))" 'second table'
+    done
+}
+
+@test "footnotes and bad rows are no second table" {
+    table file x,y 1,2 n/d,n/d 3,6 '' 'Source: survey,of 2020'
+    gives 'rg-design --bad-rows skip file' x,bias,y 1,1,2 3,1,6
+}
