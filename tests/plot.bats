@@ -95,7 +95,7 @@ KINDS
     for kind in roc pr calibration 'track -x id'; do
         ends 1 "rg-plot $kind --truth y --prob p --positive 1 --by id file" id limit
     done
-    for kind in fit residuals qq influence confusion trace path; do
+    for kind in fit residuals qq influence effect confusion trace path; do
         ends 2 "rg-plot $kind --by id file" '--by is for'
     done
 }
@@ -130,4 +130,31 @@ KINDS
 @test "a picture that lacks its columns names the option that writes them" {
     ends 1 'rg-plot qq logs.csv' 'rg-predict --influence'
     ends 1 'rg-plot influence logs.csv' 'rg-predict --influence'
+    ends 1 'rg-plot effect -x GR logs.csv' 'rg-predict --explain'
+}
+
+@test "an effect is the sum of the column's own terms, with partial residuals" {
+    table file 'x,z,y,pred(y),effect(bias),effect(x),effect(x^2),effect(z),effect(x*z)' \
+        1,1,20,18,10,2,1,4,1 2,0,17,18,10,4,4,0,0
+    gives 'rg-plot effect -x x --format gnuplot file | drawn lines' '1 3 2 8'
+    says 'effect(x*z) is left out'
+    gives 'rg-plot effect -x x --format gnuplot file | drawn partial' '1 5 2 7'
+    ends 1 'rg-plot effect -x y file' 'y alone'
+}
+
+@test "an effect has a curve for each level that multiplies it" {
+    table file 'x,g,effect(x),effect(cat(g)),effect(cat(g)*x)' 1,2,1,5,1 2,2,2,5,2 1,1,1,0,0 2,1,2,0,0
+    gives 'rg-plot effect -x x --format gnuplot file | drawn lines' '1 1 2 2' '1 7 2 9'
+    gives 'rg-plot effect -x g --format gnuplot file | drawn points' '1 5 0 0'
+}
+
+@test "residuals on another scale are not added to an effect" {
+    table file 'x,y,pred(y),effect(bias),effect(x)' 1,8,7.389,1,1 2,19,20.086,1,2
+    gives 'rg-plot effect -x x --format gnuplot file | drawn partial'
+    says --unlog
+}
+
+@test "partial residuals of two classes are pooled" {
+    table file 'x,y,prob(y),pred(y),effect(x),as_count(n)' 1,1,.5,1,2,12 1,0,.5,1,2,4
+    gives 'rg-plot effect -x x --format gnuplot file | drawn yerrorbars' '1 3 0.5'
 }

@@ -5,7 +5,7 @@
 #include "cli/table_options.h"
 #include "kinds.h"
 
-#define KINDS "fit|residuals|qq|influence|track|roc|pr|calibration|confusion|trace|path"
+#define KINDS "fit|residuals|qq|influence|effect|track|roc|pr|calibration|confusion|trace|path"
 #define FORMATS "text|svg|png|pdf|gnuplot"
 
 typedef struct {
@@ -19,6 +19,7 @@ static const Kind kinds[] = {
     {plot_residuals, .takes_x = true},
     {plot_qq},
     {plot_influence},
+    {plot_effect, .takes_x = true},
     {plot_track, .takes_x = true, .takes_by = true},
     {plot_roc, .takes_by = true},
     {plot_pr, .takes_by = true},

@@ -189,7 +189,8 @@ void track_choose_scale(Track *track, const Log *log)
         track->right = fmax(pow(10, ceil(log10(values.most))), 10 * track->left);
         return;
     }
-    if (values.least == values.most) {
+    // The ends are written to eight digits, which must tell them apart.
+    if (values.most - values.least <= 1e-7 * fabs(values.most)) {
         double room = fmax(1, fabs(values.most) / 10);
         values = (Extent){values.least - room, values.most + room};
     }

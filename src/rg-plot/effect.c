@@ -1,0 +1,90 @@
+#include "effect.h"
+
+static double sum_of(const void *context, const double *point)
+{
+    const Summands *summands = context;
+    double sum = 0;
+    for (size_t i = 0; i < summands->count; i++)
+        sum += point[summands->first + i];
+    return sum;
+}
+
+static double partial_residual(const void *context, const double *point)
+{
+    const Effect *effect = context;
+    const Points *points = &effect->points;
+    return point[effect->effect] + point_value(point, points->truth) - point[points->predicted];
+}
+
+// As a share of the size of the terms.
+static double gap_to_prediction(const void *context, const double *point)
+{
+    const Effect *effect = context;
+    double size = 0;
+    for (size_t i = 0; i < effect->all.count; i++)
+        size += fabs(point[effect->all.first + i]);
+    return fabs(sum_of(&effect->all, point) - point[effect->points.predicted]) / size;
+}
+
+static bool add_summands(Points *points, ColumnList columns, Summands *summands, Error *error)
+{
+    *summands = (Summands){points->width, columns.count};
+    for (size_t i = 0; i < columns.count; i++) {
+        size_t variable;
+        if (!points_add_column(points, columns.items[i], AS_NUMBERS, &variable, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_partial_residuals(Effect *effect, Error *error)
+{
+    Points *points = &effect->points;
+    if (!add_summands(points, effect->terms.all, &effect->all, error))
+        return false;
+    effect->partial = points_add_formula(points, partial_residual, effect);
+    effect->gap = points_add_formula(points, gap_to_prediction, effect);
+    if (effect->terms.is_category)
+        effect->line = points_add_lines(points);
+    return true;
+}
+
+bool effect_read(Effect *effect, const Request *request, Error *error)
+{
+    *effect = (Effect){.category = NO_VARIABLE, .partial = NO_VARIABLE, .gap = NO_VARIABLE};
+    Points *points = &effect->points;
+    EffectTerms *terms = &effect->terms;
+    size_t column;
+    if (!points_open(points, request->paths, &request->settings->score, error) ||
+        !table_find(&points->table, text_of(request->settings->x), &column, error))
+        return false;
+    if (!effect_terms_find(terms, &points->table, column, error))
+        return false;
+    if (points_have_predictions(points) && !points_add_any_predictions(points, error))
+        return false;
+    if (!points->predictions.regression && !points->probabilities)
+        return fail(error,
+                    "%s: effects are drawn for numbers, or for two classes\n"
+                    "Fit one class against the rest, as in rg-design -y FACIES=sand.",
+                    points->table.name);
+
+    if (!points_add_column(points, column, terms->is_category ? AS_LABELS : AS_NUMBERS, &effect->x,
+                           error))
+        return false;
+    if (terms->category != NOT_FOUND &&
+        !points_add_column(points, terms->category, AS_LABELS, &effect->category, error))
+        return false;
+    if (!add_summands(points, terms->own, &effect->own, error))
+        return false;
+    effect->effect = points_add_formula(points, sum_of, &effect->own);
+    bool has_residuals = points->truth != NO_VARIABLE && !points->probabilities;
+    if (has_residuals && !add_partial_residuals(effect, error))
+        return false;
+    return points_read(points, effect->effect, error);
+}
+
+void effect_free(Effect *effect)
+{
+    effect_terms_free(&effect->terms);
+    points_free(&effect->points);
+}

@@ -1,0 +1,23 @@
+// What one column adds to the linear predictor, with the partial residuals around it.
+#pragma once
+
+#include "effect_terms.h"
+#include "kinds.h"
+
+// Variables that follow each other.
+typedef struct {
+    size_t first, count;
+} Summands;
+
+typedef struct {
+    Points points;
+    EffectTerms terms;
+    Summands own, all;
+    size_t x, category, line;    // variables, as are all below
+    size_t effect, partial, gap; // the last is how far the effects are from the prediction
+    size_t places[MOST_LEVELS];  // along the axis, of each level of x
+} Effect;
+
+// Free the effect even if this fails.
+bool effect_read(Effect *effect, const Request *request, Error *error);
+void effect_free(Effect *effect);

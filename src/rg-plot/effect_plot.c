@@ -1,0 +1,228 @@
+// Draws an effect: a curve, one for each level of a category, or a marker for each level.
+#include "base/memory.h"
+#include "effect.h"
+#include "line.h"
+#include "scatter.h"
+
+static double place_of_level(const Effect *effect, double code)
+{
+    return isnan(code) ? NAN : (double)effect->places[(size_t)code];
+}
+
+// A level's rows are spread out around its place. Multiples of the golden ratio fill an interval
+// evenly, and alike in every run.
+static double spread_level(const void *context, const double *point)
+{
+    const Effect *effect = context;
+    double multiple = point[effect->line] * 0.6180339887498949;
+    return place_of_level(effect, point[effect->x]) + 0.5 * (multiple - floor(multiple) - 0.5);
+}
+
+// After --unlog the residuals are on another scale than the effects, and must not be added to them.
+static bool effects_give_predictions(const Effect *effect)
+{
+    const double rounding = 1e-3; // allows for columns that were cut to four digits
+    if (points_extent(&effect->points, effect->gap).most <= rounding)
+        return true;
+    context_note(effect->points.settings.context,
+                 "the effects do not add up to the predictions, as after --unlog, so no partial "
+                 "residuals are drawn");
+    return false;
+}
+
+static void label_axes(Figure *figure, const Effect *effect, bool on_target_scale)
+{
+    const Points *points = &effect->points;
+    figure_fit_ranges(figure);
+    figure_set(figure, "xlabel", points->variables[effect->x].label);
+    if (points->probabilities)
+        figure_set_phrase(figure, "ylabel", "effect on the log odds of ", points->target);
+    else if (on_target_scale)
+        figure_set_phrase(figure, "ylabel", "effect on ", points->target);
+    else
+        figure_set(figure, "ylabel", "effect on the linear predictor");
+}
+
+static void place_levels(Figure *figure, Effect *effect)
+{
+    const Names *levels = points_levels(&effect->points, effect->x);
+    size_t *sorted = levels_sorted(levels);
+    buffer_printf(&figure->script, "set xtics ()\nset xrange [-0.5:%zu - 0.5]\n", levels->count);
+    for (size_t place = 0; place < levels->count; place++) {
+        effect->places[sorted[place]] = place;
+        figure_add_tic(figure, "x", names_text(levels, sorted[place]).bytes, place);
+    }
+    figure_slant_crowded_tics(figure, levels);
+    free(sorted);
+}
+
+// The rows of one curve, and how they look.
+typedef struct {
+    size_t level; // of the category, if there is one
+    int colour;
+    const char *title;
+} Series;
+
+static bool draw_curve(Figure *figure, const Effect *effect, const Line *line, Series series,
+                       Error *error)
+{
+    if (effect->terms.is_category) {
+        figure_begin_data(figure);
+        for (size_t i = 0; i < STRETCHES; i++) {
+            Vertex level = line->stretches[i].least;
+            if (line->stretches[i].values)
+                figure_point(figure, (double[]){place_of_level(effect, level.x), level.value}, 2);
+        }
+        figure_end_data(figure, "1:2", "points pointtype 13 pointsize 1.8", series.colour,
+                        series.title);
+        return true;
+    }
+    if (line_is_smooth(line)) {
+        Pen pen = {.style = "lines linewidth 2.5", .title = series.title, .colour = series.colour};
+        draw_line(figure, line, &pen);
+        return true;
+    }
+    // A window, such as smooth(x,21), depends on other rows too.
+    Dots dots = {effect->x,    effect->effect, effect->category,
+                 series.level, series.colour,  series.title};
+    return draw_dots(figure, &effect->points, &dots, error);
+}
+
+// Of two classes a single row's residual is all noise, so the rows are pooled along x. A pool's
+// working residual is sum(y - p) / sum(p (1 - p)), and that divisor is its information.
+enum { POOLS = 25 };
+
+typedef struct {
+    double information, x, partial; // the last two are sums, weighted by information
+} Pool;
+
+typedef struct {
+    const Effect *effect;
+    size_t level;
+    Pool pools[MOST_LEVELS];
+} Pooling;
+
+_Static_assert((int)POOLS <= (int)MOST_LEVELS, "a pool for each level is room enough");
+
+static void pool_point(void *context, const double *point)
+{
+    Pooling *pooling = context;
+    const Effect *effect = pooling->effect;
+    const Points *points = &effect->points;
+    if (effect->category != NO_VARIABLE && point[effect->category] != (double)pooling->level)
+        return;
+    double x = point[effect->x], p = point[points->predicted], weight = point_weight(points, point);
+    double information = weight * p * (1 - p);
+    double partial = information * point[effect->effect] + weight * (point[points->truth] - p);
+    if (isunordered(x, partial))
+        return;
+    Pool *pool = &pooling->pools[place_in(points_extent(points, effect->x), x, POOLS)];
+    if (effect->terms.is_category) {
+        pool = &pooling->pools[(size_t)x];
+        x = place_of_level(effect, x);
+    }
+    pool->information += information;
+    pool->x += information * x;
+    pool->partial += partial;
+}
+
+static bool draw_pools(Figure *figure, const Effect *effect, Series series, Error *error)
+{
+    const double least_information = 1; // a standard error of 1 in the log odds
+    Pooling pooling = {effect, series.level};
+    if (!points_visit(&effect->points, pool_point, &pooling, error))
+        return false;
+    figure_begin_data(figure);
+    for (size_t i = 0; i < COUNT_OF(pooling.pools); i++) {
+        const Pool *pool = &pooling.pools[i];
+        if (pool->information < least_information)
+            continue;
+        const double bar[] = {pool->x / pool->information, pool->partial / pool->information,
+                              1 / sqrt(pool->information)};
+        figure_point(figure, bar, COUNT_OF(bar));
+    }
+    figure_end_data(figure, "1:2:3", "yerrorbars pointtype 7 pointsize 0.7", series.colour,
+                    series.title);
+    return true;
+}
+
+static bool draw_partial_residuals(Figure *figure, const Effect *effect, Series series,
+                                   Error *error)
+{
+    const Points *points = &effect->points;
+    if (points->probabilities)
+        return draw_pools(figure, effect, series, error);
+    if (effect->category == NO_VARIABLE && !effect->terms.is_category)
+        return draw_scatter(figure, points, effect->x, effect->partial, series.title, error);
+    Dots dots = {effect->x,    effect->partial, effect->category,
+                 series.level, series.colour,   series.title};
+    if (effect->terms.is_category) {
+        dots.position = spread_level;
+        dots.context = effect;
+    }
+    return draw_dots(figure, points, &dots, error);
+}
+
+static bool draw_alone(Figure *figure, const Effect *effect, const Line *line, bool partial,
+                       Error *error)
+{
+    Series residuals = {0, COLOUR_MEASURED, "partial residuals"};
+    if (partial && !draw_partial_residuals(figure, effect, residuals, error))
+        return false;
+    return draw_curve(figure, effect, line, (Series){0, COLOUR_PREDICTED, "effect"}, error);
+}
+
+static bool draw_by_level(Figure *figure, const Effect *effect, const Line *lines, bool partial,
+                          Error *error)
+{
+    const Points *points = &effect->points;
+    const Names *levels = points_levels(points, effect->category);
+    size_t *sorted = levels_sorted(levels);
+    bool ok = true;
+    if (partial)
+        for (size_t place = 0; ok && place < levels->count; place++)
+            ok = draw_partial_residuals(figure, effect, (Series){sorted[place], (int)place}, error);
+    for (size_t place = 0; ok && place < levels->count; place++) {
+        size_t level = sorted[place];
+        char *title = string_printf("%s %s", points->variables[effect->category].label,
+                                    names_text(levels, level).bytes);
+        ok = draw_curve(figure, effect, &lines[level], (Series){level, (int)place, title}, error);
+        free(title);
+    }
+    free(sorted);
+    return ok;
+}
+
+static bool draw_effect(Figure *figure, Effect *effect, Error *error)
+{
+    const Points *points = &effect->points;
+    bool on_target_scale = effect->gap != NO_VARIABLE && effects_give_predictions(effect);
+    bool partial = on_target_scale;
+    if (points->probabilities)
+        partial = points->truth != NO_VARIABLE;
+    label_axes(figure, effect, on_target_scale);
+    if (effect->terms.is_category)
+        place_levels(figure, effect);
+    Line *lines =
+        thin_lines(points, &(Thinning){effect->x, effect->effect, effect->category}, error);
+    if (!lines)
+        return false;
+    bool ok;
+    if (effect->category == NO_VARIABLE)
+        ok = draw_alone(figure, effect, lines, partial, error);
+    else
+        ok = draw_by_level(figure, effect, lines, partial, error);
+    free(lines);
+    figure_plot(figure);
+    return ok;
+}
+
+bool plot_effect(const Request *request, Error *error)
+{
+    if (!request->settings->x)
+        return fail_usage(error, "say whose effect to draw: rg-plot effect -x COLUMN");
+    Effect effect;
+    bool ok = effect_read(&effect, request, error) && draw_effect(request->figure, &effect, error);
+    effect_free(&effect);
+    return ok;
+}
