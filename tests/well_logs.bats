@@ -7,7 +7,7 @@ load pictures
 @test "a table with no predictions is drawn in every format, under its whole headers" {
     sed '1s/GR/GR[API]/' wells.csv >file
     for format in text png pdf svg; do
-        rg-plot track -x DEPTH --track FACIES --track 'GR[API]' --track RT:log --format $format file >picture
+        rg-plot track -x DEPTH --track FACIES --track GR --track RT:log --format $format file >picture
     done
     gives "grep -cF '>GR[API]<' picture" 4
     gives "grep -c '>B-2<' picture" 1

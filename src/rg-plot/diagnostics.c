@@ -23,7 +23,7 @@ static bool open_residuals(Points *points, const Request *request, size_t *resid
         !add_diagnostic(points, TAG_STUDENTIZED, residual, error))
         return false;
     Text target;
-    header_tag(text_of(points->variables[*residual].label), &target);
+    header_tag(points->table.columns[points->variables[*residual].operand.column].name, &target);
     points->target = text_copy(target);
     figure_set_phrase(request->figure, "ylabel", "studentized residual of ", points->target);
     return points_add_counts(points, error);

@@ -51,7 +51,7 @@ static size_t add_if_bound(Points *points, Operand operand)
         return NO_VARIABLE;
     Variable added = {.origin = FROM_NUMBERS, .operand = operand};
     if (operand.column != NOT_FOUND)
-        added.label = text_copy(points->table.columns[operand.column].name);
+        added.label = text_copy(points->table.columns[operand.column].whole_name);
     return add_variable(points, added);
 }
 
@@ -85,7 +85,7 @@ bool points_add_term(Points *points, Term *term, Reading reading, size_t *variab
     if (added.operand.column == NOT_FOUND)
         added.label = term_spelling(term);
     else
-        added.label = text_copy(points->table.columns[added.operand.column].name);
+        added.label = text_copy(points->table.columns[added.operand.column].whole_name);
     *variable = add_variable(points, added);
     return true;
 }
@@ -158,7 +158,7 @@ bool points_have_predictions(const Points *points)
 static char *target_label(const Table *table, const char *target)
 {
     size_t column = table_column_like(table, text_of(target));
-    return text_copy(column == NOT_FOUND ? text_of(target) : table->columns[column].name);
+    return text_copy(column == NOT_FOUND ? text_of(target) : table->columns[column].whole_name);
 }
 
 static bool bind_predictions(Points *points, const ScoreSettings *settings, Error *error)
