@@ -21,13 +21,17 @@ static long day_number(int year, int month, int day)
     return days_before_year(years) + (153 * months + 2) / 5 + day - 1 - EPOCH;
 }
 
+static bool is_leap_year(int year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
 bool date_of_day(int year, int month, int day, double *days)
 {
     static const int lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     if (month < 1 || month > 12 || day < 1 || day > lengths[month - 1])
         return false;
-    bool is_leap_year = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (month == 2 && day == 29 && !is_leap_year)
+    if (month == 2 && day == 29 && !is_leap_year(year))
         return false;
     *days = (double)day_number(year, month, day);
     return true;

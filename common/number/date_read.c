@@ -1,5 +1,7 @@
 // The spellings of dates. A new one is a function like take_named_month, called from take_date.
 // strptime would take 31 February, follow the locale, and cost more than the rest of the row.
+#include <stdint.h>
+
 #include "base/memory.h"
 #include "number/date.h"
 
@@ -270,6 +272,49 @@ static DateOrder order_shown(WrittenDay day)
     return day.day > 12 && !year_may_lead ? DAY_FIRST : ORDER_UNKNOWN;
 }
 
+// Eight bytes at once, against a pattern in which 0 stands for any digit. Each byte of `pairs` is
+// then the number that its digit and the next one make. The first byte is the lowest.
+static inline bool match_eight(const char *text, const char *pattern, uint64_t *pairs)
+{
+    uint64_t word, wanted, headroom = 0;
+    memcpy(&word, text, sizeof word);
+    memcpy(&wanted, pattern, sizeof wanted);
+    word ^= wanted;
+    // What takes a byte to 128 if it is over 9 or, where no digit belongs, over 0.
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+        headroom |= (uint64_t)(pattern[i] == '0' ? 127 - 9 : 127) << 8 * i;
+    *pairs = 10 * word + (word >> 8);
+    return !((word | (word + headroom)) & 0x8080808080808080);
+}
+
+static inline int pair_at(uint64_t pairs, int place)
+{
+    return (int)(pairs >> 8 * place & 0xff);
+}
+
+// 2024-01-31T18:30:00, perhaps with a Z: what machines write, at a third of the general cost.
+static inline bool read_usual_timestamp(Text text, IsoDate *date)
+{
+    const size_t length = strlen("2024-01-31T18:30:00");
+    const char *at = text.bytes;
+    if (text.length != length && (text.length != length + 1 || at[length] != 'Z'))
+        return false;
+    uint64_t year, day, time;
+    if (!match_eight(at, "0000-00-", &year) || !match_eight(at + 2, "00-00-00", &day) ||
+        !match_eight(at + 11, "00:00:00", &time) || (at[10] != 'T' && at[10] != ' '))
+        return false;
+    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
+    double days;
+    if (hour > 23 || minute > 59 || second > 59 ||
+        !date_of_day(100 * pair_at(year, 0) + pair_at(year, 2), pair_at(day, 3), pair_at(day, 6),
+                     &days))
+        return false;
+    int seconds = 3600 * hour + 60 * minute + second;
+    date->days = date->as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY;
+    return true;
+}
+
 bool date_read_iso(Text text, IsoDate *date)
 {
     WrittenDay day;
@@ -278,10 +323,8 @@ bool date_read_iso(Text text, IsoDate *date)
            read_time_and_zone(text, days, date);
 }
 
-bool date_read(Text text, DateOrder order, IsoDate *date)
+static bool read_other_spelling(Text text, DateOrder order, IsoDate *date)
 {
-    if (date_read_iso(text, date))
-        return true;
     WrittenDay day;
     if (!take_date(&text, &day))
         return false;
@@ -294,6 +337,13 @@ bool date_read(Text text, DateOrder order, IsoDate *date)
         day = (WrittenDay){.year = day.year, .month = day.day, .day = day.month};
     double days;
     return date_of_day(day.year, day.month, day.day, &days) && read_time_and_zone(text, days, date);
+}
+
+bool date_read(Text text, DateOrder order, IsoDate *date)
+{
+    if (read_usual_timestamp(text, date))
+        return true;
+    return date_read_iso(text, date) || read_other_spelling(text, order, date);
 }
 
 bool date_is_spelt(Text text)

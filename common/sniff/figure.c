@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_UNIT = 16 }; // in bytes; what is longer is a phrase
+// In bytes. What is longer is a phrase; and with a blank, "sq ft" is a unit but "Main St" is none.
+enum { LONGEST_UNIT = 16, LONGEST_UNIT_WITH_BLANK = 5 };
 
 static size_t prefix_length(Text text, const char *const *prefixes, size_t count)
 {
@@ -112,6 +113,8 @@ static bool can_be_unit(Text text)
 {
     unsigned char first = (unsigned char)text.bytes[0];
     if (text.length > LONGEST_UNIT || (isascii(first) && !isalpha(first) && !strchr("%$", first)))
+        return false;
+    if (text.length > LONGEST_UNIT_WITH_BLANK && text_has_any(text, " "))
         return false;
     for (size_t i = 0; i < text.length; i++)
         if (!text.bytes[i] || text.bytes[i] == '[' || text.bytes[i] == ']' || text.bytes[i] == ',')

@@ -1,4 +1,4 @@
-// Decides what each column holds, and in which style its cells are read.
+// Decides the decimal mark, and puts each column's first values to the vote (values.h).
 #pragma once
 
 #include "csv/dialect.h"

@@ -8,6 +8,7 @@ static void work(void *context, void *state, Block *block)
     const Program *program = context;
     ColumnRun all = {0, program->table->width};
     Buffer text = {0};
+    block_check_passable(block);
     frame_run(state, program, block);
     char *start = buffer_reserve(&text, block_room(block)), *out = start;
     for (size_t row = 0; row < block->rows; row++)
@@ -39,6 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .names = data[0] % 8 == 4 ? "a,b" : NULL,
                             .decimal = data[0] % 8 == 5 ? DECIMAL_COMMA : 0,
                             .skip = data[0] % 8 == 6 ? 2 : FIND_THE_HEADER,
+                            .censored = data[0] & 32 ? CENSORED_HALF : 0,
+                            .dates = data[0] & 64 ? DAY_FIRST : ORDER_UNKNOWN,
                             .bad_rows = data[0] & 8 ? BAD_ROWS_SKIP : 0};
     const char *path = as_file(data + 1, size - 1), *twice[] = {path, path};
 
@@ -52,6 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         program_add_values(&program, term, &(Operand){0}, &error);
         term_free(term);
     }
+    if (ok)
+        table_pass_all(&table);
     if (ok && table_run(&table, &(BlockJob){&program, sizeof(Frame), work, merge, release}, &error))
         program_finish(&program, &error);
     program_free(&program);
