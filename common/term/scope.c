@@ -128,7 +128,7 @@ bool scope_is_text(Scope scope, const Term *term)
         return scope_is_text(scope_within(scope, definition), definition->term);
     size_t column = scope_column(scope, term);
     if (column != NOT_FOUND)
-        return scope.program->table->columns[column].type == COLUMN_TEXT;
+        return table_column_type(scope.program->table, column) == COLUMN_TEXT;
     if (term->kind != TERM_CALL)
         return false;
 
@@ -155,7 +155,7 @@ bool scope_has_dates(Scope scope, const Term *term)
         return scope_has_dates(scope_within(scope, definition), definition->term);
     size_t column = scope_column(scope, term);
     if (column != NOT_FOUND)
-        return scope.program->table->columns[column].type == COLUMN_DATE;
+        return table_column_type(scope.program->table, column) == COLUMN_DATE;
     // A part of a date is a plain number.
     if (term->kind == TERM_CALL && term->function->takes_date)
         return false;
