@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# The functions of rg-terms(7), from rg-design to rg-predict. Pinned values are R's.
+load helpers
+
+# design OPTIONS...: of the sample wells, with DTS for its target.
+design() {
+    rg-design -y DTS "$@" wells.csv
+}
+
+@test "missing, coalesce and if treat gaps as SQL does, in numbers and in labels" {
+    table t a,b,z,y ,2,,1 3,4,p,1 5,,q,1
+    gives "rg-design -x 'missing(a),coalesce(a,b),if(b>3,a,0),clip(a,4,4.5),missing(z)' t | tail -n +2" \
+        1,2,0,,1,1,1 0,3,3,4,0,1,1 0,5,,4.5,0,1,1
+    gives "rg-design -x \"coalesce(z,'none'),if(b>3,z,'low')\" t | tail -n +2" none,low,1,1 p,p,1,1 q,,1,1
+}
+
+@test "a function's name may be a column's" {
+    table t day,lag,y 1,2,3 4,5,6
+    gives "rg-design -x 'day,lag(lag,1)' t" 'day,"lag(lag,1)",bias,y' 1,,1,3 4,2,1,6
+}
+
+@test "winsor clips at R's quantiles of the rows that pass the filter" {
+    gives "rg-design -y DTS -x 'winsor(RT,0.05)' wells.csv | sed -n 1p" '"clip(RT,1.31,39.5025)",bias,DTS'
+    table t x,y 1,1 2,1 3,1 ,1 1000,0
+    gives "rg-design -x 'winsor(x,0.25)' --where y=1 t" '"clip(x,1.5,2.5)",bias,y' 1.5,1,1 2,1,1 2.5,1,1 ,1,1
+}
+
+@test "a spline fits as ns does, and is straight beyond its knots" {
+    design -x 'spline(GR,4)' | rg-linfit >model
+    near "$(key model r2)" 0.1047460935 1e-8
+    table new GR 0 60 200
+    pinned 'rg-predict model new' <<<$'GR,pred(DTS)\n0,140.76321775\n60,139.30426720\n200,176.18718226'
+    grep -qF 'spline(GR,4)[4]' model
+}
+
+@test "a spline times a category or a number spans what R's product does" {
+    design -x 'ZONE*spline(GR,4)' | rg-linfit >by_zone
+    pinned by_zone <<<$'# r2: 0.16644888933\n# df_residual: 973'
+    design -x 'DT*spline(GR,4)' | rg-linfit >by_number
+    pinned by_number <<<$'# r2: 0.79993716685\n# df_residual: 973'
+}
+
+@test "a spline's number is not fitted twice" {
+    same "rg-design -y DTS -x 'GR,spline(GR,3)' wells.csv" "rg-design -y DTS -x 'spline(GR,3)' wells.csv"
+}
+
+@test "too few values for a spline's knots are an error, but for a dot" {
+    table t flag,x,y 0,1,1 0,2,3 1,3,2 0,4,5 1,5,4
+    ends 1 "rg-design -x 'spline(flag,3)' t" 'spline(flag,3)' 'too few different values'
+    gives "rg-design -x 'spline(.,2)' t | sed -n 1p" 'flag,"spline(x,2,1,3,5)",bias,y'
+}
+
+@test "impute keeps every row, and flags only a column that had gaps" {
+    rg-design -y FACIES=shale -x 'impute(DTS),impute(GR)' wells.csv >d
+    gives "head -n 1 d | sed 's/GR,[0-9.]*/GR,M/'" '"coalesce(DTS,140.2)",missing(DTS),"coalesce(GR,M)",bias,FACIES=shale'
+    rg-design -y FACIES=shale -x 'impute(DTS)' wells.csv | rg-logfit >model
+    pinned model <<<$'# rows: 1200\nterm,estimate,std_error\nmissing(DTS),1.21927604267,0.156058159199'
+}
+
+@test "lump joins rare levels, and takes unseen ones for them" {
+    table t z,y a,1 a,2 a,3 b,10 c,20 d,30
+    rg-design -x 'lump(z,3)' t | rg-linfit >model
+    table new z,n a,1 b,2 unseen,3 ,4
+    gives 'rg-predict model new' 'z,n,pred(y)' a,1,2 b,2,20 unseen,3,20 ,4,
+}
+
+@test "an unseen level is not guessed at where nothing was lumped" {
+    table t z,y a,1 a,2 b,10 b,12
+    rg-design -x 'lump(z,2)' t | rg-linfit >model
+    ends 1 "printf 'z\nc\n' | rg-predict model" 'has not seen'
+}
+
+@test "products of categories have R's coefficients" {
+    design -x 'ZONE*FACIES*GR' | rg-linfit >model
+    pinned model <<'END'
+term,estimate,std_error
+ZONE=upper,4.735316403398,2.96963017444
+(ZONE=upper)*(FACIES=silt),7.232814803365,6.66162107544
+(FACIES=shale)*GR,0.132381942512,0.06758842001
+(ZONE=upper)*(FACIES=shale)*GR,0.185324828546,0.10338081569
+END
+}
+
+@test "a named reference holds in products, and must be a level" {
+    design -x 'cat(ZONE,upper),ZONE*FACIES' | rg-linfit >model
+    pinned model <<'END'
+term,estimate,std_error
+ZONE=lower,-3.509802956,0.8490848684
+(ZONE=lower)*(FACIES=silt),-2.220006020,1.3372436298
+bias,141.094285714,0.6410588338
+END
+    ends 1 "rg-design -y DTS -x 'cat(ZONE,uper)' wells.csv | rg-linfit" 'no row has the reference level "uper"' '"upper"'
+    ends 1 "rg-design -y DTS -x 'cat(ZONE,uper)' --one-hot wells.csv" 'no row has the reference level'
+}
+
+@test "levels never seen together get no prediction, with or without --one-hot" {
+    table t a,b,y p,u,1 p,u,2 'p,v:w,4' q,u,7 q,u,8
+    table new a,b q,u q,v:w
+    for option in --threads=1 --one-hot; do
+        rg-design -x 'a*b' $option t | rg-linfit >model
+        gives 'rg-predict model new' 'a,b,pred(y)' q,u,7.5 q,v:w,
+    done
+}
+
+@test "pairs gives every term and every product of two" {
+    design -x 'pairs(GR,DT,ZONE)' | rg-linfit >model
+    pinned model <<<$'# r2: 0.78250325754\n# df_residual: 976'
+}
+
+@test "a dot is each default predictor, and a function leaves alone what it cannot take" {
+    table t x,z,w,y 1,a,5,1 2,a,6,2 3,b,,3 4,a,8,5 5,b,9,4 6,a,9,4
+    gives "rg-design -x 'log(.)' --drop w t | sed -n 1p" 'log(x),cat(z),bias,y'
+    gives "rg-design -x 'lump(.,3)' --drop w t | sed -n 1p" 'x,"cat(lump(z,3,a))",bias,y'
+    gives "rg-design -x '.,impute(w),cat(z,b)' t | sed -n 1p" 'x,"coalesce(w,8)",missing(w),"cat(z,b)",bias,y'
+    ends 2 'rg-design -x x --drop w t' 'unless that has a dot'
+}
+
+@test "what a term cannot mean is refused, with the remedy" {
+    ends 2 "rg-design -y DTS -x 'smooth(GR,20)' wells.csv" 'odd number' 'smooth(x,21)'
+    ends 2 "rg-design -y DTS -x 'trail(GR,10001)' wells.csv" 'limit of 10,000'
+    ends 2 "rg-design -y DTS -x 'log(spline(GR,3))' wells.csv" 'whole predictor'
+    ends 2 "rg-design -y DTS -x GR --where 'winsor(GR)>50' wells.csv" 'learns from the rows'
+    ends 2 "rg-design -y DTS -x 'clip(GR,10,0)' wells.csv" 'lower limit first'
+}
+
+@test "learning from a pipe, or beyond --memory, gives the same design" {
+    many 60000 >t
+    local terms='spline(winsor(a),3),impute(b),lump(g,8500)'
+    rg-design -y y -x "$terms" t >whole
+    same whole "cat t | rg-design -y y -x '$terms' --memory 64K --threads 3"
+}
+
+@test "terms learn from several files whose columns differ in order" {
+    table first x,z,y 1,10,1 2,20,2
+    table second y,z,x 3,30,3 4,40,4
+    gives "rg-design -x 'z,impute(x)' first second" 'z,"coalesce(x,2.5)",bias,y' 10,1,1,1 20,2,1,2 30,3,1,3 40,4,1,4
+}
+
+@test "shards that learnt different constants are refused, and agree once given one spelling" {
+    for well in A-1 B-2; do
+        design -x 'spline(GR,3)' --where WELL=$well | rg-linfit --partial >$well.part
+    done
+    ends 1 'rg-linfit --merge A-1.part B-2.part' 'in place of spline(GR,3,' 'header spells them'
+    local terms='ZONE*spline(GR,2,10,60,150),ZONE*FACIES'
+    design -x "$terms" --where WELL=A-1 | rg-linfit --partial >1.part
+    design -x "$terms" --where WELL!=A-1 | rg-linfit --partial >2.part
+    alike 'rg-linfit --merge 1.part 2.part' "rg-design -y DTS -x '$terms' wells.csv | rg-linfit" 1e-9 1-3
+}
+
+@test "a new term makes a model of format 2, and an old one does not" {
+    for term in 'clip(GR,0,99)' 'cat(ZONE,upper)' 'ZONE*FACIES' 'spline(GR,2)'; do
+        gives "rg-design -y DTS -x '$term' wells.csv | rg-linfit | sed -n 1p" '# rg-model: 2'
+    done
+    gives "rg-design -y DTS -x 'ZONE*log(GR),min(DT,80)' wells.csv | rg-linfit | sed -n 1p" '# rg-model: 1'
+}
+
+@test "clipping does not hide a column in another unit, but takes one spike" {
+    design -x 'winsor(NPHI)' | rg-linfit >model
+    ends 1 "rg-predict --let 'NPHI=100*NPHI' model wells.csv" 'unit is probably another'
+    ends 0 "printf 'NPHI\n25\n' | rg-predict model"
+}
+
+# A seeded nest of functions over the columns of `many`, up to that depth.
+nest() {
+    local columns=(a b) inner
+    if (($1 == 0)); then
+        REPLY=${columns[RANDOM % 2]}
+        return
+    fi
+    nest $(($1 - 1))
+    inner=$REPLY
+    local forms=("winsor($inner,0.1)" "impute($inner)" "smooth($inner,5)" "trail($inner,3)" "lag($inner,-2)"
+        "rescale($inner)" "sin($inner)" "if(a>5,$inner,b)" "coalesce(lag($inner,1),a)" "($inner*a)")
+    REPLY=${forms[RANDOM % ${#forms[@]}]}
+}
+
+# A seeded list of predictors.
+random_terms() {
+    nest $((RANDOM % 3 + 1))
+    local wholes=("$REPLY" "spline($REPLY,3)" "g*spline($REPLY,2)" "lump(g,570)*$REPLY" "poly($REPLY,2)")
+    local first=${wholes[RANDOM % ${#wholes[@]}]}
+    nest 2
+    REPLY="$first,$REPLY"
+}
+
+@test "for random nests of terms, predicting the training rows gives the fit's own residuals" {
+    many 4000 | sort -s -t, -k1,1 >t
+    RANDOM=7
+    for _ in {1..12}; do
+        random_terms
+        rg-design -y y -x "$REPLY" --group g t >d
+        rg-linfit d >model
+        for input in t d; do
+            near "$(rg-predict model $input | rg-metrics -m r2)" "$(key model r2)" 1e-9 || fail "$REPLY on $input"
+        done
+    done
+}
+
+@test "for random nests of terms, the learnt spelling gives the same design" {
+    many 4000 | sort -s -t, -k1,1 >t
+    RANDOM=11
+    for _ in {1..12}; do
+        random_terms
+        rg-design -y y -x "$REPLY" --group g t >d
+        same d "rg-design -y y --group g -x '$(sed '1!d; s/^as_group(g),//; s/,bias,y$//; s/"//g' d)' t"
+    done
+}
