@@ -171,3 +171,70 @@ load helpers
     table file x,y 1,2 n/d,n/d 3,6 '' 'Source: survey,of 2020'
     gives 'rg-design --bad-rows skip file' x,bias,y 1,1,2 3,1,6
 }
+
+@test "a row of dashes, or of known units beside a repeated label, is a row of units" {
+    table dashes x,y -,- 1,2 3,5
+    gives 'rg-design dashes' x,bias,y 1,1,2 3,1,5
+    table remarks x,y,note m,s,checked 1,2,checked 3,5,checked
+    gives 'rg-design -x x -y y remarks | tail -n 2' 1,1,2 3,1,5
+}
+
+@test "an index column is no default predictor" {
+    for name in '' ...1 'Unnamed: 0'; do
+        table file "$name,x,y" 1,10,21 2,30,61
+        gives 'rg-design file' x,bias,y 10,1,21 30,1,61
+    done
+}
+
+@test "a customary null of either sign is refused, with a remedy that works" {
+    for null in 9999 999.25 -9.99 -99 -9999.99 32767 -32768 1e+30 -3.4e+38; do
+        (echo x,y && seq -f %g,1 40 140 && echo "$null,1") >file
+        ends 1 'rg-design file' 'file:103: column x' --na --trust=null
+        ends 0 "rg-design --na $null file"
+    done
+}
+
+@test "a null between the values and zero is refused" {
+    (echo x,y && seq -f %g,1 -3000 -2500 && echo -999,1) >file
+    ends 1 'rg-design file' '--na -999'
+}
+
+@test "top codes, prices and the masses of stars are data" {
+    for values in '0 500 980 999 999' '0.99 1.99 9.99' '99 199 499 999' '20 35 45 99' '2e29 4e30 6e31'; do
+        (echo x,y && tr ' ' '\n' <<<"$values" | sed 's/$/,1/') >file
+        ends 0 'rg-design file'
+    done
+}
+
+@test "a day that is numbered 9999 is no null" {
+    table file day,y 1971-01-01,1 1972-01-01,2 1997-05-18,3
+    ends 0 'rg-design file'
+}
+
+@test "no null hides another" {
+    (echo x,y && seq -f %g,1 40 140 && printf '%s,1\n' 9999 9999.9 -999 -200 -200 -200) >file
+    ends 1 'rg-design file' '--na -999.'
+    ends 1 'rg-design --na -999 file' '--na 9999.9.'
+    ends 1 'rg-design --na -999,9999.9 file' '--na 9999.'
+    ends 1 'rg-design --na -999,9999.9,9999 file' '--na -200.'
+    ends 0 'rg-design --na -999,9999.9,9999,-200 file'
+}
+
+@test "a null is known by its figures in the file, whatever unit it is converted to" {
+    table metres 'x[m],y' 1,2 2,4
+    table feet 'x[ft],y' 3,2 9999,4
+    ends 1 'rg-design metres feet' feet:3 '--na 9999.'
+}
+
+@test "a null ends an endless stream" {
+    printf 'x,y\n1,2\n2,4\n3,7\n' >training
+    for term in x 'abs(x)'; do
+        rg-design -x "$term" training | rg-linfit >model
+        ends 1 "(printf 'x\n2\n9999\n' && yes 2) | timeout 20 rg-predict model >/dev/null" stdin:3 '--na 9999'
+    done
+}
+
+@test "a stream that climbs past 99 and 999 has no null" {
+    (echo x,y && seq 50 | sed 's/.*/&,&/') | rg-design | rg-linfit >model
+    ends 0 '(echo x && seq 2000) | rg-predict --trust=range model >/dev/null'
+}

@@ -43,12 +43,12 @@ RecordLook record_look(const Block *block, size_t first, size_t count)
         if (field.length && text_equal(field, previous))
             look.is_all_names = false;
         previous = field;
-        if (i && field.length && text_equal(field, dialect->columns[0].name))
+        if (i && field.length && text_equal(field, dialect->columns[0].header))
             look.moves_first_name = true;
         if (i >= dialect->width)
             continue;
         const Column *column = &dialect->columns[i];
-        if (field.length && text_equal_ignoring_case(field, column->name))
+        if (field.length && text_equal_ignoring_case(field, column->header))
             look.shares_a_name = true;
         if (column->type == COLUMN_TEXT || !column->name.length)
             continue;

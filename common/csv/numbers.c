@@ -191,8 +191,6 @@ void block_refuse_doubtful_points(Block *block, size_t column)
 static void finish_column(Block *block, NumberColumn *column)
 {
     const Column *own = block_column(block, column->column);
-    if (own->type != COLUMN_DATE)
-        blank_marked_numbers(block, column);
     // With a decimal comma, the style has been asked about every point already.
     bool may_have_misread = own->doubts_points && block->file->dialect.point == '.';
     if (may_have_misread && !column->lenient && block_has_points(block))
@@ -225,6 +223,9 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
         }
     }
     for (size_t i = 0; i < count; i++)
+        if (block_column(block, columns[i].column)->type != COLUMN_DATE)
+            blank_marked_numbers(block, &columns[i]);
+    block_tally(block, columns, count); // in the file's own units
+    for (size_t i = 0; i < count; i++)
         finish_column(block, &columns[i]);
-    block_tally(block, columns, count);
 }

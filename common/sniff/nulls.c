@@ -1,19 +1,24 @@
 #include "sniff/nulls.h"
 
+#include <stdio.h>
+
 #include "base/memory.h"
 #include "number/number.h"
 
-// -99 is the mildest null in common use. Measurements often reach anything above it.
+// -99 is the mildest null that needs no more proof than a gap. Measurements often reach anything
+// between it and 100.
 static const double highest_null = -99;
+static const double huge_null = 1e30;
 
 // A value that is no customary null may stand apart once or twice as a true outlier.
 enum { FEWEST_REPEATS = 3 };
 
-static const double huge_null = 1e30;
+// Without a model's range, a stream must show this many rows before a value can be far from them.
+enum { FEWEST_LIVE_ROWS = 100 };
 
 static bool is_all_nines(double size)
 {
-    if (size < 9.99 || (int)fmod(size, 10) != 9)
+    if (size < 9.99 || size >= 1e17 || (uint64_t)size % 10 != 9)
         return false;
     NumberString digits = number_string(size);
     return strspn(digits.string, "9.") == strlen(digits.string);
@@ -64,82 +69,245 @@ bool null_stands_far(double mark, Extent others)
     return fabs(mark) >= 999 && nearest / mark > 2 && beyond_their_spread;
 }
 
-static bool is_customary(double value)
+// Keeps the suspect that lies further in the direction, which is -1 or 1. True if that is the new.
+static bool keep_outermost(NullSuspect *kept, NullSuspect other, double direction)
 {
-    static const double usual[] = {-999, -999.9, -999.99, -9999, -9999.25, -99999};
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        if (value == usual[i])
-            return true;
+    if (!other.count)
+        return false;
+    if (!kept->count || direction * other.value > direction * kept->value) {
+        *kept = other;
+        return true;
+    }
+    if (other.value == kept->value)
+        kept->count += other.count;
     return false;
 }
 
+static bool keep_lowest_mark(NullWatch *watch, NullSuspect mark)
+{
+    if (mark.count && watch->low_mark.count && mark.value != watch->low_mark.value)
+        watch->second_mark = fmin(watch->second_mark, fmax(mark.value, watch->low_mark.value));
+    return keep_outermost(&watch->low_mark, mark, -1);
+}
+
+// A null is known by its figures in the file. Converting there and back spoils a few bits.
+static double as_in_file(Conversion conversion, double value)
+{
+    if (!conversion.changes || !isfinite(value))
+        return value;
+    char figures[NUMBER_ROOM];
+    snprintf(figures, sizeof figures, "%.12g",
+             (value * conversion.divisor - conversion.offset) / conversion.multiplier);
+    return strtod(figures, NULL);
+}
+
+// True if the value is a mark that may stand far.
+static inline bool add_value(NullWatch *watch, double value, size_t row,
+                             const Conversion *conversion)
+{
+    if (!(value < watch->ordinary.least || value > watch->ordinary.most))
+        return false;
+    if (!is_customary_null(as_in_file(*conversion, value))) {
+        extent_include(&watch->ordinary, value);
+        return false;
+    }
+    NullSuspect mark = {.value = value, .conversion = *conversion, .count = 1, .row = row};
+    keep_lowest_mark(watch, mark);
+    keep_outermost(&watch->high_mark, mark, 1);
+    return true;
+}
+
+// The column's own extent may end at a declared mark, or in a dropped row.
+static Extent exact_extent(const Block *block, const NumberColumn *column)
+{
+    const MissingMarks *marks = block->file->marks_of[column->column];
+    Extent extent = column->extent;
+    if (block->dropped || marks_have_number(marks, extent.least) ||
+        marks_have_number(marks, extent.most)) {
+        extent = EMPTY_EXTENT;
+        kernels->extent_above(column->values, block->rows, -INFINITY, &extent);
+    }
+    return extent;
+}
+
 // Over twice as negative as the next: a smooth tail leaves no such gap.
-static bool stands_apart(const NullWatch *watch)
+static bool least_stands_apart(const NullWatch *watch)
 {
-    return watch->least <= highest_null && watch->least < 2 * watch->next;
+    return watch->least.value <= highest_null && watch->least.value < 2 * watch->next;
 }
 
-// Whether its place is worth finding, whatever the rest of the input holds.
-static bool may_be_null(const NullWatch *watch)
+static void find_least(NullWatch *watch, const double *values, size_t rows)
 {
-    return stands_apart(watch) || is_customary(watch->least);
-}
-
-static bool looks_like_null(const NullWatch *watch)
-{
-    // Merged files bring two marks, such as -999 and -999.9, and each would hide the other.
-    if (is_customary(watch->least))
-        return stands_apart(watch) || is_customary(watch->next);
-    return stands_apart(watch) && watch->count >= FEWEST_REPEATS && !isinf(watch->next);
+    NullSuspect *least = &watch->least;
+    least->value = watch->ordinary.least;
+    least->count = 1;
+    // Above half of the highest null, a value can neither be a null nor hide one.
+    if (least->value > highest_null / 2)
+        return;
+    Extent rest = EMPTY_EXTENT;
+    least->count = kernels->extent_above(values, rows, least->value, &rest);
+    watch->next = rest.least;
+    if (least_stands_apart(watch))
+        while (least->row + 1 < rows && values[least->row] != least->value)
+            least->row++;
 }
 
 NullWatch null_watch_of(const Block *block, const NumberColumn *column)
 {
     NullWatch watch = EMPTY_NULL_WATCH;
-    Extent rest = EMPTY_EXTENT;
-    rest.least = column->extent.least; // which may have been a mark, or in a dropped row
-    // Above half of the highest null, a value can neither be a null nor hide one.
-    while (rest.least <= highest_null / 2 && !watch.count) {
-        double floor = rest.least;
-        rest = EMPTY_EXTENT;
-        watch.count = kernels->extent_above(column->values, block->rows, floor, &rest);
-        if (watch.count)
-            watch = (NullWatch){.least = floor, .next = rest.least, .count = watch.count};
+    const Column *own = block_column(block, column->column);
+    if (own->type == COLUMN_DATE)
+        return watch;
+    watch.rows = block->rows;
+    watch.least.conversion = own->to_wanted_unit;
+    Extent extent = exact_extent(block, column);
+    if (is_customary_null(as_in_file(own->to_wanted_unit, extent.least)) ||
+        is_customary_null(as_in_file(own->to_wanted_unit, extent.most))) {
+        for (size_t row = 0; row < block->rows; row++)
+            add_value(&watch, column->values[row], row, &own->to_wanted_unit);
+    } else {
+        watch.ordinary = extent;
     }
-    if (!watch.count)
-        return (NullWatch){.least = rest.least, .next = INFINITY}; // too high to matter, but there
-    if (may_be_null(&watch))
-        while (column->values[watch.row] != watch.least)
-            watch.row++;
+    if (watch.ordinary.least <= watch.ordinary.most)
+        find_least(&watch, column->values, block->rows);
     return watch;
+}
+
+static void place_suspect(NullSuspect *suspect, const Block *block)
+{
+    suspect->file = block->file->dialect.name;
+    suspect->line = block_line_at(block, block_row_offset(block, suspect->row));
+}
+
+static void merge_least(NullWatch *total, const NullWatch *watch, const Block *block)
+{
+    if (!watch->least.count)
+        return;
+    total->next = fmin(total->next, watch->next);
+    if (total->least.count && total->least.value != watch->least.value)
+        total->next = fmin(total->next, fmax(total->least.value, watch->least.value));
+    if (keep_outermost(&total->least, watch->least, -1) && least_stands_apart(total))
+        place_suspect(&total->least, block);
 }
 
 void null_watch_merge(NullWatch *total, const NullWatch *watch, const Block *block)
 {
-    if (watch->least < total->least) {
-        double next = fmin(watch->next, total->least);
-        *total = *watch;
-        total->next = next;
-        total->file = block->file->dialect.name;
-        if (may_be_null(total))
-            total->line = block_line_at(block, block_row_offset(block, watch->row));
-    } else if (watch->least == total->least) {
-        total->count += watch->count;
-        total->next = fmin(total->next, watch->next);
-    } else {
-        total->next = fmin(total->next, watch->least);
-    }
+    total->rows += watch->rows;
+    extent_unite(&total->ordinary, watch->ordinary);
+    total->second_mark = fmin(total->second_mark, watch->second_mark);
+    if (keep_lowest_mark(total, watch->low_mark))
+        place_suspect(&total->low_mark, block);
+    if (keep_outermost(&total->high_mark, watch->high_mark, 1))
+        place_suspect(&total->high_mark, block);
+    merge_least(total, watch, block);
+}
+
+static Extent real_values(const NullWatch *watch)
+{
+    Extent real = watch->ordinary;
+    extent_unite(&real, watch->known);
+    return real;
+}
+
+static bool mark_stands_far(const NullSuspect *mark, Extent real)
+{
+    Extent others = {as_in_file(mark->conversion, real.least),
+                     as_in_file(mark->conversion, real.most)};
+    return mark->count && null_stands_far(as_in_file(mark->conversion, mark->value), others);
+}
+
+static bool refuse_null(const NullSuspect *null, Text column_name, Error *error)
+{
+    NumberString value = number_string(as_in_file(null->conversion, null->value));
+    return fail(error,
+                "%s:%zu: column %s: %s stands %zu time%s, far from every other value, like a null\n"
+                "If it marks a missing value, say --na %s. If it is a measurement, say "
+                "--trust=null.",
+                null->file, null->line, SHOWN(column_name), value.string, null->count,
+                plural(null->count), value.string);
+}
+
+static bool judge_marks(const NullWatch *total, Text column_name, Error *error)
+{
+    if (mark_stands_far(&total->low_mark, real_values(total)))
+        return refuse_null(&total->low_mark, column_name, error);
+    if (mark_stands_far(&total->high_mark, real_values(total)))
+        return refuse_null(&total->high_mark, column_name, error);
+    return true;
+}
+
+static bool least_is_null(const NullWatch *total)
+{
+    const NullSuspect *least = &total->least;
+    // A customary null that has passed for data is the next value as much as any.
+    bool mark_is_near = total->low_mark.count && total->low_mark.value > least->value &&
+                        2 * total->low_mark.value <= least->value;
+    if (mark_is_near || least->value >= total->known.least)
+        return false;
+    return least_stands_apart(total) && least->count >= FEWEST_REPEATS && !isinf(total->next);
+}
+
+// Merged files bring two, such as -999 and -999.9. No measurements end so, however near they come.
+static bool ends_in_two_marks(const NullWatch *total)
+{
+    double second = as_in_file(total->low_mark.conversion, total->second_mark);
+    return second <= -999 && second > -huge_null && total->second_mark < real_values(total).least;
 }
 
 bool null_watch_judge(const NullWatch *total, Text column_name, Error *error)
 {
-    double least = total->least;
-    if (!looks_like_null(total))
+    if (!judge_marks(total, column_name, error))
+        return false;
+    if (ends_in_two_marks(total))
+        return refuse_null(&total->low_mark, column_name, error);
+    return !least_is_null(total) || refuse_null(&total->least, column_name, error);
+}
+
+// Whether a value that lies beyond the old end of an extent differs from it by a factor of two.
+static bool is_leap(double old_end, double value)
+{
+    double ratio = value / old_end;
+    return !(ratio >= 0.5 && ratio <= 2);
+}
+
+// Nearly every block keeps close to what went before, and so cannot hold a far value.
+static bool may_leap(const NullWatch *total, const NullWatch *watch, Conversion conversion)
+{
+    Extent old = real_values(total), reach = watch->ordinary;
+    if (watch->low_mark.count) {
+        extent_include(&reach, watch->low_mark.value);
+        extent_include(&reach, watch->high_mark.value);
+    }
+    if (reach.least < old.least &&
+        is_leap(as_in_file(conversion, old.least), as_in_file(conversion, reach.least)))
         return true;
-    return fail(
-        error,
-        "%s:%zu: column %s: %s stands %zu time%s, far below every other value, like a null\n"
-        "If it marks a missing value, say --na %s. If it is a measurement, say --trust=null.",
-        total->file, total->line, SHOWN(column_name), SHOWN_NUMBER(least), total->count,
-        plural(total->count), SHOWN_NUMBER(least));
+    return reach.most > old.most &&
+           is_leap(as_in_file(conversion, old.most), as_in_file(conversion, reach.most));
+}
+
+bool null_watch_judge_so_far(const NullWatch *total, const NullWatch *watch, const Block *block,
+                             const NumberColumn *column, Error *error)
+{
+    const Column *own = block_column(block, column->column);
+    size_t first_judged = total->known.least <= total->known.most ? 1 : FEWEST_LIVE_ROWS;
+    if (!watch->rows ||
+        (total->rows >= first_judged && !may_leap(total, watch, own->to_wanted_unit)))
+        return true;
+    NullWatch running = *total;
+    for (size_t row = 0; row < block->rows; row++) {
+        bool is_mark = add_value(&running, column->values[row], row, &own->to_wanted_unit);
+        running.rows++;
+        if (running.rows < first_judged || (running.rows > first_judged && !is_mark))
+            continue;
+        // Finding a line takes a count of all above it, so only a refusal pays for that.
+        if (!mark_stands_far(&running.low_mark, real_values(&running)) &&
+            !mark_stands_far(&running.high_mark, real_values(&running)))
+            continue;
+        if (!running.low_mark.file)
+            place_suspect(&running.low_mark, block);
+        if (!running.high_mark.file)
+            place_suspect(&running.high_mark, block);
+        return judge_marks(&running, own->name, error);
+    }
+    return true;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     bool below_gap, below_title; // of the next block's first line
+    bool has_rows;               // with numbers, so there is a first table
     bool has_names;              // a line that may be a header waits for numbers below it
     size_t names_width;
     Error refusal; // for when they come
@@ -58,7 +59,7 @@ static bool is_below_gap(const TableWatch *watch, const Block *block, size_t off
 // A bad row may have words in two numeric columns too, but seldom two different ones.
 static bool may_be_header(const TableWatch *watch, const Block *block, const Line *line)
 {
-    if (line->look.numbers || line->look.filled < 2 || !line->look.is_all_names)
+    if (!watch->has_rows || line->look.numbers || line->look.filled < 2 || !line->look.is_all_names)
         return false;
     if (block->fault.found && line->offset > block->fault.offset)
         return false; // the earlier error is told first
@@ -101,6 +102,8 @@ static bool see_line(TableWatch *watch, const Block *block, Line line, Error *er
         watch->names_width = line.look.width;
         word_refusal(&watch->refusal, block, &line);
     }
+    if (line.look.numbers)
+        watch->has_rows = true;
     watch->below_title = is_title(&line);
     return true;
 }

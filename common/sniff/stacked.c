@@ -124,7 +124,8 @@ size_t last_stacked_line(const Sample *sample, const Heading *heading, char sepa
         if (is_names_not_units(sample, last))
             stacked = true;
         // A logger may write a third line, such as Avg,Max,Smp.
-        while (is_units_row(sample, last + 1) && sample->records[last + 1].words > 1) {
+        while (is_units_row(sample, last + 1) && sample->records[last + 1].words > 1 &&
+               !is_all_dashes(sample, last + 1)) {
             last++;
             stacked = true;
         }

@@ -1,5 +1,7 @@
 #include "sniff/units_row.h"
 
+#include "unit/units.h"
+
 bool is_any_of(Text cell, const char *words)
 {
     Text rest = text_of(words);
@@ -54,13 +56,41 @@ static bool comes_again_in_data(const Sample *sample, size_t record, size_t fiel
     return false;
 }
 
+// As a table of plain counts has for units, or a ruled line below the names.
+bool is_all_dashes(const Sample *sample, size_t record)
+{
+    for (size_t field = 0; field < sample->records[record].width; field++) {
+        Text cell = sample_cell(sample, record, field);
+        for (size_t i = 0; i < cell.length; i++)
+            if (cell.bytes[i] != '-')
+                return false;
+    }
+    return true;
+}
+
+static size_t count_known_units(const Sample *sample, size_t record)
+{
+    size_t count = 0;
+    for (size_t field = 0; field < sample->records[record].width; field++)
+        if (unit_is_known(sample_cell(sample, record, field)) &&
+            sample_holds_numbers(sample, record + 1, field))
+            count++;
+    return count;
+}
+
 bool is_units_row(const Sample *sample, size_t record)
 {
     if (record + 1 >= sample->count)
         return false;
     const SampleRecord *row = &sample->records[record];
-    if (row->numbers || row->width > sample->width || !has_the_look_of_units(sample, record))
+    if (row->numbers || row->width > sample->width)
         return false;
+    if (is_all_dashes(sample, record))
+        return true;
+    if (!has_the_look_of_units(sample, record))
+        return false;
+    if (count_known_units(sample, record) >= 2)
+        return true;
     // A label that comes again below shows that this is data with a stray word.
     for (size_t field = 0; field < row->width; field++)
         if (sample_kind(sample, record, field) == CELL_WORD &&

@@ -48,7 +48,6 @@ static size_t add_step(Program *program, Step step, const Term *term)
         return number;
     }
     step.title = term->kind == TERM_COLUMN ? text_copy(term->text) : term_title(term);
-    step.no_null = INFINITY;
     step.nulls = EMPTY_NULL_WATCH;
     step.follows_window = step.kind == STEP_WINDOW;
     for (size_t i = 0; i < step.count; i++)

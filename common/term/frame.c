@@ -240,6 +240,19 @@ void frame_run(Frame *frame, const Program *program, Block *block)
             frame->results[i].nulls = null_watch_of(block, frame->results[i].column);
 }
 
+bool frame_judge_nulls(const Frame *frame, const Program *program, const Block *block, Error *error)
+{
+    if (context_trusts(program->table->context, GUARD_NULL))
+        return true;
+    for (size_t i = 0; i < program->step_count; i++) {
+        const StepResult *result = &frame->results[i];
+        if (result->column && !null_watch_judge_so_far(&program->steps[i].nulls, &result->nulls,
+                                                       block, result->column, error))
+            return false;
+    }
+    return true;
+}
+
 void frame_merge(const Frame *frame, Program *program, const Block *block)
 {
     for (size_t i = 0; i < program->step_count; i++) {

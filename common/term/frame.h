@@ -33,6 +33,10 @@ void frame_run(Frame *frame, const Program *program, Block *block);
 void frame_merge(const Frame *frame, Program *program, const Block *block); // in input order
 void frame_free(Frame *frame);
 
+// For input that may never reach program_finish. Call it just before frame_merge.
+bool frame_judge_nulls(const Frame *frame, const Program *program, const Block *block,
+                       Error *error);
+
 // Only the steps that windows need, and that need no window themselves. No row is filtered out.
 void frame_run_before_windows(Frame *frame, const Program *program, Block *block);
 

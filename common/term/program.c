@@ -39,8 +39,7 @@ void program_free(Program *program)
 static bool finish_step(const Table *table, const Step *step, Error *error)
 {
     const Context *context = table->context;
-    if (step->kind == STEP_COLUMN && !context_trusts(context, GUARD_NULL) &&
-        step->nulls.least < step->no_null)
+    if (step->kind == STEP_COLUMN && !context_trusts(context, GUARD_NULL))
         return null_watch_judge(&step->nulls, table->columns[step->column].name, error);
     if (step->must_match && !step->tally && !context_trusts(context, GUARD_LABEL))
         return fail(error,

@@ -45,7 +45,6 @@ typedef struct {
     size_t window; // its number among the windows
 
     bool must_match; // the user typed the label, so it may be a slip
-    double no_null;  // values from here up are known to be real
     NullWatch nulls;
     size_t tally; // of matches, or of undefined results
 } Step;

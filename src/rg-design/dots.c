@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "header/vocabulary.h"
+#include "sniff/names.h"
 
 typedef struct {
     const Program *program;
@@ -15,12 +16,6 @@ bool any_has_dot(Term *const *terms, size_t count)
         if (term_contains(terms[i], TERM_EACH))
             return true;
     return false;
-}
-
-static bool is_row_index(Text name)
-{
-    return !name.length || text_is(name, "rownames") || text_starts(name, "Unnamed: 0") ||
-           text_is(name, "#");
 }
 
 // These say all that their argument does, which beside them would be aliased.

@@ -34,7 +34,7 @@ RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand oper
 {
     Extent range = inputs->model->ranges[column->slot];
     if (operand.column != NOT_FOUND)
-        inputs->program.steps[operand.step].no_null = range.least;
+        inputs->program.steps[operand.step].nulls.known = range;
     if (context_trusts(inputs->context, GUARD_RANGE))
         return (RangeWatch){0};
     const Term *term = column->spline.knot_count ? column->term->arguments[0] : column->term;
@@ -274,6 +274,8 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
 
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Error *error)
 {
+    if (!frame_judge_nulls(&own->frame, &inputs->program, block, error))
+        return false;
     frame_merge(&own->frame, &inputs->program, block);
     inputs->unseen += own->unseen;
     for (size_t i = 0; i < inputs->number_count; i++) {
