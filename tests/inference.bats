@@ -68,7 +68,7 @@ rare_levels() {
     }
 
 @test "one pure level of three rows lands near the base rate" {
-    rare_levels | sed 2004q >t
+    rare_levels | sed -n 1,2004p >t
     rg-design t | rg-logfit | rg-predict - t >predicted
     near "$(cell predicted rare1 'prob(y=1)')" 0.05 0.5
 }
