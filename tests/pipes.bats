@@ -251,3 +251,11 @@ READERS
         near "$(cell fitted a estimate)" "$(cell wanted a estimate)" 1e-8
     done
 }
+
+@test "a pipe is widened only once much has passed through it" {
+    local size='my @all = <STDIN>; print fcntl(STDIN, 1032, 0), "\n"' # F_GETPIPE_SZ
+    usual=$(echo | perl -e "$size")
+    gives "rg-design heights.csv | perl -e '$size'" "$usual"
+    many 60000 >t
+    gives "rg-design t | perl -e '$size'" 1048576
+}

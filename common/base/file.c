@@ -65,13 +65,16 @@ bool file_replace(const char *path, Text contents, Error *error)
     return written || fail(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-bool file_widen_pipe(int descriptor)
+void file_count_flow(int descriptor, size_t *total, size_t more)
 {
     enum { WIDE = 1 << 20 };
+    bool has_become_much = *total < WIDE && *total + more >= WIDE;
+    *total += more;
+    if (!has_become_much)
+        return;
     int size = fcntl(descriptor, F_GETPIPE_SZ);
     if (size >= 0 && size < WIDE)
         fcntl(descriptor, F_SETPIPE_SZ, WIDE);
-    return size >= 0;
 }
 
 const char *file_temporary_folder(void)

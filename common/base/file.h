@@ -14,8 +14,10 @@ bool file_replace(const char *path, Text contents, Error *error);
 // Fills the place of a closed standard input, output or error, which the next file would take.
 void file_reserve_standard_descriptors(void);
 
-// Lets a pipe hold 1 MiB, which spares most switches between its two ends. True for a pipe.
-bool file_widen_pipe(int descriptor);
+// Adds to the bytes that have passed through a descriptor. Once they are many, a pipe is widened to
+// 1 MiB, which spares most switches between its two ends. Not sooner, since all the user's pipes
+// share one allowance (see pipe(7)).
+void file_count_flow(int descriptor, size_t *total, size_t more);
 
 // A file in $TMPDIR that has no name, so that nothing is left behind however the process ends.
 bool file_open_unnamed(int *descriptor, Error *error);

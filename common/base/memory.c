@@ -1,13 +1,14 @@
 #include "base/memory.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/cgroup.h"
 
 void memory_exhausted(void)
 {
@@ -66,43 +67,11 @@ void *memory_pages(size_t size)
     return start + head;
 }
 
-static size_t limit_in(const char *group, const char *name)
-{
-    char path[PATH_MAX + 64], line[32];
-    snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return SIZE_MAX;
-    size_t limit = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
-    fclose(file);
-    return limit ? limit : SIZE_MAX;
-}
-
-// The limit of every ancestor binds too.
-static size_t cgroup_limit(void)
-{
-    size_t limit = limit_in("/memory", "memory.limit_in_bytes");
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    if (!file)
-        return limit;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
-        if (strncmp(line, "0::", 3) != 0)
-            continue;
-        char *group = line + 3;
-        for (char *end = strchr(group, '\n'); end; end = strrchr(group, '/')) {
-            *end = '\0';
-            limit = smaller(limit, limit_in(group, "memory.max"));
-        }
-    }
-    fclose(file);
-    return limit;
-}
-
 size_t memory_allowed(void)
 {
     size_t allowed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0)
         allowed = smaller(allowed, limit.rlim_cur);
-    return smaller(allowed, cgroup_limit());
+    return smaller(allowed, cgroup_memory(""));
 }

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#include "base/cgroup.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -22,22 +23,28 @@ typedef struct {
     pthread_t thread;
 } Worker;
 
-static size_t chosen_threads;
+static atomic_size_t chosen_threads;
 
 void parallel_set_threads(size_t threads)
 {
     chosen_threads = threads;
 }
 
-size_t parallel_threads(void)
+static size_t usable_processors(void)
 {
     enum { MOST_BY_DEFAULT = 16 }; // past this, the pipe is the limit and threads only cost memory
+    size_t usable = smaller(cgroup_processors(""), MOST_BY_DEFAULT);
     cpu_set_t processors;
-    if (chosen_threads)
-        return chosen_threads;
     if (sched_getaffinity(0, sizeof processors, &processors) != 0)
-        return MOST_BY_DEFAULT;
-    return smaller((size_t)CPU_COUNT(&processors), MOST_BY_DEFAULT);
+        return usable;
+    return smaller((size_t)CPU_COUNT(&processors), usable);
+}
+
+size_t parallel_threads(void)
+{
+    if (!chosen_threads)
+        chosen_threads = usable_processors();
+    return chosen_threads;
 }
 
 static bool take_item(Run *run, void *state, size_t *turn)

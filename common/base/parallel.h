@@ -15,6 +15,7 @@ typedef struct {
 
 bool parallel_run(const Loop *loop, Error *error);
 
-// The threads that loops should use: by default, the processors this process may run on.
+// The threads that loops should use: by default, the processors this process may run on, and has
+// the quota for.
 size_t parallel_threads(void);
 void parallel_set_threads(size_t threads);

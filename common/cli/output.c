@@ -29,6 +29,7 @@ struct Output {
     Destination destination;
     OutputKind kind;
     Text held_line_end; // LF, CRLF or nothing
+    size_t written;
     atomic_bool watched, begun, kept;
     atomic_bool writing;   // a write is under way
     atomic_bool line_open; // the stream may not end with a line end
@@ -82,7 +83,6 @@ Output *output_open(const char *path, Error *error)
     output->held_line_end = text_of("");
     // Other commands may write to the same pipe, and a tool that left nothing would not be missed.
     output->begun = output->kind == OUTPUT_PIPE;
-    file_widen_pipe(output->destination.descriptor);
     output_count++;
     return output;
 }
@@ -128,6 +128,7 @@ static bool write_on(Output *output, Text text)
     output->begun = true;
     output->line_open = true;
     output->held_line_end = text_of("");
+    file_count_flow(output->destination.descriptor, &output->written, text.length);
     // In one call, or a full pipe would stop us just after the line end.
     bool written = file_write_both(output->destination.descriptor, line_end, text);
     if (written)

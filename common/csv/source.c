@@ -51,6 +51,7 @@ static bool read_some(Source *source, char *into, size_t most, size_t *got, Erro
         if (count >= 0) {
             *got = (size_t)count;
             source->consumed += *got;
+            file_count_flow(source->descriptor, &source->flowed, *got);
             return true;
         }
         if (errno != EINTR && errno != EAGAIN)
@@ -136,7 +137,6 @@ bool source_open(Source *source, const char *path, Error *error)
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return fail(error, "%s: %s", source->name, strerror(errno));
     source->regular = S_ISREG(status.st_mode);
-    file_widen_pipe(source->descriptor);
 
     char magic[2];
     size_t count = 0;
@@ -164,7 +164,7 @@ void source_close(Source *source)
     buffer_free(&source->returned);
     source->unpacker = NULL;
     source->descriptor = -1;
-    source->returned_at = 0;
+    source->returned_at = source->flowed = 0;
 }
 
 static Text returned_text(const Source *source)

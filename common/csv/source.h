@@ -11,7 +11,8 @@ typedef struct {
     const char *name; // for messages
     int descriptor;
     bool regular, ended;
-    size_t consumed;       // bytes read from the descriptor
+    size_t consumed;       // bytes read, from all files so far
+    size_t flowed;         // those from the descriptor
     atomic_bool cancelled; // set from any thread, to end a read that is waiting
     Buffer returned;       // given back, and read again from `returned_at`
     size_t returned_at;
