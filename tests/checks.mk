@@ -81,7 +81,7 @@ $(OBJ)/tests/fuzz/%.run: $(OBJ)/tests/fuzz/%
 	$< $(FUZZ_LIMIT) -verbosity=0 -print_funcs=0 -print_final_stats=1 -max_len=2048 -timeout=10 -artifact_prefix=$<- $<.found tests/fuzz/corpus/$*
 
 $(FUZZERS:=.o): CPPFLAGS += -Isrc
-$(FUZZERS): %: %.o $(OBJ)/src/rg-las/header.o $(OBJ)/src/rg-las/data.o $(COMMON)
+$(FUZZERS): %: %.o $(patsubst %,$(OBJ)/src/rg-las/%.o,curves data header line value) $(COMMON)
 	$(LINK) -fsanitize=fuzzer
 
 # The peers, Spark and sshd come from conda-forge, through micromamba, into folders of their own:
@@ -90,10 +90,14 @@ PEERS ?= $(OBJ)/peers
 SPARK ?= $(OBJ)/spark
 SSH_TOOLS ?= $(OBJ)/ssh
 TABLES ?= $(OBJ)/tables
+LASIO ?= $(OBJ)/lasio
 conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
 
 $(PEERS)/bin/python:
 	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum r-base r-data.table
+
+$(LASIO)/bin/python:
+	$(call conda_create,$(LASIO)) lasio
 
 $(SPARK)/bin/spark-submit:
 	$(call conda_create,$(SPARK)) pyspark openjdk=17
@@ -109,7 +113,8 @@ bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
 	$(PEERS)/bin/python -B tests/bench/bench.py $(TABLES) $(BENCH)
 
 PROBLEMS ?= 600
-crosscheck: all
+crosscheck: all $(LASIO)/bin/python
+	$(LASIO)/bin/python -B tests/crosscheck/las.py $(BIN) samples/las/*.las
 	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 

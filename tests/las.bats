@@ -1,39 +1,28 @@
 #!/usr/bin/env bats
-# rg-las.
+# rg-las: reading.
 
 load helpers
-
-# las FILE VERSION-LINES CURVE-LINES DATA
-las() {
-    printf '%b' "~Version\n$2\n~Well\nNULL. -9 :\nWELL. W 1 : WELL\n~Curve\n$3\n~A\n$4" >"$1"
-}
+load las
 
 @test "the sample wells are the sample table" {
-    alike 'rg-las las/*.las' 'cut -d, -f1,2,5- wells.csv' 0
+    alike 'rg-las --bare las/*.las' 'cut -d, -f1,2,5- wells.csv' 0
 }
 
 @test "files give the union of their curves, with both nulls empty and twins renamed" {
     las a 'VERS. 2.0 :' 'D.m :\nGR.gAPI :\nGR.API :' '1 -9.0 5\n# note\n\n2 -999.25 6\n'
     las b 'VERS. 2.0 :' 'D.M :\nDT.us/ft :\ngr.API :' '3 70 7'
-    gives 'rg-las a <(gzip <b)' WELL,D,GR,GR_2,DT 'W 1,1,,5,' 'W 1,2,,6,' 'W 1,3,7,,70'
+    gives 'rg-las a <(gzip <b)' 'WELL,D[m],GR[gAPI],GR_2[API],DT[us/ft]' 'W 1,1,,5,' 'W 1,2,,6,' 'W 1,3,7,,70'
     gives 'rg-las --curves a | sed -n 3,4p' 'W 1,GR,gAPI,0,0,,,' 'W 1,GR_2,API,2,1,1,2,'
-}
-
-@test "a unit that differs between files is refused" {
-    las a 'VERS. 2.0 :' 'D.m :' '1\n'
-    las b 'VERS. 2.0 :' 'D.ft :' '1\n'
-    ends 1 'rg-las a b' 'D is in ft here, but in m in a'
-    ends 0 'rg-las --trust a b'
 }
 
 @test "1.2 has the well's name after the colon, and 3.0 has text and other sections" {
     printf '~V\nVERS. 1.2:\n~W\nWELL. WELL: A, B\n~C\nD.m :\n~A\n1\n' >old
-    gives 'rg-las old' WELL,D '"A, B",1'
+    gives 'rg-las --bare old' WELL,D '"A, B",1'
     printf '~Version\nVERS. 3.0:\nDLM. COMMA:\n~Log_Definition\nD.m :\nS. : {S}\n~Core_Definition\nX. :\n~Core_Data\n9\n~Log_Data[1]\n1,"a, b"\n2,\n' >new
-    gives 'rg-las new' WELL,D,S 'new,1,"a, b"' new,2,
+    gives 'rg-las --bare new' WELL,D,S 'new,1,"a, b"' new,2,
     printf '~Log_Data[2] | Log_Definition\n3,c\n' >>new
     ends 1 'rg-las new' --log
-    gives 'rg-las --log 2 new' WELL,D,S new,3,c
+    gives 'rg-las --bare --log 2 new' WELL,D,S new,3,c
 }
 
 @test "a step with too few values, and a file cut short, are errors" {
@@ -45,50 +34,132 @@ las() {
     ends 0 'head -n 100 las/A-1.las | rg-las' 'though STOP says'
 }
 
-@test "--into keeps every byte, uses the file's null and line ends, and writes no exponent" {
-    las a 'VERS. 2.0 :' 'D.m :\nA.x : a\n# last' '1 5\n# note\n2 -9\n'
-    sed -i 's/$/\r/' a
-    table file 'D,pred(A)' 1,1e-7 2,
-    rg-las --into a --curve 'N=pred(A)' file >b
-    gives "tr -s ' ' <b | tr '\r' R | tail -n 7" 'A.x : aR' ' N .x : pred(A)R' '# lastR' '~AR' '1 5 0.0000001R' '# noteR' '2 -9 -9R'
-}
-
-@test "--into keeps a wrapped file's lines within 80 bytes" {
-    las a 'VERS. 2.0 :\nWRAP. YES :' 'D.m :\nA. :\nB. :' '1\n2 3\n'
-    rg-las a | rg-las --into a --curve P=A/3 --curve Q=B/7 --curve R=D/9 --curve S=A/11 --curve T=B >b
-    assert_equal "$(awk 'length > 78' b)" ''
-    gives 'rg-las b | cut -d, -f2-5,9' D,A,B,P,T 1,2,3,0.6666666666666666,3
-}
-
-@test "--into checks depths, row counts and the well" {
-    rg-las las/A-1.las >table
-    into='rg-las --into las/A-1.las --curve N=GR'
-    ends 1 "sed 5d table | $into" 'stdin:5: the depth is 2042' 2041.5
-    ends 1 "head -n 9 table | $into" 'ends after 8 rows'
-    ends 1 "(cat table; tail -n 1 table) | $into" 'more rows'
-    ends 1 "sed s/A-1/Z/ table | $into" 'no row has the WELL "A-1"'
-}
-
-@test "a name or unit cannot break the header" {
-    rg-las las/A-1.las | sed '1s/GR/"a:\n~A"/' >table
-    for curve in 'A B' 'A:B' '~A' '#A' 'A.u v' 'A.u:v' $'A\n~Other'; do
-        run rg-las --into las/A-1.las --curve "$curve=DT" table
-        assert_failure 2
-    done
-    ends 1 'rg-las --into las/A-1.las --curve gr=DT table' already
-    rg-las --into las/A-1.las --curve $'N=a:\n~A' table | rg-las --curves | grep -c '^A-1,N,,300,'
-}
-
 @test "old spellings of numbers are read, and text is noted" {
     las a 'VERS. 2.0 :' 'D.m :\nA. :' '1 1.5D+01\n2 2,5\n3 ****\n'
     gives 'rg-las a | cut -d, -f3' A 1.5e+01 2.5 '****'
     says 'a:12: A is "****"'
 }
 
-@test "--into refuses text, and a value that would read back as the null" {
-    las a 'VERS. 2.0 :' 'D.m :' '1\n'
-    table file 'D,pred(F)' 1,sand
-    ends 1 "rg-las --into a --curve 'F=pred(F)' file" 'must be numbers'
-    gives "rg-las --into a --curve 'F=2*({pred(F)}=sand)' file | rg-las" WELL,D,F 'W 1,1,2'
-    ends 1 'rg-las --into a --curve F=D-10 file' 'which is the null'
+# names_are CURVE-LINE NAME
+names_are() {
+    las a 'VERS. 2.0 :' "D. :\n$1" '1 2\n'
+    gives 'rg-las a | sed -n 1p' "WELL,D,$2"
+}
+
+# well_is VERSION WELL-LINES NAME
+well_is() {
+    las a "VERS. $1 :" 'D. :' '1\n' "$2"
+    gives 'rg-las a' WELL,D "$3,1"
+}
+
+@test "curves are converted to the first unit that is stated, with or without --bare" {
+    las a 'VERS. 2.0 :' 'D.m :\nDT. :\nT.DEGC :' '1 -9 20\n'
+    las b 'VERS. 2.0 :' 'D.M :\nDT.US/F :\nP.V/V :' '2 60.50 .10\n'
+    las c 'VERS. 2.0 :' 'D.F :\nDT.US/M :\nT.DEGF :\nP.PU :' '10 250 212 7\n20 -9 -999.25 -9\n'
+    gives 'rg-las a b c' 'WELL,D[m],DT[US/F],T[DEGC],P[V/V]' 'W 1,1,,20,' 'W 1,2,60.50,,.10' 'W 1,3.048,76.2,100,0.07' 'W 1,6.096,,,'
+    says 'converted D to m, DT to US/F'
+    same 'rg-las a b c | sed 1d' 'rg-las --bare a b c | sed 1d'
+}
+
+@test "units that cannot be reconciled are refused" {
+    las a 'VERS. 2.0 :' 'D.m :\nS.us/ft :' '1 60\n'
+    las b 'VERS. 2.0 :' 'D.m :\nS.m/s :' '1 5000\n'
+    ends 1 'rg-las a b' 'b: S has the unit m/s here, but us/ft in a' 'slowness' --trust=units
+    gives 'rg-las --trust=units a b | cut -d, -f3' 'S[us/ft]' 60 5000
+}
+
+@test "a mnemonic may have dots, and so may a unit" {
+    names_are 'S. Res..OHMM :' 'S. Res.[OHMM]'
+    names_are 'S. Res.OHMM :' 'S. Res[OHMM]'
+    names_are 'GR.RAW .API :' 'GR.RAW[API]'
+    names_are 'RT .ohm.m : deep. Really' 'RT[ohm.m]'
+    names_are 'TQ.kN.m :' 'TQ[kN.m]'
+    names_are 'TDEP ..1IN :' 'TDEP[.1IN]'
+}
+
+@test "a unit is found after a blank, in brackets, and before a description with colons" {
+    names_are 'DT. US/M :' 'DT[US/M]'
+    names_are 'T.deg C :' 'T[deg C]'
+    names_are 'DT.[us/m] :' 'DT[us/m]'
+    names_are 'GR.API: gamma: raw' 'GR[API]'
+    names_are 'GR.API:gamma: raw' 'GR[API]'
+    names_are 'GR:1.API : gamma' 'GR:1[API]'
+}
+
+@test "an API code, a placeholder and a bare number are no units" {
+    names_are 'GR.  45 310 01 00 : gamma' GR
+    names_are 'GR._ :' GR
+    names_are 'GR.1 :' GR
+}
+
+@test "a colon in a description does not lose the null" {
+    for line in 'NULL. 9999 : Null value: absent' 'NULL.9999:Null value: absent' 'NULL. 9999: a : b' 'NULL. : 9999'; do
+        las a 'VERS. 2.0 : CWLS: LAS' 'D. :\nA. :' '1 9999\n' "$line"
+        gives 'rg-las a' WELL,D,A a,1,
+    done
+}
+
+@test "the index is never null" {
+    las a 'VERS. 2.0 :' 'D. :\nA. :' '-999.25 5\n0 0\n' 'NULL. 0 :'
+    gives 'rg-las a' WELL,D,A a,-999.25,5 a,0,
+}
+
+@test "a well without a name takes its UWI, its API number or its file's" {
+    well_is 1.2 'WELL. WELL:\nAPI. API NUMBER: 42\nUWI. UNIQUE WELL ID: 101' 101
+    well_is 1.2 'WELL. WELL:\nAPI. API NUMBER: 42\nUWI. UNIQUE WELL ID:' 42
+    well_is 1.2 'WELL. WELL:' a
+    well_is 2.0 'WELL. UNKNOWN : WELL\nUWI. : UNIQUE WELL ID\nAPI. 42 : API' 42
+}
+
+@test "a well's name keeps its colons, wherever the version puts it" {
+    well_is 1.2 'WELL. WELL: A: 1' 'A: 1'
+    well_is 1.2 'WELL. A-1 : WELL' A-1
+    well_is 2.0 'WELL. A : 1 : WELL' 'A : 1'
+    well_is 2.0 'WELL. A:1 : Name: as licensed' A:1
+}
+
+@test "the version may follow the well" {
+    printf '~W\nWELL. WELL: A-1\n~V\nVERS. 1.2:\n~C\nD. :\n~A\n1\n' >a
+    gives 'rg-las a' WELL,D A-1,1
+}
+
+@test "commas and semicolons between values are told from decimal commas" {
+    for data in ' 1.5,2.5,3' '1.5, 2.5, 3' '1.5,2.5,3,' '1,5;2,5;3' '1,5 2,5 3'; do
+        las a 'VERS. 2.0 :' 'D. :\nA. :\nB. :' "$data\n"
+        gives 'rg-las a' WELL,D,A,B 'W 1,1.5,2.5,3'
+    done
+    las a 'VERS. 2.0 :\nWRAP. YES :' 'D. :\nA. :\nB. :\nC. :' '1.5\n2.5,3,\n4\n2\n5,6,\n7\n'
+    gives 'rg-las a' WELL,D,A,B,C 'W 1,1.5,2.5,3,4' 'W 1,2,5,6,7'
+}
+
+@test "text that looks like a number stays as it is" {
+    las a 'VERS. 3.0 :' 'D. : {F}\nS. : code {S}\nN. :' '1 1.2D3 12D3\n2 1,5 5\n3 -9 6\n'
+    gives 'rg-las a' WELL,D,S,N 'W 1,1,1.2D3,12D3' 'W 1,2,"1,5",5' 'W 1,3,,6'
+}
+
+@test "a colon within braces does not cut the line" {
+    las a 'VERS. 3.0 :' 'T.s : time {hh:mm:ss}\nN[1].ms:echo {A:0}' '12:00:01 2\n' 'WELL. A-1 : Well {S: 8}'
+    gives 'rg-las --curves a | cut -d, -f1-3,8' WELL,curve,unit,description 'A-1,T,s,time {hh:mm:ss}' 'A-1,N[1],ms,echo {A:0}'
+}
+
+@test "an alias names the first of its curves that a file has" {
+    las a 'VERS. 2.0 :' 'D. :\nDEN.g/cc :\nrhoz.g/cc :' '1 2.1 2.2\n'
+    las b 'VERS. 2.0 :' 'D. :\nDEN.K/M3 :' '2 2300\n'
+    gives 'rg-las --bare --alias RHOB=RHOZ,DEN a b' WELL,D,DEN,RHOB 'W 1,1,2.1,2.2' 'W 1,2,,2.3'
+}
+
+@test "a curve keeps its own name from an alias, unless the list puts it later" {
+    las a 'VERS. 2.0 :' 'D. :\nRHOB. :\nRHOZ. :' '1 2 3\n'
+    gives 'rg-las --alias RHOB=RHOZ a | sed -n 1p' WELL,D,RHOB,RHOZ
+    gives 'rg-las --alias RHOB=RHOZ,RHOB a | sed -n 1p' WELL,D,RHOB_2,RHOB
+}
+
+@test "an alias must be whole, and one that names nothing is noted" {
+    ends 2 'rg-las --alias RHOB las/A-1.las' NAME=CURVE
+    ends 0 'rg-las --alias PEF=PE las/A-1.las' 'no file has a curve of --alias PEF=PE'
+}
+
+@test "a tool that lacks a curve gives the alias for a customary other name" {
+    rg-design -y DTS -x RHOB wells.csv | rg-linfit >model
+    ends 1 'sed s/RHOB/ZDEN/ las/A-1.las | rg-las | rg-predict model' '--alias RHOB=ZDEN'
 }

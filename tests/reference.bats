@@ -232,8 +232,8 @@ PYTHON
     needs_data
     for file in data/las/*.las; do
         rg-las "$file" >before
-        rg-las --into "$file" --curve "NEW.m=$(head -n 1 before | cut -d, -f2)/2" before | rg-las >after
+        rg-las --into "$file" --curve "NEW.m={$(head -n 1 before | cut -d, -f2)}/2" before | rg-las >after
         same before "sed 's/,[^,]*\$//' after"
-        near "$(cell after @2 NEW)" "$(awk -F, 'NR == 3 { printf "%.12f", $2 / 2 }' before)"
+        near "$(cell after @2 'NEW[m]')" "$(awk -F, 'NR == 3 { printf "%.12f", $2 / 2 }' before)" 1e-6
     done
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "header/vocabulary.h"
+#include "unit/mnemonics.h"
 
 Text lookup_key(const Column *column)
 {
@@ -59,6 +60,13 @@ size_t lookup_loosely(const Names *names, Text name)
 bool fail_on_name(const Names *names, const char *file, Text name, Error *error)
 {
     enum { LISTED = 12 };
+    size_t other = mnemonic_among(names, name);
+    if (other != NOT_FOUND)
+        return fail(
+            error,
+            "%s: no column is named %s\nIf %s is the same curve, read the logs with rg-las --alias %s=%s.",
+            file, SHOWN(name), SHOWN(names_text(names, other)), SHOWN(name),
+            SHOWN(names_text(names, other)));
     size_t nearest = names_nearest(names, name);
     if (nearest != NOT_FOUND)
         return fail(error, "%s: no column is named %s\nDid you mean %s?", file, SHOWN(name),

@@ -19,6 +19,7 @@ typedef enum {
     PERMEABILITY,
     GAMMA_RAY,
     PHOTOELECTRIC_FACTOR,
+    COUNT_RATE,
     ANGLE,
     MASS,
 } Quantity;
@@ -32,10 +33,13 @@ typedef struct {
 
 // The factors are definitions: a foot is 0.3048 m, a pound 0.45359237 kg, a US gallon 231 cubic
 // inches, and standard gravity 9.80665 m/s2. Only that of psi is rounded, to 15 digits.
+// Octal escapes are the micro and degree signs of Latin-1.
 // A spelling may stand under two quantities, as F does; the unit that it meets then decides.
 static const Unit units[] = {
-    {SLOWNESS, "us/m|usec/m|µs/m|μs/m|uspm|us/meter|us/metre|microsec/m", 1, 1},
-    {SLOWNESS, "us/ft|us/f|usec/ft|usec/f|µs/ft|μs/ft|uspf|us/feet|us/foot|microsec/ft", 1250, 381},
+    {SLOWNESS, "us/m|usec/m|µs/m|μs/m|uspm|us/meter|us/metre|microsec/m|\265s/m", 1, 1},
+    {SLOWNESS,
+     "us/ft|us/f|usec/ft|usec/f|µs/ft|μs/ft|uspf|us/feet|us/foot|microsec/ft|\265s/ft|\265s/f",
+     1250, 381},
     {SLOWNESS, "ns/m", 1, 1000},
     {SLOWNESS, "ms/m|msec/m|s/km", 1000, 1},
     {SLOWNESS, "s/m|sec/m", 1e6, 1},
@@ -69,7 +73,7 @@ static const Unit units[] = {
     {LENGTH, "mm", 1, 1000},
     {LENGTH, "ft|f|feet|foot", 381, 1250},
     {LENGTH, "in|inch|inches", 127, 5000},
-    {LENGTH, ".1in|0.1in|0.1 in", 127, 50000},
+    {LENGTH, ".1in|0.1in|0.1 in|0.1_in", 127, 50000},
     {LENGTH, "mi|mile|miles", 201168, 125},
 
     {TIME, "s|sec|secs|second|seconds", 1, 1},
@@ -92,8 +96,8 @@ static const Unit units[] = {
     {GAUGE_PRESSURE, "barg", 100, 1},
     {GAUGE_PRESSURE, "psig", 689475729316836, 1e14},
 
-    {TEMPERATURE, "degc|deg c|deg_c|°c|c|dgc|celsius", 1, 1},
-    {TEMPERATURE, "degf|deg f|deg_f|°f|f|dgf|fahrenheit", 5, 9, -160},
+    {TEMPERATURE, "degc|deg c|deg_c|°c|c|dgc|celsius|\260c", 1, 1},
+    {TEMPERATURE, "degf|deg f|deg_f|°f|f|dgf|fahrenheit|\260f", 5, 9, -160},
     {TEMPERATURE, "k|degk|kelvin", 20, 20, -5463},
 
     {RESISTIVITY, "ohm.m|ohmm|ohm-m|ohm*m|ohm_m|ohm m|ohm·m|ohm.m2/m|Ωm|Ω.m|Ω·m", 1, 1},
@@ -111,6 +115,7 @@ static const Unit units[] = {
 
     {GAMMA_RAY, "gapi|api|apiu|api-gr", 1, 1},
     {PHOTOELECTRIC_FACTOR, "b/e|b/elec|barn/e|barns/e|barns/electron", 1, 1},
+    {COUNT_RATE, "cps|c/s|counts/s", 1, 1},
     {ANGLE, "deg|dega|degree|degrees|°", 1, 1},
 
     {MASS, "kg", 1, 1},

@@ -1,4 +1,4 @@
-// The three things that rg-las writes.
+// The four things that rg-las writes.
 #pragma once
 
 #include "base/context.h"
@@ -7,16 +7,17 @@
 
 typedef struct {
     const Context *context;
-    bool list_curves;
+    bool list_curves, bare, create;
     size_t log;
     const char *into;
-    Strings curves;
+    Strings aliases, curves;
     TableOptions table;
 } LasSettings;
 
 bool write_table(Strings paths, const LasSettings *settings, Output *output, Error *error);
 bool write_curve_list(Strings paths, const LasSettings *settings, Output *output, Error *error);
 bool write_into(Strings tables, const LasSettings *settings, Output *output, Error *error);
+bool write_created(Strings tables, const LasSettings *settings, Output *output, Error *error);
 
 // Writes `text` and empties it, once there is enough to be worth a write.
 static inline bool write_when_full(Output *output, Buffer *text, Error *error)

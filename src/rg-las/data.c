@@ -36,10 +36,52 @@ static size_t split_line(Las *las, Text line, char delimiter, size_t count)
     }
 }
 
+// Whether the line is values with that mark between them, rather than with decimal commas.
+static bool is_delimited_by(const Las *las, Text line, char mark)
+{
+    size_t count = 0;
+    for (Text rest = line; rest.length; count++) {
+        Text value = text_trim(text_cut(&rest, mark));
+        if (text_has_any(value, " \t") && !text_starts(value, "\""))
+            return false;
+    }
+    if (las->wrapped)
+        return mark != ',' || text_has_any(line, ".");
+    bool ends_with_gap = line.bytes[line.length - 1] == mark && count + 1 == las->log->count;
+    return count == las->log->count || ends_with_gap;
+}
+
+// Before 3.0 only blanks are allowed, but spreadsheets write commas or semicolons all the same.
+// The first step decides.
+static void settle_delimiter(Las *las, Text line)
+{
+    for (const char *mark = ";,"; *mark; mark++) {
+        if (memchr(line.bytes, *mark, line.length) && is_delimited_by(las, line, *mark)) {
+            las->delimiter = *mark;
+            las->delimiter_is_settled = true;
+            return;
+        }
+    }
+}
+
+// A delimiter after the last value of a step, or of a wrapped line, starts no other.
+static bool ends_with_spare_delimiter(const Las *las, Text line)
+{
+    line = text_trim(line);
+    if (las->delimiter == ' ' || line.bytes[line.length - 1] != las->delimiter)
+        return false;
+    return las->value_count == las->log->count + 1 || (las->wrapped && las->version < 3);
+}
+
 static bool add_data_line(Las *las, Text line, Error *error)
 {
     size_t curves = las->log->count, before = las->value_count;
+    if (!las->delimiter_is_settled && !las->rows)
+        settle_delimiter(las, text_trim(line));
     las->value_count = split_line(las, line, las->delimiter, before);
+    las->ends_with_delimiter = ends_with_spare_delimiter(las, line);
+    if (las->ends_with_delimiter)
+        las->value_count--;
     if (las->delimiter == '\t' && las->value_count != curves)
         las->value_count = split_line(las, line, ' ', before); // tabs that only line the columns up
     if (las->wrapped && !before && las->value_count > 1 && las->value_count < curves)
@@ -90,7 +132,7 @@ bool las_next(Las *las, Error *error)
         return false;
     for (size_t i = 0; i < las->value_count; i++)
         las->values[i].bytes = las->record.bytes + las->starts[i];
-    if (!las_number(las, las->values[0], &las->depth))
+    if (las_value(las, 0, &las->depth) != VALUE_NUMBER)
         las->depth = NAN;
     las->rows++;
     return true;

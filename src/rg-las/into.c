@@ -1,154 +1,142 @@
-// A LAS file as it was, with curves from a table added.
-#include <ctype.h>
-
+// A LAS file as it was, with curves from a table added. The two are read side by side.
+#include "alias.h"
 #include "base/memory.h"
 #include "convert.h"
-#include "las.h"
-#include "term/frame.h"
+#include "digits.h"
+#include "header/vocabulary.h"
+#include "splice.h"
 
-enum { VALUE_WIDTH = 19, WRAPPED_WIDTH = 78 }; // the standard allows 80, with CR and LF
+enum {
+    LEAST_SIGNIFICANT = 4, // digits, so that a small value is not lost in a file of few decimals
+    STEPS_SURVEYED = 100,  // for the file's decimals
+};
 
+// The curve of the file that a new one is made from, as filled(DTS) is from DTS.
 typedef struct {
-    Text name, unit, source;
-    Operand operand;
-} NewCurve;
+    size_t curve;    // or NOT_FOUND
+    bool must_agree; // wherever that one has a value
+} Origin;
 
 typedef struct {
     Las las;
     Program program;
     NewCurve *curves;
+    Origin *origins; // in step with them, as are
+    double *values;  // those of one row
     size_t count;
-    Operand depth;
-    size_t well_column; // or NOT_FOUND
-    Buffer well;        // this file's, as labels are compared
+    int decimals; // the most that the file has shown so far
+
+    Operand index;               // read as labels if it is a time
+    Conversion index_conversion; // from the table's unit to the file's
+    size_t well_column;          // or NOT_FOUND
+    Buffer well;                 // this file's, as labels are compared
     size_t other_wells;
+
     Output *output;
     Buffer text, scratch;
 } Merger;
 
-static bool is_fit_for_header(Text text, const char *forbidden)
+// rg-predict writes truth(DTS) where its DTS is not the table's own, as after --let.
+static bool is_redefined(const Table *table, Text name)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (!isgraph((unsigned char)text.bytes[i]) || strchr(forbidden, text.bytes[i]))
-            return false;
-    return true;
+    char *spelling = text_copy(name), *truth = header_make(TAG_TRUTH, spelling);
+    bool found = table_column_named(table, text_of(truth)) != NOT_FOUND;
+    free(truth);
+    free(spelling);
+    return found;
 }
 
-// pred(DTS) and the like are in the unit of DTS.
-static Text inherited_unit(const Las *las, Text source)
+// pred(DTS) and the like are written in the unit that the file has DTS in.
+static bool settle_unit(const Las *las, const Table *table, NewCurve *curve, Origin *origin,
+                        Error *error)
 {
-    Text inside;
-    if (tag_meanings[header_tag(source, &inside)].has_its_terms_unit)
-        source = inside;
-    size_t curve = las_curve_named(las, source);
-    return text_of(curve == NOT_FOUND ? "" : las->log->curves[curve].unit);
+    const char *from = new_curve_source_unit(curve, table);
+    *origin = (Origin){NOT_FOUND};
+    if (curve->operand.column == NOT_FOUND)
+        return new_curve_settle_unit(curve, NULL, NULL, las->name, table, error);
+
+    Text name = table->columns[curve->operand.column].name, inside;
+    Tag tag = header_tag(name, &inside);
+    bool is_derived = tag_meanings[tag].has_its_terms_unit;
+    bool is_own = !is_derived || !is_redefined(table, inside);
+    if (is_derived)
+        name = inside;
+    if (from || is_own)
+        origin->curve = las_curve_named(las, name);
+    size_t column = table_column_like(table, name);
+    if (!from && is_own && column != NOT_FOUND)
+        from = table->columns[column].unit;
+
+    const char *usual = from;
+    if (origin->curve != NOT_FOUND && *las->log->curves[origin->curve].unit) {
+        usual = las->log->curves[origin->curve].unit;
+        // Only its values can show that a filled curve is in the unit that we take it to be in.
+        bool keeps_measured = tag == TAG_FILLED || (tag == TAG_NONE && !from);
+        origin->must_agree =
+            is_own && keeps_measured && !curve->unit && !context_trusts(las->context, GUARD_UNITS);
+    }
+    return new_curve_settle_unit(curve, from, usual, las->name, table, error);
+}
+
+static bool is_name_taken(const Merger *merger, size_t curve)
+{
+    const CurveSet *log = merger->las.log;
+    Text name = text_of(merger->curves[curve].name);
+    for (size_t i = 0; i < log->count; i++)
+        if (text_equal_ignoring_case(text_of(log->curves[i].mnemonic), name))
+            return true;
+    for (size_t i = 0; i < curve; i++)
+        if (text_equal_ignoring_case(text_of(merger->curves[i].name), name))
+            return true;
+    return false;
 }
 
 static bool add_curve(Merger *merger, const char *option, Error *error)
 {
-    NewCurve curve = {.source = text_of(option)};
-    curve.unit = text_cut(&curve.source, '=');
-    bool has_unit = text_has_any(curve.unit, ".");
-    curve.name = text_cut(&curve.unit, '.');
-    if (!curve.name.length || !curve.source.length)
-        return fail_usage(error, "--curve takes NAME[.UNIT]=COLUMN, not \"%s\"",
-                          SHOWN_STRING(option));
-    if (!is_fit_for_header(curve.name, ":{}[]|#~,\"") || !is_fit_for_header(curve.unit, ":{}|") ||
-        text_starts(curve.unit, "."))
-        return fail_usage(
-            error,
-            "--curve \"%s\": LAS allows no blank, colon, brace or bar in a name or a unit\n"
-            "Use letters, digits and underscores, and a unit such as us/ft.",
-            SHOWN_STRING(option));
-    bool taken = las_curve_named(&merger->las, curve.name) != NOT_FOUND;
-    for (size_t i = 0; i < merger->count; i++)
-        taken |= text_equal_ignoring_case(merger->curves[i].name, curve.name);
-    if (taken)
+    size_t i = merger->count++;
+    NewCurve *curve = &merger->curves[i];
+    if (!new_curve_of_option(curve, option, &merger->program, error))
+        return false;
+    if (is_name_taken(merger, i))
         return fail(error, "%s: there is a curve named %s already\nGive the new one another name.",
-                    merger->las.name, SHOWN(curve.name));
-    curve.unit = has_unit ? curve.unit : inherited_unit(&merger->las, curve.source);
-    Term *term = program_parse(&merger->program, curve.source, error);
-    bool ok =
-        term &&
-        (!program_is_text(&merger->program, term) ||
-         fail(
-             error,
-             "%s is text, and a curve must be numbers\nCode the labels in the term, as in --curve 'F=({pred(F)}=sand)+2*({pred(F)}=shale)'.",
-             SHOWN(curve.source))) &&
-        program_add_numbers(&merger->program, term, &curve.operand, error);
+                    merger->las.name, SHOWN_STRING(curve->name));
+    return settle_unit(&merger->las, merger->program.table, curve, &merger->origins[i], error);
+}
+
+static bool bind_index(Merger *merger, Table *table, Error *error)
+{
+    const Curve *index = &merger->las.log->curves[0];
+    size_t column;
+    if (!table_find(table, text_of(index->name), &column, error))
+        return false;
+    merger->index = (Operand){column, NOT_FOUND};
+    if (table->columns[column].type != COLUMN_NUMBER || index->is_text)
+        return true;
+    const char *unit = table->columns[column].unit;
+    if (unit &&
+        !units_reconcile(text_of(index->name), text_of(unit), text_of(index->unit),
+                         merger->las.name, table->context, &merger->index_conversion, error)) {
+        error_prefix(error, "%s: ", table->name);
+        return false;
+    }
+    Term *term = term_column(table->columns[column].name);
+    bool ok = program_add_numbers(&merger->program, term, &merger->index, error);
     term_free(term);
-    APPEND(merger->curves, merger->count, curve);
     return ok;
 }
 
-static void put_definitions(Merger *merger)
+static bool bind_columns(Merger *merger, Table *table, const LasSettings *settings, Error *error)
 {
-    Buffer *out = &merger->text;
-    for (const NewCurve *curve = merger->curves; curve < merger->curves + merger->count; curve++) {
-        buffer_printf(out, " %.*s .%-16.*s : ", (int)curve->name.length, curve->name.bytes,
-                      (int)curve->unit.length, curve->unit.bytes);
-        for (const char *c = curve->source.bytes; *c; c++)
-            buffer_put(out, (Text){is_fit_for_header((Text){c, 1}, ":{}|") ? c : " ", 1});
-        buffer_printf(out, "%s%s", merger->las.version >= 3 ? " {F}" : "", merger->las.newline);
-    }
-}
-
-// If the ~A line names the columns, the new ones are named there too.
-static void put_last_lines(Merger *merger, Text lines)
-{
-    const Las *las = &merger->las;
-    Text body = lines, last = text_of(las->log->curves[las->log->count - 1].name);
-    while (body.length && is_break(body.bytes[body.length - 1]))
-        body.length--;
-    Text trimmed = text_trim(body);
-    bool names = !las->wrapped && trimmed.length > last.length &&
-                 is_blank(trimmed.bytes[trimmed.length - last.length - 1]) &&
-                 text_equal(text_after(trimmed, trimmed.length - last.length), last);
-    buffer_put(&merger->text, body);
-    for (size_t i = 0; names && i < merger->count; i++)
-        buffer_printf(&merger->text, " %*.*s", VALUE_WIDTH, (int)merger->curves[i].name.length,
-                      merger->curves[i].name.bytes);
-    buffer_put(&merger->text, text_after(lines, body.length));
-}
-
-static void put_header(Merger *merger)
-{
-    const Las *las = &merger->las;
-    Text header = buffer_text(&las->header);
-    size_t null_at = !las->null_text && las->well_end < las->log->end ? las->well_end : 0;
-    buffer_put(&merger->text, (Text){header.bytes, null_at});
-    if (null_at)
-        buffer_printf(&merger->text, " NULL .  -999.25 : NULL VALUE%s", las->newline);
-    buffer_put(&merger->text, text_between(header.bytes + null_at, header.bytes + las->log->end));
-    put_definitions(merger);
-    put_last_lines(merger, text_after(header, las->log->end));
-}
-
-static void put_step(Merger *merger, const Frame *frame, size_t row)
-{
-    const Las *las = &merger->las;
-    Buffer *out = &merger->text, *value = &merger->scratch;
-    Text lines = {las->record.bytes, las->record.length - las->ending};
-    size_t width = lines.length - las->last_line;
-    buffer_put(out, lines);
-    for (size_t i = 0; i < merger->count; i++) {
-        double number = frame_values(frame, merger->curves[i].operand.step)[row];
-        value->length = 0;
-        buffer_put_number_in_full(value, number);
-        if (isnan(number))
-            buffer_puts(value, las->null_text ? las->null_text : "-999.25");
-        size_t padding =
-            las->delimiter == ' ' && value->length < VALUE_WIDTH ? VALUE_WIDTH - value->length : 0;
-        width += 1 + padding + value->length;
-        if (las->wrapped && (width > WRAPPED_WIDTH || (!i && las->log->count == 1))) {
-            buffer_puts(out, las->newline);
-            width = 1 + padding + value->length;
-        }
-        buffer_put_char(out, las->delimiter);
-        buffer_commit(out, (char *)memset(buffer_reserve(out, padding), ' ', padding) + padding);
-        buffer_put(out, buffer_text(value));
-    }
-    buffer_put(out, text_after(buffer_text(&las->record), lines.length));
+    aliases_apply(&merger->las, settings->aliases, NULL);
+    program_init(&merger->program, table);
+    for (size_t i = 0; i < settings->curves.count; i++)
+        if (!add_curve(merger, settings->curves.items[i], error))
+            return false;
+    merger->well_column = table_column_named(table, text_of("WELL"));
+    buffer_put(&merger->well, label_normalised(text_of(merger->las.well), '.', &merger->scratch));
+    if (merger->well_column != NOT_FOUND && !table_use(table, merger->well_column, error))
+        return false;
+    return bind_index(merger, table, error);
 }
 
 static void read_block(void *context, void *state, Block *block)
@@ -161,14 +149,103 @@ static void read_block(void *context, void *state, Block *block)
                         buffer_text(&merger->well)))
             block_drop(block, row);
     frame_run(frame, &merger->program, block);
-    for (const NewCurve *curve = merger->curves; curve < merger->curves + merger->count; curve++)
-        for (size_t row = 0; row < block->rows; row++)
-            if (frame_values(frame, curve->operand.step)[row] == merger->las.null &&
-                block_keeps(block, row))
-                block_refuse(
-                    block, row,
-                    "%s would be %s, which is the null of %s\nShift its values, or change the file's NULL.",
-                    SHOWN(curve->name), SHOWN_NUMBER(merger->las.null), merger->las.name);
+}
+
+static bool is_same_index(const Merger *merger, const Frame *frame, const Block *block, size_t row)
+{
+    const double tolerance = 1e-9; // relative; a depth that was converted keeps 12 digits
+    const Las *las = &merger->las;
+    if (merger->index.step == NOT_FOUND)
+        return text_equal(block_field(block, row, merger->index.column), las->values[0]);
+    double depth =
+        unit_convert(merger->index_conversion, frame_values(frame, merger->index.step)[row]);
+    if (isnan(depth))
+        return isnan(las->depth) || las_is_null(las, las->depth);
+    return fabs(depth - las->depth) <= tolerance * fabs(depth);
+}
+
+static void refuse_index(const Merger *merger, Block *block, size_t row)
+{
+    const Las *las = &merger->las;
+    Text index = block_field(block, row, merger->index.column);
+    block_refuse(
+        block, row,
+        "the %s is %s here, but %s at %s:%zu\nThe table needs each row of the LAS file, in its order.",
+        merger->index.step == NOT_FOUND ? "index" : "depth",
+        index.length ? SHOWN(index) : "missing", SHOWN(las->values[0]), las->name,
+        las->lines.number);
+}
+
+static void raise_decimals(Merger *merger, size_t curve)
+{
+    int decimals = count_decimals(merger->las.values[curve]);
+    if (decimals > merger->decimals)
+        merger->decimals = decimals;
+}
+
+// Origins are looked at in every step, so that a measured value is never rounded.
+static void survey_decimals(Merger *merger)
+{
+    if (merger->las.rows <= STEPS_SURVEYED)
+        for (size_t curve = 0; curve < merger->las.log->count; curve++)
+            raise_decimals(merger, curve);
+    for (size_t i = 0; i < merger->count; i++)
+        if (merger->origins[i].curve != NOT_FOUND)
+            raise_decimals(merger, merger->origins[i].curve);
+}
+
+// An edit that leaves a curve within a factor of two is no change of unit: the nearest two that
+// logs are in, feet and metres, differ by 3.3.
+static bool is_in_other_unit(const Las *las, size_t origin, double value)
+{
+    double measured;
+    if (las_value(las, origin, &measured) != VALUE_NUMBER)
+        return false;
+    return fabs(value) > 2 * fabs(measured) || fabs(measured) > 2 * fabs(value);
+}
+
+// False if it refuses the row.
+static bool take_value(Merger *merger, size_t i, const Frame *frame, Block *block, size_t row)
+{
+    const Las *las = &merger->las;
+    const NewCurve *curve = &merger->curves[i];
+    const Origin *origin = &merger->origins[i];
+    double value = unit_convert(curve->conversion, frame_values(frame, curve->operand.step)[row]);
+    value = round_to_digits(value, merger->decimals, LEAST_SIGNIFICANT);
+    merger->values[i] = value;
+    if (las_is_null(las, value)) {
+        block_refuse(
+            block, row,
+            "%s would be %s, which is the null of %s\nShift its values, or change the file's NULL.",
+            SHOWN_STRING(curve->name), SHOWN_NUMBER(value), las->name);
+        return false;
+    }
+    if (origin->must_agree && is_in_other_unit(las, origin->curve, value)) {
+        block_refuse(block, row,
+                     "%s is %s here, but was measured as %s at %s:%zu, so its unit may not be %s\n"
+                     "State its unit, as in --curve %s.UNIT=..., or say --trust=units.",
+                     SHOWN_STRING(curve->source), SHOWN_NUMBER(value),
+                     SHOWN(las->values[origin->curve]), las->name, las->lines.number,
+                     SHOWN_STRING(curve->unit), SHOWN_STRING(curve->name));
+        return false;
+    }
+    return true;
+}
+
+// The file has been moved on to the row's step. False if it refuses the row.
+static bool add_row(Merger *merger, const Frame *frame, Block *block, size_t row)
+{
+    if (!is_same_index(merger, frame, block, row)) {
+        refuse_index(merger, block, row);
+        return false;
+    }
+    survey_decimals(merger);
+    for (size_t i = 0; i < merger->count; i++)
+        if (!take_value(merger, i, frame, block, row))
+            return false;
+    splice_step(&merger->text, &merger->las, merger->values, merger->count, merger->decimals,
+                &merger->scratch);
+    return true;
 }
 
 static bool add_rows(void *context, void *state, Block *block, Error *error)
@@ -181,23 +258,17 @@ static bool add_rows(void *context, void *state, Block *block, Error *error)
     for (size_t row = 0; row < block->rows; row++) {
         if (!block_keeps(block, row))
             continue;
-        double depth = frame_values(frame, merger->depth.step)[row];
-        if (!las_next(las, error) && !las->failed)
+        if (!las_next(las, error)) {
+            if (las->failed)
+                return false;
             block_refuse(
                 block, row,
                 "the table has more rows than the %zu of %s\nGive it the rows of this file alone.",
                 las->rows, las->name);
-        else if (las->failed)
-            return false;
-        else if (isnan(depth) ? !isnan(las->depth)
-                              : !(fabs(depth - las->depth) <= 1e-9 * fabs(depth)))
-            block_refuse(
-                block, row,
-                "the depth is %s here, but %s at %s:%zu\nThe table needs each row of the LAS file, in its order.",
-                isnan(depth) ? "missing" : SHOWN_NUMBER(depth), SHOWN(las->values[0]), las->name,
-                las->lines.number);
-        else
-            put_step(merger, frame, row);
+            break;
+        }
+        if (!add_row(merger, frame, block, row))
+            break;
     }
     return write_when_full(merger->output, &merger->text, error);
 }
@@ -205,21 +276,6 @@ static bool add_rows(void *context, void *state, Block *block, Error *error)
 static void release_frame(void *state)
 {
     frame_free(state);
-}
-
-static bool bind_columns(Merger *merger, Table *table, const LasSettings *settings, Error *error)
-{
-    program_init(&merger->program, table);
-    for (size_t i = 0; i < settings->curves.count; i++)
-        if (!add_curve(merger, settings->curves.items[i], error))
-            return false;
-    merger->well_column = table_column_named(table, text_of("WELL"));
-    buffer_put(&merger->well, label_normalised(text_of(merger->las.well), '.', &merger->scratch));
-    Term *depth = term_column(text_of(merger->las.log->curves[0].name));
-    bool ok = program_add_numbers(&merger->program, depth, &merger->depth, error) &&
-              (merger->well_column == NOT_FOUND || table_use(table, merger->well_column, error));
-    term_free(depth);
-    return ok;
 }
 
 static bool put_the_rest(Merger *merger, const Table *table, Error *error)
@@ -243,23 +299,34 @@ static bool put_the_rest(Merger *merger, const Table *table, Error *error)
            output_write(merger->output, buffer_text(&merger->text), error);
 }
 
+static bool merge(Merger *merger, Table *table, Error *error)
+{
+    splice_header(&merger->text, &merger->las, merger->curves, merger->count);
+    BlockJob job = {merger, sizeof(Frame), read_block, add_rows, release_frame};
+    if (!table_run(table, &job, error) || !program_finish(&merger->program, error))
+        return false;
+    return put_the_rest(merger, table, error);
+}
+
 bool write_into(Strings tables, const LasSettings *settings, Output *output, Error *error)
 {
-    Merger merger = {.output = output};
+    size_t count = settings->curves.count;
+    Merger merger = {.curves = NEW(NewCurve, count),
+                     .origins = NEW(Origin, count),
+                     .values = NEW(double, count),
+                     .output = output};
     Table table = {0};
     bool ok = las_open(&merger.las, settings->into, settings->log, settings->context, error) &&
-              table_open(&table, &settings->table, tables, settings->context, error) &&
-              bind_columns(&merger, &table, settings, error);
-    if (ok)
-        put_header(&merger);
-    ok = ok &&
-         table_run(&table, &(BlockJob){&merger, sizeof(Frame), read_block, add_rows, release_frame},
-                   error) &&
-         program_finish(&merger.program, error) && put_the_rest(&merger, &table, error);
+              table_open(&table, &settings->table, tables, settings->context, error);
+    ok = ok && bind_columns(&merger, &table, settings, error) && merge(&merger, &table, error);
     program_free(&merger.program);
     table_close(&table);
     las_close(&merger.las);
+    for (size_t i = 0; i < merger.count; i++)
+        new_curve_free(&merger.curves[i]);
     free(merger.curves);
+    free(merger.origins);
+    free(merger.values);
     buffer_free(&merger.well);
     buffer_free(&merger.text);
     buffer_free(&merger.scratch);

@@ -2,22 +2,13 @@
 #pragma once
 
 #include "base/context.h"
-#include "base/names.h"
 #include "csv/lines.h"
+#include "curves.h"
 
-typedef struct {
-    char *name; // the mnemonic, with a suffix if it stands twice
-    char *unit, *description;
-} Curve;
+#define CUSTOMARY_NULL (-999.25) // a null in any file, whatever that declares
 
-// A ~Curve or ~Log_Definition section.
-typedef struct {
-    char *title;
-    Curve *curves;
-    size_t count;
-    Names taken; // the names, in upper case
-    size_t end;  // in the header's text: just past its last curve
-} CurveSet;
+// The lines that may name the well, the best first.
+typedef enum { NAMED_BY_WELL, NAMED_BY_UWI, NAMED_BY_API, NAMING_LINES } NamingLine;
 
 typedef struct {
     const Context *context;
@@ -25,24 +16,28 @@ typedef struct {
     const char *name;
     double version;
     bool wrapped;
-    char delimiter;         // ' ' for runs of blanks
-    char *well, *null_text; // the null is NULL if none is declared
-    double null, stop;      // NaN if not declared
+    char delimiter; // ' ' for runs of blanks
+    bool delimiter_is_settled;
+    char *naming_lines[NAMING_LINES]; // or NULL; they cannot be read until the version is known
+    char *well, *null_text;           // the null is NULL if none is declared
+    double null, stop;                // NaN if not declared
 
     CurveSet *sets;
     size_t set_count;
-    const CurveSet *log; // of the data being read
-    Buffer header;       // all the text up to the data, its ~A line too
-    size_t well_end;     // in it: just past the ~Well section's last entry
+    CurveSet *log;   // of the data being read
+    Buffer header;   // all the text up to the data, its ~A line too
+    size_t well_end; // in it: just past the ~Well section's last entry; 0 if there is none
+    size_t blank_null_start, blank_null_end; // in it: a NULL line that has no value; or both 0
     char newline[3];
     size_t wanted_log, logs_seen; // counted from 1; a wanted 0 is the only one
 
-    Buffer record;    // the lines of one depth step, and any comments before it
-    size_t last_line; // where the last of them starts in `record`
-    size_t ending;    // the length of its line end
-    Text *values;     // one for each curve
+    Buffer record;            // the lines of one depth step, and any comments before it
+    size_t last_line;         // where the last of them starts in `record`
+    size_t ending;            // the length of its line end
+    bool ends_with_delimiter; // after its last value
+    Text *values;             // one for each curve
     size_t *starts, value_count, rows;
-    double depth;
+    double depth; // NaN if the index is no number, as a time is not
     bool failed;
 } Las;
 
@@ -57,8 +52,14 @@ bool las_next(Las *las, Error *error);
 // Reads on past the data, appending the text to `rest` unless it is NULL, and checks the end.
 bool las_finish(Las *las, Buffer *rest, Error *error);
 
-// False for text. A null is a number, and NaN.
-bool las_number(const Las *las, Text value, double *number);
+typedef enum { VALUE_NUMBER, VALUE_NULL, VALUE_TEXT } ValueKind;
+
+// What a curve has in this step. No number in the index is a null.
+ValueKind las_value(const Las *las, size_t curve, double *number);
+bool las_is_null(const Las *las, double number);
+
+// Also with a decimal comma, or Fortran's D for the exponent.
+bool las_read_decimal(Text text, double *value);
 
 // Copies a number, as a table has it.
 char *las_put_number(char *out, Text number);
@@ -67,5 +68,7 @@ char *las_put_number(char *out, Text number);
 bool las_opens_log(const Las *las, Text line);
 
 // The curve's place in the log, whatever the case of its name; or NOT_FOUND.
-size_t las_curve_named(const Las *las, Text name);
-size_t names_add_upper(Names *names, Text name);
+static inline size_t las_curve_named(const Las *las, Text name)
+{
+    return curves_find(las->log, name);
+}

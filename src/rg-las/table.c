@@ -1,87 +1,144 @@
-// LAS files as one table, and the list of their curves.
-#include <ctype.h>
-
+// LAS files as one table: the union of their curves, each in the first unit that a file gives it.
+#include "alias.h"
 #include "base/memory.h"
 #include "cli/progress.h"
 #include "convert.h"
 #include "csv/limits.h"
 #include "csv/write.h"
-#include "las.h"
+#include "digits.h"
+#include "number/number.h"
+#include "unit/units.h"
 
 typedef struct {
-    char *name, *unit;
-    const char *file; // that gave the unit
+    char *name, *unit; // the unit is NULL until a file states one
+    const char *file;  // that gave the unit
+    bool is_converted; // in some file
 } UnionCurve;
 
 typedef struct {
     Names names; // in upper case
     UnionCurve *curves;
     size_t count;
+    bool *aliases_met;
 } Union;
 
-// The spellings of one unit that are in common use.
-static bool is_same_unit(const char *a, const char *b)
+static bool unite_unit(UnionCurve *known, const Curve *curve, const Las *las, Error *error)
 {
-    static const char *const alike[] = {"gapi|api",
-                                        "g/cm3|g/cc|g/c3|gm/cc",
-                                        "kg/m3|k/m3",
-                                        "us/ft|us/f|usec/ft",
-                                        "us/m|usec/m",
-                                        "ohmm|ohm.m|ohm-m|ohm*m",
-                                        "v/v|m3/m3|ft3/ft3|frac|dec|decp",
-                                        "%|pu",
-                                        "ft|f|feet",
-                                        "m|meter|meters|metre|metres",
-                                        "in|inch|inches",
-                                        "b/e|b/elec|barns/e"};
-    char *lower[] = {text_copy(text_of(a)), text_copy(text_of(b))};
-    for (size_t i = 0; i < 2; i++)
-        for (char *c = lower[i]; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
-    bool same = strcmp(lower[0], lower[1]) == 0;
-    for (size_t i = 0; i < COUNT_OF(alike); i++)
-        same |= choice_number(alike[i], lower[0]) && choice_number(alike[i], lower[1]);
-    free(lower[0]);
-    free(lower[1]);
-    return same;
+    if (!*curve->unit)
+        return true;
+    if (!known->unit) {
+        known->unit = text_copy(text_of(curve->unit));
+        known->file = las->name;
+    }
+    Conversion conversion;
+    if (!units_reconcile(text_of(curve->name), text_of(curve->unit), text_of(known->unit),
+                         known->file, las->context, &conversion, error)) {
+        error_prefix(error, "%s: ", las->name);
+        return false;
+    }
+    known->is_converted |= conversion.changes;
+    return true;
 }
 
 static bool unite_curves(Union *all, const Las *las, Error *error)
 {
-    for (const Curve *curve = las->log->curves; curve < las->log->curves + las->log->count;
-         curve++) {
+    for (size_t i = 0; i < las->log->count; i++) {
+        const Curve *curve = &las->log->curves[i];
         size_t place = names_add_upper(&all->names, text_of(curve->name));
         if (place == all->count)
             APPEND(all->curves, all->count, (UnionCurve){text_copy(text_of(curve->name))});
-        UnionCurve *known = &all->curves[place];
-        if (*curve->unit && !known->unit) {
-            known->unit = text_copy(text_of(curve->unit));
-            known->file = las->name;
-        }
-        if (*curve->unit && !is_same_unit(known->unit, curve->unit) &&
-            !context_trusts(las->context, GUARD_UNITS))
-            return fail(
-                error,
-                "%s: %s is in %s here, but in %s in %s\n"
-                "Read the files apart and convert one with rg-design --let. If the units are the same, say --trust=units.",
-                las->name, SHOWN_STRING(curve->name), SHOWN_STRING(curve->unit),
-                SHOWN_STRING(known->unit), known->file);
+        if (!unite_unit(&all->curves[place], curve, las, error))
+            return false;
     }
     return all->count < MOST_COLUMNS ||
            fail(error, "%s: the files have more curves than the limit of 16,384 columns",
                 las->name);
 }
 
-// Returns whether the value was text.
-static bool put_value(Buffer *out, const Las *las, Text value)
+static void note_on_union(const Union *all, const LasSettings *settings)
 {
+    for (size_t i = 0; i < settings->aliases.count; i++)
+        if (!all->aliases_met[i])
+            context_note(settings->context, "no file has a curve of --alias %s",
+                         SHOWN_STRING(settings->aliases.items[i]));
+    Buffer list = {0};
+    for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++)
+        if (curve->is_converted)
+            buffer_printf(&list, "%s%s to %s", list.length ? ", " : "", SHOWN_STRING(curve->name),
+                          SHOWN_STRING(curve->unit));
+    if (list.length)
+        context_note(settings->context, "converted %s", buffer_string(&list));
+    buffer_free(&list);
+}
+
+static void union_free(Union *all)
+{
+    for (size_t place = 0; place < all->count; place++) {
+        free(all->curves[place].name);
+        free(all->curves[place].unit);
+    }
+    free(all->curves);
+    free(all->aliases_met);
+    names_free(&all->names);
+}
+
+// A number in brackets would be taken for an index, as in NMR[1].
+static bool fits_in_brackets(const char *unit)
+{
+    return !text_has_any(text_of(unit), "[]") && unit[strspn(unit, "0123456789,:.- ")];
+}
+
+static void put_names(Buffer *out, const Union *all, bool bare)
+{
+    buffer_put_cell(out, text_of("WELL"));
+    for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++) {
+        bool has_unit = !bare && curve->unit && fits_in_brackets(curve->unit);
+        char *name = has_unit ? string_printf("%s[%s]", curve->name, curve->unit)
+                              : text_copy(text_of(curve->name));
+        buffer_put_cell(out, text_of(name));
+        free(name);
+    }
+    buffer_end_row(out);
+}
+
+// Where one file has a column of the table.
+typedef struct {
+    size_t curve; // or NOT_FOUND
+    Conversion conversion;
+} CurveSource;
+
+static CurveSource source_of(const UnionCurve *column, const Las *las)
+{
+    CurveSource source = {las_curve_named(las, text_of(column->name))};
+    if (source.curve != NOT_FOUND && column->unit)
+        unit_conversion(text_of(las->log->curves[source.curve].unit), text_of(column->unit),
+                        &source.conversion);
+    return source;
+}
+
+static ValueKind put_value(Buffer *out, const Las *las, const CurveSource *source)
+{
+    enum { CONVERTED_DIGITS = 12 }; // more than any log has, and short of the conversion's rounding
+    Text value = las->values[source->curve];
     double number;
-    bool is_text = !las_number(las, value, &number);
-    if (is_text)
+    ValueKind kind = las_value(las, source->curve, &number);
+    if (kind == VALUE_TEXT)
         buffer_put_field(out, value);
-    else if (!isnan(number))
+    else if (kind == VALUE_NUMBER && source->conversion.changes)
+        buffer_put_number(
+            out, round_to_digits(unit_convert(source->conversion, number), 0, CONVERTED_DIGITS));
+    else if (kind == VALUE_NUMBER)
         buffer_commit(out, las_put_number(buffer_reserve(out, value.length), value));
-    return is_text;
+    return kind;
+}
+
+static void note_text(const Las *las, size_t curve)
+{
+    context_note(
+        las->context,
+        "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
+        las->name, las->lines.number, SHOWN_STRING(las->log->curves[curve].name),
+        SHOWN(las->values[curve]));
 }
 
 typedef struct {
@@ -90,26 +147,25 @@ typedef struct {
     size_t bytes, total_bytes, rows;
 } Writing;
 
-static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
+static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
 {
-    size_t *curve_of = NEW(size_t, all->count);
+    CurveSource *sources = NEW(CurveSource, all->count);
     for (size_t place = 0; place < all->count; place++)
-        curve_of[place] = las_curve_named(las, text_of(all->curves[place].name));
+        sources[place] = source_of(&all->curves[place], las);
     Buffer well = {0};
     buffer_put_field(&well, text_of(las->well));
     bool ok = true, text_met = las->version >= 3; // where text is ordinary
     while (ok && las_next(las, error)) {
         buffer_put(&writing->text, buffer_text(&well));
-        for (size_t place = 0; place < all->count; place++) {
+        for (const CurveSource *source = sources; source < sources + all->count; source++) {
             buffer_put_char(&writing->text, ',');
-            if (curve_of[place] != NOT_FOUND &&
-                put_value(&writing->text, las, las->values[curve_of[place]]) && !text_met) {
+            if (source->curve == NOT_FOUND)
+                continue;
+            // An index that is text is a time.
+            if (put_value(&writing->text, las, source) == VALUE_TEXT && !text_met &&
+                source->curve) {
                 text_met = true;
-                context_note(
-                    las->context,
-                    "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
-                    las->name, las->lines.number, SHOWN_STRING(all->curves[place].name),
-                    SHOWN(las->values[curve_of[place]]));
+                note_text(las, source->curve);
             }
         }
         buffer_put_char(&writing->text, '\n');
@@ -119,9 +175,18 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
                              writing->rows);
     }
     writing->bytes += las->lines.source.consumed;
-    free(curve_of);
+    free(sources);
     buffer_free(&well);
     return ok && !las->failed && las_finish(las, NULL, error);
+}
+
+static bool open_log(Las *las, const char *path, const LasSettings *settings, Union *all,
+                     Error *error)
+{
+    if (!las_open(las, path, settings->log, settings->context, error))
+        return false;
+    aliases_apply(las, settings->aliases, all->aliases_met);
+    return true;
 }
 
 // Every header is read first. A file is then opened again, so any number of them can be named;
@@ -129,84 +194,28 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
 bool write_table(Strings paths, const LasSettings *settings, Output *output, Error *error)
 {
     Las *files = NEW(Las, paths.count);
-    Union all = {0};
+    Union all = {.aliases_met = NEW(bool, settings->aliases.count)};
     Writing writing = {.output = output,
                        .total_bytes = source_total_size(paths.items, paths.count)};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = las_open(&files[i], paths.items[i], settings->log, settings->context, error) &&
+        ok = open_log(&files[i], paths.items[i], settings, &all, error) &&
              unite_curves(&all, &files[i], error);
         if (files[i].lines.source.regular && strcmp(paths.items[i], "-") != 0)
             las_close(&files[i]);
     }
-    buffer_put_cell(&writing.text, text_of("WELL"));
-    for (size_t place = 0; place < all.count; place++)
-        buffer_put_cell(&writing.text, text_of(all.curves[place].name));
-    buffer_end_row(&writing.text);
+    if (ok)
+        note_on_union(&all, settings);
+    put_names(&writing.text, &all, settings->bare);
     for (size_t i = 0; i < paths.count; i++) {
-        ok = ok &&
-             (files[i].log ||
-              las_open(&files[i], paths.items[i], settings->log, settings->context, error)) &&
-             put_rows(&writing, &files[i], &all, error);
+        if (ok && !files[i].log)
+            ok = open_log(&files[i], paths.items[i], settings, &all, error);
+        ok = ok && put_rows(&writing, &files[i], &all, error);
         las_close(&files[i]);
     }
     ok = ok && output_write(output, buffer_text(&writing.text), error);
-    for (size_t place = 0; place < all.count; place++) {
-        free(all.curves[place].name);
-        free(all.curves[place].unit);
-    }
-    free(all.curves);
-    names_free(&all.names);
+    union_free(&all);
     buffer_free(&writing.text);
     free(files);
-    return ok;
-}
-
-typedef struct {
-    double count, top, bottom;
-} Coverage;
-
-static bool put_curves(Buffer *out, Las *las, Error *error)
-{
-    Coverage *coverage = NEW(Coverage, las->log->count);
-    for (size_t i = 0; i < las->log->count; i++)
-        coverage[i] = (Coverage){0, NAN, NAN};
-    while (las_next(las, error)) {
-        for (size_t i = 0; i < las->log->count; i++) {
-            double number;
-            if (!las_number(las, las->values[i], &number) || !isnan(number))
-                coverage[i] = (Coverage){coverage[i].count + 1, fmin(coverage[i].top, las->depth),
-                                         fmax(coverage[i].bottom, las->depth)};
-        }
-    }
-    for (size_t i = 0; i < las->log->count; i++) {
-        const Curve *curve = &las->log->curves[i];
-        buffer_put_cell(out, text_of(las->well));
-        buffer_put_cell(out, text_of(curve->name));
-        buffer_put_cell(out, text_of(curve->unit));
-        buffer_put_number_cell(out, coverage[i].count);
-        buffer_put_number_cell(out, las->rows ? coverage[i].count / (double)las->rows : NAN);
-        buffer_put_number_cell(out, coverage[i].top);
-        buffer_put_number_cell(out, coverage[i].bottom);
-        buffer_put_cell(out, text_of(curve->description));
-        buffer_end_row(out);
-    }
-    free(coverage);
-    return !las->failed && las_finish(las, NULL, error);
-}
-
-bool write_curve_list(Strings paths, const LasSettings *settings, Output *output, Error *error)
-{
-    Buffer text = {0};
-    buffer_puts(&text, "WELL,curve,unit,values,coverage,top,bottom,description\n");
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        Las las;
-        ok = las_open(&las, paths.items[i], settings->log, settings->context, error) &&
-             put_curves(&text, &las, error);
-        las_close(&las);
-    }
-    ok = ok && output_write(output, buffer_text(&text), error);
-    buffer_free(&text);
     return ok;
 }

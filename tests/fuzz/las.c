@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         more = las_next(&las, &error);
         buffer_put(&all, buffer_text(&las.record));
         for (size_t i = 0; more && i < las.log->count; i++)
-            las_number(&las, las.values[i], &(double){0});
+            las_value(&las, i, &(double){0});
     }
     if (opened && !las.failed && las_finish(&las, &all, &error) && !las.lines.source.unpacker &&
         !text_equal(buffer_text(&all), (Text){(const char *)data, size}))

@@ -1,0 +1,50 @@
+#include "unit/mnemonics.h"
+
+#include "base/memory.h"
+
+// In each, the commoner names come first.
+static const char *const measurements[] = {
+    "DEPT|DEPTH|MD|TDEP|DEPTH_MD",
+    "GR|GRC|GR_EDTC|SGR|HSGR|ECGR|GAM|GAMMA|GAMMARAY",
+    "RHOB|RHOZ|DEN|ZDEN|DENS|ZDNC|RHOM|BDEN|DENB",
+    "DRHO|HDRA|ZCOR|DCOR",
+    "NPHI|TNPH|NEU|NPOR|CNC|CNCF|CNL|PHIN|NPHI_LS",
+    "DT|DTC|DTCO|AC|DT4P|DT24|DTP|DTCOMP",
+    "DTS|DTSM|ACS|DT4S|DTSH",
+    "RT|RDEP|ILD|LLD|RILD|RD|RESD|AT90|AF90|RLA5|HDRS",
+    "RMED|ILM|RILM|RESM|AT30|AF30|RLA3",
+    "RSHA|LLS|SFLU|SFL|RS|RESS|AT10|AF10",
+    "RXO|MSFL|RXOZ|RMLL",
+    "CALI|CAL|HCAL|CALS|CALX|CALIPER",
+    "PEF|PE|PEFZ|PEF8",
+    "SP|SSP|SPC",
+};
+
+static bool is_name_in(const char *measurement, Text curve)
+{
+    Text rest = text_of(measurement);
+    while (rest.length)
+        if (text_equal_ignoring_case(curve, text_cut(&rest, '|')))
+            return true;
+    return false;
+}
+
+static size_t first_name_of(const char *measurement, const Names *names)
+{
+    Text rest = text_of(measurement);
+    while (rest.length) {
+        Text other = text_cut(&rest, '|');
+        for (size_t i = 0; i < names->count; i++)
+            if (text_equal_ignoring_case(names_text(names, i), other))
+                return i;
+    }
+    return NOT_FOUND;
+}
+
+size_t mnemonic_among(const Names *names, Text curve)
+{
+    for (size_t i = 0; i < COUNT_OF(measurements); i++)
+        if (is_name_in(measurements[i], curve))
+            return first_name_of(measurements[i], names);
+    return NOT_FOUND;
+}
