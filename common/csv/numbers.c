@@ -197,11 +197,9 @@ static void finish_column(Block *block, NumberColumn *column)
         block_refuse_doubtful_points(block, column->column);
     if (own->to_wanted_unit.changes)
         convert_numbers(block, column, own->to_wanted_unit);
-    if (own->type == COLUMN_DATE || own->to_wanted_unit.changes) {
+    column->made_anew = own->to_wanted_unit.changes || own->type == COLUMN_DATE;
+    if (column->made_anew)
         column->reworded = true;
-        for (size_t row = 0; row < block->rows; row++)
-            block->flags[row] |= ROW_RESPELT;
-    }
 }
 
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count)

@@ -10,6 +10,7 @@ typedef struct {
     Extent extent;   // reaches at least as far as the values do
     bool gaps;       // some value may be missing
     bool reworded;   // some field is a number, but not as we would read it back
+    bool made_anew;  // so it is with every field, and no row is flagged for it
     bool lenient;    // a field that is no number is NaN, and its row stands
     bool strays;     // there was such a field
 } NumberColumn;

@@ -10,6 +10,7 @@ const char *const recipe_keys[RECIPE_KINDS] = {
     [RECIPE_REFERENCE] = "reference",
     [RECIPE_DATES] = "dates",
     [RECIPE_CENSORED] = "censored",
+    [RECIPE_CODES] = "codes",
 };
 
 RecipeKind recipe_kind_named(Text key)
@@ -67,10 +68,11 @@ void recipe_free(Recipe *recipe)
         forget(recipe, kind);
 }
 
-static bool has_step(const Strings *steps, const char *step)
+bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step)
 {
+    const Strings *steps = &recipe->steps[kind];
     for (size_t i = 0; i < steps->count; i++)
-        if (strcmp(steps->items[i], step) == 0)
+        if (text_is(step, steps->items[i]))
             return true;
     return false;
 }
@@ -79,10 +81,9 @@ void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int
 {
     Text rest = text_of(choices);
     for (int number = 1; rest.length; number++) {
-        char *word = text_copy(text_cut(&rest, '|'));
-        if (number == choice && !has_step(&recipe->steps[kind], word))
-            recipe_add(recipe, kind, text_of(word));
-        free(word);
+        Text word = text_cut(&rest, '|');
+        if (number == choice && !recipe_has(recipe, kind, word))
+            recipe_add(recipe, kind, word);
     }
 }
 
@@ -97,7 +98,7 @@ bool recipe_unite(Recipe *recipe, const Recipe *other)
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
         const Strings *theirs = &other->steps[kind];
         for (size_t i = 0; i < theirs->count; i++)
-            if (kind != RECIPE_LET && !has_step(&recipe->steps[kind], theirs->items[i]))
+            if (kind != RECIPE_LET && !recipe_has(recipe, kind, text_of(theirs->items[i])))
                 recipe_add(recipe, kind, text_of(theirs->items[i]));
     }
     if (are_equal(&recipe->steps[RECIPE_LET], &other->steps[RECIPE_LET]))

@@ -11,6 +11,7 @@ typedef enum {
     RECIPE_REFERENCE, // COLUMN=LEVEL: the level for which --one-hot wrote no column
     RECIPE_DATES,     // as --dates takes it, whether the user or the values told
     RECIPE_CENSORED,  // as --censored takes it
+    RECIPE_CODES,     // a column or definition whose labels differ if their text does
     RECIPE_KINDS,
 } RecipeKind;
 
@@ -31,6 +32,7 @@ void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped);
 void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int choice);
 int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices);
 
+bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step);
 bool recipe_is_empty(const Recipe *recipe);
 void recipe_free(Recipe *recipe);
 

@@ -4,6 +4,7 @@
 #include "number/date.h"
 
 #include <math.h>
+#include <stdint.h>
 
 enum {
     DAYS_IN_400_YEARS = 146097,
@@ -12,7 +13,9 @@ enum {
 
 static long days_before_year(long years)
 {
-    return 365 * years + years / 4 - years / 100 + years / 400;
+    uint32_t count = (uint32_t)years; // never negative, and so divided at half the cost
+    uint32_t days = 365 * count + count / 4 - count / 100 + count / 400;
+    return days;
 }
 
 static long day_number(int year, int month, int day)

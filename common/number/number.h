@@ -31,5 +31,9 @@ typedef struct {
 // As number_write, at twice its speed. The strings have lengths, but no NUL.
 void number_write_all(NumberString *out, const double *values, size_t count);
 
+// The same for dates, at a third of the cost. The digits read back exactly, but may be one or two
+// more than the fewest.
+void number_write_days(NumberString *out, const double *days, size_t count);
+
 NumberString number_string(double value);
 #define SHOWN_NUMBER(value) (number_string(value).string)

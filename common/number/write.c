@@ -163,6 +163,39 @@ void number_write_all(NumberString *out, const double *values, size_t count)
     }
 }
 
+// From 10,000 on, doubles are over 1.8e-12 apart, so the nearest 12 decimals tell which is meant.
+static inline char *write_with_twelve_decimals(char *out, double value)
+{
+    const uint64_t zeros = 0x3030303030303030;
+    const int64_t e8 = 100000000;
+    int64_t whole = (int64_t)value;
+    int64_t decimals = (int64_t)((value - (double)whole) * 1e12 + 0.5);
+    uint64_t front = (spread_digits((uint64_t)whole) + zeros) >> 24;
+    uint64_t middle = (spread_digits((uint64_t)(decimals / e8)) + zeros) >> 32;
+    uint64_t last = spread_digits((uint64_t)(decimals % e8)) + zeros;
+    memcpy(out, &front, 8);
+    if (!decimals)
+        return out + 5;
+    out[5] = '.';
+    memcpy(out + 6, &middle, 4);
+    memcpy(out + 10, &last, 8);
+    char *end = out + 18;
+    while (end[-1] == '0')
+        end--;
+    return end;
+}
+
+void number_write_days(NumberString *out, const double *days, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *start = out[i].string;
+        bool has_five_digits = days[i] >= 1e4 && days[i] < 1e5; // from 1997 to 2243
+        char *end = has_five_digits ? write_with_twelve_decimals(start, days[i])
+                                    : number_write(start, days[i]);
+        out[i].length = (uint8_t)(end - start);
+    }
+}
+
 void buffer_put_number(Buffer *buffer, double value)
 {
     buffer_commit(buffer, number_write(buffer_reserve(buffer, NUMBER_ROOM), value));

@@ -197,7 +197,8 @@ void decide_type(Column *column, const ColumnValues *values)
     bool limits_are_numbers = column->censored && votes.limits == distinct->count;
     column_set_type(column,
                     limits_are_numbers ? COLUMN_NUMBER : winning_type(&votes, distinct->count));
-    column->has_codes = votes.words.count && votes.bare;
+    if (!column->codes_are_known)
+        column->has_codes = votes.words.count && votes.bare;
     column->shows_dress = votes.shows_dress;
     if (column->type == COLUMN_NUMBER)
         take_cell_unit(column, &votes);

@@ -16,3 +16,18 @@ void options_replay_reading(TableOptions *options, const Recipe *recipe)
     if (!options->censored)
         options->censored = recipe_choice(recipe, RECIPE_CENSORED, CENSORED_CHOICES);
 }
+
+void table_replay_codes(Table *table, const Recipe *recipe)
+{
+    Column *columns = table->files[0]->dialect.columns;
+    for (size_t i = 0; i < table->width; i++) {
+        columns[i].has_codes = false;
+        columns[i].codes_are_known = true;
+    }
+    const Strings *names = &recipe->steps[RECIPE_CODES];
+    for (size_t i = 0; i < names->count; i++) {
+        size_t column = table_column_like(table, text_of(names->items[i]));
+        if (column != NOT_FOUND)
+            columns[column].has_codes = true;
+    }
+}

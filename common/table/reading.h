@@ -9,3 +9,6 @@ void table_record_reading(const Table *table, Recipe *recipe);
 
 // What the user has typed comes first.
 void options_replay_reading(TableOptions *options, const Recipe *recipe);
+
+// The columns of codes are those that were so in training, whatever this table's first rows hold.
+void table_replay_codes(Table *table, const Recipe *recipe);

@@ -11,7 +11,8 @@ static void take_type_from(Column *column, const Column *other)
 {
     column_set_type(column, other->type);
     column->is_unsettled = other->is_unsettled;
-    column->has_codes = other->has_codes;
+    if (!column->codes_are_known)
+        column->has_codes = other->has_codes;
     if (!other->cell_unit)
         return;
     column->cell_unit = text_copy(text_of(other->cell_unit));
@@ -117,6 +118,7 @@ void settle_later_column(Table *table, size_t column, TableFile *file)
     Column *own = &file->dialect.columns[file->field_of[column]];
     if (own->shows_no_value && !first->shows_no_value)
         take_type_from(own, first);
+    own->has_codes = first->has_codes;
     // Days and numbers must not mix, so the cells of the wrong kind will be refused.
     bool one_is_date = (own->type == COLUMN_DATE) != (first->type == COLUMN_DATE);
     if (one_is_date && first->type != COLUMN_TEXT && !first->shows_no_value)

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "number/date.h"
 #include "term/categories.h"
+#include "term/codes.h"
 #include "term/label_kernels.h"
 #include "term/learners.h"
 #include "term/scope.h"
@@ -89,7 +90,12 @@ static bool use_column(Binder binder, Term *term, size_t column)
         return use_column(within(binder, definition), definition->term, column);
     }
     Table *table = binder.program->table;
-    if (term->kind == TERM_COLUMN && scope_ready_made(binder.scope, term) == NOT_FOUND)
+    // A model's terms keep their names: an old one may have the unit in them.
+    bool names_the_unit = binder.program->from_user &&
+                          text_equal(term->text, table->columns[column].whole_name) &&
+                          table->columns[column].unit;
+    if (term->kind == TERM_COLUMN &&
+        (names_the_unit || scope_ready_made(binder.scope, term) == NOT_FOUND))
         term_set_text(term, table->columns[column].name);
     return table_use(table, column, binder.error);
 }
@@ -224,7 +230,9 @@ static bool bind_call(Binder binder, Term *term, size_t *step)
     call.count = function->window ? 1 : term->count;
     call.arguments = NEW(size_t, call.count);
     for (size_t i = 0; i < call.count; i++) {
-        bool ok = function->takes_date
+        bool is_hour_of_time =
+            term_calls(term, "hour") && scope_is_text(binder.scope, term->arguments[i]);
+        bool ok = function->takes_date && !is_hour_of_time
                       ? bind_date_to_take_apart(binder, term->arguments[i], &call.arguments[i])
                       : bind_numbers(binder, term->arguments[i], &call.arguments[i]);
         if (!ok) {
@@ -244,7 +252,13 @@ static bool bind_comparison(Binder binder, Term *term, size_t *step)
 {
     Term *left = term->arguments[0], *right = term->arguments[1];
     bool is_equality = term->kind == TERM_IS || term->kind == TERM_IS_NOT;
-    if (is_equality && scope_is_text(binder.scope, left))
+    if (is_equality)
+        settle_literal(binder.scope, left, right);
+    // A table to be predicted may hold only those codes that look like numbers.
+    size_t column = scope_column(binder.scope, left);
+    const Column *source = column == NOT_FOUND ? NULL : &binder.program->table->columns[column];
+    bool has_codes = source && source->codes_are_known && source->has_codes;
+    if (is_equality && (has_codes || scope_is_text(binder.scope, left)))
         return bind_label_comparison(binder, term, step);
     take_as_date(left);
     take_as_date(right);
@@ -381,6 +395,8 @@ static bool bind_labels(Binder binder, Term *term, Operand *operand)
     *operand = (Operand){scope_column(binder.scope, term), NOT_FOUND};
     if (operand->column != NOT_FOUND)
         return bind_column_of_labels(binder, term, operand->column);
+    if (term_calls(term, "cat") && term->count > 1)
+        settle_literal(binder.scope, term->arguments[0], term->arguments[1]);
     if (term_calls(term, "cat"))
         return bind_labels(binder, term->arguments[0], operand);
     if (!scope_is_text(binder.scope, term) || term_has_yet_to_learn(term))

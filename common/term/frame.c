@@ -71,7 +71,8 @@ static size_t test_labels(Frame *frame, const Step *step, const Block *block, do
         NumberString room;
         Text label = frame_label(frame, block, source, row, &room);
         if (varies)
-            label = label_normalised(label, point_of(block, source), &frame->scratch);
+            label = label_or_code_normalised(label, holds_codes(block, source),
+                                             point_of(block, source), &frame->scratch);
         bool equal = text_equal(label, step->label);
         matches += equal ? 1 : 0;
         out[row] = label.length ? (double)equal : if_missing;
@@ -110,6 +111,7 @@ static void find_labels(Frame *frame, const Step *step, StepResult *result, cons
     LabelValues *out = &own->values;
     RESERVE(out->codes, out->capacity, block->rows);
     if (step->kind == STEP_LABELS) {
+        own->cache.holds_codes = holds_codes(block, source_of(step));
         frame_cache_labels(frame, block, source_of(step), &own->cache, out->codes);
         label_cache_resolve(&own->cache, point_of(block, source_of(step)), &out->labels, out->codes,
                             block->rows);
@@ -304,7 +306,7 @@ char *frame_put_value(char *out, const Frame *frame, const Block *block, Operand
                                 : put_bytes(out, names_text(&result->labels->cells, (size_t)code));
     }
     double value = frame_values(frame, operand.step)[row];
-    bool is_own_text = operand.column != NOT_FOUND && !isnan(value) &&
+    bool is_own_text = operand.column != NOT_FOUND && !isnan(value) && !result->column->made_anew &&
                        !(block->flags[row] & ROW_RESPELT && result->column->reworded);
     return is_own_text ? put_with_point(out, block_field(block, row, operand.column))
                        : number_write(out, value);

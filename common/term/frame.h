@@ -63,6 +63,12 @@ static inline Text frame_label(const Frame *frame, const Block *block, Operand o
     return code == NO_LEVEL ? text_of("") : names_text(&labels->values.labels, (size_t)code);
 }
 
+// Whether its labels are to be told apart as text. Those that a step gives are normalised already.
+static inline bool holds_codes(const Block *block, Operand operand)
+{
+    return operand.step != NOT_FOUND || block_column(block, operand.column)->has_codes;
+}
+
 // Each row's label as its number in the cache; NO_LEVEL where it is missing or the row dropped.
 void frame_cache_labels(const Frame *frame, const Block *block, Operand operand, LabelCache *cache,
                         int32_t *codes);

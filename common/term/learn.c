@@ -160,6 +160,7 @@ static void gather_values(void *context, void *state, Block *block)
 
 static void count_labels(Lesson *lesson, Gathered *own, const Block *block)
 {
+    own->cache.holds_codes = holds_codes(block, lesson->operand);
     label_cache_resolve(&own->cache, block->file->dialect.point, &lesson->labels, own->codes,
                         block->rows);
     while (lesson->row_count < lesson->labels.count)

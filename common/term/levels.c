@@ -53,6 +53,18 @@ Text label_normalised(Text label, char point, Buffer *scratch)
     return buffer_text(scratch);
 }
 
+Text code_normalised(Text label, char point, Buffer *scratch)
+{
+    if (point == '.' || !number_read(label, point, &(double){0}))
+        return is_ascii(label) ? label : mapped(label, 0, scratch);
+    scratch->length = 0;
+    buffer_put(scratch, label);
+    char *comma = memchr(scratch->bytes, point, scratch->length);
+    if (comma)
+        *comma = '.';
+    return buffer_text(scratch);
+}
+
 typedef struct {
     size_t level;
     double value; // 0 for all, unless all are numbers
@@ -137,10 +149,11 @@ void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *
         if (codes[i] == NO_LEVEL)
             continue;
         int32_t *code = &cache->code[codes[i]];
-        if (*code == UNRESOLVED)
+        if (*code == UNRESOLVED) {
+            Text written = names_text(&cache->written, (size_t)codes[i]);
             *code = (int32_t)names_add(
-                levels,
-                label_normalised(names_text(&cache->written, (size_t)codes[i]), point, &scratch));
+                levels, label_or_code_normalised(written, cache->holds_codes, point, &scratch));
+        }
         codes[i] = *code;
     }
     buffer_free(&scratch);

@@ -9,6 +9,9 @@ bool label_is_number(Text label, double *value);
 // 1.0 is 1, and text is in Unicode NFC. The result lies in `scratch`, or is the label itself.
 Text label_normalised(Text label, char point, Buffer *scratch);
 
+// The same for a column of codes, where 038 is not 38. Only a decimal comma becomes a point.
+Text code_normalised(Text label, char point, Buffer *scratch);
+
 // The levels' numbers in sort order: by value if all are numbers, else by letter, whatever its
 // case. The caller frees the list.
 size_t *levels_sorted(const Names *levels);
@@ -26,7 +29,14 @@ enum { NO_LEVEL = -1, UNRESOLVED = -2 };
 typedef struct {
     Names written;
     int32_t *code; // for each, a shared level's number, or UNRESOLVED
+    bool holds_codes;
 } LabelCache;
+
+static inline Text label_or_code_normalised(Text label, bool is_code, char point, Buffer *scratch)
+{
+    return is_code ? code_normalised(label, point, scratch)
+                   : label_normalised(label, point, scratch);
+}
 
 void label_cache_grow(LabelCache *cache);
 void label_cache_free(LabelCache *cache);

@@ -4,6 +4,7 @@
 #include "number/date.h"
 #include "number/number.h"
 #include "term/functions.h"
+#include "term/levels.h"
 
 typedef struct {
     Text whole, rest;
@@ -103,6 +104,9 @@ static Term *parse_label(Parser *parser)
     if (!word.length)
         return give_up(parser, NULL, "a number or a label");
     Term *term = term_literal(word);
+    // Such as 1.0 keeps its text, in case it proves to be compared with codes.
+    if (label_is_number(word, &term->number))
+        term->kind = TERM_NUMBER;
     term->bare = true;
     advance(parser, word.length);
     return term;

@@ -58,7 +58,7 @@ Term *term_column(Text name)
 Term *term_literal(Text label)
 {
     Term *term = term_new(TERM_NUMBER);
-    if (!label_is_number(label, &term->number)) {
+    if (!label_is_number(label, &term->number) || !text_is(label, SHOWN_NUMBER(term->number))) {
         *term = (Term){.kind = TERM_LITERAL};
         term_set_text(term, label);
     }
@@ -158,7 +158,7 @@ char *term_label(const Term *literal)
     if (literal->kind == TERM_NUMBER)
         return text_copy(text_of(SHOWN_NUMBER(literal->number)));
     Buffer scratch = {0};
-    char *label = text_copy(label_normalised(literal->text, '.', &scratch));
+    char *label = text_copy(code_normalised(literal->text, '.', &scratch));
     buffer_free(&scratch);
     return label;
 }

@@ -50,7 +50,7 @@ struct Term {
 // Each takes over the terms that it is given.
 Term *term_number(double number);
 Term *term_column(Text name);
-Term *term_literal(Text label);                               // a number, if the label is one
+Term *term_literal(Text label); // a number, if the label is one as we write it
 Term *term_operation(TermKind kind, Term *left, Term *right); // `right` is NULL for one operand
 Term *term_is(Term *left, Text label);
 Term *term_call(const char *function, Term *first); // `first` may be NULL

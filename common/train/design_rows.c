@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/spool.h"
 #include "number/number.h"
+#include "term/codes.h"
 
 static bool has_class_labels(const Design *design)
 {
@@ -176,6 +177,10 @@ static void start_block(DesignRows *own, const Design *design, const Block *bloc
         own->numbers = NEW(NumberColumn, design->count);
         own->caches = NEW(LabelCache, design->count);
         own->missing = NEW(size_t, design->count);
+        for (size_t i = 0; i < design->count; i++)
+            if (design->columns[i].kind == DESIGN_CATEGORY)
+                own->caches[i].holds_codes =
+                    term_has_codes(design->columns[i].term, &design->recipe);
     }
     memset(own->missing, 0, design->count * sizeof *own->missing);
     own->zero_weight = 0;

@@ -43,9 +43,11 @@ bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, T
     const Plan *plan = one_hot->plan;
     size_t width = 0;
     for (size_t i = 0; i < plan->count; i++) {
-        if (plan->columns[i].kind == OUT_CATEGORY)
+        if (plan->columns[i].kind == OUT_CATEGORY) {
+            own->caches[i].holds_codes = holds_codes(block, plan->columns[i].operand);
             label_cache_resolve(&own->caches[i], block->file->dialect.point, &one_hot->levels[i],
                                 own->codes + i * block->rows, block->rows);
+        }
         width += is_expanded(&plan->columns[i])
                      ? larger(one_hot->levels[category_of(plan, i)].count, 1) - 1
                      : 1;

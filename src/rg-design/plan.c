@@ -4,6 +4,7 @@
 #include "csv/write.h"
 #include "predictors.h"
 #include "table/reading.h"
+#include "term/codes.h"
 
 size_t plan_add_column(Plan *plan, OutColumn column)
 {
@@ -89,6 +90,11 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     for (size_t i = 0; i < marks->count; i++)
         if (*marks->items[i])
             recipe_add(&plan->recipe, RECIPE_NA, text_of(marks->items[i]));
+    for (size_t i = 0; i < plan->count; i++) {
+        const OutColumn *column = &plan->columns[i];
+        if (column->kind != OUT_BIAS && column->role != TAG_KEEP && column->role != TAG_GROUP)
+            record_codes(&plan->recipe, &plan->program, column->term);
+    }
     table_record_reading(plan->program.table, &plan->recipe);
 }
 

@@ -54,8 +54,18 @@ static bool has_several_columns(const Term *term)
     return term_calls(term, "poly") || term_calls(term, "spline");
 }
 
+static bool is_scaled_column(const Term *product)
+{
+    TermKind left = product->arguments[0]->kind, right = product->arguments[1]->kind;
+    return (left == TERM_NUMBER && right == TERM_COLUMN) ||
+           (left == TERM_COLUMN && right == TERM_NUMBER);
+}
+
 static bool is_plain_number(const Program *program, const Term *term)
 {
+    // 24*time and 2*flag are arithmetic, on text that can be read as numbers.
+    if (term->kind == TERM_MULTIPLY && is_scaled_column(term))
+        return true;
     if (term->kind == TERM_MULTIPLY)
         return is_plain_number(program, term->arguments[0]) &&
                is_plain_number(program, term->arguments[1]);

@@ -9,26 +9,47 @@ typedef struct {
     size_t count;
     bool copied;
     size_t first_field, last_field;
+    NumberString *digits; // of each row's value, where that is worked out; else NULL
 } Stretch;
 
-static bool is_plain_number(const OutColumn *column)
+// NULL unless it is a column of the table, read as numbers.
+static const NumberColumn *numbers_of(const Frame *frame, const OutColumn *column)
 {
-    return column->kind == OUT_VALUES && column->operand.column != NOT_FOUND &&
-           column->operand.step != NOT_FOUND;
+    Operand operand = column->operand;
+    if (column->kind != OUT_VALUES || operand.column == NOT_FOUND || operand.step == NOT_FOUND)
+        return NULL;
+    return frame->results[operand.step].column;
 }
 
-static size_t find_stretches(const Plan *plan, const Block *block, Stretch *stretches)
+// Written all at once, they cost half as much.
+static NumberString *digits_of(const NumberColumn *numbers, const Block *block)
+{
+    NumberString *digits = memory_resize(NULL, block->rows + 1, sizeof *digits);
+    if (block_column(block, numbers->column)->type == COLUMN_DATE)
+        number_write_days(digits, numbers->values, block->rows);
+    else
+        number_write_all(digits, numbers->values, block->rows);
+    return digits;
+}
+
+static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *block,
+                             Stretch *stretches)
 {
     size_t count = 0;
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
-        bool copied = is_plain_number(column);
+        const NumberColumn *numbers = numbers_of(frame, column);
+        if (numbers && numbers->made_anew) {
+            stretches[count++] = (Stretch){column, 1, .digits = digits_of(numbers, block)};
+            continue;
+        }
+        bool copied = numbers != NULL;
         size_t field = copied ? block->file->field_of[column->operand.column] : 0;
         Stretch *last = count ? &stretches[count - 1] : NULL;
         if (copied && last && last->copied && last->last_field + 1 == field) {
             last->count++;
             last->last_field++;
         } else {
-            stretches[count++] = (Stretch){column, 1, copied, field, field};
+            stretches[count++] = (Stretch){column, 1, copied, field, field, NULL};
         }
     }
     return count;
@@ -65,7 +86,7 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
                      OneHotBlock *one_hot)
 {
     Stretch *stretches = NEW(Stretch, plan->count);
-    const Stretch *end = stretches + find_stretches(plan, block, stretches);
+    const Stretch *end = stretches + find_stretches(plan, frame, block, stretches);
     char *out = buffer_reserve(text, room_needed(plan, frame, block));
     // Held here, since any write of text might otherwise have changed them.
     const char *bytes = block->text;
@@ -93,6 +114,10 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
                 }
             } else if (stretch->column->kind == OUT_BIAS) {
                 out = mempcpy(out, "1,", 2);
+            } else if (stretch->digits) {
+                out = put_bytes(out,
+                                (Text){stretch->digits[row].string, stretch->digits[row].length});
+                *out++ = ',';
             } else {
                 uint32_t start = (uint32_t)(out - text->bytes);
                 out = put_values(out, frame, block, row, stretch);
@@ -104,5 +129,7 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
         out[-1] = '\n';
     }
     buffer_commit(text, out);
+    for (const Stretch *stretch = stretches; stretch < end; stretch++)
+        free(stretch->digits);
     free(stretches);
 }

@@ -205,8 +205,11 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
         size_t written = (size_t)codes[row];
         int32_t *code = &cache->code[written];
         if (*code == UNRESOLVED) {
-            size_t level = names_find(levels, label_normalised(names_text(&cache->written, written),
-                                                               point, &own->scratch));
+            // A design's column of codes is not known for one, so a label is first tried as a code.
+            Text label = names_text(&cache->written, written);
+            size_t level = names_find(levels, code_normalised(label, point, &own->scratch));
+            if (level == NOT_FOUND && !holds_codes(block, input->operand))
+                level = names_find(levels, label_normalised(label, point, &own->scratch));
             *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
         }
         codes[row] = *code;

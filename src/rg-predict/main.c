@@ -154,6 +154,7 @@ static bool write_header(Job *job, Table *table, const Options *options, Error *
     Inputs *inputs = &job->inputs;
     const Design *design = inputs->model->design;
     bool needs_weight = options->predict.interval && design->layout.family->has_dispersion;
+    table_replay_codes(table, &design->recipe);
     program_init(&inputs->program, table);
     Buffer header = {0};
     bool ok = replay_definitions(&inputs->program, &design->recipe, options->definitions, error) &&

@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Numbers as people write them: with units, as money, or as detection limits.
+# shellcheck disable=SC2016 # dollars are money here
+
+load helpers
+
+# values CELL...: the design's values for a column of these cells, under its header.
+values() {
+    printf '%s\n' x,y "${@/%/,1}" >file
+    rg-design -x x file | cut -d, -f1 | paste -sd ' '
+}
+
+@test "a unit in every cell gives the figures as written" {
+    assert_equal "$(values 8.9% '12 %' -3% NA)" 'x 8.9 12 -3 '
+    assert_equal "$(values '74 bhp' '1e2 bhp' 0)" 'x 74 100 0'
+    assert_equal "$(values 12mm 3.5mm)" 'x 12 3.5'
+    assert_equal "$(values '1 year' '2 years')" 'x 1 2'
+}
+
+@test "money has its thousands and its minus" {
+    assert_equal "$(values '"$1,200"' '-$3' '$-4' '($7)' '$(8)' '(9)')" 'x 1200 -3 -4 -7 -8 -9'
+    table file 'x;y' '1.200,50 €;1' '3,5 €;2'
+    gives 'rg-design file' x,bias,y 1200.5,1,1 3.5,1,2
+}
+
+@test "a decimal comma is told from cells that all have units" {
+    table file 'x;y' '12,5%;1' '7%;2'
+    gives 'rg-design file' x,bias,y 12.5,1,1 7,1,2
+}
+
+@test "two units in a column are refused, naming both" {
+    table file x,y '1 m,1' '2 m,2' '3 kg,3'
+    ends 1 'rg-design file' file:4 '"3 kg" is not a number in m'
+    table file x,y '$1,1' '€2,2'
+    ends 1 'rg-design file' '"€2" is not a number in $'
+    table file 'x[m],y' '1 ft,1' '2 ft,2'
+    ends 1 'rg-design file' '"1 ft" is not a number in m'
+}
+
+@test "percent and bare numbers do not mix" {
+    table file x,y 10%,1 20%,2 0.5,3
+    ends 1 'rg-design file' '"0.5" is not a number in %'
+    table file x,y 0.1,1 0.2,2 50%,3
+    ends 1 'rg-design file' '"50%" is not a number'
+}
+
+@test "labels that start with a number stay labels" {
+    assert_equal "$(values 1st 2nd 3rd)" 'cat(x) 1st 2nd 3rd'
+    assert_equal "$(values 2D 3D)" 'cat(x) 2D 3D'
+    assert_equal "$(values 1a 2a 3a 1b)" 'cat(x) 1a 2a 3a 1b'
+    assert_equal "$(values '1 Low' '2 High')" 'cat(x) 1 Low 2 High'
+    assert_equal "$(values '<=50K' '>50K')" 'cat(x) <=50K >50K'
+    assert_equal "$(values '<30' '>30' NO)" 'cat(x) <30 >30 NO'
+}
+
+@test "a detection limit is taken as --censored says" {
+    table file x,y '<0.2,1' 3,2 '>2000,3'
+    ends 1 'rg-design file' file:2 --censored
+    gives 'rg-design --censored limit file | cut -d, -f1' x 0.2 3 2000
+    gives 'rg-design --censored half file | cut -d, -f1' x 0.1 3 2000
+    gives 'rg-design --censored missing file | cut -d, -f1' x '' 3 ''
+}
+
+@test "a model replays --censored, and the rows keep their limits" {
+    table file x,y '<0.2,0.2' 1,2 3,6
+    rg-design --censored half file | rg-linfit >model
+    table new x '<0.4'
+    rg-predict model new >predicted
+    near "$(cell predicted '<0.4' 'pred(y)')" 0.4
+    rg-predict --censored limit model new >predicted
+    near "$(cell predicted '<0.4' 'pred(y)')" 0.8
+}
+
+@test "truth values are labels, and 1 and 0 in arithmetic" {
+    table file on,y TRUE,1 false,2
+    gives 'rg-design -x "on,2*on" file' 'cat(on),2*on,bias,y' TRUE,2,1,1 false,0,1,2
+    gives 'rg-design -y on file' y,bias,on 1,1,TRUE 2,1,false
+}
+
+@test "a point that may group thousands is refused between semicolons, unless a cell settles it" {
+    table file 'x;y' '950;19' '1.100;22'
+    ends 1 'rg-design --bad-rows skip file' file:3 --decimal
+    ends 1 'rg-split --part train file' file:3 --decimal
+    gives 'rg-design --decimal comma file | tail -1' 1100,1,22
+    echo '0.5;3' >>file
+    gives 'rg-design file | sed -n 3p' 1.100,1,22
+}
+
+@test "rows that pass through keep their values, their units and the text of their dates" {
+    table file 'day;x;rate;au;DT [us/ft];y' '30.01.2024;1.200;12,5%;<0,5;70;2.400,5' \
+        '31.01.2024;1.500;7%;2;80;3.000,5'
+    gives '{ rg-split --part train --test 0.5 file; rg-split --part test --test 0.5 file; } | sort -u' \
+        '30.01.2024,1200,12.5,<0.5,70,2400.5' '31.01.2024,1500,7,2,80,3000.5' 'day,x,rate[%],au,DT [us/ft],y'
+    rg-design -x x file | rg-linfit >model
+    gives 'rg-predict model file | head -2 | cut -d, -f1-6' 'day,x,rate[%],au,DT [us/ft],y' \
+        '30.01.2024,1200,12.5,<0.5,70,2400.5'
+}
+
+@test "a type is told from the first values, however far down, and in whichever file" {
+    { echo x,y && seq 60000 | sed 's/^/,/'; } >empty
+    table text x,y good,1 poor,2
+    gives 'cat empty text | rg-design -x x | sed -n "1p;\$p"' 'cat(x),bias,y' poor,1,2
+    gives 'rg-design -x x empty text | sed -n "1p;\$p"' 'cat(x),bias,y' poor,1,2
+    gives '{ cat empty; echo 5%,1; } | rg-design -x x | tail -1' 5,1,1
+    gives '{ cat empty; printf 2024-12-31,1; } | rg-design -x x | tail -1' 20088,1,1
+}
+
+@test "a column is found with or without its unit" {
+    table file 'DT[us/ft],NMR[1],y' 70,1,2
+    gives 'rg-design file' 'DT,{NMR[1]},bias,y' 70,1,1,2
+    same 'rg-design -x dt file' 'rg-design -x "DT[us/ft]" file'
+    gives 'rg-design --na "DT[us/ft]=70" -x DT file | tail -1' ,1,2
+    ends 1 'rg-design -x NMR file' 'no column is named NMR'
+}
+
+@test "columns that differ only in unit stay apart" {
+    table file 'z[m],z[ft],y' 1,3.28,2
+    table row z,z,y m,ft,s 1,3.28,2
+    gives 'rg-design -x "z[ft]" file | tail -1' 3.28,1,2
+    same 'rg-design file' 'rg-design row'
+}
+
+@test "a row of units is passed on in the names" {
+    table file well,z,y text,[m],- a,1,2 a,2,4 b,3,6
+    gives 'rg-split --part train file | head -1' 'well,z[m],y'
+}
+
+@test "only case is folded in names" {
+    table file x²,y 4,1
+    ends 1 'rg-design -x x2 file' 'no column is named x2'
+}
+
+@test "later files are converted to the first's unit, after their marks are taken out" {
+    table first 'z[m],y' 1,1
+    table second 'y,z[ft]' 2,10 3,-999.25
+    table third z,y '100 cm,4'
+    gives 'rg-design first second third' z,bias,y 1,1,1 3.048,1,2 ,1,3 1,1,4
+    rg-design first second third | rg-linfit >model
+    gives 'rg-predict model first second third | cut -d, -f1' 'z[m]' 1 3.048 -999.25 1
+}
+
+@test "an undeclared null is noticed in a file that is converted" {
+    table first 'z[m],y' 1,1 2,2
+    table second 'z[ft],y' 10,3 -999,4 12,5
+    ends 1 'rg-design first second' second:3 '--na -999'
+}
+
+@test "codes that differ as text are different levels, however they are expanded" {
+    for _ in {1..10}; do printf '%s\n' V57,1 E88,2 038,3 38,5 250.1,7 250.10,11; done | sed '1i icd,y' >file
+    table new icd,y 038,3 38,5 250.1,7 250.10,11
+    for options in '-x "cat(icd)"' '-x "cat(icd)" --one-hot' '-x "cat(icd,250.10)"' '-x "lump(icd,2)"' \
+        '--let c=icd -x "cat(c)"'; do
+        eval "rg-design $options file" >design
+        rg-linfit design >model
+        gives 'rg-predict model new | rg-metrics --require "mae<1e-9" | grep -c ^mae' 1
+        gives 'rg-predict model design | rg-metrics --require "mae<1e-9" | grep -c ^mae' 1
+        gives 'rg-cv linfit design | rg-metrics --require "mae<1e-9" | grep -c ^mae' 1
+    done
+    gives 'rg-design --where icd=038 -x "cat(icd)" file | sed 1d | sort -u' 038,1,3
+}
+
+@test "a code is not taken for a level of the same value" {
+    table file icd,y V57,1 V57,2 E88,2 38,5 38,6
+    rg-design -x icd file | rg-linfit >model
+    ends 1 'printf "icd\n038\n" | rg-predict model' 038
+}
+
+@test "among numbers alone, 1.0 is the level 1" {
+    table file g,y 1,1 1.0,3 2,5 2,7
+    gives 'rg-design -x "cat(g)" --one-hot file | head -1' g=2,bias\(reference\ g=1\),y
+    gives "rg-design --where \"g='1.0'\" file | wc -l" 3
+}

@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+# Dates and times in a user's table. 2024-12-31 is day 20088, as `date -ud 2024-12-31 +%s` tells.
+
+load helpers
+
+# days CELL...: the design's values for a column of these cells.
+days() {
+    printf '%s\n' day,y "${@/%/,1}" >file
+    rg-design file | sed 1d | cut -d, -f1 | paste -sd ' '
+}
+
+# doubtful ROWS: dates that could have either order.
+doubtful() {
+    echo day,y
+    seq "$1" | sed 's|.*|01/02/2024,&|'
+}
+
+@test "each spelling of a day is the same number" {
+    for day in 2024-12-31 2024/12/31 31/12/2024 12/31/2024 31.12.2024 31-12-2024 31-Dec-2024 31DEC2024 \
+        '31 December 2024' '"Dec 31, 2024"' '"Dec. 31, 2024"' 31-Dec-24 12/31/24; do
+        assert_equal "$day $(days "$day")" "$day 20088"
+    done
+}
+
+@test "a time is a fraction of a day, in UTC" {
+    for time in T18:00 ' 18:00:00' T18:00:00.000Z ' 6:00 PM' ' 18.00.00' T20:00+02:00 ' 13:00:00 -0500' \
+        ' 18:00:00 UTC'; do
+        assert_equal "$time $(days "2024-12-31$time" "12/31/2024$time")" "$time 20088.75 20088.75"
+    done
+    assert_equal "$(days '2024-12-31 12:00 AM' '2024-12-31 12:00 PM')" '20088 20088.5'
+}
+
+@test "a day that does not exist is refused" {
+    table file day,y 2023-02-27,1 2023-02-28,2 2023-02-29,3
+    ends 1 'rg-design file' file:4 '"2023-02-29" is not a date'
+}
+
+@test "a missing mark is text, and no day" {
+    table file day,y 1969-06-15,1 -200,2 NA,3
+    gives 'rg-design --na -200 file | cut -d, -f1' day -200 '' ''
+}
+
+@test "early dates are no nulls" {
+    table file day,y 1950-01-01,{1,2,3} 1965-01-01,4 1980-01-01,5
+    gives 'rg-design file | wc -l' 6
+}
+
+@test "an order that the values do not tell is asked for, and no row is skipped for it" {
+    table file day,y 01/01/2024,1 01/02/2024,2
+    ends 1 'rg-design --bad-rows skip file' file:3 '--dates dmy'
+    gives 'rg-design --dates dmy file | tail -1' 19754,1,2
+    gives 'rg-design --dates mdy file | tail -1' 19724,1,2
+}
+
+@test "a column in doubt is no obstacle where it is not read as a date" {
+    table file day,x,y 01/02/2024,1,2
+    gives 'rg-design -x x --keep day file | tail -1' 01/02/2024,1,1,2
+    gives 'rg-design -x "cat(day)" file | tail -1' 01/02/2024,1,2
+}
+
+@test "a value far down settles the order, in a file or a pipe" {
+    { doubtful 60000 && echo 13/02/2024,0; } >file
+    gives 'rg-design file | sed -n "2p;\$="' 19754,1,1 60002
+    same 'rg-design file' 'gzip <file | rg-design'
+}
+
+@test "a value in another file settles the order" {
+    doubtful 2 >first
+    table second y,day 3,02/13/2024
+    gives 'rg-design first second | sed 1d' 19724,1,1 19724,1,2 19766,1,3
+    gives 'rg-design second first -y y | sed 1d' 19766,1,3 19724,1,1 19724,1,2
+}
+
+@test "both orders in one column are refused" {
+    { echo day,y && echo 13/02/2024,0 && doubtful 2000 && echo 02/13/2024,0; } >file
+    ends 1 'rg-design file' '"02/13/2024" is not a date' 'day first'
+}
+
+@test "a year of two digits that might stand first needs --dates" {
+    table file day,y 31/12/24,1
+    ends 1 'rg-design file' --dates
+    gives 'rg-design --dates dmy file | tail -1' 20088,1,1
+    assert_equal "$(days 31/12/99)" 10956
+}
+
+@test "a later file may not give numbers for dates" {
+    table first day,y 2024-12-31,1
+    table second day,y 20241231,2
+    ends 1 'rg-design first second' 'second:2' 'not a date'
+}
+
+@test "a model keeps the order that its column settled, unless the new values tell another" {
+    table file day,y 01/02/2024,0 03/02/2024,4 13/02/2024,24
+    rg-design file | rg-linfit >model
+    assert_equal "$(key model dates)" dmy
+    table new day 05/02/2024
+    rg-predict model new >predicted
+    near "$(cell predicted 05/02/2024 'pred(y)')" 8 1e-8
+    table new day 02/05/2024 02/13/2024
+    rg-predict model new >predicted
+    near "$(cell predicted 02/05/2024 'pred(y)')" 8 1e-8
+}
+
+@test "a design of ISO dates needs no recipe" {
+    table file day,y 2024-12-31,1
+    gives 'rg-design file' day,bias,y 20088,1,1
+}
+
+@test "a live stream may send its first date after a pause" {
+    table file day,y 2024-02-01,0 2024-02-03,4 2024-02-13,24
+    rg-design file | rg-linfit >model
+    { echo id,day && sleep 0.5 && echo a,2024-02-05; } | rg-predict model >predicted
+    near "$(cell predicted a 'pred(y)')" 8 1e-8
+}
+
+@test "a time alone is a label, and a fraction of a day in arithmetic" {
+    table file time,y 18:00,1 06.00.00,2
+    gives 'rg-design -x "time,24*time,hour(time)" file | sed 1d' 18:00,18,18,1,1 06.00.00,6,6,1,2
+}
+
+@test "versions and seasons stay labels" {
+    table file version,season,y 1.2.10,2011-12,1 1.3.11,2012-13,2
+    gives 'rg-design -x version,season file | head -1' 'cat(version),cat(season),bias,y'
+}
+
+@test "timestamps go into a design exactly, and as date(1) reads them" {
+    seq -f @%.0f -1000000000 2147483 5440302517 >seconds
+    { echo t,y && date -u -f seconds +%Y-%m-%dT%H:%M:%SZ,%s; } >file
+    rg-design file >design
+    gives "rg-design --where 't-y/86400=0' -x t design | wc -l" 3001
+}
+
+@test "reading ahead leaves bad rows and quoted line breaks for the run" {
+    { echo day,note,y && seq 30000 | sed 's|.*|01/02/2024,"a\nb",&|' && echo torn && echo 13/02/2024,c,0; } >file
+    ends 1 'rg-design -x day file >design' file:60002 '1 field'
+    gives 'rg-design -x day --bad-rows skip file | sed -n "2p;\$="' 19754,1,1 30002
+}
