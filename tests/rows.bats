@@ -238,3 +238,19 @@ load helpers
     (echo x,y && seq 50 | sed 's/.*/&,&/') | rg-design | rg-linfit >model
     ends 0 '(echo x && seq 2000) | rg-predict --trust=range model >/dev/null'
 }
+
+@test "two lines of names that fit no column count are refused too" {
+    table file '#       decimal   monthly mean' '#       date      ppm' '1958 3 1958.2 315.7 1' '1958 4 1958.3 317.4 2'
+    ends 1 'rg-design file' file:2 --names
+    gives 'rg-design --names a,b,c,d,e -x c -y d file' c,bias,d 1958.2,1,315.7 1958.3,1,317.4
+}
+
+@test "units that blanks leave unplaced are given to no column" {
+    table file 'n  x   y' '   ft  m' '1  2   3' '2  4   7'
+    gives 'rg-design file' n,x,bias,y 1,2,1,3 2,4,1,7
+}
+
+@test "a sum of small whole numbers is refused" {
+    table file x,y 1,2 2,4 3,6 4,8 10,20
+    ends 1 'rg-design file' file:6
+}

@@ -252,8 +252,11 @@ bool heading_find(Heading *heading, const Sample *sample, const TableOptions *op
     if (heading->header == NO_RECORD)
         return true;
     heading->row_names = has_row_names(sample, heading->header, separator);
-    if (is_units_row(sample, heading->data))
+    if (is_units_row(sample, heading->data)) {
         heading->units = heading->data++;
+        bool is_short = sample->records[heading->units].width < sample->width;
+        heading->units_are_placed = !is_short || (separator != ' ' && !heading->row_names);
+    }
     return true;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     size_t titles;        // how many records stand above the table
     size_t header, units; // or NO_RECORD
     size_t data;
-    bool row_names; // the rows have a first field that the header lacks, as R writes them
+    bool units_are_placed; // each stands in its column's field; blanks show no empty fields
+    bool row_names;        // the rows have a first field that the header lacks, as R writes them
 } Heading;
 
 // On failure, `heading->titles` is the record at fault.

@@ -190,15 +190,22 @@ static void merge_least(NullWatch *total, const NullWatch *watch, const Block *b
         place_suspect(&total->least, block);
 }
 
+// Finding a line takes a count of all above it, and a mark among ordinary values needs none.
+static void place_mark(NullSuspect *mark, Extent ordinary, const Block *block)
+{
+    if (mark->value < ordinary.least || mark->value > ordinary.most)
+        place_suspect(mark, block);
+}
+
 void null_watch_merge(NullWatch *total, const NullWatch *watch, const Block *block)
 {
     total->rows += watch->rows;
     extent_unite(&total->ordinary, watch->ordinary);
     total->second_mark = fmin(total->second_mark, watch->second_mark);
     if (keep_lowest_mark(total, watch->low_mark))
-        place_suspect(&total->low_mark, block);
+        place_mark(&total->low_mark, total->ordinary, block);
     if (keep_outermost(&total->high_mark, watch->high_mark, 1))
-        place_suspect(&total->high_mark, block);
+        place_mark(&total->high_mark, total->ordinary, block);
     merge_least(total, watch, block);
 }
 
@@ -227,13 +234,13 @@ static bool refuse_null(const NullSuspect *null, Text column_name, Error *error)
                 plural(null->count), value.string);
 }
 
-static bool judge_marks(const NullWatch *total, Text column_name, Error *error)
+static const NullSuspect *far_mark(const NullWatch *watch)
 {
-    if (mark_stands_far(&total->low_mark, real_values(total)))
-        return refuse_null(&total->low_mark, column_name, error);
-    if (mark_stands_far(&total->high_mark, real_values(total)))
-        return refuse_null(&total->high_mark, column_name, error);
-    return true;
+    if (mark_stands_far(&watch->low_mark, real_values(watch)))
+        return &watch->low_mark;
+    if (mark_stands_far(&watch->high_mark, real_values(watch)))
+        return &watch->high_mark;
+    return NULL;
 }
 
 static bool least_is_null(const NullWatch *total)
@@ -256,8 +263,9 @@ static bool ends_in_two_marks(const NullWatch *total)
 
 bool null_watch_judge(const NullWatch *total, Text column_name, Error *error)
 {
-    if (!judge_marks(total, column_name, error))
-        return false;
+    const NullSuspect *mark = far_mark(total);
+    if (mark)
+        return refuse_null(mark, column_name, error);
     if (ends_in_two_marks(total))
         return refuse_null(&total->low_mark, column_name, error);
     return !least_is_null(total) || refuse_null(&total->least, column_name, error);
@@ -299,15 +307,12 @@ bool null_watch_judge_so_far(const NullWatch *total, const NullWatch *watch, con
         running.rows++;
         if (running.rows < first_judged || (running.rows > first_judged && !is_mark))
             continue;
-        // Finding a line takes a count of all above it, so only a refusal pays for that.
-        if (!mark_stands_far(&running.low_mark, real_values(&running)) &&
-            !mark_stands_far(&running.high_mark, real_values(&running)))
+        if (!far_mark(&running))
             continue;
-        if (!running.low_mark.file)
-            place_suspect(&running.low_mark, block);
-        if (!running.high_mark.file)
-            place_suspect(&running.high_mark, block);
-        return judge_marks(&running, own->name, error);
+        NullSuspect mark = *far_mark(&running);
+        if (!mark.file)
+            place_suspect(&mark, block);
+        return refuse_null(&mark, own->name, error);
     }
     return true;
 }

@@ -88,7 +88,8 @@ static void note_what_is_skipped(const Sniffer *sniffer)
 
 static bool refuse_stacked_header(const Sniffer *sniffer, Error *error)
 {
-    if (sniffer->options->header)
+    const TableOptions *options = sniffer->options;
+    if (options->header || options->no_header || options->names)
         return true;
     size_t last =
         last_stacked_line(&sniffer->sample, &sniffer->heading, sniffer->dialect->separator);

@@ -88,6 +88,8 @@ static bool is_plain_word(Text cell)
 {
     enum { LONGEST_SYMBOL = 4 }; // mmHg, kcal
     static const char *const measures = "count|number|ratio|index|score|tonne|dollar|litre|liter";
+    if (is_any_of(cell, "date|time|mean|avg|max|sum|low|high|rate|size|temp"))
+        return true;
     if (cell.length <= LONGEST_SYMBOL || unit_is_known(cell) || !unit_is_stated(cell) ||
         tolower((unsigned char)cell.bytes[cell.length - 1]) == 's' || is_any_of(cell, measures))
         return false;
@@ -113,10 +115,22 @@ static bool is_names_not_units(const Sample *sample, size_t record)
     return 2 * plain_words > cells;
 }
 
+// Neither need have as many words as there are columns, and so neither is taken for the header.
+static bool has_two_laid_out_comments(const Sample *sample, size_t data)
+{
+    if (data < 2)
+        return false;
+    for (size_t record = data - 2; record < data; record++)
+        if (!sample->records[record].comment || !may_hold_names(sample, record) ||
+            !is_laid_out(line_of_record(sample, record)))
+            return false;
+    return true;
+}
+
 size_t last_stacked_line(const Sample *sample, const Heading *heading, char separator)
 {
     if (heading->header == NO_RECORD)
-        return NO_RECORD;
+        return has_two_laid_out_comments(sample, heading->data) ? heading->data - 1 : NO_RECORD;
     bool stacked = continues_the_line_above(sample, heading->header, separator);
     size_t last = heading->header;
     if (heading->units != NO_RECORD) {

@@ -8,9 +8,9 @@ enum { LONGEST_GROUP = 64 };
 // However coarse the figures, 98 is not the sum of rows that make 100.
 static const double most_rounding = 0.01;
 
-// The odds of an accident that we accept. They are overstated some tenfold, because a row that
-// outgrows four others together is itself rare.
-static const double most_chance = 0.01;
+// The odds of an accident that we accept for a file. The estimates below are rough, so it was set
+// by trial, on random tables of counts, of skewed values and of columns in proportion.
+static const double most_chance = 0.001;
 
 // The rows from `first` up to `last`, which may be their total.
 typedef struct {
@@ -46,7 +46,7 @@ bool is_rounded_sum(double total, double sum, size_t count)
 
 bool is_telling_total(double total)
 {
-    return last_place(total) <= most_chance * fabs(total);
+    return last_place(total) <= most_rounding * fabs(total);
 }
 
 static double value_at(const Group *group, size_t row, size_t column)
@@ -59,6 +59,7 @@ typedef struct {
     bool adds_up;
     bool is_evidence; // four rows or more have a part in it, and it is larger than each
     double width;     // of the interval in which a value would have passed for the sum
+    double height;    // the total over the largest of its rows
 } ColumnMatch;
 
 static ColumnMatch match_column(const Group *group, size_t column)
@@ -83,7 +84,8 @@ static ColumnMatch match_column(const Group *group, size_t column)
     allowed = fmax(allowed, fmin(last_place(total) / 2, most_rounding * fabs(total)));
     return (ColumnMatch){.adds_up = miss <= allowed,
                          .is_evidence = parts >= FEWEST_SUMMED && fabs(total) > largest,
-                         .width = place + 2 * miss};
+                         .width = place + 2 * miss,
+                         .height = fabs(total) / largest};
 }
 
 // How far a column strays from being a multiple of another. One that is adds up when that does.
@@ -98,6 +100,13 @@ static double spread_about(const Group *group, size_t column, size_t lead)
     return sqrt(squares);
 }
 
+// That an ordinary row would hit the sum. It must first outgrow the rows, and the odds of that fall
+// about as the square of its height even in a heavy tail.
+static double chance_of(ColumnMatch match, double total)
+{
+    return match.width / fabs(total) / (match.height * match.height);
+}
+
 static bool is_total(const Group *group)
 {
     ColumnMatch matches[MOST_SUMMED_COLUMNS];
@@ -110,7 +119,7 @@ static bool is_total(const Group *group)
         if (!matches[column].is_evidence)
             continue;
         witnesses++;
-        double own = matches[column].width / fabs(value_at(group, group->last, column));
+        double own = chance_of(matches[column], value_at(group, group->last, column));
         if (own < chance) {
             chance = own;
             lead = column;
@@ -118,15 +127,17 @@ static bool is_total(const Group *group)
     }
     if (!witnesses)
         return false;
-    // Only the first few rows could match the sum from the top by accident, but any row a group's.
-    if (group->first == 0)
-        return witnesses > 1 || chance <= most_chance;
     double second_chance = 1;
     for (size_t column = 0; column < group->columns; column++)
         if (column != lead && matches[column].is_evidence)
             second_chance =
                 fmin(second_chance, matches[column].width / spread_about(group, column, lead));
-    return chance * second_chance * (double)group->last <= most_chance;
+    chance *= second_chance;
+    // Any row could match a group by accident, but only the first few the sum from the top.
+    if (group->first > 0)
+        return chance * (double)group->last <= most_chance;
+    bool is_plain_to_see = witnesses > 1 && matches[lead].height > 2;
+    return is_plain_to_see || chance <= most_chance;
 }
 
 static bool is_near(double total, double sum)
@@ -155,6 +166,8 @@ static size_t search_by_column(Group group, size_t column, const SummedRow *sum_
         if (fabs(value) >= fabs(total))
             break;
         sum += value;
+        if (fabs(sum) > 2 * fabs(total))
+            break; // it will hardly come back, and in a rising column this spares the whole search
         if (count >= FEWEST_SUMMED && is_near(total, sum) && is_total(&group))
             return count;
     }
