@@ -67,7 +67,7 @@ static void find_unit(Column *column, const Sample *sample, const Heading *headi
         column->unit = text_copy(unit);
         return;
     }
-    if (heading->units == NO_RECORD || sample_kind(sample, heading->units, field) != CELL_WORD)
+    if (!heading->units_are_placed || sample_kind(sample, heading->units, field) != CELL_WORD)
         return;
     // What stands above text or dates describes them, and is no unit.
     if (!column->name.length || holds_words(sample, heading->data, field))
