@@ -93,3 +93,13 @@ uneven_groups() {
         wait
     done
 }
+
+@test "a window finds the wells of later files after another term has learnt" {
+    table one x,WELL,y 1,a,1 2,a,2
+    table two x,y,WELL 3,3,a 4,4,a
+    table other x,y,WELL 5,3,b 5,4,b
+    table nameless x,y 3,3 4,4
+    ends 0 'rg-design -y y -x "impute(x),lag(x,1)" one two >design'
+    ends 1 'rg-design -y y -x "impute(x),lag(x,1)" one other' other:2 'another well'
+    ends 1 'rg-design -y y -x "impute(x),lag(x,1)" one nameless' 'nameless: no column is named WELL'
+}

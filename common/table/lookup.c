@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "header/vocabulary.h"
+#include "table/match.h"
 #include "unit/mnemonics.h"
 
 Text lookup_key(const Column *column)
@@ -102,10 +103,12 @@ size_t table_column_like(const Table *table, Text name)
 bool table_use(Table *table, size_t column, Error *error)
 {
     Text name = lookup_key(&table->columns[column]);
+    bool was_used = table->used[column];
     table->used[column] = true;
     table_column_type(table, column);
-    return !table->name_uses[names_find(&table->names, name)].twice ||
-           fail_on_twin(table->name, name, error);
+    if (table->name_uses[names_find(&table->names, name)].twice)
+        return fail_on_twin(table->name, name, error);
+    return was_used || match_late_column(table, column, error);
 }
 
 bool table_find(Table *table, Text name, size_t *column, Error *error)

@@ -102,6 +102,15 @@ void count_respelt_columns(TableFile *file)
             file->respelt_columns++;
 }
 
+static bool read_like_first_file(Table *table, size_t column, TableFile *file, Error *error)
+{
+    file->marks_of[column] = file->dialect.columns[file->field_of[column]].marks;
+    if (!table->used[column])
+        return true;
+    settle_later_column(table, column, file);
+    return find_conversions(table, column, file, error);
+}
+
 bool match_file(Table *table, TableFile *file, Error *error)
 {
     file->field_of = NEW(size_t, table->width);
@@ -111,14 +120,34 @@ bool match_file(Table *table, TableFile *file, Error *error)
         return false;
     file->marks_of = NEW(const MissingMarks *, table->width);
     for (size_t column = 0; column < table->width; column++)
-        file->marks_of[column] = file->dialect.columns[file->field_of[column]].marks;
-    for (size_t column = 0; column < table->width; column++) {
-        if (!table->used[column])
-            continue;
-        settle_later_column(table, column, file);
-        if (!find_conversions(table, column, file, error))
+        if (!read_like_first_file(table, column, file, error))
             return false;
-    }
     count_respelt_columns(file);
+    return true;
+}
+
+static bool match_one_column(const Table *table, size_t column, TableFile *file, Error *error)
+{
+    if (has_same_columns(table, &file->dialect))
+        return true;
+    Names names = {0};
+    NameUse *uses;
+    lookup_index(&names, &uses, &file->dialect);
+    bool ok = match_column(table, column, file, &names, uses, error);
+    names_free(&names);
+    free(uses);
+    return ok;
+}
+
+bool match_late_column(Table *table, size_t column, Error *error)
+{
+    for (size_t i = 1; i < table->file_count; i++)
+        if (!match_one_column(table, column, table->files[i], error))
+            return false;
+    for (size_t i = 1; i < table->file_count; i++) {
+        if (!read_like_first_file(table, column, table->files[i], error))
+            return false;
+        count_respelt_columns(table->files[i]);
+    }
     return true;
 }

@@ -7,3 +7,6 @@
 bool match_file(Table *table, TableFile *file, Error *error);
 
 void count_respelt_columns(TableFile *file);
+
+// For a column that is first used after a rehearsal, which has opened the later files without it.
+bool match_late_column(Table *table, size_t column, Error *error);

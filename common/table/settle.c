@@ -129,8 +129,9 @@ void settle_later_column(Table *table, size_t column, TableFile *file)
     own->date_order = order_so_far(table, column);
     if (own->date_order == ORDER_UNKNOWN && own->is_unsettled) {
         size_t budget = MOST_READ_AHEAD;
-        read_ahead(&file->dialect, file->field_of[column], &table->source, &table->options,
-                   &budget);
+        if (!table->recording.is_complete)
+            read_ahead(&file->dialect, file->field_of[column], &table->source, &table->options,
+                       &budget);
         take_recorded_order(own, &table->options);
     }
 }

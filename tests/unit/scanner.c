@@ -74,11 +74,16 @@ int main(void)
 {
     Random random = {2};
     size_t field_of[] = {0, 1, 2, 3, 4, 5}, rows = 0, verbatim = 0;
+    const MissingMarks no_marks = {0};
+    Column columns[COUNT_OF(field_of)];
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        columns[i] = (Column){.style = &plain_style, .marks = &no_marks};
     for (int round = 0; round < 40000; round++) {
         TableOptions options = {.bad_rows = round % 2 ? BAD_ROWS_SKIP : BAD_ROWS_FAIL};
         size_t width = 1 + below(&random, COUNT_OF(field_of));
         TableFile file = {{.separator = ",;\t| "[below(&random, 5)],
                            .point = '.',
+                           .columns = columns,
                            .width = width,
                            .widest = width},
                           &options,
