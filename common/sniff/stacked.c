@@ -42,7 +42,7 @@ static bool is_laid_out(Text line)
         if (words.bytes[i] == '\t' || is_blank(words.bytes[i + 1]))
             wide_gaps++;
     }
-    return 2 * wide_gaps > gaps;
+    return wide_gaps && 2 * wide_gaps >= gaps;
 }
 
 static bool repeats_a_name(const Sample *sample, size_t record)
