@@ -1,6 +1,6 @@
 // Each wanted rank is hunted down between two bounds. A pass counts the values in equal bins
 // between them, and the bounds close in on the rank's bin; once that holds few enough, a last pass
-// collects it. Bins are equal in the doubles' bits, so four passes tell any two values apart.
+// collects it. Bins are equal in the values' keys, so five passes tell any two values apart.
 #include "base/quantiles.h"
 
 #include <math.h>
@@ -10,41 +10,9 @@
 #include "base/random.h"
 
 enum {
-    BINS = 1 << 16,
+    BINS = 1 << 13,       // their counts stay near the first-level cache
     FEW_ENOUGH = 1 << 17, // values: a megabyte
 };
-
-size_t keep_present(double *values, size_t count)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        values[kept] = values[i];
-        kept += isnan(values[i]) ? 0 : 1;
-    }
-    return kept;
-}
-
-bool value_set_add(ValueSet *set, Spool *spool, const double *values, size_t count, Error *error)
-{
-    if (!count)
-        return true;
-    double least = set->count ? set->least : values[0], most = set->count ? set->most : values[0];
-    for (size_t i = 0; i < count; i++) {
-        least = values[i] < least ? values[i] : least;
-        most = values[i] > most ? values[i] : most;
-    }
-    set->least = least;
-    set->most = most;
-    set->count += count;
-    APPEND(set->chunks, set->chunk_count, spool->count);
-    return spool_add(spool, values, count * sizeof *values, error);
-}
-
-void value_set_free(ValueSet *set)
-{
-    free(set->chunks);
-    *set = (ValueSet){0};
-}
 
 // Hoare's selection. Afterwards no earlier value is greater than that at `rank`, and no later less.
 static double select_rank(double *values, size_t count, size_t rank)
@@ -103,24 +71,6 @@ double quantile_in_place(double *values, size_t count, double share)
                        ranks.fraction);
 }
 
-// Rises with the value.
-static uint64_t key_of(double value)
-{
-    const uint64_t sign = 1ULL << 63;
-    uint64_t bits;
-    memcpy(&bits, &(double){value + 0.0}, sizeof bits);
-    return bits & sign ? ~bits : bits | sign;
-}
-
-static double value_of(uint64_t key)
-{
-    const uint64_t sign = 1ULL << 63;
-    uint64_t bits = key & sign ? key & ~sign : ~key;
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 // The values whose keys lie from `low` to `high`, and the wanted ranks among them.
 typedef struct {
     uint64_t low, high;
@@ -131,21 +81,10 @@ typedef struct {
 } Bracket;
 
 typedef struct {
-    const ValueSet *set;
-    const Spool *spool;
+    ValueReader reader;
     const size_t *ranks; // rising
     double *found;       // for each
-    Buffer loaded;
-    Error *error;
 } Hunt;
-
-// NULL on failure.
-static const double *chunk_of(Hunt *hunt, size_t number, size_t *count)
-{
-    size_t chunk = hunt->set->chunks[number];
-    *count = hunt->spool->chunks[chunk].size / sizeof(double);
-    return spool_get(hunt->spool, chunk, &hunt->loaded, hunt->error);
-}
 
 // How a bracket is divided. A value's bin is (key - low) >> shift.
 typedef struct {
@@ -161,20 +100,18 @@ static Bins bins_of(const Bracket *bracket, size_t count)
     return bins;
 }
 
-static bool count_bins(Hunt *hunt, Bins bins, size_t *counts)
+static bool count_bins(ValueReader *reader, Bins bins, size_t *counts)
 {
-    for (size_t number = 0; number < hunt->set->chunk_count; number++) {
-        size_t count;
-        const double *values = chunk_of(hunt, number, &count);
-        if (!values)
-            return false;
+    value_reader_rewind(reader);
+    while (value_reader_next_keys(reader)) {
+        const size_t count = reader->count;
         for (size_t i = 0; i < count; i++) {
-            uint64_t above_low = key_of(values[i]) - bins.low;
+            uint64_t above_low = reader->keys[i] - bins.low;
             if (above_low <= bins.span)
                 counts[above_low >> bins.shift]++;
         }
     }
-    return true;
+    return !reader->failed;
 }
 
 // Makes a bracket of each bin that holds a wanted rank, and returns how many there are.
@@ -202,22 +139,20 @@ static size_t bracket_bins(const Hunt *hunt, const Bracket *whole, Bins bins, co
 
 // In one pass, for all the parts that have room for their values. `part_of` gives each bin's,
 // from 1.
-static bool collect(Hunt *hunt, Bins bins, const uint8_t *part_of, Bracket *parts)
+static bool collect(ValueReader *reader, Bins bins, const uint8_t *part_of, Bracket *parts)
 {
-    for (size_t number = 0; number < hunt->set->chunk_count; number++) {
-        size_t count;
-        const double *values = chunk_of(hunt, number, &count);
-        if (!values)
-            return false;
+    value_reader_rewind(reader);
+    while (value_reader_next_keys(reader)) {
+        const size_t count = reader->count;
         for (size_t i = 0; i < count; i++) {
-            uint64_t above_low = key_of(values[i]) - bins.low;
+            uint64_t above_low = reader->keys[i] - bins.low;
             if (above_low > bins.span || !part_of[above_low >> bins.shift])
                 continue;
             Bracket *part = &parts[part_of[above_low >> bins.shift] - 1];
-            part->collected[part->filled++] = values[i];
+            part->collected[part->filled++] = value_set_value_of(reader->set, reader->keys[i]);
         }
     }
-    return true;
+    return !reader->failed;
 }
 
 static bool hunt_within(Hunt *hunt, const Bracket *whole);
@@ -235,7 +170,7 @@ static bool hunt_within(Hunt *hunt, const Bracket *whole)
 {
     if (whole->low == whole->high) {
         for (size_t i = whole->first; i < whole->end; i++)
-            hunt->found[i] = value_of(whole->low);
+            hunt->found[i] = value_set_value_of(hunt->reader.set, whole->low);
         return true;
     }
     size_t bin_count = smaller(BINS, larger(whole->count, 2));
@@ -243,7 +178,7 @@ static bool hunt_within(Hunt *hunt, const Bracket *whole)
     size_t *counts = NEW(size_t, bin_count);
     uint8_t *part_of = NEW(uint8_t, bin_count);
     Bracket *parts = NEW(Bracket, whole->end - whole->first);
-    bool ok = count_bins(hunt, bins, counts);
+    bool ok = count_bins(&hunt->reader, bins, counts);
     size_t part_count = ok ? bracket_bins(hunt, whole, bins, counts, parts) : 0;
     bool any_collected = false;
     for (size_t i = 0; i < smaller(part_count, UINT8_MAX); i++) {
@@ -253,7 +188,7 @@ static bool hunt_within(Hunt *hunt, const Bracket *whole)
         part_of[(parts[i].low - bins.low) >> bins.shift] = (uint8_t)(i + 1);
         any_collected = true;
     }
-    ok = ok && (!any_collected || collect(hunt, bins, part_of, parts));
+    ok = ok && (!any_collected || collect(&hunt->reader, bins, part_of, parts));
     for (size_t i = 0; i < part_count; i++) {
         ok = ok && finish_part(hunt, &parts[i]);
         free(parts[i].collected);
@@ -289,8 +224,12 @@ bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *
         ranks[2 * i + 1] = ranks_for(set->count, shares[i]).upper;
     }
     qsort(ranks, 2 * count, sizeof *ranks, compare_ranks);
-    Hunt hunt = {set, spool, ranks, NEW(double, 2 * count), .error = error};
-    Bracket all = {key_of(set->least), key_of(set->most), 0, set->count, 0, 2 * count};
+    Hunt hunt = {.ranks = ranks, .found = NEW(double, 2 * count)};
+    value_reader_init(&hunt.reader, set, spool, error);
+    Bracket all = {.low = value_set_key_of(set, set->least),
+                   .high = value_set_key_of(set, set->most),
+                   .count = set->count,
+                   .end = 2 * count};
     bool ok = hunt_within(&hunt, &all);
     for (size_t i = 0; i < count; i++) {
         RankPair pair = ranks_for(set->count, shares[i]);
@@ -299,6 +238,6 @@ bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *
     }
     free(ranks);
     free(hunt.found);
-    buffer_free(&hunt.loaded);
+    value_reader_free(&hunt.reader);
     return ok;
 }

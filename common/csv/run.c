@@ -144,12 +144,24 @@ static void start_watches(Run *run)
             run->merging.watch_states[i] = memory_zeroed(1, watches.items[i]->state_size);
 }
 
+static bool is_excused(Run *run, size_t watch, const Error *refusal)
+{
+    const BlockJob *job = run->job;
+    if (!job->excuse ||
+        !job->excuse(job->context, run->input->watches.items[watch]->guard, refusal))
+        return false;
+    free(run->merging.watch_states[watch]);
+    run->merging.watch_states[watch] = NULL;
+    return true;
+}
+
 static bool show_to_watches(Run *run, const Block *block, Error *error)
 {
     RowWatches watches = run->input->watches;
     for (size_t i = 0; i < watches.count; i++) {
         void *state = run->merging.watch_states[i];
-        if (state && !watches.items[i]->see_block(state, block, error))
+        if (state && !watches.items[i]->see_block(state, block, error) &&
+            !is_excused(run, i, error))
             return false;
     }
     return true;
@@ -172,7 +184,8 @@ static bool finish_file(Run *run, Error *error)
     RowWatches watches = run->input->watches;
     for (size_t i = 0; i < watches.count; i++) {
         void *state = run->merging.watch_states[i];
-        if (state && watches.items[i]->end_file && !watches.items[i]->end_file(state, error))
+        if (state && watches.items[i]->end_file && !watches.items[i]->end_file(state, error) &&
+            !is_excused(run, i, error))
             return false;
     }
     return true;

@@ -14,6 +14,9 @@ typedef struct {
     void (*work)(void *context, void *state, Block *block);                // in parallel
     bool (*merge)(void *context, void *state, Block *block, Error *error); // in input order
     void (*release)(void *state);
+
+    // If it is set and says true, a watch's refusal ends only that watch. Called as merge is.
+    bool (*excuse)(void *context, Guard guard, const Error *refusal);
 } BlockJob;
 
 // A judgement on rows, made whatever the job is. It has one state for the run, which starts

@@ -65,3 +65,13 @@ DateParts date_parts(double days)
     parts.yearday = (int)(count - EPOCH - day_number(parts.year, 1, 1) + 1);
     return parts;
 }
+
+void buffer_put_date(Buffer *out, double days, bool with_time)
+{
+    double seconds = round(days * SECONDS_A_DAY), day = floor(seconds / SECONDS_A_DAY);
+    DateParts parts = date_parts(day);
+    buffer_printf(out, "%04d-%02d-%02d", parts.year, parts.month, parts.day);
+    int second = (int)(seconds - day * SECONDS_A_DAY);
+    if (with_time)
+        buffer_printf(out, "T%02d:%02d:%02d", second / 3600, second / 60 % 60, second % 60);
+}

@@ -45,3 +45,6 @@ DateOrder date_order_shown(Text text);
 
 // Reads the whole of 18:05[:30[.5]], 6:05 PM or 18.05.30, as a fraction of a day.
 bool time_of_day_read(Text text, double *days);
+
+// Writes 2024-01-31, or with the time 2024-01-31T18:30:00, of a date that is in range.
+void buffer_put_date(Buffer *out, double days, bool with_time);

@@ -1,0 +1,176 @@
+#include "remarks.h"
+
+#include "number/number.h"
+#include "sniff/nulls.h"
+
+enum {
+    // A value that is no customary null may stand apart once or twice as a true outlier.
+    FEWEST_REPEATS = 3,
+    // Among fewer different values, one that stands apart is likelier a code, as in -1, 0, 1.
+    FEWEST_MEASUREMENTS = 5,
+    // Among fewer values, a true category may well have no level twice.
+    FEWEST_IDENTIFIERS = 20,
+    // Short of 100, since names and keys have a few duplicates.
+    IDENTIFIER_PERCENT_DISTINCT = 90,
+};
+
+static Buffer *next_remark(Buffer *out)
+{
+    if (out->length)
+        buffer_puts(out, "; ");
+    return out;
+}
+
+bool has_unordered_dates(const Summary *summary)
+{
+    const Column *column = summary->column;
+    return column->type == COLUMN_DATE && column->date_order == ORDER_UNKNOWN &&
+           summary->words.kinds[WORD_DATE].count;
+}
+
+static bool is_likely_null(const Figures *numbers, Extreme end, Extent others)
+{
+    if (numbers->distinct == 1)
+        others = EMPTY_EXTENT;
+    if (is_customary_null(end.value)) {
+        // Merged files bring two marks, such as -999 and -999.9, and each would hide the other.
+        bool has_twin = end.value < end.next && end.next <= -999 && is_customary_null(end.next);
+        return has_twin || null_stands_far(end.value, others);
+    }
+    if (numbers->distinct < FEWEST_MEASUREMENTS || end.value > end.next || end.value >= 0)
+        return false;
+    if (end.value == -1)
+        return end.next >= 0 && (end.count >= FEWEST_REPEATS || end.next > 0);
+    bool far_below = end.value < 2 * end.next &&
+                     (end.value <= -99 || end.next - end.value > others.most - others.least);
+    return end.count >= FEWEST_REPEATS && far_below;
+}
+
+static bool remark_on_null(Buffer *out, const Figures *numbers, Extreme end, Extent others)
+{
+    if (!is_likely_null(numbers, end, others))
+        return false;
+    buffer_printf(next_remark(out), "likely null: %s in %zu row%s", SHOWN_NUMBER(end.value),
+                  end.count, plural(end.count));
+    return true;
+}
+
+static void remark_on_extremes(Buffer *out, const Summary *summary)
+{
+    const Figures *numbers = &summary->numbers;
+    Extreme least = numbers->least, most = numbers->most;
+    bool has_null = false;
+    if (summary->column->type == COLUMN_NUMBER) {
+        // A mark at the other end is not among the values that this one must stand far from.
+        bool many = numbers->distinct > 2;
+        double top = many && is_customary_null(most.value) ? most.next : most.value;
+        double bottom = many && is_customary_null(least.value) ? least.next : least.value;
+        has_null = remark_on_null(out, numbers, least, (Extent){least.next, top});
+        if (numbers->distinct > 1 &&
+            remark_on_null(out, numbers, most, (Extent){bottom, most.next}))
+            has_null = true;
+    }
+    if (summary->has_totals_row && summary->column->type == COLUMN_NUMBER)
+        buffer_puts(next_remark(out), "the table has a row of totals");
+    else if (!has_null && numbers->spike_share > 0.5)
+        buffer_printf(next_remark(out), "%zu spike%s with %.0f%% of the variance", numbers->spikes,
+                      plural(numbers->spikes), floor(100 * numbers->spike_share));
+}
+
+// As in: 3 stray words such as 'n.d.'
+static void remark_on_kind(Buffer *out, const WordTally *tally, const char *noun, const char *what,
+                           const char *option)
+{
+    if (!tally->count)
+        return;
+    buffer_printf(next_remark(out), "%zu %s%s%s%s '%s'", tally->count, noun, plural(tally->count),
+                  what, tally->distinct > 1 ? " such as" : ":", SHOWN_STRING(tally->example));
+    if (option)
+        buffer_printf(out, " (see %s)", option);
+}
+
+static void remark_on_strays(Buffer *out, const Summary *summary)
+{
+    const WordTally *kinds = summary->words.kinds;
+    remark_on_kind(out, &kinds[WORD_PLAIN], "stray word", "", NULL);
+    remark_on_kind(out, &kinds[WORD_LIMIT], "censored value", "", "--censored");
+    remark_on_kind(out, &kinds[WORD_WITH_UNIT], "value", " in another unit", NULL);
+    if (summary->column->type == COLUMN_DATE)
+        remark_on_kind(out, &kinds[WORD_NUMBER], "stray number", "", NULL);
+    else if (summary->column->cell_unit)
+        remark_on_kind(out, &kinds[WORD_NUMBER], "value", " without the unit", NULL);
+    else
+        remark_on_kind(out, &kinds[WORD_NUMBER], "value", " with a doubtful mark", "--decimal");
+    if (has_unordered_dates(summary))
+        buffer_puts(next_remark(out), "day or month may come first (see --dates)");
+    else if (summary->column->type == COLUMN_DATE)
+        remark_on_kind(out, &kinds[WORD_DATE], "date", " in the other order", NULL);
+    else
+        remark_on_kind(out, &kinds[WORD_DATE], "stray date", "", NULL);
+}
+
+void remark_on_values(Buffer *out, const Summary *summary)
+{
+    if (summary->column->type == COLUMN_TEXT)
+        return;
+    if (summary->numbers.count && !has_unordered_dates(summary))
+        remark_on_extremes(out, summary);
+    remark_on_strays(out, summary);
+    if (summary->doubtful)
+        buffer_printf(next_remark(out), "the point may mark thousands in %zu row%s (see --decimal)",
+                      summary->doubtful, plural(summary->doubtful));
+}
+
+// Whole numbers that are all different, and fill at least half of their range.
+static bool numbers_identify(const Figures *numbers)
+{
+    double range = numbers->most.value - numbers->least.value;
+    return numbers->whole && numbers->distinct == numbers->count &&
+           range < 2 * (double)numbers->count;
+}
+
+static bool is_identifier(const Summary *summary)
+{
+    const WordFigures *words = &summary->words;
+    if (summary->column->type == COLUMN_NUMBER)
+        return summary->numbers.count >= FEWEST_IDENTIFIERS && numbers_identify(&summary->numbers);
+    return summary->column->type == COLUMN_TEXT && words->count >= FEWEST_IDENTIFIERS &&
+           100 * words->distinct >= IDENTIFIER_PERCENT_DISTINCT * words->count;
+}
+
+static void remark_on_labels(Buffer *out, const Summary *summary)
+{
+    const WordFigures *words = &summary->words;
+    const WordTally *kinds = words->kinds;
+    if (summary->doubtful)
+        buffer_printf(next_remark(out), "%s may be a label in %zu row%s (see --na)",
+                      summary->column->doubtful_mark ? summary->column->doubtful_mark
+                                                     : "a missing mark",
+                      summary->doubtful, plural(summary->doubtful));
+    // Most of its different labels are figures, so it was meant to be numbers.
+    if (2 * (kinds[WORD_NUMBER].distinct + kinds[WORD_LIMIT].distinct +
+             kinds[WORD_WITH_UNIT].distinct) >
+        words->distinct) {
+        remark_on_kind(out, &kinds[WORD_NUMBER], "number", " among labels", NULL);
+        remark_on_kind(out, &kinds[WORD_LIMIT], "censored value", "", "--censored");
+        remark_on_kind(out, &kinds[WORD_WITH_UNIT], "value", " with a unit", NULL);
+    } else if (words->alike[0]) {
+        buffer_printf(next_remark(out), "labels look alike: '%s' and '%s'",
+                      SHOWN_STRING(words->alike[0]), SHOWN_STRING(words->alike[1]));
+    }
+}
+
+void remark_on_usefulness(Buffer *out, const Summary *summary)
+{
+    size_t present = summary->numbers.count + summary->words.count;
+    if (!present)
+        buffer_puts(next_remark(out), "empty");
+    else if (summary->missing > present)
+        buffer_puts(next_remark(out), "mostly missing");
+    if (present > 1 && summary->numbers.distinct + summary->words.distinct == 1)
+        buffer_puts(next_remark(out), "constant");
+    if (is_identifier(summary))
+        buffer_puts(next_remark(out), "identifier");
+    if (summary->column->type == COLUMN_TEXT)
+        remark_on_labels(out, summary);
+}

@@ -1,0 +1,19 @@
+// The figures of every series of a survey, worked out on every core.
+#pragma once
+
+#include "figures.h"
+#include "survey.h"
+
+typedef struct {
+    const Column *column;
+    size_t missing, doubtful;
+    Figures numbers;
+    WordFigures words;
+    bool has_totals_row; // the table has
+} Summary;
+
+typedef bool SummaryVisitor(void *context, size_t group, const Summary *summary, Error *error);
+
+// Visits each column but that of --by, group by group in the order given, one at a time.
+bool summarise(const Survey *survey, const size_t *group_order, SummaryVisitor *visit,
+               void *context, Error *error);
