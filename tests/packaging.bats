@@ -17,6 +17,9 @@ main_job() {
     make_ install DESTDIR="$PWD/stage" PREFIX=/opt/rg
     main_job "$PWD/stage/opt/rg/bin" stage/opt/rg/share/rg-tools/samples
     ls stage/opt/rg/share/{man/man5/rg-model.5,bash-completion/completions/rg-cv,zsh/site-functions/_rg-las}
+    for tool in rg-describe rg-join; do
+        ls stage/opt/rg/{bin/$tool,share/{man/man1/$tool.1,bash-completion/completions/$tool}}
+    done
     make_ uninstall DESTDIR="$PWD/stage" PREFIX=/opt/rg
     assert_equal "$(find stage -type f)" ''
 }

@@ -3,7 +3,7 @@
 
 load helpers
 
-tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict rg-split rg-summary)
+tools=(rg-cv rg-describe rg-design rg-join rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict rg-split rg-summary)
 
 @test "each tool has help with an example, a version, and wrong usage" {
     for tool in "${tools[@]}"; do
@@ -48,8 +48,10 @@ tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict 
 
 @test "a full disk is a failure for every kind of output" {
     rg-design logs.csv | rg-logfit >model
+    table tops DEPTH,zone 0,upper
     for command in 'rg-design logs.csv' 'rg-design logs.csv | rg-linfit' 'rg-predict model logs.csv' 'rg-summary model' \
-        'rg-predict model logs.csv | rg-metrics' 'rg-las las/A-1.las' 'rg-split --part test logs.csv' 'rg-cv --help'; do
+        'rg-predict model logs.csv | rg-metrics' 'rg-las las/A-1.las' 'rg-split --part test logs.csv' 'rg-cv --help' \
+        'rg-describe logs.csv' 'rg-describe --correlations logs.csv' 'rg-join --on DEPTH tops wells.csv'; do
         ends 1 "$command >/dev/full" 'No space left'
     done
 }
@@ -63,7 +65,7 @@ tools=(rg-cv rg-design rg-las rg-linfit rg-logfit rg-metrics rg-plot rg-predict 
 @test "a late bad row fails every later tool, without pipefail" {
     (many 30000 && echo g1,oops,1,1,1) >bad
     rg-design logs.csv | rg-logfit >model
-    for next in rg-linfit rg-logfit 'rg-cv linfit' 'rg-split --part test' 'rg-metrics --truth y --pred a'; do
+    for next in rg-linfit rg-logfit 'rg-cv linfit' 'rg-split --part test' 'rg-metrics --truth y --pred a' rg-describe; do
         ends 1 "set +o pipefail; rg-design bad | $next" 'bad:30002: column a: "oops"' 'because rg-design failed'
         assert_output "#rg-failed: ${next%% *}"
     done

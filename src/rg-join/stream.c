@@ -1,0 +1,217 @@
+#include "stream.h"
+
+#include "base/memory.h"
+#include "term/levels.h"
+
+// Threads read the first part, and only the merging one touches the rest.
+typedef struct {
+    const Side *side;
+    const Other *other;
+    MatchRule rule;
+    Output *output;
+
+    size_t matched, keyless, groupless; // rows
+    char *absent_group;                 // the first that the other table lacks
+} Join;
+
+typedef struct {
+    NumberColumn keys;
+    size_t capacity, hint;
+    LabelCache groups; // its codes are the other table's groups, or NO_LEVEL
+    Buffer out, scratch;
+    double *numbers;
+    NumberString *strings;
+
+    // Of the block.
+    size_t matched, keyless, groupless;
+    Text absent_group;
+} Worker;
+
+static int32_t group_of(const Join *join, Worker *worker, const Block *block, Text label)
+{
+    enum { MOST_REMEMBERED = 1 << 16 }; // or a stream of ever new labels would fill the memory
+    if (worker->groups.written.count > MOST_REMEMBERED) {
+        label_cache_free(&worker->groups);
+        worker->groups = (LabelCache){0};
+    }
+    int32_t number = label_cache_add(&worker->groups, label);
+    int32_t *code = &worker->groups.code[number];
+    if (*code == UNRESOLVED) {
+        const Other *other = join->other;
+        size_t group = names_find(
+            &other->groups, group_label(label, other->groups_are_codes, block, &worker->scratch));
+        *code = group == NOT_FOUND ? NO_LEVEL : (int32_t)group;
+    }
+    return *code;
+}
+
+static Match match_row(const Join *join, Worker *worker, const MatchRule *rule, const Block *block,
+                       size_t row)
+{
+    const Other *other = join->other;
+    const bool is_grouped = join->side->by != NOT_FOUND;
+    double key = worker->keys.values[row];
+    Text label = is_grouped ? block_label(block, row, join->side->by) : text_of("");
+    if (isnan(key) || (is_grouped && !label.length)) {
+        worker->keyless++;
+        return NO_MATCH;
+    }
+    int32_t group = is_grouped ? group_of(join, worker, block, label) : 0;
+    if (group == NO_LEVEL) {
+        if (!worker->groupless++)
+            worker->absent_group = label;
+        return NO_MATCH;
+    }
+    return match_key(rule, other->keys, other->group_starts[group], other->group_starts[group + 1],
+                     key, &worker->hint);
+}
+
+// Labels and dates have nothing between them, so they are those of the nearer row.
+static char *put_interpolated(char *out, const Other *other, Worker *worker, Match match)
+{
+    const double *lower = other_numbers(other, match.lower),
+                 *upper = other_numbers(other, match.lower + 1);
+    for (size_t i = 0; i < other->numeric_count; i++)
+        worker->numbers[i] = lower[i] + (upper[i] - lower[i]) * match.share;
+    number_write_all(worker->strings, worker->numbers, other->numeric_count);
+    size_t numeric = 0;
+    for (size_t i = 0; i < other->column_count; i++) {
+        if (numeric < other->numeric_count && other->numeric[numeric] == other->columns[i]) {
+            const NumberString *number = &worker->strings[numeric++];
+            out = put_bytes(out, (Text){number->string, number->length});
+            *out++ = ',';
+        } else {
+            out = put_bytes(out, other_cells(other, match.nearest, i, i + 1));
+        }
+    }
+    return out;
+}
+
+static char *put_match(char *out, const Other *other, Worker *worker, Match match)
+{
+    if (match.nearest == NOT_FOUND)
+        return (char *)memset(out, ',', other->column_count) + other->column_count;
+    worker->matched++;
+    if (match.share > 0)
+        return put_interpolated(out, other, worker, match);
+    return put_bytes(out, other_cells(other, match.nearest, 0, other->column_count));
+}
+
+static void make_room(Worker *worker, const Other *other, const Block *block)
+{
+    RESERVE(worker->keys.values, worker->capacity, block_padded_rows(block));
+    if (!worker->numbers) {
+        worker->numbers = NEW(double, round_up(other->numeric_count, ROW_GROUP));
+        worker->strings = NEW(NumberString, round_up(other->numeric_count, ROW_GROUP));
+    }
+    worker->out.length = worker->matched = worker->keyless = worker->groupless = 0;
+}
+
+static void join_block(void *context, void *state, Block *block)
+{
+    const Join *join = context;
+    const Other *other = join->other;
+    Worker *worker = state;
+    make_room(worker, other, block);
+    side_read_keys(join->side, block, &worker->keys);
+    block_check_passable(block);
+    MatchRule rule = join->rule;
+    if (block_column(block, join->side->key)->to_wanted_unit.changes)
+        rule.converted = true;
+
+    const ColumnRun all = {0, join->side->table.width};
+    const bool verbatim = run_is_verbatim(block, all),
+               has_marks = has_declared_marks(block, all.end);
+    const size_t room = block_room(block) + other->longest_row + other->numeric_count * NUMBER_ROOM;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (!block_keeps(block, row))
+            continue;
+        char *out = buffer_reserve(&worker->out, room);
+        if (has_marks)
+            out = put_run_unmarked(out, block, row, all);
+        else
+            out = put_run(out, block, row, all, verbatim);
+        out = put_match(out, other, worker, match_row(join, worker, &rule, block, row));
+        out[-1] = '\n';
+        buffer_commit(&worker->out, out);
+    }
+}
+
+static bool write_block(void *context, void *state, Block *block, Error *error)
+{
+    (void)block;
+    Join *join = context;
+    const Worker *worker = state;
+    join->matched += worker->matched;
+    join->keyless += worker->keyless;
+    join->groupless += worker->groupless;
+    if (worker->groupless && !join->absent_group)
+        join->absent_group = text_copy(worker->absent_group);
+    return output_write(join->output, buffer_text(&worker->out), error);
+}
+
+static void release_worker(void *state)
+{
+    Worker *worker = state;
+    free(worker->keys.values);
+    label_cache_free(&worker->groups);
+    buffer_free(&worker->out);
+    buffer_free(&worker->scratch);
+    free(worker->numbers);
+    free(worker->strings);
+}
+
+bool check_names(const Side *side, const Side *other, Error *error)
+{
+    for (size_t column = 0; column < other->table.width; column++) {
+        Text name = other->table.columns[column].name;
+        if (column != other->key && column != other->by &&
+            table_column_named(&side->table, name) != NOT_FOUND)
+            return fail(
+                error,
+                "%s and %s both have a column named %s\nIf rows must agree in it, say --by %s. Else rename one, or leave it out with cut.",
+                other->table.name, side->table.name, SHOWN(name), SHOWN(name));
+    }
+    return true;
+}
+
+static bool write_header(const Join *join, Error *error)
+{
+    const Table *table = &join->side->table;
+    const Other *other = join->other;
+    Buffer header = {0};
+    for (size_t column = 0; column < table->width; column++)
+        buffer_put_cell(&header, table->columns[column].whole_name);
+    for (size_t i = 0; i < other->column_count; i++)
+        buffer_put_cell(&header, other->side.table.columns[other->columns[i]].whole_name);
+    buffer_end_row(&header);
+    bool ok = output_write(join->output, buffer_text(&header), error);
+    buffer_free(&header);
+    return ok;
+}
+
+static void note_unmatched(const Join *join)
+{
+    const Table *table = &join->side->table;
+    if (join->matched < table->rows)
+        context_note(table->context, "%zu of %zu row%s found a match", join->matched, table->rows,
+                     plural(table->rows));
+    if (join->keyless)
+        context_note(table->context, "%zu row%s had no key%s", join->keyless, plural(join->keyless),
+                     join->side->by == NOT_FOUND ? "" : " or no group");
+    if (join->groupless)
+        context_note(table->context, "%s lacks the %s of %zu row%s, such as \"%s\"",
+                     join->other->side.table.name, SHOWN(table->columns[join->side->by].name),
+                     join->groupless, plural(join->groupless), SHOWN_STRING(join->absent_group));
+}
+
+bool stream_join(Side *side, const Other *other, MatchRule rule, Output *output, Error *error)
+{
+    Join join = {side, other, rule, output};
+    BlockJob job = {&join, sizeof(Worker), join_block, write_block, release_worker};
+    bool ok = write_header(&join, error) && table_run(&side->table, &job, error);
+    if (ok)
+        note_unmatched(&join);
+    free(join.absent_group);
+    return ok;
+}
