@@ -170,3 +170,8 @@ values() {
     gives 'rg-design -x "cat(g)" --one-hot file | head -1' g=2,bias\(reference\ g=1\),y
     gives "rg-design --where \"g='1.0'\" file | wc -l" 3
 }
+
+@test "detection limits alone may show a column's unit" {
+    table file 'au,y' '<2 ppm,1' '<4 ppm,2'
+    gives 'rg-design --censored half file | cut -d, -f1 | sed 1d' 1 2
+}

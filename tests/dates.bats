@@ -17,7 +17,8 @@ doubtful() {
 
 @test "each spelling of a day is the same number" {
     for day in 2024-12-31 2024/12/31 31/12/2024 12/31/2024 31.12.2024 31-12-2024 31-Dec-2024 31DEC2024 \
-        '31 December 2024' '"Dec 31, 2024"' '"Dec. 31, 2024"' 31-Dec-24 12/31/24; do
+        '31 December 2024' '"Dec 31, 2024"' '"Dec. 31, 2024"' 31-Dec-24 12/31/24 \
+        '"Tue, 31 Dec 2024"' '"Tuesday, December 31st, 2024"' 20241231T000000Z 20241231T0200+0200; do
         assert_equal "$day $(days "$day")" "$day 20088"
     done
 }
@@ -134,4 +135,19 @@ doubtful() {
     { echo day,note,y && seq 30000 | sed 's|.*|01/02/2024,"a\nb",&|' && echo torn && echo 13/02/2024,c,0; } >file
     ends 1 'rg-design -x day file >design' file:60002 '1 field'
     gives 'rg-design -x day --bad-rows skip file | sed -n "2p;\$="' 19754,1,1 30002
+}
+
+@test "a month is its first day, but seasons that could be months are labels" {
+    assert_equal "$(days 2024-12 'Dec 2024' December-2024 2010-11)" '20058 20058 20058 14914'
+    table file season,part,y 2009-10,1234-05,1 2010-11,1234-06,2
+    gives 'rg-design -x season,part file | head -1' 'cat(season),cat(part),bias,y'
+}
+
+@test "a date in the year 1 or 9999 is refused as a null" {
+    for null in 9999-12-31 0001-01-01; do
+        table file day,y 2024-03-17,1 "$null,2" 1997-05-18,3
+        ends 1 'rg-design file' file:3 --na --trust=null
+        gives "rg-design --na $null file | cut -d, -f1" day 19799 '' 9999
+        ends 0 'rg-design --trust=null file'
+    done
 }

@@ -40,6 +40,9 @@ bool date_is_spelt(Text text);
 // Whether its spelling is one that both orders share.
 bool date_is_reversible(Text text);
 
+// Whether it may be two years running, as 2011-12 is, rather than a month.
+bool date_is_season(Text text);
+
 // The order that the text proves, as 31/12/2024 does; or ORDER_UNKNOWN.
 DateOrder date_order_shown(Text text);
 

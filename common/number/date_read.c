@@ -1,4 +1,4 @@
-// The spellings of dates. A new one is a function like take_named_month, called from take_date.
+// The spellings of dates. A new one is a function like take_named_month, listed in take_date.
 // strptime would take 31 February, follow the locale, and cost more than the rest of the row.
 #include <stdint.h>
 
@@ -75,6 +75,13 @@ static bool take_half_of_day(Text *rest, int *hour)
     return true;
 }
 
+static inline bool seconds_of_day(int hour, int minute, int second, double fraction,
+                                  double *seconds)
+{
+    *seconds = 3600 * hour + 60 * minute + second + fraction;
+    return minute < 60 && second <= 60 && *seconds <= SECONDS_A_DAY;
+}
+
 static inline bool take_time(Text *rest, double *seconds)
 {
     int hour, minute, second = 0;
@@ -94,8 +101,22 @@ static inline bool take_time(Text *rest, double *seconds)
     }
     if (rest->length >= strlen("pm") && !take_half_of_day(rest, &hour))
         return false;
-    *seconds = 3600 * hour + 60 * minute + second + fraction;
-    return minute < 60 && second <= 60 && *seconds <= SECONDS_A_DAY;
+    return seconds_of_day(hour, minute, second, fraction, seconds);
+}
+
+// 1805 or 180530, as ISO 8601 allows after a T.
+static bool take_compact_time(Text *rest, double *seconds)
+{
+    int hour, minute, second = 0;
+    double fraction = 0;
+    Text after = *rest;
+    if (!take_digits(&after, 2, &hour) || !take_digits(&after, 2, &minute))
+        return false;
+    if (take_digits(&after, 2, &second) && take_char(&after, '.') &&
+        !take_fraction(&after, &fraction))
+        return false;
+    *rest = after;
+    return seconds_of_day(hour, minute, second, fraction, seconds);
 }
 
 static inline bool take_zone(Text *rest, int *seconds_ahead)
@@ -123,9 +144,14 @@ static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
     int seconds_ahead = 0;
     if (rest.length) {
         take_char(&rest, ',');
-        if (!take_char(&rest, 'T') && !take_char(&rest, ' '))
+        bool follows_t = take_char(&rest, 'T');
+        if (!follows_t && !take_char(&rest, ' '))
             return false;
-        if (!take_time(&rest, &seconds) || !take_zone(&rest, &seconds_ahead))
+        bool is_compact =
+            follows_t && rest.length > 2 && is_digit(rest.bytes[1]) && is_digit(rest.bytes[2]);
+        bool has_time =
+            is_compact ? take_compact_time(&rest, &seconds) : take_time(&rest, &seconds);
+        if (!has_time || !take_zone(&rest, &seconds_ahead))
             return false;
     }
     // From whole seconds, so that one moment is one number in any zone.
@@ -192,11 +218,9 @@ static bool take_year_last(Text *rest, WrittenDay *day)
     return mark == '/' || !day->has_short_year || length - rest->length == strlen("01.02.10");
 }
 
-static bool take_month_name(Text *rest, int *month)
+// Three letters or more of one of the names, which are numbered from 1.
+static bool take_name(Text *rest, const char *const *names, size_t count, int *number)
 {
-    static const char *const names[] = {"january",   "february", "march",    "april",
-                                        "may",       "june",     "july",     "august",
-                                        "september", "october",  "november", "december"};
     const size_t shortest = 3;
     char letters[sizeof "september"];
     size_t length = 0;
@@ -208,14 +232,41 @@ static bool take_month_name(Text *rest, int *month)
     }
     if (length < shortest)
         return false;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (names[i][0] == letters[0] && strncmp(names[i], letters, length) == 0) {
-            *month = (int)i + 1;
+            *number = (int)i + 1;
             *rest = text_after(*rest, length);
             return true;
         }
     }
     return false;
+}
+
+static bool take_month_name(Text *rest, int *month)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    return take_name(rest, names, COUNT_OF(names), month);
+}
+
+static bool take_weekday_name(Text *rest)
+{
+    static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
+    return take_name(rest, names, COUNT_OF(names), &(int){0});
+}
+
+// 3 or 3rd.
+static bool take_day_of_month(Text *rest, int *day)
+{
+    static const char *const endings[] = {"st", "nd", "rd", "th"};
+    if (!take_one_or_two_digits(rest, day))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (take_word(rest, endings[i]))
+            break;
+    return true;
 }
 
 static void take_punctuation(Text *rest)
@@ -227,17 +278,19 @@ static void take_punctuation(Text *rest)
     }
 }
 
-// 31-Dec-2024, 31 December 2024, 31DEC24 and Dec 31, 2024.
+// 31-Dec-2024, 31 December 2024, 31DEC24 and Tuesday, Dec 31st, 2024.
 static bool take_named_month(Text *rest, WrittenDay *day)
 {
-    bool day_leads = take_one_or_two_digits(rest, &day->day);
+    if (take_weekday_name(rest))
+        take_punctuation(rest);
+    bool day_leads = take_day_of_month(rest, &day->day);
     if (day_leads)
         take_punctuation(rest);
     if (!take_month_name(rest, &day->month))
         return false;
     take_punctuation(rest);
     if (!day_leads) {
-        if (!take_one_or_two_digits(rest, &day->day))
+        if (!take_day_of_month(rest, &day->day))
             return false;
         if (rest->length && is_digit(rest->bytes[0]))
             return false; // Dec 2024 has no day
@@ -246,10 +299,30 @@ static bool take_named_month(Text *rest, WrittenDay *day)
     return take_year(rest, day);
 }
 
+// 2024-12 and Dec 2024 are that month's first day. Far from our own times, 1234-05 is a code.
+static bool take_month_alone(Text *rest, WrittenDay *day)
+{
+    const int first_year = 1700, last_year = 2199;
+    day->day = 1;
+    if (take_month_name(rest, &day->month)) {
+        take_punctuation(rest);
+        return take_digits(rest, 4, &day->year) && !rest->length;
+    }
+    return take_digits(rest, 4, &day->year) && day->year >= first_year && day->year <= last_year &&
+           take_char(rest, '-') && take_digits(rest, 2, &day->month) && !rest->length;
+}
+
+// 20241231T1805. Without its time, it is a number.
+static bool take_compact_day(Text *rest, WrittenDay *day)
+{
+    return take_digits(rest, 4, &day->year) && take_digits(rest, 2, &day->month) &&
+           take_digits(rest, 2, &day->day) && text_starts(*rest, "T");
+}
+
 static bool take_date(Text *rest, WrittenDay *day)
 {
-    static bool (*const spellings[])(Text *, WrittenDay *) = {take_year_last, take_year_first,
-                                                              take_named_month};
+    static bool (*const spellings[])(Text *, WrittenDay *) = {
+        take_year_last, take_year_first, take_named_month, take_month_alone, take_compact_day};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         Text after = *rest;
         *day = (WrittenDay){0};
@@ -377,4 +450,11 @@ bool date_is_reversible(Text text)
 {
     WrittenDay day;
     return take_date(&text, &day) && day.is_reversible;
+}
+
+bool date_is_season(Text text)
+{
+    int year, next;
+    return take_digits(&text, 4, &year) && take_char(&text, '-') && take_digits(&text, 2, &next) &&
+           !text.length && next == (year + 1) % 100;
 }

@@ -36,6 +36,13 @@ bool is_customary_null(double value)
     return size >= huge_null || is_all_nines(size);
 }
 
+// Databases write 0001-01-01 and 9999-12-31 for no date.
+static bool is_null_date(double days)
+{
+    const double start_of_year_2 = -718797, start_of_year_9999 = 2932532;
+    return isfinite(days) && (days < start_of_year_2 || days >= start_of_year_9999);
+}
+
 // Beside 4.99 or 499, a 9.99 or 999 is the next price on the list.
 static bool is_price(double value)
 {
@@ -101,17 +108,27 @@ static double as_in_file(Conversion conversion, double value)
     return strtod(figures, NULL);
 }
 
+static bool is_mark_in(const Column *column, double value)
+{
+    if (column->type == COLUMN_DATE)
+        return is_null_date(value);
+    return is_customary_null(as_in_file(column->to_wanted_unit, value));
+}
+
 // True if the value is a mark that may stand far.
-static inline bool add_value(NullWatch *watch, double value, size_t row,
-                             const Conversion *conversion)
+static inline bool add_value(NullWatch *watch, double value, size_t row, const Column *column)
 {
     if (!(value < watch->ordinary.least || value > watch->ordinary.most))
         return false;
-    if (!is_customary_null(as_in_file(*conversion, value))) {
+    if (!is_mark_in(column, value)) {
         extent_include(&watch->ordinary, value);
         return false;
     }
-    NullSuspect mark = {.value = value, .conversion = *conversion, .count = 1, .row = row};
+    NullSuspect mark = {.value = value,
+                        .conversion = column->to_wanted_unit,
+                        .is_date = column->type == COLUMN_DATE,
+                        .count = 1,
+                        .row = row};
     keep_lowest_mark(watch, mark);
     keep_outermost(&watch->high_mark, mark, 1);
     return true;
@@ -156,19 +173,16 @@ NullWatch null_watch_of(const Block *block, const NumberColumn *column)
 {
     NullWatch watch = EMPTY_NULL_WATCH;
     const Column *own = block_column(block, column->column);
-    if (own->type == COLUMN_DATE)
-        return watch;
     watch.rows = block->rows;
     watch.least.conversion = own->to_wanted_unit;
     Extent extent = exact_extent(block, column);
-    if (is_customary_null(as_in_file(own->to_wanted_unit, extent.least)) ||
-        is_customary_null(as_in_file(own->to_wanted_unit, extent.most))) {
+    if (is_mark_in(own, extent.least) || is_mark_in(own, extent.most)) {
         for (size_t row = 0; row < block->rows; row++)
-            add_value(&watch, column->values[row], row, &own->to_wanted_unit);
+            add_value(&watch, column->values[row], row, own);
     } else {
         watch.ordinary = extent;
     }
-    if (watch.ordinary.least <= watch.ordinary.most)
+    if (own->type != COLUMN_DATE && watch.ordinary.least <= watch.ordinary.most)
         find_least(&watch, column->values, block->rows);
     return watch;
 }
@@ -218,13 +232,26 @@ static Extent real_values(const NullWatch *watch)
 
 static bool mark_stands_far(const NullSuspect *mark, Extent real)
 {
+    if (mark->count && mark->is_date)
+        return mark->value < real.least || mark->value > real.most;
     Extent others = {as_in_file(mark->conversion, real.least),
                      as_in_file(mark->conversion, real.most)};
     return mark->count && null_stands_far(as_in_file(mark->conversion, mark->value), others);
 }
 
+static bool refuse_null_date(const NullSuspect *null, Text column_name, Error *error)
+{
+    return fail(error,
+                "%s:%zu: column %s: a date in the year %d is like a null\n"
+                "If it marks a missing value, name it with --na, as the file spells it. If it is "
+                "meant, say --trust=null.",
+                null->file, null->line, SHOWN(column_name), null->value < 0 ? 1 : 9999);
+}
+
 static bool refuse_null(const NullSuspect *null, Text column_name, Error *error)
 {
+    if (null->is_date)
+        return refuse_null_date(null, column_name, error);
     NumberString value = number_string(as_in_file(null->conversion, null->value));
     return fail(error,
                 "%s:%zu: column %s: %s stands %zu time%s, far from every other value, like a null\n"
@@ -303,7 +330,7 @@ bool null_watch_judge_so_far(const NullWatch *total, const NullWatch *watch, con
         return true;
     NullWatch running = *total;
     for (size_t row = 0; row < block->rows; row++) {
-        bool is_mark = add_value(&running, column->values[row], row, &own->to_wanted_unit);
+        bool is_mark = add_value(&running, column->values[row], row, own);
         running.rows++;
         if (running.rows < first_judged || (running.rows > first_judged && !is_mark))
             continue;

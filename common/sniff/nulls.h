@@ -12,9 +12,10 @@ bool null_stands_far(double mark, Extent others);
 typedef struct {
     double value;          // in the unit that the job wants
     Conversion conversion; // by which it came there from the file's
-    size_t count;          // 0 if there is no such value
-    size_t row;            // where it first stands in its block
-    size_t line;           // and so in its file
+    bool is_date;
+    size_t count; // 0 if there is no such value
+    size_t row;   // where it first stands in its block
+    size_t line;  // and so in its file
     const char *file;
 } NullSuspect;
 

@@ -88,7 +88,7 @@ static bool bears_a_unit(const Figure *figure, const LeadingUnit *leading)
 }
 
 typedef struct {
-    size_t bare, with_unit, limits, dates;
+    size_t bare, with_unit, limits, dates, seasons;
     size_t day_first, month_first;
     bool shows_dress;
     Names words;
@@ -108,6 +108,8 @@ static void vote_on_date(Votes *votes, Text value)
 static void vote_on(Votes *votes, Text value)
 {
     Figure figure;
+    if (date_is_season(value))
+        votes->seasons++;
     if (date_is_spelt(value)) {
         vote_on_date(votes, value);
         return;
@@ -121,15 +123,17 @@ static void vote_on(Votes *votes, Text value)
         votes->shows_dress = true;
     if (figure.bound)
         votes->limits++;
-    else if (figure.unit.length)
+    if (figure.unit.length)
         votes->with_unit++;
-    else if (!figure.in_brackets && !text_is(value, "0"))
+    else if (!figure.bound && !figure.in_brackets && !text_is(value, "0"))
         votes->bare++;
 }
 
 static ColumnType winning_type(const Votes *votes, size_t distinct)
 {
     size_t words = votes->words.count, numbers = distinct - words - votes->dates;
+    if (votes->seasons > 1 && 2 * votes->seasons > distinct)
+        return COLUMN_TEXT;
     if (votes->dates > numbers && votes->dates >= words)
         return COLUMN_DATE;
     // With no measurement among them, <=50K and >50K are classes.
