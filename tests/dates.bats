@@ -151,3 +151,15 @@ doubtful() {
         ends 0 'rg-design --trust=null file'
     done
 }
+
+@test "a picture along a date has dates at its tics" {
+    tics() {
+        table file 't,y,pred(y)' "$1,1,1" "$2,2,2"
+        rg-plot residuals -x t --format gnuplot file | grep 'xtics add' | cut -d"'" -f2 | paste -sd ,
+    }
+    assert_equal "$(tics 2024-02-28 2024-03-01T12:00)" '02-28 00:00,02-28 12:00,02-29 00:00,02-29 12:00,03-01 00:00,03-01 12:00'
+    assert_equal "$(tics 2024-02-27 2024-03-01)" 2024-02-27,2024-02-28,2024-02-29,2024-03-01
+    assert_equal "$(tics 2023-10-01 2024-10-05)" 2023-10,2024-01,2024-04,2024-07,2024-10
+    assert_equal "$(tics 1950-01-01 1990-01-01)" 1950,1960,1970,1980,1990
+    assert_equal "$(tics 1969-12-31T23:58 1970-01-01T00:01)" 23:58,23:59,00:00,00:01
+}

@@ -1,5 +1,6 @@
 // Draws an effect: a curve, one for each level of a category, or a marker for each level.
 #include "base/memory.h"
+#include "date_axis.h"
 #include "effect.h"
 #include "line.h"
 #include "scatter.h"
@@ -34,7 +35,7 @@ static void label_axes(Figure *figure, const Effect *effect, bool on_target_scal
 {
     const Points *points = &effect->points;
     figure_fit_ranges(figure);
-    figure_set(figure, "xlabel", points->variables[effect->x].label);
+    label_x_axis(figure, points, effect->x);
     if (points->probabilities)
         figure_set_phrase(figure, "ylabel", "effect on the log odds of ", points->target);
     else if (on_target_scale)

@@ -1,4 +1,5 @@
 // The measured values and the predicted: against each other, along a column, and as residuals.
+#include "date_axis.h"
 #include "kinds.h"
 #include "line.h"
 #include "scatter.h"
@@ -87,7 +88,7 @@ static bool draw_along(Points *points, const Request *request, size_t series, Er
         return false;
     if (series == 0) {
         figure_fit_ranges(figure);
-        figure_set(figure, "xlabel", points->variables[x].label);
+        label_x_axis(figure, points, x);
         figure_set_phrase(figure, "ylabel", is_bound(points->predictions.trials) ? "share " : "",
                           points->target);
         if (!draw_scatter(figure, points, x, points->truth, "measured", error))
@@ -133,7 +134,7 @@ static bool draw_residuals(Points *points, const Request *request, Error *error)
         return false;
 
     if (along)
-        figure_set(figure, "xlabel", points->variables[x].label);
+        label_x_axis(figure, points, x);
     else
         figure_set_phrase(figure, "xlabel", "predicted ", points->target);
     figure_set_phrase(figure, "ylabel", "measured less predicted ", points->target);
