@@ -175,3 +175,10 @@ values() {
     table file 'au,y' '<2 ppm,1' '<4 ppm,2'
     gives 'rg-design --censored half file | cut -d, -f1 | sed 1d' 1 2
 }
+
+@test "two thousands marks in a number show what one means in its column" {
+    table file 'x;y' '1.200;2' '1.700.000;3'
+    gives 'rg-design file' x,bias,y 1200,1,2 1700000,1,3
+    table file x,list,y '"1,200","100,200,300",2'
+    ends 1 'rg-design -x x file' --decimal
+}

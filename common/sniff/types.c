@@ -4,9 +4,10 @@
 #include "sniff/styles.h"
 #include "sniff/values.h"
 
-// The cells that can be read only one way.
+// The cells that can be read only one way, and those that they must settle.
 typedef struct {
     size_t points, commas;
+    size_t doubtful;                       // such as 1,234, which have two readings
     size_t grouped_points, grouped_commas; // 1,234.5 and 1.234,5
 } MarkVotes;
 
@@ -27,6 +28,8 @@ static void vote_on_mark(MarkVotes *votes, Text cell, CellKind kind)
         votes->commas++;
         if (text_has_any(cell, ".") && text_has_any(cell, ","))
             votes->grouped_commas++;
+    } else if (kind == CELL_EITHER) {
+        votes->doubtful++;
     }
 }
 
@@ -45,6 +48,17 @@ static char decimal_mark(const MarkVotes *votes, char separator, const TableOpti
     if (options->decimal)
         return options->decimal == DECIMAL_COMMA ? ',' : '.';
     return separator != ',' && votes->commas > votes->points ? ',' : '.';
+}
+
+// 1,234,567 has one reading too; but it may be a list, so it speaks only for its own column.
+static bool shows_two_groups(const Sample *sample, size_t first_row, size_t field, char point)
+{
+    CellKind grouped = point == '.' ? CELL_POINT : CELL_COMMA;
+    for (size_t record = first_row; record < sample->count; record++)
+        if (sample_kind(sample, record, field) == grouped &&
+            text_has_any(sample_cell(sample, record, field), point == '.' ? "," : "."))
+            return true;
+    return false;
 }
 
 static void set_marks(Dialect *dialect, const MarkVotes *votes, const TableOptions *options)
@@ -104,6 +118,10 @@ void sniff_types(Dialect *dialect, const Sample *sample, const Heading *heading,
     set_marks(dialect, &votes, options);
     for (size_t field = 0; field < dialect->width; field++) {
         Column *column = &dialect->columns[field];
+        if (votes.doubtful && shows_two_groups(sample, heading->data, field, dialect->point)) {
+            column->groups_thousands = true;
+            column->doubts_points = false;
+        }
         column->censored = options->censored;
         column->date_order = (DateOrder)options->dates;
         // A column with marks of its own may see a cell otherwise than the sample did.
