@@ -182,3 +182,10 @@ values() {
     table file x,list,y '"1,200","100,200,300",2'
     ends 1 'rg-design -x x file' --decimal
 }
+
+@test "a few values with units are labels if one is a band" {
+    table file held,y '< 1 year,1' '1 year,2' '2 years,3' '3 years,4' '10+ years,5'
+    gives 'rg-design -x held file | head -1' 'cat(held),bias,y'
+    table file held,y {1..20}' m,1' '5-6 m,2'
+    ends 1 'rg-design -x held file' file:22
+}

@@ -14,6 +14,8 @@ enum {
     FEWEST_IDENTIFIERS = 51,
     // Short of 100, since names and keys have a few duplicates.
     IDENTIFIER_PERCENT_DISTINCT = 90,
+    // A questionnaire offers no more answers; among more values, a band is a stray.
+    MOST_BANDS = 16,
 };
 
 void column_values_add(ColumnValues *values, const Column *column, Text cell, char point)
@@ -88,12 +90,22 @@ static bool bears_a_unit(const Figure *figure, const LeadingUnit *leading)
 }
 
 typedef struct {
-    size_t bare, with_unit, limits, dates, seasons;
+    size_t bare, with_unit, limits, dates, seasons, bands;
     size_t day_first, month_first;
     bool shows_dress;
     Names words;
     LeadingUnit leading;
 } Votes;
+
+// 13-15 yrs and 10+ years.
+static bool is_band(Text value)
+{
+    size_t digits = 0;
+    while (digits < value.length && is_digit(value.bytes[digits]))
+        digits++;
+    Text rest = text_trim(text_after(value, digits));
+    return digits && (text_starts(rest, "-") || text_starts(rest, "+"));
+}
 
 static void vote_on_date(Votes *votes, Text value)
 {
@@ -117,6 +129,8 @@ static void vote_on(Votes *votes, Text value)
     if (!split_number(value, &figure) ||
         (figure.unit.length && !bears_a_unit(&figure, &votes->leading))) {
         names_add(&votes->words, value);
+        if (is_band(value))
+            votes->bands++;
         return;
     }
     if (number_kind(value) == CELL_WORD)
@@ -136,6 +150,8 @@ static ColumnType winning_type(const Votes *votes, size_t distinct)
         return COLUMN_TEXT;
     if (votes->dates > numbers && votes->dates >= words)
         return COLUMN_DATE;
+    if (votes->bands && (votes->with_unit || votes->limits) && distinct <= MOST_BANDS)
+        return COLUMN_TEXT;
     // With no measurement among them, <=50K and >50K are classes.
     if (votes->limits == numbers)
         return COLUMN_TEXT;
