@@ -116,6 +116,8 @@ static void find_expected(const Predictor *predictor, const Model *model, const 
                 values->expected, values->half_width);
         for (size_t i = 0; i < model->class_count * values->stride; i++)
             values->expected[i] = short_of_certain(values->expected[i]);
+    } else if (!predictor->class_count && !predictor->settings.unlog) {
+        memcpy(values->expected, values->eta, values->rows * sizeof(double));
     } else {
         // Of two classes, only the second's probability is needed.
         double *mean = values->expected + (model->class_count == 2 ? values->stride : 0);

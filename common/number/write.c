@@ -172,14 +172,16 @@ static inline char *write_with_twelve_decimals(char *out, double value)
     int64_t decimals = (int64_t)((value - (double)whole) * 1e12 + 0.5);
     uint64_t front = (spread_digits((uint64_t)whole) + zeros) >> 24;
     uint64_t middle = (spread_digits((uint64_t)(decimals / e8)) + zeros) >> 32;
-    uint64_t last = spread_digits((uint64_t)(decimals % e8)) + zeros;
+    uint64_t last_digits = spread_digits((uint64_t)(decimals % e8)), last = last_digits + zeros;
     memcpy(out, &front, 8);
     if (!decimals)
         return out + 5;
     out[5] = '.';
     memcpy(out + 6, &middle, 4);
     memcpy(out + 10, &last, 8);
-    char *end = out + 18;
+    if (last_digits)
+        return out + 18 - __builtin_clzll(last_digits) / 8;
+    char *end = out + 10;
     while (end[-1] == '0')
         end--;
     return end;

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "csv/write.h"
 
+typedef enum { WORKED_OUT, BIAS_ONE, COPIED_WHOLE, COPIED_BY_FIELD } WayOfWriting;
+
 // Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {
     const OutColumn *column;
     size_t count;
-    bool copied;
+    WayOfWriting way;
     size_t first_field, last_field;
     NumberString *digits; // of each row's value, where that is worked out; else NULL
 } Stretch;
@@ -42,14 +44,19 @@ static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *
             stretches[count++] = (Stretch){column, 1, .digits = digits_of(numbers, block)};
             continue;
         }
-        bool copied = numbers != NULL;
-        size_t field = copied ? block->file->field_of[column->operand.column] : 0;
+        if (!numbers) {
+            stretches[count++] =
+                (Stretch){column, 1, .way = column->kind == OUT_BIAS ? BIAS_ONE : WORKED_OUT};
+            continue;
+        }
+        WayOfWriting way = block->verbatim ? COPIED_WHOLE : COPIED_BY_FIELD;
+        size_t field = block->file->field_of[column->operand.column];
         Stretch *last = count ? &stretches[count - 1] : NULL;
-        if (copied && last && last->copied && last->last_field + 1 == field) {
+        if (last && last->way == way && last->last_field + 1 == field) {
             last->count++;
             last->last_field++;
         } else {
-            stretches[count++] = (Stretch){column, 1, copied, field, field, NULL};
+            stretches[count++] = (Stretch){column, 1, way, field, field, NULL};
         }
     }
     return count;
@@ -82,38 +89,59 @@ static char *put_values(char *out, const Frame *frame, const Block *block, size_
     return out;
 }
 
-void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const Block *block,
-                     OneHotBlock *one_hot)
+// Whether every row is two pieces of the input with the bias between them, as most designs are.
+static bool is_two_copies(const Stretch *stretches, size_t count, const Block *block)
 {
-    Stretch *stretches = NEW(Stretch, plan->count);
-    const Stretch *end = stretches + find_stretches(plan, frame, block, stretches);
-    char *out = buffer_reserve(text, room_needed(plan, frame, block));
+    if (count != 3 || stretches[0].way != COPIED_WHOLE || stretches[1].way != BIAS_ONE ||
+        stretches[2].way != COPIED_WHOLE || !block->rows)
+        return false;
+    // No row is flagged if the first is not, and each is as the next.
+    return !block->flags[0] && memcmp(block->flags, block->flags + 1, block->rows - 1) == 0;
+}
+
+static char *put_two_copies(char *out, const Block *block, Stretch left, Stretch right)
+{
+    const char *bytes = block->text;
+    const int32_t *before = block->before, *after = block->after;
+    const size_t stride = block->stride;
+    for (size_t rows = block->rows; rows; rows--, before += stride, after += stride) {
+        out = put_bytes(out, text_between(bytes + before[left.first_field] + 1,
+                                          bytes + after[left.last_field]));
+        out = mempcpy(out, ",1,", 3);
+        out = put_bytes(out, text_between(bytes + before[right.first_field] + 1,
+                                          bytes + after[right.last_field]));
+        *out++ = '\n';
+    }
+    return out;
+}
+
+static char *put_stretches(char *out, const Buffer *text, const Stretch *stretches, size_t count,
+                           const Frame *frame, const Block *block, OneHotBlock *one_hot)
+{
+    const Stretch *end = stretches + count;
     // Held here, since any write of text might otherwise have changed them.
     const char *bytes = block->text;
     const int32_t *before = block->before, *after = block->after;
     const size_t stride = block->stride, rows = block->rows;
     const uint8_t *all_flags = block->flags;
-    const bool verbatim = block->verbatim;
     for (size_t row = 0; row < rows; row++, before += stride, after += stride) {
         const uint8_t flags = all_flags[row];
         if (flags & ROW_DROPPED)
             continue;
 
         for (const Stretch *stretch = stretches; stretch < end; stretch++) {
-            if (stretch->copied && !flags) {
-                size_t first = stretch->first_field, last = stretch->last_field;
-                if (verbatim) {
-                    out = put_bytes(out,
-                                    text_between(bytes + before[first] + 1, bytes + after[last]));
-                    *out++ = ',';
-                }
-                for (size_t field = first; !verbatim && field <= last; field++) {
+            size_t first = stretch->first_field, last = stretch->last_field;
+            if (stretch->way == COPIED_WHOLE && !flags) {
+                out = put_bytes(out, text_between(bytes + before[first] + 1, bytes + after[last]));
+                *out++ = ',';
+            } else if (stretch->way == BIAS_ONE) {
+                out = mempcpy(out, "1,", 2);
+            } else if (stretch->way == COPIED_BY_FIELD && !flags) {
+                for (size_t field = first; field <= last; field++) {
                     out = put_with_point(
                         out, text_between(bytes + before[field] + 1, bytes + after[field]));
                     *out++ = ',';
                 }
-            } else if (stretch->column->kind == OUT_BIAS) {
-                out = mempcpy(out, "1,", 2);
             } else if (stretch->digits) {
                 out = put_bytes(out,
                                 (Text){stretch->digits[row].string, stretch->digits[row].length});
@@ -128,8 +156,21 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
         }
         out[-1] = '\n';
     }
+    return out;
+}
+
+void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const Block *block,
+                     OneHotBlock *one_hot)
+{
+    Stretch *stretches = NEW(Stretch, plan->count);
+    size_t count = find_stretches(plan, frame, block, stretches);
+    char *out = buffer_reserve(text, room_needed(plan, frame, block));
+    if (is_two_copies(stretches, count, block))
+        out = put_two_copies(out, block, stretches[0], stretches[2]);
+    else
+        out = put_stretches(out, text, stretches, count, frame, block, one_hot);
     buffer_commit(text, out);
-    for (const Stretch *stretch = stretches; stretch < end; stretch++)
-        free(stretch->digits);
+    for (size_t i = 0; i < count; i++)
+        free(stretches[i].digits);
     free(stretches);
 }
