@@ -48,8 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Table table;
     Program program;
     Error error;
-    program_init(&program, &table);
     bool ok = table_open(&table, &options, (Strings){twice, data[0] & 16 ? 2 : 1}, &silent, &error);
+    program_init(&program, &table);
     for (size_t column = 0; ok && column < table.width; column++) {
         Term *term = term_column(table.columns[column].name);
         program_add_values(&program, term, &(Operand){0}, &error);
