@@ -493,7 +493,7 @@ R
 @test "the report's odds ratio and its interval" {
     make_few
     rg-design -y FACIES=sand -x NPHI,ZONE few | rg-logfit | rg-summary >report
-    assert_equal "$(awk '$1 == "ZONE=upper" { print $8, $9, $10 }' report)" '0.9338 0.478 1.824'
+    assert_equal "$(awk '$1 == "ZONE=upper" { print $6, $7, $8 }' report)" '0.9338 0.478 1.824'
 }
 
 @test "the scores of a regression" {

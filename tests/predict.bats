@@ -110,14 +110,12 @@ line() {
     alike 'rg-linfit --merge old/linear.partial' old/linear.model 1e-12 1-
 }
 
-@test "the report has odds ratios, dropped rows and a formula in which text stays text" {
+@test "the report has odds ratios and dropped rows" {
     table file 'z,a]b,y' '"q""=1",1,0' '"q""=1",2,1' '"q""=1",3,0' a,1,1 a,2,0 a,4,1 a,,1
     run bash -c 'rg-design file | rg-logfit | rg-summary'
     assert_line --regexp '^term .* odds ratio'
     assert_line --regexp '^z=a +reference$'
     assert_line '{a]b} is missing in 1 row.'
-    assert_line --partial '*N(EXACT([@[z]],"q""=1"))'
-    assert_line --partial "*[@[a']b]])))"
 }
 
 @test "a replaced prediction takes its interval and probabilities with it" {

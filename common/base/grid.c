@@ -32,13 +32,15 @@ void grid_end_row(Grid *grid)
     grid->cells[grid->count - 1].ends_row = true;
 }
 
-static size_t width_on_screen(const char *text)
+size_t width_on_screen(Text text)
 {
     size_t width = 0;
-    for (utf8proc_int32_t character; *text;) {
-        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
+    while (text.length) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text.bytes,
+                                                   (utf8proc_ssize_t)text.length, &character);
         width += length > 0 ? (size_t)utf8proc_charwidth(character) : 1;
-        text += length > 0 ? length : 1;
+        text = text_after(text, length > 0 ? (size_t)length : 1);
     }
     return width;
 }
@@ -48,11 +50,11 @@ void grid_put(Buffer *out, Grid *grid)
     size_t *widths = NEW(size_t, grid->count);
     for (size_t i = 0, column = 0; i < grid->count;
          column = grid->cells[i++].ends_row ? 0 : column + 1)
-        widths[column] = larger(widths[column], width_on_screen(grid->cells[i].text));
+        widths[column] = larger(widths[column], width_on_screen(text_of(grid->cells[i].text)));
     for (size_t i = 0, column = 0; i < grid->count;
          column = grid->cells[i++].ends_row ? 0 : column + 1) {
         const GridCell *cell = &grid->cells[i];
-        int spare = (int)(widths[column] - width_on_screen(cell->text));
+        int spare = (int)(widths[column] - width_on_screen(text_of(cell->text)));
         buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
                       cell->right ? 0 : spare, "");
         while (cell->ends_row && out->length && out->bytes[out->length - 1] == ' ')

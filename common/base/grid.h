@@ -19,5 +19,7 @@ void grid_add_heading(Grid *grid, Text text);               // of a column of nu
 void grid_add_number(Grid *grid, double value, int digits); // nothing for NaN
 void grid_end_row(Grid *grid);
 
+size_t width_on_screen(Text text);
+
 // Writes the grid, and empties it.
 void grid_put(Buffer *out, Grid *grid);

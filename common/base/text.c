@@ -84,7 +84,7 @@ void buffer_puts(Buffer *buffer, const char *string)
     buffer_put(buffer, text_of(string));
 }
 
-__attribute__((format(printf, 1, 0))) static char *formatted(const char *format, va_list arguments)
+char *string_printf_list(const char *format, va_list arguments)
 {
     char *string;
     if (vasprintf(&string, format, arguments) < 0)
@@ -96,7 +96,7 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *string = formatted(format, arguments);
+    char *string = string_printf_list(format, arguments);
     va_end(arguments);
     buffer_puts(buffer, string);
     free(string);
@@ -106,7 +106,7 @@ char *string_printf(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *string = formatted(format, arguments);
+    char *string = string_printf_list(format, arguments);
     va_end(arguments);
     return string;
 }

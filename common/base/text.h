@@ -1,6 +1,7 @@
 // Text is bytes: a borrowed span, and a buffer that grows.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -121,3 +122,5 @@ void buffer_free(Buffer *buffer);
 
 // A new string; the caller frees it.
 PRINTF_LIKE(1) char *string_printf(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *string_printf_list(const char *format,
+                                                               va_list arguments);

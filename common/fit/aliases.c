@@ -7,10 +7,6 @@
 #include "base/random.h"
 #include "base/spool.h"
 
-// The test of rank lets the training rows' breaches add up, in squares, to RANK_TOLERANCE times
-// the columns' lengths. One row may have all of that; the margin is for rows of small weight.
-static const double breach_allowed = 10 * RANK_TOLERANCE;
-
 static double column_length(const Sums *sums, size_t column)
 {
     return sqrt(sums_product(sums, column, column).hi / sums_unit_weight(sums));
@@ -36,7 +32,7 @@ void alias_test_make(AliasTest *test, const RowLayout *layout, const Sums *sums,
     *test = (AliasTest){.direction = NEW(double, layout->columns)};
     for (size_t j = 0; j < layout->columns; j++) {
         test->direction[j] = dd_subtract(mixture[j], regression[j]).hi + 0.0;
-        test->tolerance += breach_allowed * fabs(test->direction[j]) * column_length(sums, j);
+        test->tolerance += ALIAS_BREACH_ALLOWED * fabs(test->direction[j]) * column_length(sums, j);
     }
     free(mixture);
     free(moments);
@@ -62,7 +58,7 @@ size_t alias_test_blank(const AliasTest *test, const RowLayout *layout, const Ro
     size_t blanked = 0;
     for (size_t row = 0; row < rows->count; row++) {
         if (!isnan(values[row]) &&
-            fabs(breach[row]) > test->tolerance + breach_allowed * size[row]) {
+            fabs(breach[row]) > test->tolerance + ALIAS_BREACH_ALLOWED * size[row]) {
             values[row] = NAN;
             blanked++;
         }

@@ -5,6 +5,10 @@
 #include "fit/cholesky.h"
 #include "fit/sums.h"
 
+// The test of rank lets the training rows' breaches add up, in squares, to RANK_TOLERANCE times
+// the columns' lengths. One row may have all of that; the margin is for rows of small weight.
+#define ALIAS_BREACH_ALLOWED (10 * RANK_TOLERANCE)
+
 // A row x keeps to the combinations if x . direction is 0, to within rounding. Zeroed, all do.
 typedef struct {
     double *direction; // for each column

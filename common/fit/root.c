@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "fit/gram.h"
 
 void root_init(CovarianceRoot *root, size_t coefficients, size_t places)
 {
@@ -72,6 +73,24 @@ double root_standard_error(const CovarianceRoot *root, size_t coefficient)
     for (size_t place = 0; place < root->width; place++)
         squares += (long double)vector[place] * vector[place];
     return (double)sqrtl(squares);
+}
+
+void root_covariance(const CovarianceRoot *root, const size_t *numbers, size_t count,
+                     Triangle *covariance)
+{
+    double *vectors = NEW(double, (count * root->width));
+    for (size_t i = 0; i < count; i++)
+        memcpy(vectors + i * root->width, root->shared + numbers[i] * root->width,
+               root->width * sizeof *vectors);
+    Buffer scratch = {0};
+    gram_add_matrix(covariance, &(Matrix){vectors, root->width, count, root->width}, NULL, true,
+                    &scratch);
+    for (size_t i = 0; i < count; i++) {
+        double alone = root->alone[numbers[i]];
+        dd_accumulate(triangle_at(covariance, i, i), dd_product(alone, alone));
+    }
+    buffer_free(&scratch);
+    free(vectors);
 }
 
 static size_t leading_zeros(const CovarianceRoot *root, size_t coefficient)

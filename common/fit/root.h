@@ -26,6 +26,10 @@ void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky 
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 
+// Adds to `covariance` that of the coefficients listed, in that order.
+void root_covariance(const CovarianceRoot *root, const size_t *numbers, size_t count,
+                     Triangle *covariance);
+
 // x'Vx for each row x, in the first equation.
 void root_variances(const CovarianceRoot *root, const RowLayout *layout, const Rows *rows,
                     double *out, Buffer *scratch);

@@ -2,33 +2,26 @@
 
 #include "base/memory.h"
 
-// Of the coefficients listed, in that order.
-static void find_covariance(const CovarianceRoot *root, const size_t *numbers, size_t count,
-                            Triangle *covariance)
+static bool can_be_tested(const Fit *fit, const size_t *numbers, size_t count)
 {
-    double *vectors = NEW(double, (count * root->width));
     for (size_t i = 0; i < count; i++)
-        memcpy(vectors + i * root->width, root->shared + numbers[i] * root->width,
-               root->width * sizeof *vectors);
-    Buffer scratch = {0};
-    gram_add_matrix(covariance, &(Matrix){vectors, root->width, count, root->width}, NULL, true,
-                    &scratch);
-    for (size_t i = 0; i < count; i++) {
-        double alone = root->alone[numbers[i]];
-        dd_accumulate(triangle_at(covariance, i, i), dd_product(alone, alone));
-    }
-    buffer_free(&scratch);
-    free(vectors);
+        if (isnan(fit->std_error[numbers[i]]))
+            return false;
+    // The clusters' scores add up to 0, so they span one direction fewer than there are of them.
+    return !fit->clusters || count < fit->clusters;
 }
 
-double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, double condition)
+double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, size_t left_out,
+                        double condition)
 {
     // A direction that is 0 but for rounding raises the condition by 1e20 or more. Rows that
     // differ in noise raise it by the ratio of their variances.
     const double singular_ratio = 1e12;
 
+    if (count == left_out || !can_be_tested(fit, numbers, count))
+        return NAN;
     Triangle covariance = {0};
-    find_covariance(&fit->root, numbers, count, &covariance);
+    root_covariance(&fit->root, numbers, count, &covariance);
     size_t *places = NEW(size_t, count);
     DoubleDouble *estimates = NEW(DoubleDouble, 2 * count), *standardised = estimates + count;
     for (size_t i = 0; i < count; i++) {
@@ -38,7 +31,8 @@ double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, dou
     Cholesky factor = {0};
     cholesky_factor(&factor, &covariance, NULL, places, count);
     cholesky_forward(&factor, estimates, standardised);
-    double statistic = kernels->dd_dot(standardised, standardised, count).hi;
+    const DoubleDouble *tested = standardised + left_out;
+    double statistic = kernels->dd_dot(tested, tested, count - left_out).hi;
     if (factor.rank < count || factor.condition > singular_ratio * fmax(condition, 1))
         statistic = NAN;
 
@@ -52,19 +46,10 @@ double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, dou
 double wald_test_of_slopes(const Fit *fit, double condition)
 {
     size_t *numbers = NEW(size_t, fit->equations * fit->width), count = 0;
-    bool all_have_errors = true;
-    for (size_t number = 0; number < fit->equations * fit->width; number++) {
-        if (fit->status[number] != COEFFICIENT_ESTIMATED || number % fit->width == BIAS_COLUMN)
-            continue;
-        numbers[count++] = number;
-        if (isnan(fit->std_error[number]))
-            all_have_errors = false;
-    }
-    // The clusters' scores add up to 0, so they span one direction fewer than there are of them.
-    bool too_few_clusters = fit->clusters && count >= fit->clusters;
-    double statistic = NAN;
-    if (count && all_have_errors && !too_few_clusters)
-        statistic = wald_chi_squared(fit, numbers, count, condition) / (double)count;
+    for (size_t number = 0; number < fit->equations * fit->width; number++)
+        if (fit->status[number] == COEFFICIENT_ESTIMATED && number % fit->width != BIAS_COLUMN)
+            numbers[count++] = number;
+    double statistic = wald_chi_squared(fit, numbers, count, 0, condition) / (double)count;
     free(numbers);
     return statistic;
 }

@@ -74,7 +74,7 @@ static void put_root(Buffer *out, const Model *model)
 {
     const CovarianceRoot *root = &model->fit.root;
     buffer_printf(out, "# root_width: %zu\n", root->width);
-    for (size_t row = 0; row < model->count; row++) {
+    for (size_t row = 0; row < model_rows(model); row++) {
         size_t number = model_number(model, row), first = 0, end = root->width;
         const double *vector = root->shared + number * root->width;
         while (end && vector[end - 1] == 0)
@@ -103,7 +103,7 @@ void model_put(Buffer *out, const Model *model)
     design_put_classes(out, model->design, model->classes, model->class_count);
     if (has_aliases)
         put_alias_test(out, model);
-    if (model->fit.root.alone && model->fit.equations == 1)
+    if (model->fit.root.alone)
         put_root(out, model);
     buffer_puts(out, "# end\n");
 }
@@ -230,25 +230,25 @@ static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
 static bool read_root(Model *model, const Document *document, Error *error)
 {
     const Entry *start = document_find(document, "root_width");
-    if (!start || model->fit.equations > 1)
+    if (!start)
         return true;
     // A place for each coefficient and each shrunk factor's centre at most, rounded up.
-    size_t width, most = model->count + model->design->layout.factor_count + SPREAD_GROUP;
+    size_t width, most = model_rows(model) + model->design->layout.factor_count + SPREAD_GROUP;
     Text given = start->value;
     if (!take_index(&given, most + 1, &width))
         return fail_as_damaged(document, start, "this is no width", error);
-    root_init(&model->fit.root, model->fit.width, width);
+    root_init(&model->fit.root, model->fit.equations * model->fit.width, width);
 
     size_t row = 0;
     for (const Entry *entry = start; entry < document->entries + document->count; entry++) {
         if (!text_is(entry->key, "root"))
             continue;
-        if (row == model->count ||
+        if (row == model_rows(model) ||
             !read_vector(&model->fit.root, model_number(model, row), entry->value))
             return fail_as_damaged(document, entry, "this is not the next term's vector", error);
         row++;
     }
-    if (row < model->count)
+    if (row < model_rows(model))
         return fail_as_damaged(document, start, "some of its root lines are missing", error);
     return true;
 }

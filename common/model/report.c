@@ -2,40 +2,104 @@
 
 #include "base/grid.h"
 #include "base/memory.h"
-#include "model/formula.h"
+#include "model/report_table.h"
+
+// Breaks the line at blanks, where it would pass the report's width.
+PRINTF_LIKE(2) static void put_line(Buffer *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = string_printf_list(format, arguments);
+    va_end(arguments);
+
+    size_t width = 0;
+    for (Text rest = text_of(line); rest.length;) {
+        Text word = text_cut(&rest, ' ');
+        if (width && width + 1 + word.length > REPORT_WIDTH) {
+            buffer_puts(out, "\n ");
+            width = 1;
+        }
+        if (width) {
+            buffer_put_char(out, ' ');
+            width++;
+        }
+        buffer_put(out, word);
+        width += word.length;
+    }
+    buffer_put_char(out, '\n');
+    free(line);
+}
 
 static void put_subject(Buffer *out, const Model *model)
 {
     const Design *design = model->design;
     const DesignColumn *trials = design_role(design, TAG_TRIALS);
-    buffer_printf(out, "%s model of %s", model_family(model)->title,
-                  SHOWN_STRING(design_target(design)->header));
+    const char *family = model_family(model)->title;
+    Shown target = text_shown(text_of(design_target(design)->header));
     if (trials) {
         char *spelling = term_spelling(trials->term);
-        buffer_printf(out, " out of %s", SHOWN_STRING(spelling));
+        put_line(out, "%s model of %s out of %s", family, target.string, SHOWN_STRING(spelling));
         free(spelling);
     } else if (model->class_count) {
         Text reference = names_text(&design->classes, model->classes[0]);
-        buffer_printf(out, " (%s against %s)",
-                      model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
-                      model->fit.equations == model->class_count ? "all" : SHOWN(reference));
+        put_line(out, "%s model of %s (%s against %s)", family, target.string,
+                 model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
+                 model->fit.equations == model->class_count ? "all" : SHOWN(reference));
+        if (model->class_count == 2)
+            put_line(out, "Positive class: %s", SHOWN(model_class_of(model, 0)));
+    } else {
+        put_line(out, "%s model of %s", family, target.string);
     }
-    buffer_put_char(out, '\n');
 }
 
 static void put_method(Buffer *out, const Model *model)
 {
-    static const char *const settings[] = {"l1", "l2", "errors", "class_weights"};
+    static const char *const settings[] = {"l1", "l2", "class_weights"};
     static const Tag roles[] = {TAG_WEIGHT, TAG_COUNT, TAG_OFFSET};
     const Document *facts = &model->facts;
-    buffer_printf(out, "Method: %s", SHOWN(document_text(facts, "method")));
+    Buffer list = {0};
+    buffer_puts(&list, SHOWN(document_text(facts, "method")));
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (document_find(facts, settings[i]))
-            buffer_printf(out, ", %s %s", settings[i], SHOWN(document_text(facts, settings[i])));
+            buffer_printf(&list, ", %s %s", settings[i], SHOWN(document_text(facts, settings[i])));
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (design_role(model->design, roles[i]))
-            buffer_printf(out, ", %s", SHOWN_STRING(design_role(model->design, roles[i])->header));
-    buffer_put_char(out, '\n');
+            buffer_printf(&list, ", %s",
+                          SHOWN_STRING(design_role(model->design, roles[i])->header));
+    put_line(out, "Method: %s", buffer_string(&list));
+    buffer_free(&list);
+}
+
+const char *reason_for_no_errors(const Model *model)
+{
+    const Fit *fit = &model->fit;
+    if (is_penalised_kind(fit->kind))
+        return "a penalised fit has no tests";
+    if (fit->kind == FIT_MAJOR_AXIS)
+        return "a major axis has no tests";
+    if (fit->kind == FIT_GRADIENT_DESCENT)
+        return "gradient descent gives no tests";
+    if (model_family(model)->has_dispersion && !(fit->df_residual > 0))
+        return "a fit with no rows to spare has no tests";
+    return NULL;
+}
+
+static void put_errors(Buffer *out, const Model *model)
+{
+    Text kind = document_text(&model->facts, "errors");
+    const char *reason = reason_for_no_errors(model), *group = model->design->group;
+    if (reason)
+        put_line(out, "Errors: none, since %s", reason);
+    else if (!kind.length)
+        put_line(out, "Errors: classical");
+    else if (text_is(kind, "cluster"))
+        put_line(out, "Errors: clustered by %s", group ? SHOWN_STRING(group) : "group");
+    else if (text_starts(kind, "hac"))
+        put_line(out, "Errors: %s, robust to unequal and autocorrelated noise", SHOWN(kind));
+    else if (text_is(kind, "expected"))
+        put_line(out, "Errors: expected, a sandwich of the model's own variances");
+    else
+        put_line(out, "Errors: %s, robust to unequal variances", SHOWN(kind));
 }
 
 static void put_recipe(Buffer *out, const Recipe *recipe)
@@ -47,82 +111,6 @@ static void put_recipe(Buffer *out, const Recipe *recipe)
             buffer_printf(out, "With --%s %s\n", recipe_keys[options[k]],
                           SHOWN_STRING(steps->items[i]));
     }
-}
-
-static void add_p_value(Grid *grid, double p, int digits)
-{
-    if (p < 1e-300)
-        grid_add_heading(grid, text_of("<1e-300"));
-    else
-        grid_add_number(grid, p, digits);
-}
-
-// With a test, unless the model has none for any coefficient.
-static void add_estimate(Grid *grid, const Model *model, size_t row, bool tested)
-{
-    size_t number = model_number(model, row);
-    double estimate = model->fit.estimate[number];
-    Inference test = model_inference(model, row);
-    grid_add_number(grid, estimate, 6);
-    if (tested) {
-        grid_add_number(grid, model->fit.std_error[number], 4);
-        grid_add_number(grid, test.statistic, 4);
-        add_p_value(grid, test.p.value, 3);
-        grid_add_number(grid, test.low, 5);
-        grid_add_number(grid, test.high, 5);
-    }
-    if (!model->class_count || !model_coefficient(model, row)->source)
-        return;
-    grid_add_number(grid, exp(estimate), 4);
-    if (tested) {
-        grid_add_number(grid, exp(test.low), 4);
-        grid_add_number(grid, exp(test.high), 4);
-    }
-}
-
-static void add_coefficient(Grid *grid, const Model *model, size_t row, bool tested)
-{
-    if (model->class_count > 2)
-        grid_add_text(grid, model_class_of(model, row / model->count));
-    char *name = coefficient_name(model->design, model_coefficient(model, row));
-    grid_add_text(grid, text_of(name));
-    free(name);
-    switch (model->fit.status[model_number(model, row)]) {
-    case COEFFICIENT_ALIASED: grid_add_heading(grid, text_of("aliased")); break;
-    case COEFFICIENT_REFERENCE: grid_add_heading(grid, text_of("reference")); break;
-    default: add_estimate(grid, model, row, tested);
-    }
-    grid_end_row(grid);
-}
-
-static void add_headings(Grid *grid, const char *list)
-{
-    for (Text rest = text_of(list); rest.length;)
-        grid_add_heading(grid, text_cut(&rest, ','));
-}
-
-static void put_coefficients(Buffer *out, const Model *model)
-{
-    bool tested = false;
-    for (size_t row = 0; row < model_rows(model); row++)
-        if (!isnan(model->fit.std_error[model_number(model, row)]))
-            tested = true;
-
-    Grid grid = {0};
-    if (model->class_count > 2)
-        grid_add_text(&grid, text_of("class"));
-    grid_add_text(&grid, text_of("term"));
-    add_headings(&grid, "estimate");
-    if (tested)
-        add_headings(&grid, isinf(model_degrees(model)) ? "std error,z,p,2.5%,97.5%"
-                                                        : "std error,t,p,2.5%,97.5%");
-    if (model->class_count)
-        add_headings(&grid, tested ? "odds ratio,2.5%,97.5%" : "odds ratio");
-    grid_end_row(&grid);
-    for (size_t row = 0; row < model_rows(model); row++)
-        add_coefficient(&grid, model, row, tested);
-    buffer_put_char(out, '\n');
-    grid_put(out, &grid);
 }
 
 static void put_statistics(Buffer *out, const Document *facts)
@@ -153,7 +141,7 @@ static void put_statistics(Buffer *out, const Document *facts)
             continue;
         grid_add_text(&grid, text_of(labels[i][1]));
         if (strcmp(labels[i][0], "f_p_value") == 0)
-            add_p_value(&grid, document_number(facts, labels[i][0]), 6);
+            grid_add_p_value(&grid, document_number(facts, labels[i][0]), 6);
         else
             grid_add_number(&grid, document_number(facts, labels[i][0]), 6);
         grid_end_row(&grid);
@@ -168,18 +156,28 @@ const char *separation_remedy(FitKind kind)
                              : "pure and thin levels are shrunk towards the rest";
 }
 
+// `fact` is a count and a column.
+static void put_missing(Buffer *out, Text fact)
+{
+    Text count = text_cut(&fact, ' ');
+    Term *column = term_of_header(fact);
+    char *title = term_title(column);
+    put_line(out, "%s is missing in %s row%s.", SHOWN_STRING(title), SHOWN(count),
+             text_is(count, "1") ? "" : "s");
+    free(title);
+    term_free(column);
+}
+
 static void put_remarks(Buffer *out, const Model *model)
 {
     const Document *facts = &model->facts;
     Buffer remarks = {0};
     for (const Entry *entry = facts->entries; entry < facts->entries + facts->count; entry++) {
-        Text column = entry->value, count = text_cut(&column, ' ');
         if (text_is(entry->key, "missing"))
-            buffer_printf(&remarks, "%s is missing in %s row%s.\n", SHOWN(column), SHOWN(count),
-                          text_is(count, "1") ? "" : "s");
+            put_missing(&remarks, entry->value);
         else if (text_is(entry->key, "separated_by"))
-            buffer_printf(&remarks, "The classes are separated by %s, so %s.\n",
-                          SHOWN(entry->value), separation_remedy(model->fit.kind));
+            put_line(&remarks, "The classes are separated by %s, so %s.", SHOWN(entry->value),
+                     separation_remedy(model->fit.kind));
         else if (text_is(entry->key, "converged") && text_is(entry->value, "no"))
             buffer_puts(&remarks, "The fit has NOT converged.\n");
     }
@@ -188,39 +186,13 @@ static void put_remarks(Buffer *out, const Model *model)
     buffer_free(&remarks);
 }
 
-static void put_formulas(Buffer *out, const Model *model)
-{
-    Buffer trial = {0};
-    bool is_possible = formula_put(&trial, model, 0);
-    buffer_free(&trial);
-    if (!is_possible)
-        return;
-    const char *target = design_target(model->design)->header;
-    if (model->design->recipe.steps[RECIPE_LET].count)
-        buffer_puts(out, "\nThe formula takes the columns as --let defines them above.");
-    if (model->class_count > 2)
-        buffer_puts(
-            out,
-            "\nEach class's score, for a spreadsheet table (its probability is in proportion to EXP(score)):\n");
-    else
-        buffer_printf(out, "\n%s%s, for a spreadsheet table:\n",
-                      model->class_count ? "The probability for " : "", SHOWN_STRING(target));
-    for (size_t equation = 0; equation < model->fit.equations; equation++) {
-        if (model->class_count > 2)
-            buffer_printf(out, "class %s:\n", SHOWN(model_class_of(model, equation)));
-        buffer_puts(out, model->class_count == 2 ? "=1/(1+EXP(-(" : "=");
-        formula_put(out, model, equation);
-        buffer_puts(out, model->class_count == 2 ? ")))\n" : "\n");
-    }
-}
-
 void report_put(Buffer *out, const Model *model)
 {
     put_subject(out, model);
     put_method(out, model);
+    put_errors(out, model);
     put_recipe(out, &model->design->recipe);
-    put_coefficients(out, model);
+    report_put_table(out, model);
     put_statistics(out, &model->facts);
     put_remarks(out, model);
-    put_formulas(out, model);
 }

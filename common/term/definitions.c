@@ -13,8 +13,8 @@ static void add_definition(Program *program, Term *name, Term *term, bool record
     program->visible = program->definition_count;
 }
 
-// Takes NAME= off the front of a definition. A name in braces may itself hold a "=".
-static Term *cut_name(Text *definition)
+// A name in braces may itself hold a "=".
+Term *definition_cut_name(Text *definition)
 {
     *definition = text_trim(*definition);
     Text whole = *definition;
@@ -34,7 +34,7 @@ static Term *cut_name(Text *definition)
 static bool define_typed(Program *program, const char *definition, Error *error)
 {
     Text text = text_of(definition);
-    Term *name = cut_name(&text);
+    Term *name = definition_cut_name(&text);
     Term *term = NULL;
     if (!name->text.length || !text.length)
         error_set(error, STATUS_USAGE, "--let takes NAME=TERM, not \"%s\"",
@@ -60,7 +60,7 @@ bool program_define(Program *program, Strings definitions, Error *error)
 static bool define_recorded(Program *program, const char *definition, Error *error)
 {
     Text text = text_of(definition);
-    Term *name = cut_name(&text);
+    Term *name = definition_cut_name(&text);
     Term *term = term_parse(text, error);
     if (!term) {
         term_free(name);
@@ -80,7 +80,7 @@ static bool define_recorded(Program *program, const char *definition, Error *err
 static bool have_same_name(const char *first, const char *second)
 {
     Text first_text = text_of(first), second_text = text_of(second);
-    Term *a = cut_name(&first_text), *b = cut_name(&second_text);
+    Term *a = definition_cut_name(&first_text), *b = definition_cut_name(&second_text);
     bool same = text_equal_ignoring_case(a->text, b->text);
     term_free(a);
     term_free(b);
@@ -90,8 +90,8 @@ static bool have_same_name(const char *first, const char *second)
 static bool depends_on(const char *later, const char *earlier)
 {
     Text later_text = text_of(later), earlier_text = text_of(earlier);
-    term_free(cut_name(&later_text));
-    Term *name = cut_name(&earlier_text), *term = term_of_header(text_trim(later_text));
+    term_free(definition_cut_name(&later_text));
+    Term *name = definition_cut_name(&earlier_text), *term = term_of_header(text_trim(later_text));
     bool depends = term_uses(term, name->text);
     term_free(name);
     term_free(term);
@@ -127,7 +127,7 @@ static bool is_named_among(const char *definition, Strings others)
 static char *spelling_of_term(const char *definition)
 {
     Text text = text_of(definition);
-    term_free(cut_name(&text));
+    term_free(definition_cut_name(&text));
     Term *term = term_of_header(text_trim(text));
     char *spelling = term_spelling(term);
     term_free(term);

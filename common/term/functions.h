@@ -34,9 +34,11 @@ typedef struct Window Window;   // see windows.h
 typedef struct Learner Learner; // see learners.h
 
 // How other languages write a call. $1 is the first argument, and $* all of them, with commas.
-// NULL where they cannot.
+// Without $*, a function of any number of arguments is applied to them in pairs. Each must give its
+// language's missing value where the kernel gives NaN; in Python, _of sees to that. NULL where a
+// language has no way.
 typedef struct {
-    const char *excel;
+    const char *excel, *sql, *python;
 } Translations;
 
 enum { ANY_NUMBER = SIZE_MAX };

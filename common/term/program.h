@@ -121,6 +121,9 @@ bool program_replay(Program *program, Strings recorded, Strings typed, Strings a
 
 // NAME=TERM, as program_replay takes it. The caller frees it.
 char *definition_spelling(const Definition *definition);
+
+// Takes NAME= off the front of a definition. The caller frees the name.
+Term *definition_cut_name(Text *definition);
 bool program_check_definitions_used(const Program *program, Error *error);
 
 // Steps: bind.c. Each gives the columns of a typed term their names as the table has them.

@@ -1,0 +1,244 @@
+// Tests of sums of coefficients. A contrast is parsed as a term, whose parts name the table's rows.
+#include "base/memory.h"
+#include "questions.h"
+
+typedef struct {
+    const Model *model;
+    Names names;     // of the coefficients
+    size_t *rows;    // of the table, for each name
+    double *weights; // for each row, in the contrast at hand
+    double constant;
+    Error *error;
+} Contrast;
+
+static void name_coefficients(Contrast *contrast)
+{
+    const Model *model = contrast->model;
+    contrast->rows = NEW(size_t, model->count);
+    for (size_t row = 0; row < model->count; row++) {
+        char *name = coefficient_name(model->design, &model->coefficients[row]);
+        size_t known = contrast->names.count, place = names_add(&contrast->names, text_of(name));
+        // Splines with different knots share a name, which then stands for neither.
+        contrast->rows[place] = place == known ? row : NOT_FOUND;
+        free(name);
+    }
+}
+
+// In another case too, if only one matches so. Or NOT_FOUND.
+static size_t row_named(const Contrast *contrast, Text name)
+{
+    size_t place = names_find(&contrast->names, name);
+    if (place != NOT_FOUND)
+        return contrast->rows[place];
+    for (size_t i = 0; i < contrast->names.count; i++) {
+        if (!text_equal_ignoring_case(names_text(&contrast->names, i), name))
+            continue;
+        if (place != NOT_FOUND)
+            return NOT_FOUND;
+        place = i;
+    }
+    return place == NOT_FOUND ? NOT_FOUND : contrast->rows[place];
+}
+
+// What stands in braces may be any name in the table.
+static size_t row_of_term(const Contrast *contrast, const Term *term)
+{
+    size_t row = term->kind == TERM_COLUMN ? row_named(contrast, term->text) : NOT_FOUND;
+    if (row != NOT_FOUND)
+        return row;
+    char *title = term_title(term);
+    row = row_named(contrast, text_of(title));
+    free(title);
+    return row;
+}
+
+static bool fail_as_unknown(const Contrast *contrast, const Term *term)
+{
+    char *title = term_title(term);
+    size_t nearest = names_nearest(&contrast->names, text_of(title));
+    error_set(contrast->error, STATUS_FAILED,
+              "the model has no one coefficient %s\n"
+              "Add or subtract multiples of the names in its table, such as (%s).",
+              SHOWN_STRING(title),
+              SHOWN(names_text(&contrast->names, nearest == NOT_FOUND ? 0 : nearest)));
+    free(title);
+    return false;
+}
+
+// A copy of a product without its numbers and signs, which go into `scale`. NULL if that is all.
+static Term *without_multiples(const Term *term, double *scale)
+{
+    double number;
+    if (term_is_constant(term, &number)) {
+        *scale *= number;
+        return NULL;
+    }
+    if (term->kind == TERM_NEGATE) {
+        *scale = -*scale;
+        return without_multiples(term->arguments[0], scale);
+    }
+    if (term->kind == TERM_DIVIDE && term_is_constant(term->arguments[1], &number)) {
+        *scale /= number;
+        return without_multiples(term->arguments[0], scale);
+    }
+    if (term->kind != TERM_MULTIPLY && term->kind != TERM_DIVIDE)
+        return term_copy(term);
+    Term *left = without_multiples(term->arguments[0], scale);
+    if (term->kind == TERM_DIVIDE)
+        return term_operation(TERM_DIVIDE, left ? left : term_number(1),
+                              term_copy(term->arguments[1]));
+    Term *right = without_multiples(term->arguments[1], scale);
+    if (left && right)
+        return term_operation(TERM_MULTIPLY, left, right);
+    return left ? left : right;
+}
+
+// A name in the table comes before any other reading.
+static bool add_multiple(Contrast *contrast, const Term *term, double scale)
+{
+    size_t row = row_of_term(contrast, term);
+    if (row != NOT_FOUND) {
+        contrast->weights[row] += scale;
+        return true;
+    }
+    if (term->kind == TERM_ADD || term->kind == TERM_SUBTRACT)
+        return add_multiple(contrast, term->arguments[0], scale) &&
+               add_multiple(contrast, term->arguments[1], term->kind == TERM_ADD ? scale : -scale);
+    Term *rest = without_multiples(term, &scale);
+    if (!rest) {
+        contrast->constant += scale;
+        return true;
+    }
+    bool ok = term_equal(rest, term) ? fail_as_unknown(contrast, term)
+                                     : add_multiple(contrast, rest, scale);
+    term_free(rest);
+    return ok;
+}
+
+// The bias and a column called {bias} are alike once parsed.
+static bool check_bias_is_plain(const Contrast *contrast, const Term *term)
+{
+    if (!model_has_bias(contrast->model) || !term_uses(term, text_of(BIAS_NAME)) ||
+        names_find(&contrast->names, text_of("{" BIAS_NAME "}")) == NOT_FOUND)
+        return true;
+    return fail(contrast->error, "the model has both a bias and a column of that name\n"
+                                 "Rename the column with --let, and fit again.");
+}
+
+static bool read_weights(Contrast *contrast, Text text)
+{
+    memset(contrast->weights, 0, contrast->model->count * sizeof *contrast->weights);
+    contrast->constant = 0;
+    size_t row = row_named(contrast, text);
+    if (row != NOT_FOUND) {
+        contrast->weights[row] = 1;
+        return true;
+    }
+    Term *term = term_parse(text, contrast->error);
+    if (!term && text_has_any(text, "["))
+        return fail_usage(contrast->error, "put a name that has a [ in braces: {spline(x,4)[2]}");
+    bool ok = term && check_bias_is_plain(contrast, term) && add_multiple(contrast, term, 1);
+    term_free(term);
+    return ok;
+}
+
+static bool check_weights(const Contrast *contrast)
+{
+    const Model *model = contrast->model;
+    bool has_estimate = false;
+    for (size_t row = 0; row < model->count; row++) {
+        if (contrast->weights[row] == 0)
+            continue;
+        if (!isfinite(contrast->weights[row] + contrast->constant))
+            return fail(contrast->error, "a multiple is undefined or too large");
+        CoefficientStatus status = model->fit.status[model_number(model, row)];
+        if (status == COEFFICIENT_ALIASED) {
+            char *name = coefficient_name(model->design, &model->coefficients[row]);
+            error_set(contrast->error, STATUS_FAILED, "%s is aliased, and so has no estimate",
+                      SHOWN_STRING(name));
+            free(name);
+            return false;
+        }
+        if (status != COEFFICIENT_REFERENCE)
+            has_estimate = true;
+    }
+    return has_estimate || fail(contrast->error, "it holds no estimated coefficient");
+}
+
+static double estimate_of(const Contrast *contrast)
+{
+    const Model *model = contrast->model;
+    DoubleDouble sum = dd(contrast->constant);
+    for (size_t row = 0; row < model->count; row++)
+        dd_accumulate(&sum, dd_product(contrast->weights[row],
+                                       model->fit.estimate[model_number(model, row)]));
+    return sum.hi;
+}
+
+// The length of the weighted sum of the root's vectors. NaN if a coefficient has no error.
+static double standard_error_of(const Contrast *contrast)
+{
+    const Model *model = contrast->model;
+    const CovarianceRoot *root = &model->fit.root;
+    double *vector = NEW(double, root->width), length = 0;
+    for (size_t row = 0; row < model->count; row++) {
+        size_t number = model_number(model, row);
+        double weight = contrast->weights[row];
+        if (weight == 0 || model->fit.status[number] == COEFFICIENT_REFERENCE)
+            continue;
+        if (isnan(model->fit.std_error[number])) {
+            length = NAN;
+            break;
+        }
+        length = hypot(length, weight * root->alone[number]);
+        for (size_t place = 0; place < root->width; place++)
+            vector[place] += weight * root->shared[number * root->width + place];
+    }
+    for (size_t place = 0; place < root->width; place++)
+        length = hypot(length, vector[place]);
+    free(vector);
+    return length;
+}
+
+static void add_contrast(Inquiry *inquiry, const Contrast *contrast, Text text)
+{
+    Sheet *sheet = &inquiry->sheet;
+    double estimate = estimate_of(contrast), standard_error = standard_error_of(contrast);
+    Inference test = infer(estimate, standard_error, model_degrees(contrast->model));
+    sheet_add_text(sheet, text);
+    sheet_add_number(sheet, estimate, 6);
+    sheet_add_number(sheet, standard_error, 4);
+    sheet_add_number(sheet, test.statistic, 4);
+    add_p_value(sheet, test.p);
+    sheet_add_number(sheet, test.low, 5);
+    sheet_add_number(sheet, test.high, 5);
+    sheet_end_row(sheet);
+    if (isnan(standard_error))
+        context_note(inquiry->context,
+                     "%s has no test, since the model has no error for one of its coefficients",
+                     SHOWN(text));
+}
+
+bool answer_contrasts(Inquiry *inquiry, Strings contrasts, Error *error)
+{
+    const Model *model = inquiry->models;
+    if (!check_one_equation(model, "--test", error) ||
+        !check_has_covariance(model, "--test", error))
+        return false;
+    Contrast contrast = {model, .weights = NEW(double, model->count), .error = error};
+    name_coefficients(&contrast);
+    add_header(&inquiry->sheet, "contrast,estimate,std_error,statistic,p_value,ci_low,ci_high");
+    bool ok = true;
+    for (size_t i = 0; ok && i < contrasts.count; i++) {
+        Text text = text_trim(text_of(contrasts.items[i]));
+        ok = read_weights(&contrast, text) && check_weights(&contrast);
+        if (ok)
+            add_contrast(inquiry, &contrast, text);
+        else
+            error_prefix(error, "--test '%s': ", SHOWN(text));
+    }
+    names_free(&contrast.names);
+    free(contrast.rows);
+    free(contrast.weights);
+    return ok;
+}

@@ -1,0 +1,126 @@
+// One LET formula, over the columns of a spreadsheet's table: [@[GR]]. What is missing is an error.
+#include <math.h>
+
+#include "base/memory.h"
+#include "number/number.h"
+#include "steps.h"
+#include "term/levels.h"
+
+// Excel's own.
+enum { LONGEST_FORMULA = 8192, MOST_NAMES = 126 };
+
+static void put_string(Buffer *out, Text text)
+{
+    put_quoted(out, text, '"');
+}
+
+// The caller frees it.
+static char *reference_to(Text name)
+{
+    Buffer reference = {0};
+    buffer_puts(&reference, "[@[");
+    for (size_t i = 0; i < name.length; i++) {
+        if (strchr("[]#'@", name.bytes[i]))
+            buffer_put_char(&reference, '\'');
+        buffer_put_char(&reference, name.bytes[i]);
+    }
+    buffer_puts(&reference, "]]");
+    return buffer_string(&reference);
+}
+
+static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
+{
+    char *cell = reference_to(name);
+    buffer_printf(out, "IF(AND(ISNUMBER(%s)", cell);
+    for (size_t i = 0; i < marks->number_count; i++)
+        buffer_printf(out, ",%s<>%s", cell, SHOWN_NUMBER(marks->numbers[i]));
+    buffer_printf(out, "),%s,NA())", cell);
+    free(cell);
+}
+
+// A spreadsheet's = ignores case, as marks do.
+static void put_label_column(Buffer *out, Text name, const MissingMarks *marks)
+{
+    char *cell = reference_to(name);
+    buffer_printf(out, "IF(OR(%s={\"\"", cell);
+    for (size_t i = 0; i < marks->word_count; i++) {
+        buffer_put_char(out, ',');
+        put_string(out, marks->words[i]);
+    }
+    for (size_t i = 0; i < marks->number_count; i++)
+        buffer_printf(out, ",%s", SHOWN_NUMBER(marks->numbers[i]));
+    buffer_printf(out, "}),NA(),%s&\"\")", cell);
+    free(cell);
+}
+
+// Opens an IFERROR on the labels that are numbers, or on the others. False if there are none.
+static bool put_search(Buffer *out, const char *subject, LevelValues levels, bool of_numbers)
+{
+    Buffer labels = {0}, values = {0};
+    for (size_t i = 0; i < levels.labels->count; i++) {
+        Text label = names_text(levels.labels, i);
+        double number;
+        if (label_is_number(label, &number) != of_numbers)
+            continue;
+        if (values.length) {
+            buffer_put_char(&labels, ',');
+            buffer_put_char(&values, ',');
+        }
+        if (of_numbers)
+            buffer_put_number(&labels, number);
+        else
+            put_string(&labels, label);
+        buffer_puts(&values, isnan(levels.values[i]) ? "#N/A" : SHOWN_NUMBER(levels.values[i]));
+    }
+    bool found = values.length > 0;
+    if (found && of_numbers)
+        buffer_printf(out, "IFERROR(INDEX({%s},MATCH(%s,{%s},0)),", buffer_string(&values), subject,
+                      buffer_string(&labels));
+    else if (found)
+        buffer_printf(out, "IFERROR(INDEX({%s},MATCH(TRUE,EXACT(%s,{%s}),0)),",
+                      buffer_string(&values), subject, buffer_string(&labels));
+    buffer_free(&labels);
+    buffer_free(&values);
+    return found;
+}
+
+static void put_lookup(Buffer *out, const char *text, const char *number, LevelValues levels)
+{
+    buffer_printf(out, "IF(ISERROR(%s),NA(),", text ? text : number);
+    bool has_numbers = number && put_search(out, number, levels, true);
+    bool has_words = text && put_search(out, text, levels, false);
+    put_constant(out, &excel_language, levels.otherwise);
+    buffer_printf(out, "%s%s)", has_numbers ? ")" : "", has_words ? ")" : "");
+}
+
+static bool put_program(Buffer *out, const Steps *steps, Expression result, bool is_label,
+                        Error *error)
+{
+    (void)is_label;
+    size_t start = out->length;
+    buffer_puts(out, steps->value_count ? "=LET(" : "=(");
+    for (size_t i = 0; i < steps->value_count; i++)
+        buffer_printf(out, "%s,%s,", steps->values[i].name,
+                      steps_text(steps, steps->values[i].value));
+    buffer_printf(out, "%s)", steps_text(steps, result));
+    size_t length = out->length - start;
+    buffer_put_char(out, '\n');
+    if (length > LONGEST_FORMULA || steps->value_count > MOST_NAMES)
+        return fail(error,
+                    "the formula has %zu characters and %zu names, and Excel takes 8,192 and 126\n"
+                    "Export to sql or python, or fit fewer terms.",
+                    length, steps->value_count);
+    return true;
+}
+
+const Language excel_language = {
+    .title = "Excel",
+    .template_offset = offsetof(Translations, excel),
+    .missing = "NA()",
+    .choice = {"IFS(", "$1,$2,", "TRUE,NA())"},
+    .put_string = put_string,
+    .put_number_column = put_number_column,
+    .put_label_column = put_label_column,
+    .put_lookup = put_lookup,
+    .put_program = put_program,
+};

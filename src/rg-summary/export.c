@@ -1,0 +1,356 @@
+#include "export.h"
+
+#include "base/memory.h"
+#include "raw_terms.h"
+#include "term/categories.h"
+#include "term/levels.h"
+#include "translate.h"
+
+typedef struct {
+    const Model *model;
+    Translator translator;
+    Term **terms; // each of the design's, in the raw columns; NULL where it is not needed
+} Export;
+
+// The expressions that are to be added.
+typedef struct {
+    Expression *items;
+    size_t count;
+} Summands;
+
+static Expression call(Steps *steps, const char *function, const Expression *arguments,
+                       size_t count)
+{
+    return steps_call(steps, function_named(text_of(function)), arguments, count);
+}
+
+// A parser's tree is as deep as a sum is long, so a long one is added in halves.
+static Expression add_up(Steps *steps, const Expression *parts, size_t count)
+{
+    enum { LONGEST_SUM = 100 };
+    if (count > LONGEST_SUM) {
+        Expression first = add_up(steps, parts, count / 2);
+        Expression second = add_up(steps, parts + count / 2, count - count / 2);
+        return steps_operate(steps, TERM_ADD, first, second);
+    }
+    Buffer text = {0};
+    buffer_puts(&text, count ? "(" : "(0");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&text, "%s%s", i ? " + " : "", steps_text(steps, parts[i]));
+    buffer_put_char(&text, ')');
+    return steps_add(steps, &text, parts, count);
+}
+
+static Expression sum_and_free(Steps *steps, Summands *sum)
+{
+    Expression total = add_up(steps, sum->items, sum->count);
+    free(sum->items);
+    return total;
+}
+
+// Of a number, or of one of a spline's columns.
+static Expression column_value(Export *export, const Term *number, size_t part)
+{
+    Translator *translator = &export->translator;
+    if (!term_calls(number, "spline"))
+        return translate_number(translator, number);
+    Term *basis = spline_column_term(number, part);
+    Expression value = translate_number(translator, basis);
+    term_free(basis);
+    return value;
+}
+
+static Expression level_value(Export *export, const DesignColumn *column, const Term *category,
+                              size_t part, const double *b)
+{
+    const Design *design = export->model->design;
+    const Factor *factor = design_factor(design, column) + part;
+    double *values = NEW(double, factor->levels);
+    for (size_t level = 0; level < factor->levels; level++)
+        values[level] = b[factor->column[level]];
+    LevelValues levels = {design_levels(design, column), values, NAN};
+    Expression value = translate_lookup(&export->translator, category, levels);
+    free(values);
+    return steps_name(&export->translator.steps, value);
+}
+
+// One of the products in x . b.
+static Expression product_of(Export *export, size_t place, size_t part, const double *b)
+{
+    Steps *steps = &export->translator.steps;
+    const DesignColumn *column = &export->model->design->columns[place];
+    const Term *term = export->terms[place];
+    if (column->kind == DESIGN_CATEGORY)
+        return level_value(export, column, term, part, b);
+    bool is_slope = column->kind == DESIGN_SLOPES;
+    Expression coefficient = is_slope ? level_value(export, column, term->arguments[0], part, b)
+                                      : steps_constant(steps, b[column->slot + part]);
+    Expression value = column_value(export, is_slope ? term->arguments[1] : term, part);
+    return steps_operate(steps, TERM_MULTIPLY, coefficient, value);
+}
+
+// A coefficient of 0 stays, since rg-predict needs its column too. With `whole_splines`, a
+// spline's columns are gathered into one curve.
+static Summands products_of(Export *export, const double *b, bool whole_splines)
+{
+    Translator *translator = &export->translator;
+    const Design *design = export->model->design;
+    Summands sum = {0};
+    APPEND(sum.items, sum.count, steps_constant(&translator->steps, b[BIAS_COLUMN]));
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (column->spline.knot_count && whole_splines) {
+            Expression x = translate_number(translator, export->terms[i]->arguments[0]);
+            APPEND(sum.items, sum.count,
+                   translate_spline(translator, &column->spline, x, b + column->slot));
+        } else if (column->kind == DESIGN_NUMBER || is_factor(column)) {
+            for (size_t part = 0; part < column->width; part++)
+                APPEND(sum.items, sum.count, product_of(export, i, part, b));
+        }
+    }
+    return sum;
+}
+
+// 0 in a row that the model determines, and else missing: see alias_test_blank.
+static Expression alias_guard(Export *export)
+{
+    Steps *steps = &export->translator.steps;
+    const AliasTest *test = &export->model->fit.aliases;
+    Summands products = products_of(export, test->direction, false), sizes = {0};
+    for (size_t i = 0; i < products.count; i++)
+        APPEND(sizes.items, sizes.count, call(steps, "abs", &products.items[i], 1));
+    Expression breach = sum_and_free(steps, &products);
+    Expression parts[4];
+    parts[0] = call(steps, "abs", &breach, 1);
+    parts[1] = steps_constant(steps, test->tolerance);
+    parts[2] = steps_constant(steps, ALIAS_BREACH_ALLOWED);
+    parts[3] = sum_and_free(steps, &sizes);
+    Expression holds = steps_fill(steps, "$1<=$2+$3*$4", parts, 4);
+    return steps_choose(steps, (Expression[]){holds, steps_constant(steps, 0)}, 2);
+}
+
+static void add_if_level_of(Names *levels, const Term *category, const Term *test)
+{
+    Term *tested;
+    char *level;
+    if (!category_of_test(test, &tested, &level))
+        return;
+    if (term_equal(tested, category))
+        names_add(levels, text_of(level));
+    term_free(tested);
+    free(level);
+}
+
+// 0 at a level that --one-hot saw, and else missing.
+static Expression one_hot_guard(Export *export, const Term *category)
+{
+    Translator *translator = &export->translator;
+    const Design *design = export->model->design;
+    const Strings *references = &design->recipe.steps[RECIPE_REFERENCE];
+    Term *raw = term_in_raw_columns(design, category, &translator->fault);
+    if (!raw)
+        return steps_constant(&translator->steps, NAN);
+    Names levels = {0};
+    for (size_t i = 0; i < references->count; i++) {
+        Term *test = term_of_header(text_of(references->items[i]));
+        add_if_level_of(&levels, category, test);
+        term_free(test);
+    }
+    for (size_t i = 0; i < design->count; i++)
+        if (design->columns[i].kind == DESIGN_NUMBER)
+            add_if_level_of(&levels, category, design->columns[i].term);
+    double *zeros = NEW(double, levels.count);
+    Expression guard = translate_lookup(translator, raw, (LevelValues){&levels, zeros, NAN});
+    free(zeros);
+    names_free(&levels);
+    term_free(raw);
+    return guard;
+}
+
+static void add_guards(Export *export, Summands *sum)
+{
+    Steps *steps = &export->translator.steps;
+    const Strings *references = &export->model->design->recipe.steps[RECIPE_REFERENCE];
+    for (size_t i = 0; i < references->count; i++) {
+        Term *test = term_of_header(text_of(references->items[i])), *category;
+        char *level;
+        if (category_of_test(test, &category, &level)) {
+            APPEND(sum->items, sum->count, steps_name(steps, one_hot_guard(export, category)));
+            term_free(category);
+            free(level);
+        }
+        term_free(test);
+    }
+    if (export->model->fit.aliases.direction)
+        APPEND(sum->items, sum->count, steps_name(steps, alias_guard(export)));
+}
+
+static Expression linear_predictor(Export *export, size_t equation)
+{
+    Steps *steps = &export->translator.steps;
+    const Model *model = export->model;
+    Summands sum = products_of(export, model->fit.estimate + equation * model->fit.width, true);
+    const DesignColumn *offset = design_role(model->design, TAG_OFFSET);
+    if (offset) {
+        const Term *term = export->terms[offset - model->design->columns];
+        APPEND(sum.items, sum.count, translate_number(&export->translator, term));
+    }
+    add_guards(export, &sum);
+    Expression total = steps_name(steps, sum_and_free(steps, &sum));
+    if (!steps->language->finite)
+        return total;
+    return steps_name(steps, steps_fill(steps, steps->language->finite, &total, 1));
+}
+
+// The log-odds of each class, against the reference if there is one. The caller frees the list.
+static Expression *class_scores(Export *export)
+{
+    const Model *model = export->model;
+    size_t first = model->class_count - model->fit.equations;
+    Expression *scores = NEW(Expression, model->class_count);
+    scores[0] = steps_constant(&export->translator.steps, 0);
+    for (size_t equation = 0; equation < model->fit.equations; equation++)
+        scores[first + equation] = linear_predictor(export, equation);
+    return scores;
+}
+
+// 1 over the sum of each class's odds against this one.
+static Expression probability_of(Export *export, size_t place)
+{
+    const double farthest = 700; // exp() neither overflows nor underflows within this
+    Steps *steps = &export->translator.steps;
+    Expression *scores = class_scores(export), one = steps_constant(steps, 1);
+    Summands odds = {0};
+    APPEND(odds.items, odds.count, one);
+    for (size_t rival = 0; rival < export->model->class_count; rival++) {
+        if (rival == place)
+            continue;
+        Expression lead[3];
+        lead[0] = steps_operate(steps, TERM_SUBTRACT, scores[rival], scores[place]);
+        lead[1] = steps_constant(steps, -farthest);
+        lead[2] = steps_constant(steps, farthest);
+        Expression held = call(steps, "clip", lead, 3);
+        APPEND(odds.items, odds.count, call(steps, "exp", &held, 1));
+    }
+    free(scores);
+    return steps_operate(steps, TERM_DIVIDE, one, sum_and_free(steps, &odds));
+}
+
+static Expression likeliest_class(Export *export)
+{
+    Steps *steps = &export->translator.steps;
+    const Model *model = export->model;
+    Expression *scores = class_scores(export), *branches = NEW(Expression, 2 * model->class_count);
+    Expression best = steps_name(steps, call(steps, "max", scores, model->class_count));
+    for (size_t place = 0; place < model->class_count; place++) {
+        Text label = names_text(&model->design->classes, model->classes[place]);
+        branches[2 * place] = steps_fill(steps, "$1>=$2", (Expression[]){scores[place], best}, 2);
+        branches[2 * place + 1] = translate_string(&export->translator, label);
+    }
+    Expression chosen = steps_choose(steps, branches, 2 * model->class_count);
+    free(branches);
+    free(scores);
+    return chosen;
+}
+
+// Or NOT_FOUND, where no probability is wanted.
+static bool find_class(const Model *model, const char *label, size_t *place, Error *error)
+{
+    *place = model->class_count == 2 ? 1 : NOT_FOUND;
+    if (!label)
+        return true;
+    if (!model->class_count)
+        return fail_usage(error, "--class is for a logistic model");
+    const Names *classes = &model->design->classes;
+    Buffer scratch = {0};
+    *place = names_find(classes, label_normalised(text_of(label), '.', &scratch));
+    buffer_free(&scratch);
+    if (*place != NOT_FOUND)
+        return true;
+    size_t nearest = names_nearest(classes, text_of(label));
+    return fail(error, "the model has no class \"%s\"\nName one that it has, such as \"%s\".",
+                SHOWN_STRING(label),
+                SHOWN(names_text(classes, nearest == NOT_FOUND ? 0 : nearest)));
+}
+
+static bool check_recipe(const Recipe *recipe, Error *error)
+{
+    static const RecipeKind readings[] = {RECIPE_DATES, RECIPE_CENSORED};
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        if (recipe->steps[readings[i]].count)
+            return fail(
+                error,
+                "a model made with --%s cannot be exported: only rg-predict reads such cells\n"
+                "Make them plain numbers in the table, and fit again.",
+                recipe_keys[readings[i]]);
+    return true;
+}
+
+static bool check_levels(const Design *design, const DesignColumn *column, Error *error)
+{
+    enum { MOST_LEVELS = 100000 }; // a program of some megabytes
+    if (!is_factor(column) || design_levels(design, column)->count <= MOST_LEVELS)
+        return true;
+    char *title = term_title(column->term);
+    error_set(
+        error, STATUS_FAILED,
+        "%s cannot be exported: it passes the limit of 100,000 levels\nUse rg-predict, or lump() the rare ones.",
+        SHOWN_STRING(title));
+    free(title);
+    return false;
+}
+
+static bool find_raw_terms(Export *export, Error *error)
+{
+    const Design *design = export->model->design;
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (column->kind != DESIGN_NUMBER && !is_factor(column) && column->role != TAG_OFFSET)
+            continue;
+        if (!check_levels(design, column, error))
+            return false;
+        export->terms[i] = term_in_raw_columns(design, column->term, error);
+        if (!export->terms[i])
+            return false;
+    }
+    return true;
+}
+
+static bool put_prediction(Buffer *out, Export *export, size_t class_place, Error *error)
+{
+    bool is_label = export->model->class_count && class_place == NOT_FOUND;
+    Expression result;
+    if (is_label)
+        result = likeliest_class(export);
+    else if (export->model->class_count)
+        result = probability_of(export, class_place);
+    else
+        result = linear_predictor(export, 0);
+    const Translator *translator = &export->translator;
+    if (translator->fault.status != STATUS_DONE) {
+        *error = translator->fault;
+        return false;
+    }
+    return translator->steps.language->put_program(out, &translator->steps, result, is_label,
+                                                   error);
+}
+
+bool export_put(Buffer *out, const Model *model, const Language *language, const char *class_label,
+                Error *error)
+{
+    const Design *design = model->design;
+    size_t class_place;
+    if (!find_class(model, class_label, &class_place, error) ||
+        !check_recipe(&design->recipe, error))
+        return false;
+    Export export = {model, {.steps = {language}}, NEW(Term *, design->count)};
+    TableOptions options = {.missing_marks = design->recipe.steps[RECIPE_NA]};
+    mark_rules_init(&export.translator.marks, &options);
+    bool ok = find_raw_terms(&export, error) && put_prediction(out, &export, class_place, error);
+    for (size_t i = 0; i < design->count; i++)
+        term_free(export.terms[i]);
+    free(export.terms);
+    mark_rules_free(&export.translator.marks);
+    steps_free(&export.translator.steps);
+    return ok;
+}

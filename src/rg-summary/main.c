@@ -1,0 +1,145 @@
+// rg-summary: the report of a saved model, and the questions that it can answer alone.
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/tool.h"
+#include "export.h"
+#include "model/report.h"
+#include "questions.h"
+
+typedef struct {
+    bool anova, vif, compare;
+    Strings contrasts;
+    int language; // from 1; 0 for no export
+    const char *class_label;
+} Settings;
+
+#define AT(field) offsetof(Settings, field)
+static const Option question_options[] = {
+    {"anova", 0, OPTION_FLAG, AT(anova), NULL,
+     "test each term; or nested models against each other"},
+    {"test", 0, OPTION_REPEATED, AT(contrasts), "CONTRAST",
+     "test a sum of coefficients, such as 'GR-2*RHOB'"},
+    {"vif", 0, OPTION_FLAG, AT(vif), NULL, "print each term's variance inflation"},
+    {"compare", 0, OPTION_FLAG, AT(compare), NULL, "set models side by side"},
+    {"export", 0, OPTION_CHOICE, AT(language), "excel|sql|python",
+     "write the prediction in that language"},
+    {"class", 0, OPTION_TEXT, AT(class_label), "LABEL", "export the probability of this class"},
+    {0},
+};
+
+static size_t count_questions(const Settings *settings)
+{
+    const bool asked[] = {settings->anova, settings->contrasts.count > 0, settings->vif,
+                          settings->compare, settings->language > 0};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(asked); i++)
+        if (asked[i])
+            count++;
+    return count;
+}
+
+static bool check_settings(const Settings *settings, size_t models, Error *error)
+{
+    if (count_questions(settings) > 1)
+        return fail_usage(
+            error,
+            "--anova, --test, --vif, --compare and --export each choose the output, so give only one");
+    if (settings->class_label && !settings->language)
+        return fail_usage(error, "--class is for --export");
+    if (models > 1 && (settings->contrasts.count || settings->vif || settings->language))
+        return fail_usage(error, "--test, --vif and --export take one model");
+    if (!models && isatty(STDIN_FILENO))
+        return fail_usage(error, "no input: name a model, or pipe one in");
+    return true;
+}
+
+static bool write_reports(Strings paths, Output *output, Error *error)
+{
+    Buffer report = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        Model model;
+        ok = model_load(&model, paths.items[i], false, error);
+        if (paths.count > 1)
+            buffer_printf(&report, "%s==> %s <==\n", i ? "\n" : "", SHOWN_STRING(paths.items[i]));
+        if (ok)
+            report_put(&report, &model);
+        model_free(&model);
+    }
+    ok = ok && output_write(output, buffer_text(&report), error);
+    buffer_free(&report);
+    return ok;
+}
+
+static bool write_export(const Settings *settings, const char *path, Output *output, Error *error)
+{
+    static const Language *const languages[] = {&excel_language, &sql_language, &python_language};
+    Model model;
+    Buffer text = {0};
+    bool ok = model_load(&model, path, false, error) &&
+              export_put(&text, &model, languages[settings->language - 1], settings->class_label,
+                         error) &&
+              output_write(output, buffer_text(&text), error);
+    buffer_free(&text);
+    model_free(&model);
+    return ok;
+}
+
+static bool answer(const Settings *settings, Inquiry *inquiry, Error *error)
+{
+    if (settings->compare)
+        return answer_side_by_side(inquiry, error);
+    if (settings->vif)
+        return answer_inflation(inquiry, error);
+    if (settings->contrasts.count)
+        return answer_contrasts(inquiry, settings->contrasts, error);
+    if (inquiry->count > 1)
+        return answer_nested_models(inquiry, error);
+    return answer_terms(inquiry, error);
+}
+
+static bool write_answer(const Settings *settings, Strings paths, const Invocation *invocation,
+                         Error *error)
+{
+    Inquiry inquiry = {NEW(Model, paths.count), paths.items, paths.count, &invocation->context,
+                       .sheet = {invocation->output, output_is_terminal(invocation->output)}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = model_load(&inquiry.models[i], paths.items[i], !settings->compare, error);
+    ok = ok && answer(settings, &inquiry, error) && sheet_finish(&inquiry.sheet, error);
+    for (size_t i = 0; i < paths.count; i++)
+        model_free(&inquiry.models[i]);
+    free(inquiry.models);
+    sheet_free(&inquiry.sheet);
+    return ok;
+}
+
+static bool run(void *context, const Invocation *invocation, Error *error)
+{
+    const Settings *settings = context;
+    Strings paths = invocation->operands;
+    if (!check_settings(settings, paths.count, error))
+        return false;
+    const char *standard_input = "-";
+    if (!paths.count)
+        paths = (Strings){&standard_input, 1};
+    if (settings->language)
+        return write_export(settings, paths.items[0], invocation->output, error);
+    if (count_questions(settings))
+        return write_answer(settings, paths, invocation, error);
+    return write_reports(paths, invocation->output, error);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings = {0};
+    const Tool tool = {"rg-summary",
+                       "[MODEL]...",
+                       "Print a saved model as a report; test, compare or export it.",
+                       "rg-summary --anova dts.model",
+                       (const OptionGroup[]){{"Questions", question_options, &settings}, {0}},
+                       &settings,
+                       run};
+    return tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,131 @@
+// One scalar subquery, with a common table expression for each layer of named values. It keeps to
+// what SQLite and PostgreSQL share.
+#include <math.h>
+
+#include "base/memory.h"
+#include "number/number.h"
+#include "steps.h"
+#include "term/levels.h"
+
+static void put_string(Buffer *out, Text text)
+{
+    put_quoted(out, text, '\'');
+}
+
+// The caller frees it.
+static char *quoted_name(Text name)
+{
+    Buffer quoted = {0};
+    put_quoted(&quoted, name, '"');
+    return buffer_string(&quoted);
+}
+
+// SQLite casts any word to 0, so a cell counts only if it equals its own cast.
+static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
+{
+    char *column = quoted_name(name);
+    buffer_printf(out, "CASE WHEN %s = CAST(%s AS DOUBLE PRECISION) THEN ", column, column);
+    for (size_t i = 0; i < marks->number_count; i++)
+        buffer_puts(out, "NULLIF(");
+    buffer_printf(out, "CAST(%s AS DOUBLE PRECISION)", column);
+    for (size_t i = 0; i < marks->number_count; i++)
+        buffer_printf(out, ", %s)", SHOWN_NUMBER(marks->numbers[i]));
+    buffer_puts(out, " END");
+    free(column);
+}
+
+// A column of text cannot be cast everywhere, so marks that are numbers are matched as text, with
+// any zeros after their point.
+static void put_label_column(Buffer *out, Text name, const MissingMarks *marks)
+{
+    char *column = quoted_name(name), *text = string_printf("TRIM(CAST(%s AS TEXT))", column);
+    buffer_printf(out, "CASE WHEN LOWER(%s) NOT IN (''", text);
+    for (size_t i = 0; i < marks->word_count; i++) {
+        buffer_puts(out, ", LOWER(");
+        put_string(out, marks->words[i]);
+        buffer_put_char(out, ')');
+    }
+    for (size_t i = 0; i < marks->number_count; i++)
+        buffer_printf(out, ", '%s'", SHOWN_NUMBER(marks->numbers[i]));
+    buffer_put_char(out, ')');
+    for (size_t i = 0; i < marks->number_count; i++) {
+        double mark = marks->numbers[i];
+        buffer_printf(out, " AND RTRIM(%s, '0') <> '%s%s'", text, SHOWN_NUMBER(mark),
+                      mark == floor(mark) ? "." : "");
+    }
+    buffer_printf(out, " THEN %s END", text);
+    free(text);
+    free(column);
+}
+
+static void put_lookup(Buffer *out, const char *text, const char *number, LevelValues levels)
+{
+    buffer_printf(out, "CASE WHEN %s IS NULL THEN NULL", text ? text : number);
+    for (size_t i = 0; i < levels.labels->count; i++) {
+        Text label = names_text(levels.labels, i);
+        double value;
+        if (label_is_number(label, &value)) {
+            buffer_printf(out, " WHEN %s = %s", number, SHOWN_NUMBER(value));
+        } else if (text) {
+            buffer_printf(out, " WHEN %s = ", text);
+            put_string(out, label);
+        } else {
+            continue;
+        }
+        buffer_puts(out, " THEN ");
+        put_constant(out, &sql_language, levels.values[i]);
+    }
+    if (!isnan(levels.otherwise)) {
+        buffer_puts(out, " ELSE ");
+        put_constant(out, &sql_language, levels.otherwise);
+    }
+    buffer_puts(out, " END");
+}
+
+static void put_layer(Buffer *out, const Steps *steps, size_t layer)
+{
+    const char *separator = layer == 1 ? "" : " *,";
+    buffer_printf(out, "step_%zu AS (SELECT", layer);
+    for (size_t i = 0; i < steps->value_count; i++) {
+        const NamedValue *value = &steps->values[i];
+        if (value->layer != layer)
+            continue;
+        buffer_printf(out, "%s\n    %s AS %s", separator, steps_text(steps, value->value),
+                      value->name);
+        separator = ",";
+    }
+    if (layer > 1)
+        buffer_printf(out, "\n  FROM step_%zu", layer - 1);
+    buffer_put_char(out, ')');
+}
+
+static bool put_program(Buffer *out, const Steps *steps, Expression result, bool is_label,
+                        Error *error)
+{
+    (void)is_label;
+    (void)error;
+    size_t layers = steps->expressions[result].layer;
+    buffer_put_char(out, '(');
+    for (size_t layer = 1; layer <= layers; layer++) {
+        buffer_puts(out, layer == 1 ? "WITH " : ",\n  ");
+        put_layer(out, steps, layer);
+    }
+    buffer_printf(out, "\n  SELECT %s", steps_text(steps, result));
+    if (layers)
+        buffer_printf(out, " FROM step_%zu", layers);
+    buffer_puts(out, ")\n");
+    return true;
+}
+
+const Language sql_language = {
+    .title = "SQL",
+    .template_offset = offsetof(Translations, sql),
+    .missing = "NULL",
+    .finite = "CASE WHEN ABS($1) < 1e308 THEN $1 END",
+    .choice = {"CASE", " WHEN $1 THEN $2", " END"},
+    .put_string = put_string,
+    .put_number_column = put_number_column,
+    .put_label_column = put_label_column,
+    .put_lookup = put_lookup,
+    .put_program = put_program,
+};

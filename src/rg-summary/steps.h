@@ -1,0 +1,103 @@
+// A prediction as a list of named values, written in some other language. A missing number is
+// that language's own: NULL, NaN or an error, which passes through its arithmetic.
+#pragma once
+
+#include "base/names.h"
+#include "csv/missing.h"
+#include "term/functions.h"
+
+// The number of an expression among the steps.
+typedef size_t Expression;
+
+typedef struct {
+    char *text;
+    size_t layer; // the last that it needs; 0 for a constant or a raw column
+    bool is_atom; // a name or a constant, and so cheap to repeat
+} ExpressionText;
+
+typedef struct {
+    char *name;
+    Expression value;
+    size_t layer; // from 1: it uses only the names of earlier layers
+} NamedValue;
+
+// A number for each of some labels. NaN stands for a missing result.
+typedef struct {
+    const Names *labels;
+    const double *values;
+    double otherwise; // for a label that is present, and none of these
+} LevelValues;
+
+typedef struct Steps Steps;
+
+// What stands around the branches of a choice. In `branch`, $1 is a condition and $2 its value.
+typedef struct {
+    const char *start, *branch, *end;
+} ChoiceSyntax;
+
+typedef struct {
+    const char *title;
+    size_t template_offset; // in Translations
+    const char *missing;
+    const char *finite;     // $1, unless that has overflowed; NULL if that is so already
+    bool labels_as_numbers; // put_lookup finds a number in a label's text by itself
+    ChoiceSyntax choice;    // it is missing if no condition holds
+
+    void (*put_string)(Buffer *out, Text text);
+    void (*put_number_column)(Buffer *out, Text name, const MissingMarks *marks);
+    void (*put_label_column)(Buffer *out, Text name, const MissingMarks *marks);
+
+    // `text` is NULL for a number that is computed, and `number` where no label needs it.
+    void (*put_lookup)(Buffer *out, const char *text, const char *number, LevelValues levels);
+
+    // The whole export. False if it passes a limit of the language.
+    bool (*put_program)(Buffer *out, const Steps *steps, Expression result, bool is_label,
+                        Error *error);
+} Language;
+
+extern const Language excel_language, sql_language, python_language;
+
+// Set the language; the rest starts zeroed.
+struct Steps {
+    const Language *language;
+    ExpressionText *expressions;
+    size_t expression_count;
+    NamedValue *values;
+    size_t value_count;
+    Names named; // the text of each value, so that none is worked out twice
+};
+
+void steps_free(Steps *steps);
+
+static inline const char *steps_text(const Steps *steps, Expression expression)
+{
+    return steps->expressions[expression].text;
+}
+
+// Takes over the text, which is made of those parts.
+Expression steps_add(Steps *steps, Buffer *text, const Expression *parts, size_t count);
+Expression steps_constant(Steps *steps, double value);
+
+// A name for it, unless it is an atom already.
+Expression steps_name(Steps *steps, Expression expression);
+
+// Fills in a template, naming any argument that it repeats.
+Expression steps_fill(Steps *steps, const char *template, const Expression *arguments,
+                      size_t count);
+
+// The function's template in this language; or NULL.
+const char *steps_template(const Steps *steps, const Function *function);
+
+// A call of a function or an operator that has a template.
+Expression steps_call(Steps *steps, const Function *function, const Expression *arguments,
+                      size_t count);
+Expression steps_operate(Steps *steps, TermKind kind, Expression left, Expression right);
+
+// Each condition is followed by its value.
+Expression steps_choose(Steps *steps, const Expression *branches, size_t count);
+
+// In brackets if it is negative, since two minus signs start a comment in SQL.
+void put_constant(Buffer *out, const Language *language, double value);
+
+// Between two of `quote`, which is doubled within.
+void put_quoted(Buffer *out, Text text, char quote);

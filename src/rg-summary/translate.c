@@ -1,0 +1,352 @@
+// No label is ever computed. A question about one is passed down to the columns that it comes from,
+// so the only operation on text is to look it up.
+#include "translate.h"
+
+#include <math.h>
+#include <utf8proc.h>
+
+#include "base/memory.h"
+#include "number/date.h"
+#include "number/number.h"
+#include "term/categories.h"
+#include "term/label_kernels.h"
+#include "term/levels.h"
+
+static Expression refuse(Translator *translator, Text what, const char *reason)
+{
+    if (translator->fault.status == STATUS_DONE)
+        error_set(&translator->fault, STATUS_FAILED, "%s cannot be exported to %s: %s", SHOWN(what),
+                  translator->steps.language->title, reason);
+    return steps_constant(&translator->steps, NAN);
+}
+
+static Expression refuse_term(Translator *translator, const Term *term, const char *reason)
+{
+    char *title = term_title(term);
+    Expression missing = refuse(translator, text_of(title), reason);
+    free(title);
+    return missing;
+}
+
+static void check_text(Translator *translator, Text text)
+{
+    for (Text rest = text; rest.length;) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)rest.bytes,
+                                                   (utf8proc_ssize_t)rest.length, &character);
+        if (length <= 0 || (character < ' ' && character != '\t' && character != '\n')) {
+            refuse(translator, text,
+                   "it has a control character, or is not UTF-8\nMend the table, and fit again.");
+            return;
+        }
+        rest = text_after(rest, (size_t)length);
+    }
+}
+
+Expression translate_string(Translator *translator, Text text)
+{
+    check_text(translator, text);
+    Buffer quoted = {0};
+    translator->steps.language->put_string(&quoted, text);
+    return steps_add(&translator->steps, &quoted, NULL, 0);
+}
+
+static Expression read_column(Translator *translator, Text name, bool as_label)
+{
+    Steps *steps = &translator->steps;
+    const MissingMarks *marks =
+        marks_of_column(&translator->marks, &(Column){.name = name, .whole_name = name});
+    check_text(translator, name);
+    for (size_t i = 0; i < marks->word_count; i++)
+        check_text(translator, marks->words[i]);
+    Buffer text = {0};
+    if (as_label)
+        steps->language->put_label_column(&text, name, marks);
+    else
+        steps->language->put_number_column(&text, name, marks);
+    return steps_name(steps, steps_add(steps, &text, NULL, 0));
+}
+
+static Expression call_named(Translator *translator, const char *name, const Expression *arguments,
+                             size_t count)
+{
+    return steps_call(&translator->steps, function_named(text_of(name)), arguments, count);
+}
+
+// Labels
+
+static double value_of_label(LevelValues levels, Text label)
+{
+    size_t place = names_find(levels.labels, label);
+    return place == NOT_FOUND ? levels.otherwise : levels.values[place];
+}
+
+static Expression look_up_number(Translator *translator, Expression number, LevelValues levels)
+{
+    Steps *steps = &translator->steps;
+    number = steps_name(steps, number);
+    Buffer text = {0};
+    steps->language->put_lookup(&text, NULL, steps_text(steps, number), levels);
+    return steps_add(steps, &text, &number, 1);
+}
+
+static Expression look_up_column(Translator *translator, Text name, LevelValues levels)
+{
+    Steps *steps = &translator->steps;
+    Expression label = read_column(translator, name, true);
+    const char *number = NULL;
+    for (size_t i = 0; i < levels.labels->count; i++) {
+        Text level = names_text(levels.labels, i);
+        double value;
+        check_text(translator, level);
+        if (!number && !steps->language->labels_as_numbers && label_is_number(level, &value))
+            number = steps_text(steps, read_column(translator, name, false));
+    }
+    Buffer text = {0};
+    steps->language->put_lookup(&text, steps_text(steps, label), number, levels);
+    return steps_add(steps, &text, &label, 1);
+}
+
+// 1 or 0, whether the term is numbers or labels.
+static Expression test_for_missing(Translator *translator, const Term *term)
+{
+    Expression present = translate_lookup(translator, term, (LevelValues){&(Names){0}, NULL, 1});
+    return call_named(translator, "missing", &present, 1);
+}
+
+static Expression look_up_lumped(Translator *translator, const Term *lump, LevelValues levels)
+{
+    Names kept = {0};
+    double *values = NEW(double, lump->count);
+    for (size_t i = lump->function->literals_from; i < lump->count; i++) {
+        char *label = term_label(lump->arguments[i]);
+        values[names_add(&kept, text_of(label))] = value_of_label(levels, text_of(label));
+        free(label);
+    }
+    LevelValues of_source = {&kept, values, value_of_label(levels, text_of(OTHER_LABEL))};
+    Expression found = translate_lookup(translator, lump->arguments[0], of_source);
+    names_free(&kept);
+    free(values);
+    return found;
+}
+
+// An unseen label is not a missing one, so the results cannot simply be coalesced.
+static Expression look_up_first_present(Translator *translator, const Term *call,
+                                        LevelValues levels)
+{
+    Expression found = translate_lookup(translator, call->arguments[call->count - 1], levels);
+    for (size_t i = call->count - 1; i--;) {
+        Expression choice[3];
+        choice[0] = test_for_missing(translator, call->arguments[i]);
+        choice[1] = found;
+        choice[2] = translate_lookup(translator, call->arguments[i], levels);
+        found = call_named(translator, "if", choice, 3);
+    }
+    return found;
+}
+
+// Numbers the labels that one factor of a product has, and appends that digit to each level's code.
+static Expression append_digit(Translator *translator, Expression code, const Term *factor,
+                               Text *levels_left, double *codes, size_t count)
+{
+    Steps *steps = &translator->steps;
+    Names labels = {0};
+    Buffer label = {0};
+    double *digits = NEW(double, count), *numbers = NEW(double, count);
+    for (size_t i = 0; i < count; i++) {
+        cut_product_label(&levels_left[i], &label);
+        digits[i] = (double)names_add(&labels, buffer_text(&label));
+        numbers[i] = (double)i;
+    }
+    double base = (double)labels.count;
+    for (size_t i = 0; i < count; i++) {
+        codes[i] = codes[i] * base + digits[i];
+        if (codes[i] >= 1e15) // beyond which a spreadsheet cannot tell whole numbers apart
+            refuse_term(translator, factor, "its product has too many combinations of levels");
+    }
+    Expression digit = translate_lookup(translator, factor, (LevelValues){&labels, numbers, NAN});
+    names_free(&labels);
+    buffer_free(&label);
+    free(digits);
+    free(numbers);
+    Expression shifted = steps_operate(steps, TERM_MULTIPLY, code, steps_constant(steps, base));
+    return steps_operate(steps, TERM_ADD, shifted, digit);
+}
+
+static Expression look_up_product(Translator *translator, const Term *product, LevelValues levels)
+{
+    size_t factor_count, count = levels.labels->count;
+    const Term **factors = category_factors(product, &factor_count);
+    Text *levels_left = NEW(Text, count);
+    double *codes = NEW(double, count), *values = NEW(double, count);
+    for (size_t i = 0; i < count; i++)
+        levels_left[i] = names_text(levels.labels, i);
+    Expression code = steps_constant(&translator->steps, 0);
+    for (size_t f = 0; f < factor_count; f++)
+        code = append_digit(translator, code, factors[f], levels_left, codes, count);
+
+    Names labels = {0};
+    for (size_t i = 0; i < count; i++)
+        values[names_add(&labels, text_of(SHOWN_NUMBER(codes[i])))] = levels.values[i];
+    Expression found = look_up_number(translator, code, (LevelValues){&labels, values, NAN});
+    names_free(&labels);
+    free(values);
+    free(codes);
+    free(levels_left);
+    free(factors);
+    return found;
+}
+
+Expression translate_lookup(Translator *translator, const Term *term, LevelValues levels)
+{
+    if (term->kind == TERM_COLUMN)
+        return look_up_column(translator, term->text, levels);
+    if (term->kind == TERM_LITERAL || term->kind == TERM_NUMBER) {
+        char *label = term_label(term);
+        double value = value_of_label(levels, text_of(label));
+        free(label);
+        return steps_constant(&translator->steps, value);
+    }
+    if (term_calls(term, "cat"))
+        return translate_lookup(translator, term->arguments[0], levels);
+    if (term_is_category(term))
+        return look_up_product(translator, term, levels);
+    if (term_calls(term, "lump"))
+        return look_up_lumped(translator, term, levels);
+    if (term_calls(term, "coalesce"))
+        return look_up_first_present(translator, term, levels);
+    if (!term_calls(term, "if"))
+        return look_up_number(translator, translate_number(translator, term), levels);
+    Expression choice[3];
+    choice[0] = translate_number(translator, term->arguments[0]);
+    choice[1] = translate_lookup(translator, term->arguments[1], levels);
+    choice[2] = translate_lookup(translator, term->arguments[2], levels);
+    return call_named(translator, "if", choice, 3);
+}
+
+static Expression test_label(Translator *translator, const Term *test)
+{
+    char *label = term_label(test->arguments[1]);
+    Names labels = {0};
+    names_add(&labels, text_of(label));
+    double if_same = test->kind == TERM_IS ? 1 : 0;
+    Expression result = translate_lookup(translator, test->arguments[0],
+                                         (LevelValues){&labels, &if_same, 1 - if_same});
+    names_free(&labels);
+    free(label);
+    return result;
+}
+
+// Splines
+
+// By Horner's rule, in the distance from the piece's start.
+static Expression piece_of_spline(Steps *steps, const Spline *spline, Expression x,
+                                  const double *weights, size_t piece)
+{
+    double start = spline->starts[piece], unit = spline->per_unit[piece];
+    double powers[4] = {weights[0] * start, weights[0], 0, 0};
+    for (size_t column = 1; column < spline_columns(spline); column++) {
+        const Cubic *cubic = &spline->cubics[(column - 1) * (spline->knot_count + 1) + piece];
+        powers[0] += weights[column] * cubic->constant;
+        powers[1] += weights[column] * cubic->linear * unit;
+        powers[2] += weights[column] * cubic->square * unit * unit;
+        powers[3] += weights[column] * cubic->cube * unit * unit * unit;
+    }
+    Expression parts[6] = {x, steps_constant(steps, start)};
+    for (size_t i = 0; i < 4; i++)
+        parts[2 + i] = steps_constant(steps, powers[i]);
+    bool is_straight = powers[2] == 0 && powers[3] == 0;
+    return steps_fill(steps,
+                      is_straight ? "$3+($1-$2)*$4" : "$3+($1-$2)*($4+($1-$2)*($5+($1-$2)*$6))",
+                      parts, COUNT_OF(parts));
+}
+
+Expression translate_spline(Translator *translator, const Spline *spline, Expression x,
+                            const double *weights)
+{
+    Steps *steps = &translator->steps;
+    size_t knots = spline->knot_count;
+    Expression *branches = NEW(Expression, 2 * (knots + 1));
+    x = steps_name(steps, x);
+    for (size_t piece = 0; piece <= knots; piece++) {
+        Expression sides[] = {x, steps_constant(steps, spline->knots[smaller(piece, knots - 1)])};
+        branches[2 * piece] = steps_fill(steps, piece < knots ? "$1<$2" : "$1>=$2", sides, 2);
+        branches[2 * piece + 1] = piece_of_spline(steps, spline, x, weights, piece);
+    }
+    Expression curve = steps_choose(steps, branches, 2 * (knots + 1));
+    free(branches);
+    return steps_name(steps, curve);
+}
+
+Expression translate_spline_column(Translator *translator, const Spline *spline, Expression x,
+                                   size_t column)
+{
+    if (column == 0)
+        return x;
+    double weights[MOST_SPLINE_DEGREES] = {0};
+    weights[column] = 1;
+    return translate_spline(translator, spline, x, weights);
+}
+
+static Expression translate_basis(Translator *translator, const Term *call)
+{
+    Spline spline;
+    spline_of_term(&spline, call);
+    double column;
+    term_is_constant(call->arguments[1], &column);
+    Expression x = translate_number(translator, call->arguments[0]);
+    Expression value = translate_spline_column(translator, &spline, x, (size_t)column - 1);
+    spline_free(&spline);
+    return value;
+}
+
+// Numbers
+
+static bool is_date(const Term *term)
+{
+    IsoDate date;
+    return term->kind == TERM_DATE ||
+           (term->kind == TERM_LITERAL && date_read_iso(term->text, &date));
+}
+
+static bool works_on_dates(const Term *term)
+{
+    for (size_t i = 0; i < term->count; i++)
+        if (is_date(term->arguments[i]))
+            return true;
+    return term->function && term->function->takes_date;
+}
+
+Expression translate_number(Translator *translator, const Term *term)
+{
+    Steps *steps = &translator->steps;
+    double constant;
+    if (term_is_constant(term, &constant))
+        return steps_constant(steps, constant);
+    if (term->kind == TERM_COLUMN)
+        return read_column(translator, term->text, false);
+    if (works_on_dates(term))
+        return refuse_term(translator, term,
+                           "it works on a date\nMake it a column of the table, and fit that.");
+    if (term->function && term->function->window)
+        return refuse_term(translator, term,
+                           "it looks at other rows\nMake it a column of the table, and fit that.");
+    if (term_calls(term, "basis"))
+        return translate_basis(translator, term);
+    if (term_calls(term, "missing"))
+        return test_for_missing(translator, term->arguments[0]);
+    if (term->kind == TERM_IS || term->kind == TERM_IS_NOT) {
+        TermKind right = term->arguments[1]->kind;
+        if (right == TERM_LITERAL || right == TERM_NUMBER)
+            return test_label(translator, term);
+    }
+    if (!term->function || !steps_template(steps, term->function))
+        return refuse_term(translator, term, "that language has nothing like it");
+
+    Expression *arguments = NEW(Expression, term->count);
+    for (size_t i = 0; i < term->count; i++)
+        arguments[i] = translate_number(translator, term->arguments[i]);
+    Expression call = steps_call(steps, term->function, arguments, term->count);
+    free(arguments);
+    return call;
+}

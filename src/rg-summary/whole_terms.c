@@ -1,0 +1,120 @@
+#include "whole_terms.h"
+
+#include "base/memory.h"
+#include "term/categories.h"
+
+static void add_factors(Factors *factors, const Term *term)
+{
+    if (term->kind != TERM_MULTIPLY) {
+        APPEND(factors->items, factors->count, term);
+        return;
+    }
+    add_factors(factors, term->arguments[0]);
+    add_factors(factors, term->arguments[1]);
+}
+
+Factors factors_of(const Term *term)
+{
+    Factors factors = {0};
+    add_factors(&factors, term);
+    return factors;
+}
+
+// The spellings of what --one-hot wrote a column for each level of.
+static Names one_hot_sources(const Design *design)
+{
+    Names sources = {0};
+    const Strings *references = &design->recipe.steps[RECIPE_REFERENCE];
+    for (size_t i = 0; i < references->count; i++) {
+        Term *test = term_of_header(text_of(references->items[i]));
+        if (test->kind == TERM_IS) {
+            char *spelling = term_spelling(test->arguments[0]);
+            names_add(&sources, text_of(spelling));
+            free(spelling);
+        }
+        term_free(test);
+    }
+    return sources;
+}
+
+// From basis(x,J,KNOTS...) to spline(x,DF,KNOTS...).
+static Term *spline_of_basis(const Term *basis)
+{
+    Term *spline = term_call("spline", term_copy(basis->arguments[0]));
+    term_add_argument(spline, term_number((double)(basis->count - FIRST_KNOT_ARGUMENT - 1)));
+    for (size_t i = FIRST_KNOT_ARGUMENT; i < basis->count; i++)
+        term_add_argument(spline, term_copy(basis->arguments[i]));
+    return spline;
+}
+
+// The term that a column is a part of. The caller frees it.
+static Term *whole_of(const Term *part, const Names *one_hot)
+{
+    if (part->kind == TERM_MULTIPLY)
+        return term_operation(TERM_MULTIPLY, whole_of(part->arguments[0], one_hot),
+                              whole_of(part->arguments[1], one_hot));
+    if (term_calls(part, "basis"))
+        return spline_of_basis(part);
+    if (part->kind != TERM_IS)
+        return term_copy(part);
+    char *source = term_spelling(part->arguments[0]);
+    bool is_level = names_find(one_hot, text_of(source)) != NOT_FOUND;
+    free(source);
+    return is_level ? term_call("cat", term_copy(part->arguments[0])) : term_copy(part);
+}
+
+// Takes over the term.
+static WholeTerm *find_or_add(WholeTerms *terms, Names *spellings, Term *term)
+{
+    char *spelling = term_spelling(term);
+    size_t place = names_add(spellings, text_of(spelling));
+    free(spelling);
+    if (place == terms->count)
+        APPEND(terms->items, terms->count, (WholeTerm){term, term_title(term)});
+    else
+        term_free(term);
+    return &terms->items[place];
+}
+
+WholeTerms whole_terms_of(const Model *model)
+{
+    WholeTerms terms = {0};
+    Names one_hot = one_hot_sources(model->design), spellings = {0};
+    WholeTerm *whole = NULL;
+    for (size_t row = 0; row < model->count; row++) {
+        const Coefficient *coefficient = &model->coefficients[row];
+        if (!coefficient->source)
+            continue;
+        if (!whole || coefficient->source != model->coefficients[row - 1].source)
+            whole = find_or_add(&terms, &spellings, whole_of(coefficient->source->term, &one_hot));
+        set_add_estimated(&whole->estimated, model, coefficient);
+        if (model->fit.status[coefficient->column] == COEFFICIENT_ALIASED)
+            whole->aliased++;
+    }
+    names_free(&one_hot);
+    names_free(&spellings);
+    return terms;
+}
+
+void whole_terms_free(WholeTerms *terms)
+{
+    for (size_t i = 0; i < terms->count; i++) {
+        term_free(terms->items[i].term);
+        free(terms->items[i].title);
+        free(terms->items[i].estimated.numbers);
+    }
+    free(terms->items);
+}
+
+void note_terms_left_out(const WholeTerms *terms, const Context *context)
+{
+    for (const WholeTerm *term = terms->items; term < terms->items + terms->count; term++) {
+        if (term->aliased)
+            context_note(context,
+                         "%s has %zu aliased column%s, which every figure here takes as left out",
+                         SHOWN_STRING(term->title), term->aliased, plural(term->aliased));
+        if (term->absorbed)
+            context_note(context, "%s is absorbed, so the model has no covariance for its levels",
+                         SHOWN_STRING(term->title));
+    }
+}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# rg-summary --export. SQL and Python are run, and held to rg-predict.
+
+load helpers
+
+# predicted TABLE COLUMN: that column of rg-predict's, with "none" where it is empty.
+predicted() {
+    rg-predict -q --trust --unseen missing model "$1" | python3 -c '
+import csv, sys
+for row in csv.DictReader(sys.stdin):
+    print(row[sys.argv[1]] or "none")' "$2"
+}
+
+# runs_alike TABLE COLUMN [OPTION...]
+runs_alike() {
+    predicted "$1" "$2" >wanted
+    grep -qv none wanted
+    for language in sql python; do
+        rg-summary --export "$language" "${@:3}" model >exported
+        python3 "$ROOT/tests/run_export.py" "$language" exported "$1" >"by_$language"
+        alike "by_$language" wanted 1e-9
+    done
+}
+
+# Gaps, marks, an unseen level, and values that are out of range or undefined.
+make_tables() {
+    many 300 | awk -F, -v OFS=, 'NR % 23 == 0 { $2 = "" } NR % 29 == 0 { $1 = "" } 1' >train
+    { head -n 30 train && table /dev/stdout new,1,1010,0,0 g1,NA,1010,0,0 g2,-999.25,1020,0,0 g3,-4,900,0,0 \
+        g4,0,1100,0,0 g5,40,,0,0 NA,3,1020,0,0 g1,7,-1,0,0; } | cat >new
+}
+
+@test "each kind of term is exported, with its missing values" {
+    make_tables
+    for terms in 'a,b,g' 'log(a),sqrt(a),1/a,a^0.5,exp(a/9),log2(b),log10(a+1)' 'g*spline(a,3),winsor(b)' \
+        'impute(a),impute(g)' 'lump(g,42),cat(floor(a/4))*cat(b>1025)' \
+        'min(a,5,b),max(a,3),abs(a-5),sin(a*pi()),cos(-a),if(a>5 and not b<1020 or g=g1,a,2)' \
+        "coalesce(a,b/500),g!=g2,cat(if(a<=5,'low',g))"; do
+        rg-design -q -y y -x "$terms" train | rg-linfit -q >model
+        runs_alike new 'pred(y)'
+        grep -q none wanted || [[ $terms == impute* ]]
+    done
+}
+
+@test "an export replays --let, --na, an offset, --one-hot and the test for aliases" {
+    make_tables
+    rg-design -q -y y --let a=a/10 --let 'c=a*b' --na b=-1 -x a,c,b --offset a train | rg-linfit -q >model
+    runs_alike new 'pred(y)'
+    rg-design -q -y y --one-hot -x 'g,spline(a,3)' train | rg-linfit -q >model
+    runs_alike new 'pred(y)'
+    rg-design -q -y y -x 'a,abs(a)' train | rg-linfit -q >model
+    runs_alike new 'pred(y)'
+    assert_equal "$(sed -n 33p wanted)" none
+}
+
+@test "a logistic model exports a probability, or the likeliest of many classes" {
+    make_tables
+    rg-design -q -y hit -x a,g train | rg-logfit -q >model
+    runs_alike new 'prob(hit=1)'
+    for penalty in 0 0.01; do
+        rg-design -q -y g -x a,b train | rg-logfit -q --l2 "$penalty" >model
+        runs_alike new 'pred(g)'
+        runs_alike new 'prob(g=g3)' --class g3
+    done
+    ends 1 'rg-summary --export sql --class g9 model' 'no class "g9"'
+}
+
+@test "names and labels stay text" {
+    table odd "\"z\"\"); --\",a]'b,y" "it's,1,1" "it's,2,3" '"q""=1",1,6' '"q""=1",3,8' $'"two\nlines",1,2' \
+        $'"two\nlines",5,1' '=1+1,2,9' '=1+1,4,7' 'c:\n{0}%s,1,4' 'é,1,5'
+    rg-design -q --trust odd | rg-linfit -q >model
+    runs_alike odd 'pred(y)'
+    run rg-summary --export excel model
+    assert_output --partial '"q""=1"'
+    assert_output --partial '"=1+1"'
+    assert_output --partial "[@[a']''b]]"
+}
+
+@test "a spreadsheet's empty cell is no 0" {
+    table line x,y 0,1 1,3 2,5
+    gives 'rg-design line | rg-linfit -q | rg-summary --export excel' \
+        '=LET(v_1,IF(AND(ISNUMBER([@[x]]),[@[x]]<>-999.25),[@[x]],NA()),v_2,(1 + (2*v_1)),v_2)'
+}
+
+@test "what cannot be exported is refused by name" {
+    many 900 >train
+    ends 1 "rg-design -y y -x 'smooth(a,3)' train | rg-linfit | rg-summary --export sql" 'smooth(a,3)' 'other rows'
+    table dated day,y 2024-01-05,1 2024-02-05,3 2024-04-05,4
+    ends 1 "rg-design -y y -x 'month(day)' dated | rg-linfit | rg-summary --export python" 'month(day)'
+    ends 1 "rg-design -y y -x 'cat(floor(a*50))' train | rg-linfit | rg-summary --export excel" 8,192
+}
+
+@test "models of format 1 are exported" {
+    head -n 9 wells.csv >rows
+    cp "$ROOT/tests/format-1/linear.model" model
+    runs_alike rows "pred($(key model target))"
+}
