@@ -115,8 +115,9 @@ bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
 PROBLEMS ?= 600
 crosscheck: all $(LASIO)/bin/python
 	$(LASIO)/bin/python -B tests/crosscheck/las.py $(BIN) samples/las/*.las
-	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve)
+	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve r-cran-car)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
+	Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)
 
 test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
 	$(call install_packages,parallel)
