@@ -118,6 +118,7 @@ crosscheck: all $(LASIO)/bin/python
 	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve r-cran-car)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 	Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)
+	Rscript tests/crosscheck/predictions.R $(PROBLEMS) $(SEED)
 
 test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
 	$(call install_packages,parallel)

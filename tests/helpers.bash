@@ -113,7 +113,7 @@ alike() {
             if (!/^#/) rows++
             # Some entries of a root are 0 but for rounding, so each is judged beside the largest.
             largest = 0
-            if ($2 == "root:") for (i = 5; i <= NF; i++) if (abs($i) > largest) largest = abs($i)
+            if ($2 == "root:" || $2 == "bread:") for (i = 5; i <= NF; i++) if (abs($i) > largest) largest = abs($i)
             wrong = NF != count
             for (i = 1; i <= NF; i++) if (!agree(first[i], $i)) wrong = 1
             if (wrong) { print line "\n" $0; exit }

@@ -122,7 +122,7 @@ line() {
     line
     table file 'x,prob(y=a),pred(y),low(y),low(z)' 1,0.5,9,8,7
     gives 'rg-predict model file' 'x,low(z),pred(y)' 1,7,3
-    says 'left out low(y)'
+    says 'left out prob(y=a) and 1 more'
 }
 
 @test "--fill does not mix two units in one column" {

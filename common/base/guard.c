@@ -14,4 +14,5 @@ const char *const guard_names[GUARD_COUNT] = {
     [GUARD_UNITS] = "units",
     [GUARD_SHARD] = "shard",
     [GUARD_WINDOW] = "window",
+    [GUARD_TRAINING] = "training",
 };

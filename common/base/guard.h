@@ -18,6 +18,7 @@ typedef enum {
     GUARD_UNITS,      // units that cannot be reconciled
     GUARD_SHARD,      // two unnamed shards with the same sums
     GUARD_WINDOW,     // a window that would run from one well into the next
+    GUARD_TRAINING,   // rows given to --influence that the model was not fitted to
     GUARD_COUNT,
 } Guard;
 

@@ -74,8 +74,9 @@ static bool write_model(Model *model, const Context *context, Output *output, Er
     if (model_rows(model) * model->fit.root.width > LARGEST_ROOT) {
         context_note(
             context,
-            "the covariance is too large to store, so rg-predict --interval and rg-summary's tests will refuse this model");
+            "the covariance is too large to store, so rg-predict --interval, --influence and rg-summary's tests will refuse this model");
         root_free(&model->fit.root);
+        root_free(&model->fit.bread);
     }
     Buffer text = {0};
     if (output_is_terminal(output))

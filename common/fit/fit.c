@@ -11,6 +11,7 @@ void fit_init(Fit *fit, size_t equations, size_t width)
                  .estimate = NEW(double, size),
                  .std_error = NEW(double, size),
                  .wald_statistic = NAN,
+                 .weight_factors = {1, 1},
                  .converged = true};
     for (size_t i = 0; i < size; i++)
         fit->std_error[i] = NAN;
@@ -23,6 +24,7 @@ void fit_free(Fit *fit)
     free(fit->std_error);
     free(fit->separating);
     root_free(&fit->root);
+    root_free(&fit->bread);
     alias_test_free(&fit->aliases);
     *fit = (Fit){0};
 }

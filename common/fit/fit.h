@@ -40,6 +40,11 @@ struct Fit {
     size_t clusters;       // 0 unless the errors are clustered
     double wald_statistic; // with robust errors: the F for all but the bias; else NaN
 
+    // For leverages, where robust errors have taken the root: that of the inverse Hessian, once
+    // each weight is multiplied by its class's factor. Those give sampling weights a mean of 1.
+    CovarianceRoot bread;
+    double weight_factors[2];
+
     AliasTest aliases; // none unless some row could lack a prediction for that reason
     bool *separating;  // if the classes are separated: by which columns
     size_t rank, iterations;

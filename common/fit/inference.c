@@ -10,9 +10,9 @@ enum { PLAIN = 0, LOGARITHM = 1 };
 
 static const PValue undefined = {NAN, NAN};
 
-double quantile_for_95(double degrees)
+double quantile_for(double level, double degrees)
 {
-    return degrees > 0 ? qt(0.975, degrees, LOWER_TAIL, PLAIN) : NAN;
+    return degrees > 0 ? qt((1 + level) / 2, degrees, LOWER_TAIL, PLAIN) : NAN;
 }
 
 static PValue t_tails(double statistic, double degrees)
@@ -28,7 +28,7 @@ Inference infer(double estimate, double standard_error, double degrees)
     if (isnan(standard_error) || !(degrees > 0))
         return (Inference){NAN, undefined, NAN, NAN};
     double statistic = estimate / standard_error;
-    double half_width = quantile_for_95(degrees) * standard_error;
+    double half_width = quantile_for(0.95, degrees) * standard_error;
     return (Inference){statistic, t_tails(statistic, degrees), estimate - half_width,
                        estimate + half_width};
 }

@@ -12,6 +12,8 @@ typedef struct {
     double low, high;
 } Inference;
 
-double quantile_for_95(double degrees); // how many standard errors lie on each side
+// How many standard errors lie on each side, in an interval of that level.
+double quantile_for(double level, double degrees);
+
 Inference infer(double estimate, double standard_error, double degrees);
 PValue f_tail(double statistic, double model_degrees, double residual_degrees);

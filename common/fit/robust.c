@@ -134,8 +134,19 @@ static bool find_by_clusters(const Problem *problem, const Cholesky *bread, Fit 
     return ok;
 }
 
+static void keep_bread(const Problem *problem, const Cholesky *bread, Fit *fit)
+{
+    double unit = has_sampling_weights(problem) ? sums_unit_weight(problem->sums) : 1;
+    root_of_inverse(&fit->bread, fit->width, bread, sqrt(unit));
+    const double *by_class = problem->data.class_weight;
+    for (size_t place = 0; place < problem->class_count; place++)
+        fit->weight_factors[place] = (by_class ? by_class[problem->classes[place]] : 1) / unit;
+}
+
 bool robust_errors(Passes *passes, const Cholesky *bread, Fit *fit, Error *error)
 {
+    if (passes->problem->class_count <= 2)
+        keep_bread(passes->problem, bread, fit);
     switch (fit->errors) {
     case ERRORS_CLUSTER: return find_by_clusters(passes->problem, bread, fit, error);
     case ERRORS_HAC: return find_by_windows(passes->problem, bread, fit, error);

@@ -70,10 +70,9 @@ static void put_alias_test(Buffer *out, const Model *model)
     buffer_put_char(out, '\n');
 }
 
-static void put_root(Buffer *out, const Model *model)
+static void put_root(Buffer *out, const Model *model, const char *key, const CovarianceRoot *root)
 {
-    const CovarianceRoot *root = &model->fit.root;
-    buffer_printf(out, "# root_width: %zu\n", root->width);
+    buffer_printf(out, "# %s_width: %zu\n", key, root->width);
     for (size_t row = 0; row < model_rows(model); row++) {
         size_t number = model_number(model, row), first = 0, end = root->width;
         const double *vector = root->shared + number * root->width;
@@ -81,13 +80,22 @@ static void put_root(Buffer *out, const Model *model)
             end--;
         while (first < end && vector[first] == 0)
             first++;
-        buffer_puts(out, "# root:");
+        buffer_printf(out, "# %s:", key);
         put_number(out, root->alone[number]);
         put_number(out, (double)first);
         for (size_t place = first; place < end; place++)
             put_number(out, vector[place]);
         buffer_put_char(out, '\n');
     }
+}
+
+static void put_bread(Buffer *out, const Model *model)
+{
+    const double *factors = model->fit.weight_factors;
+    put_root(out, model, "bread", &model->fit.bread);
+    if (factors[0] != 1 || factors[1] != 1)
+        buffer_printf(out, "# weight_factors: %s %s\n", SHOWN_NUMBER(factors[0]),
+                      SHOWN_NUMBER(factors[1]));
 }
 
 void model_put(Buffer *out, const Model *model)
@@ -104,7 +112,9 @@ void model_put(Buffer *out, const Model *model)
     if (has_aliases)
         put_alias_test(out, model);
     if (model->fit.root.alone)
-        put_root(out, model);
+        put_root(out, model, "root", &model->fit.root);
+    if (model->fit.bread.alone)
+        put_bread(out, model);
     buffer_puts(out, "# end\n");
 }
 
@@ -227,9 +237,12 @@ static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
     return true;
 }
 
-static bool read_root(Model *model, const Document *document, Error *error)
+static bool read_root(const Model *model, const Document *document, const char *key,
+                      CovarianceRoot *root, Error *error)
 {
-    const Entry *start = document_find(document, "root_width");
+    char *width_key = string_printf("%s_width", key);
+    const Entry *start = document_find(document, width_key);
+    free(width_key);
     if (!start)
         return true;
     // A place for each coefficient and each shrunk factor's centre at most, rounded up.
@@ -237,20 +250,39 @@ static bool read_root(Model *model, const Document *document, Error *error)
     Text given = start->value;
     if (!take_index(&given, most + 1, &width))
         return fail_as_damaged(document, start, "this is no width", error);
-    root_init(&model->fit.root, model->fit.equations * model->fit.width, width);
+    root_init(root, model->fit.equations * model->fit.width, width);
 
     size_t row = 0;
     for (const Entry *entry = start; entry < document->entries + document->count; entry++) {
-        if (!text_is(entry->key, "root"))
+        if (!text_is(entry->key, key))
             continue;
-        if (row == model_rows(model) ||
-            !read_vector(&model->fit.root, model_number(model, row), entry->value))
+        if (row == model_rows(model) || !read_vector(root, model_number(model, row), entry->value))
             return fail_as_damaged(document, entry, "this is not the next term's vector", error);
         row++;
     }
     if (row < model_rows(model))
         return fail_as_damaged(document, start, "some of its root lines are missing", error);
     return true;
+}
+
+static bool read_weight_factors(Fit *fit, const Document *document, Error *error)
+{
+    const Entry *entry = document_find(document, "weight_factors");
+    if (!entry)
+        return true;
+    Text rest = entry->value;
+    if (!take_number(&rest, &fit->weight_factors[0]) ||
+        !take_number(&rest, &fit->weight_factors[1]) || rest.length)
+        return fail_as_damaged(document, entry, "this does not have a number for each class",
+                               error);
+    return true;
+}
+
+static bool read_covariance(Model *model, const Document *document, Error *error)
+{
+    return read_root(model, document, "root", &model->fit.root, error) &&
+           read_root(model, document, "bread", &model->fit.bread, error) &&
+           read_weight_factors(&model->fit, document, error);
 }
 
 // A method that is not known here needs nothing special of a reader, or the format would be newer.
@@ -304,7 +336,7 @@ bool model_read(Model *model, const Document *document, bool with_covariance, Er
     if (!read_table(model, document, kind, error) || !read_alias_test(model, document, error))
         return false;
     read_facts(model, document);
-    return !with_covariance || read_root(model, document, error);
+    return !with_covariance || read_covariance(model, document, error);
 }
 
 bool model_load(Model *model, const char *path, bool with_covariance, Error *error)

@@ -73,15 +73,15 @@ static void find_outside(const Model *model, const Rows *rows, const RowValues *
     }
 }
 
-static void find_half_widths(const Model *model, const Rows *rows, double *half_width,
-                             Buffer *scratch)
+static void find_half_widths(const Predictor *predictor, const Model *model, const Rows *rows,
+                             double *half_width, Buffer *scratch)
 {
     const RowLayout *layout = &model->design->layout;
-    double quantile = quantile_for_95(model_degrees(model));
+    double quantile = quantile_for(predictor->settings.level, model_degrees(model));
     root_variances(&model->fit.root, layout, rows, half_width, scratch);
     for (size_t row = 0; row < rows->count; row++) {
         double variance = half_width[row];
-        if (layout->family->has_dispersion) {
+        if (interval_has_noise(predictor)) {
             double precision = rows->weight[row] / rows->frequency[row];
             variance += precision > 0 ? model->fit.sigma * model->fit.sigma / precision : NAN;
         }
@@ -197,6 +197,7 @@ static RowValues make_room(const Predictor *predictor, const Rows *rows, Predict
 
     RowValues values = {.rows = rows->count, .stride = stride};
     values.eta = out->values + predictor->count * stride;
+    out->eta = values.eta;
     values.expected = values.eta + classes * stride;
     values.half_width = values.expected + classes * stride;
     values.outside = values.half_width + stride;
@@ -212,7 +213,7 @@ void predictor_run(const Predictor *predictor, const Model *model, const Rows *r
     find_outside(model, rows, &values, out);
     find_expected(predictor, model, &values);
     if (predictor->settings.interval && !is_constant(model))
-        find_half_widths(model, rows, values.half_width, &out->scratch);
+        find_half_widths(predictor, model, rows, values.half_width, &out->scratch);
     for (size_t i = 0; i < predictor->count; i++) {
         double *column = out->values + i * out->stride;
         fill_column(predictor, model, &predictor->columns[i], &values, column);

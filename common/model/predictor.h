@@ -4,16 +4,17 @@
 #include "model/model.h"
 #include "number/number.h"
 
+enum { INTERVAL_PREDICTION = 1, INTERVAL_MEAN };
 enum { OUTSIDE_FLAG = 1, OUTSIDE_MISSING, OUTSIDE_FAIL };
 
 typedef struct {
-    double threshold; // NaN unless given
-    bool odds, interval, unlog;
-    int outside;
+    double threshold, level; // NaN unless given
+    bool odds, unlog;
+    int interval, outside;
     bool fill; // adds a column that holds the prediction, for the tool to put measurements over
 } PredictSettings;
 
-#define DEFAULT_PREDICT_SETTINGS ((PredictSettings){.threshold = NAN})
+#define DEFAULT_PREDICT_SETTINGS ((PredictSettings){.threshold = NAN, .level = NAN})
 
 typedef struct {
     Tag tag;
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     double *values;      // the predictor's columns, `stride` apart; NaN where missing
     NumberString *texts; // likewise, of those that are numbers
+    const double *eta;   // the first equation's linear predictor
     size_t stride;
     size_t undetermined;           // rows that the model's aliases leave open
     size_t outside, first_outside; // rows with a term beyond its training range
@@ -52,6 +54,13 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
 void predictor_free(Predictor *predictor);
 
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error);
+
+// Whether the interval is for a new observation, and so has its noise as well as the fit's error.
+static inline bool interval_has_noise(const Predictor *predictor)
+{
+    return predictor->settings.interval == INTERVAL_PREDICTION &&
+           predictor->design->layout.family->has_dispersion;
+}
 
 // A level code below 0, or one that the model has no coefficient for, gives no prediction.
 void predictor_run(const Predictor *predictor, const Model *model, const Rows *rows,

@@ -70,6 +70,11 @@ static bool check_settings(const PredictSettings *settings, const Design *design
             settings->odds ? "--odds" : "--threshold",
             classes ? "With more, the likeliest class is predicted."
                     : "To score a linear model as a classifier, use rg-metrics --threshold.");
+    if (!isnan(settings->level) && !settings->interval)
+        return fail_usage(error,
+                          "--level is that of an interval\nAdd --interval or --interval=mean.");
+    if (settings->level <= 0 || settings->level >= 1)
+        return fail_usage(error, "--level must lie between 0 and 1, as 0.9 does for 90%%");
     if (classes > 2 && settings->interval)
         return fail_usage(error, "--interval is not offered for more than two classes");
     if (settings->fill && design->layout.has_trials)
@@ -107,6 +112,8 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
         return false;
     if (isnan(settings->threshold))
         predictor->settings.threshold = 0.5;
+    if (isnan(settings->level))
+        predictor->settings.level = 0.95;
     const Term *target = design_target(design)->term;
     predictor->target = term_copy(settings->unlog ? target->arguments[0] : target);
     predictor->classes = COPY_OF(classes, class_count);
@@ -126,12 +133,27 @@ void predictor_free(Predictor *predictor)
     names_free(&predictor->labels);
 }
 
+static bool lacks_an_error(const Fit *fit)
+{
+    for (size_t j = 0; j < fit->width; j++)
+        if (fit->status[j] == COEFFICIENT_ESTIMATED && isnan(fit->std_error[j]))
+            return true;
+    return false;
+}
+
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error)
 {
-    if (!predictor->settings.interval || model->fit.root.alone)
+    if (!predictor->settings.interval)
         return true;
-    return fail(
-        error,
-        "--interval needs the model's covariance, and this one has none\n"
-        "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
+    if (!model->fit.root.alone)
+        return fail(
+            error,
+            "--interval needs the model's covariance, and this one has none\n"
+            "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
+    if (predictor->settings.interval == INTERVAL_MEAN && lacks_an_error(&model->fit))
+        return fail(
+            error,
+            "--interval=mean needs an error for each coefficient, and this model lacks some\n"
+            "Leave out the terms that have none, or cluster by something else.");
+    return true;
 }

@@ -3,9 +3,7 @@
 #include "base/memory.h"
 #include "term/categories.h"
 
-typedef bool Binder(Program *program, Term *term, Operand *operand, Error *error);
-
-static bool bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
+bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
                       Error *error)
 {
     Term *copy = term_copy(term);
@@ -56,7 +54,7 @@ static size_t step_before_clipping(const Program *program, size_t step)
 static bool bind_number(Inputs *inputs, const DesignColumn *column, Error *error)
 {
     NumberInput input = {.column = column};
-    if (!bind_term(inputs, column->term, program_add_source, &input.operand, error))
+    if (!inputs_bind_term(inputs, column->term, program_add_source, &input.operand, error))
         return false;
     input.watched = step_before_clipping(&inputs->program, input.operand.step);
     if (column->kind == DESIGN_NUMBER)
@@ -70,7 +68,7 @@ static bool bind_number(Inputs *inputs, const DesignColumn *column, Error *error
 static bool bind_category(Inputs *inputs, const DesignColumn *column, Error *error)
 {
     LabelInput input = {.category = column};
-    if (!bind_term(inputs, column->term, program_add_labels, &input.operand, error))
+    if (!inputs_bind_term(inputs, column->term, program_add_labels, &input.operand, error))
         return false;
     input.name = term_title(column->term);
     input.is_product = column->term->kind == TERM_MULTIPLY;
@@ -104,7 +102,7 @@ static bool add_reference(Inputs *inputs, const Term *category, const char *leve
         }
     }
     LabelInput input = {.is_product = category->kind == TERM_MULTIPLY};
-    if (!bind_term(inputs, category, program_add_labels, &input.operand, error))
+    if (!inputs_bind_term(inputs, category, program_add_labels, &input.operand, error))
         return false;
     input.one_hot = term_copy(category);
     input.name = term_title(input.is_product ? category : category->arguments[0]);
@@ -188,6 +186,24 @@ static void refuse_unseen(const LabelInput *input, const Names *levels, Text lab
     buffer_free(&hint);
 }
 
+int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels, const Block *block,
+                        Operand operand, Buffer *scratch)
+{
+    int32_t *code = &cache->code[written];
+    if (*code != UNRESOLVED)
+        return *code;
+    char point = '.'; // of a label that we have computed
+    if (operand.step == NOT_FOUND)
+        point = block->file->dialect.point;
+    // A design's column of codes is not known for one, so a label is first tried as a code.
+    Text label = names_text(&cache->written, (size_t)written);
+    size_t level = names_find(levels, code_normalised(label, point, scratch));
+    if (level == NOT_FOUND && !holds_codes(block, operand))
+        level = names_find(levels, label_normalised(label, point, scratch));
+    *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
+    return *code;
+}
+
 // Sets each row's level, or NO_LEVEL. A row whose level is unseen gets a bias of NaN.
 static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Block *block,
                         int32_t *codes)
@@ -195,25 +211,13 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
     const LabelInput *input = &inputs->labels[place];
     const Names *levels = levels_of(inputs, input);
     LabelCache *cache = &own->caches[place];
-    char point = '.'; // of a label that we have computed
-    if (input->operand.step == NOT_FOUND)
-        point = block->file->dialect.point;
     frame_cache_labels(&own->frame, block, input->operand, cache, codes);
     for (size_t row = 0; row < block->rows; row++) {
         if (codes[row] == NO_LEVEL)
             continue;
-        size_t written = (size_t)codes[row];
-        int32_t *code = &cache->code[written];
-        if (*code == UNRESOLVED) {
-            // A design's column of codes is not known for one, so a label is first tried as a code.
-            Text label = names_text(&cache->written, written);
-            size_t level = names_find(levels, code_normalised(label, point, &own->scratch));
-            if (level == NOT_FOUND && !holds_codes(block, input->operand))
-                level = names_find(levels, label_normalised(label, point, &own->scratch));
-            *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
-        }
-        codes[row] = *code;
-        if (*code != NO_LEVEL)
+        int32_t written = codes[row];
+        codes[row] = level_of_cached(cache, written, levels, block, input->operand, &own->scratch);
+        if (codes[row] != NO_LEVEL)
             continue;
         double *bias = &rows_column(&own->rows, BIAS_COLUMN)[row];
         if (!input->is_product || !isnan(*bias))
@@ -221,7 +225,7 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
         *bias = NAN;
         // Levels that the model has seen, but never together, are no slip in the table.
         if (!inputs->unseen_is_missing && !input->is_product)
-            refuse_unseen(input, levels, names_text(&cache->written, written), block, row);
+            refuse_unseen(input, levels, names_text(&cache->written, (size_t)written), block, row);
     }
 }
 

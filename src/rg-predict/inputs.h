@@ -50,6 +50,16 @@ typedef struct {
 bool inputs_bind(Inputs *inputs, bool with_weight, Error *error);
 void inputs_free(Inputs *inputs);
 
+typedef bool Binder(Program *program, Term *term, Operand *operand, Error *error);
+
+// Binds any of the design's terms.
+bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
+                      Error *error);
+
+// The level of the operand's label that has this number in the cache; or NO_LEVEL.
+int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels, const Block *block,
+                        Operand operand, Buffer *scratch);
+
 // The watch on a term that the model has a range for; and no value in that range is a null.
 RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand);
 

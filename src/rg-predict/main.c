@@ -14,12 +14,16 @@ typedef struct {
     Strings definitions;
     const char *group;
     int unseen;
+    bool explain, influence;
     TableOptions table;
 } Options;
 
 #define AT(field) offsetof(Options, field)
 static const Option own_options[] = {
     {"fill", 0, OPTION_FLAG, AT(predict.fill), NULL, "add the target with its gaps filled"},
+    {"explain", 0, OPTION_FLAG, AT(explain), NULL, "add each term's effect"},
+    {"influence", 0, OPTION_FLAG, AT(influence), NULL,
+     "add the training rows' residuals and influence"},
     {"unseen", 0, OPTION_CHOICE, AT(unseen), "fail|missing",
      "what to do with a level that the model has not seen"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM",
@@ -31,6 +35,8 @@ static const Option own_options[] = {
 typedef struct {
     Inputs inputs;
     Predictor predictor;
+    Diagnostics diagnostics;
+    Effects effects;
     Outputs outputs;
     size_t empty, undetermined, outside;
     Output *output;
@@ -39,6 +45,7 @@ typedef struct {
 typedef struct {
     InputBlock input;
     Predicted predicted;
+    DiagnosticBlock diagnosed;
     Buffer text;
     size_t empty;
 } Worker;
@@ -56,9 +63,12 @@ static void predict_block(void *context, void *state, Block *block)
         describe_outside(model, &worker->input.rows, &worker->predicted, &error);
         block_refuse(block, worker->predicted.first_outside, "%s", error.message);
     }
+    if (job->diagnostics.count)
+        diagnostics_find(&job->diagnostics, &worker->diagnosed, &worker->input, &worker->predicted,
+                         block);
+    BlockResults results = {&worker->input, &worker->predicted, &worker->diagnosed};
     worker->text.length = 0;
-    worker->empty = outputs_put_rows(&worker->text, &job->outputs, &worker->input.frame, block,
-                                     &worker->predicted);
+    worker->empty = outputs_put_rows(&worker->text, &job->outputs, block, results);
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)
@@ -69,7 +79,8 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     job->empty += worker->empty;
     job->undetermined += worker->predicted.undetermined;
     job->outside += worker->predicted.outside;
-    if (!inputs_merge(&job->inputs, &worker->input, block, error))
+    if (!inputs_merge(&job->inputs, &worker->input, block, error) ||
+        !diagnostics_merge(&job->diagnostics, &worker->diagnosed, error))
         return false;
     if (outputs->measured_watch.name &&
         !range_watch_add(&outputs->measured_watch,
@@ -83,6 +94,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     input_block_free(&worker->input);
     predicted_free(&worker->predicted);
+    diagnostic_block_free(&worker->diagnosed);
     buffer_free(&worker->text);
 }
 
@@ -149,18 +161,29 @@ static bool choose_group(Program *program, const Design *design, const char *typ
     return true;
 }
 
+static bool plan_outputs(Job *job, const Options *options, Buffer *header, Error *error)
+{
+    if (options->influence &&
+        !diagnostics_plan(&job->diagnostics, &job->predictor, &job->inputs, error))
+        return false;
+    if (options->explain)
+        effects_plan(&job->effects, job->inputs.model);
+    job->outputs = (Outputs){
+        .predictor = &job->predictor, .diagnostics = &job->diagnostics, .effects = &job->effects};
+    return outputs_plan(&job->outputs, &job->inputs, header, error);
+}
+
 static bool write_header(Job *job, Table *table, const Options *options, Error *error)
 {
     Inputs *inputs = &job->inputs;
     const Design *design = inputs->model->design;
-    bool needs_weight = options->predict.interval && design->layout.family->has_dispersion;
     table_replay_codes(table, &design->recipe);
     program_init(&inputs->program, table);
     Buffer header = {0};
     bool ok = replay_definitions(&inputs->program, &design->recipe, options->definitions, error) &&
               choose_group(&inputs->program, design, options->group, error) &&
-              inputs_bind(inputs, needs_weight, error) &&
-              outputs_plan(&job->outputs, &job->predictor, inputs, &header, error) &&
+              inputs_bind(inputs, interval_has_noise(&job->predictor), error) &&
+              plan_outputs(job, options, &header, error) &&
               program_check_definitions_used(&inputs->program, error) &&
               output_write(job->output, buffer_text(&header), error);
     buffer_free(&header);
@@ -180,7 +203,8 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
     table_pass_all(table);
     BlockJob blocks = {job, sizeof(Worker), predict_block, write_block, release_worker};
     if (!table_run(table, &blocks, error) || !inputs_finish(&job->inputs, error) ||
-        !range_watch_finish(&job->outputs.measured_watch, error))
+        !range_watch_finish(&job->outputs.measured_watch, error) ||
+        !diagnostics_finish(&job->diagnostics, error))
         return false;
     note_counts(job, table->rows);
     return true;
@@ -207,13 +231,19 @@ static TableOptions table_options_for(const Model *model, const TableOptions *ty
     return options;
 }
 
+// A training table may have levels only in the rows that its fit left out.
+static bool unseen_is_missing(const Options *options)
+{
+    return options->unseen ? options->unseen == UNSEEN_MISSING : options->influence;
+}
+
 static bool predict_with(const Model *model, const Options *options, const Invocation *invocation,
                          Error *error)
 {
     Strings paths = {invocation->operands.items + 1, invocation->operands.count - 1};
     Job job = {.inputs = {.model = model,
                           .context = &invocation->context,
-                          .unseen_is_missing = options->unseen == UNSEEN_MISSING},
+                          .unseen_is_missing = unseen_is_missing(options)},
                .output = invocation->output};
     TableOptions reading = table_options_for(model, &options->table);
     Table table = {0};
@@ -221,9 +251,12 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
     bool ok = predictor_init(&job.predictor, &options->predict, model->design, model->classes,
                              model->class_count, error) &&
               predictor_accepts(&job.predictor, model, error) &&
+              (!options->influence || diagnostics_accept(model, error)) &&
               table_open(&table, &reading, paths, &invocation->context, error) &&
               predict_table(&job, &table, options, error);
     outputs_free(&job.outputs);
+    effects_free(&job.effects);
+    diagnostics_free(&job.diagnostics);
     inputs_free(&job.inputs);
     predictor_free(&job.predictor);
     table_close(&table);
@@ -244,7 +277,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
             error,
             "the model and the table cannot both come from standard input\nName the table: rg-predict - FILE");
     Model model;
-    bool ok = model_load(&model, operands.items[0], options->predict.interval, error) &&
+    bool needs_covariance = options->predict.interval || options->influence;
+    bool ok = model_load(&model, operands.items[0], needs_covariance, error) &&
               predict_with(&model, options, invocation, error);
     model_free(&model);
     return ok;

@@ -114,15 +114,16 @@ static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
     return ok;
 }
 
-static bool is_replaced(const Outputs *outputs, Text name)
+static void list_added_columns(Outputs *outputs)
 {
     for (size_t i = 0; i < outputs->scoring_count; i++)
-        if (text_is(name, outputs->scoring[i].header))
-            return true;
+        names_add(&outputs->added, text_of(outputs->scoring[i].header));
     for (size_t i = 0; i < outputs->predictor->count; i++)
-        if (text_is(name, outputs->predictor->columns[i].header))
-            return true;
-    return false;
+        names_add(&outputs->added, text_of(outputs->predictor->columns[i].header));
+    for (size_t i = 0; i < outputs->diagnostics->count; i++)
+        names_add(&outputs->added, text_of(outputs->diagnostics->headers[i]));
+    for (size_t i = 0; i < outputs->effects->count; i++)
+        names_add(&outputs->added, text_of(outputs->effects->items[i].header));
 }
 
 static bool follows_prediction_of(const Term *target, Text name)
@@ -145,44 +146,66 @@ static void pass_column(Outputs *outputs, size_t column)
         APPEND(outputs->runs, outputs->run_count, (ColumnRun){column, column + 1});
 }
 
+// Effects name no target, so they go with the prediction that stands last before them. Those of two
+// models could not be told apart.
+static bool is_stale(const Outputs *outputs, Text name, bool replaces_prediction,
+                     bool follows_replaced)
+{
+    Tag tag = header_tag(name, NULL);
+    if (tag == TAG_EFFECT)
+        return follows_replaced || outputs->effects->count;
+    // Chained models fill one column, so the truth of one is the truth of all.
+    if (tag == TAG_TRUTH && outputs->earlier_columns)
+        return false;
+    return replaces_prediction && follows_prediction_of(outputs->predictor->target, name);
+}
+
+static void note_stale(const Context *context, Text first, size_t count)
+{
+    if (count == 1)
+        context_note(context, "left out %s, which went with an earlier prediction", SHOWN(first));
+    else if (count)
+        context_note(context, "left out %s and %zu more, which went with an earlier prediction",
+                     SHOWN(first), count - 1);
+}
+
 static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *header)
 {
     const Table *table = inputs->program.table;
-    const Predictor *predictor = outputs->predictor;
-    bool replaces_prediction = column_tagged(table, predictor, TAG_PREDICTION) != NOT_FOUND;
+    size_t replaced = column_tagged(table, outputs->predictor, TAG_PREDICTION), stale = 0;
+    bool follows_replaced = false;
+    Text first_stale = {0};
     for (size_t column = 0; column < table->width; column++) {
         Text name = table->columns[column].name;
-        if (is_replaced(outputs, name))
+        if (header_tag(name, NULL) == TAG_PREDICTION)
+            follows_replaced = column == replaced;
+        if (names_find(&outputs->added, name) != NOT_FOUND)
             continue;
-        // Chained models fill one column, so the truth of one is the truth of all.
-        bool is_shared_truth = outputs->earlier_columns && header_tag(name, NULL) == TAG_TRUTH;
-        if (replaces_prediction && !is_shared_truth &&
-            follows_prediction_of(predictor->target, name)) {
-            context_note(inputs->context,
-                         "left out %s, which went with the prediction that this one replaces",
-                         SHOWN(name));
+        if (is_stale(outputs, name, replaced != NOT_FOUND, follows_replaced)) {
+            if (!stale)
+                first_stale = name;
+            stale++;
             continue;
         }
         buffer_put_cell(header, table->columns[column].whole_name);
         pass_column(outputs, column);
     }
+    note_stale(inputs->context, first_stale, stale);
 }
 
-bool outputs_plan(Outputs *outputs, const Predictor *predictor, Inputs *inputs, Buffer *header,
-                  Error *error)
+bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error)
 {
     Program *program = &inputs->program;
-    *outputs = (Outputs){.predictor = predictor, .earlier_prediction = NOT_FOUND};
-    if (predictor->settings.fill && !plan_fill(outputs, inputs, error))
+    outputs->earlier_prediction = NOT_FOUND;
+    if (outputs->predictor->settings.fill && !plan_fill(outputs, inputs, error))
         return false;
     if (!plan_truth(outputs, program, error) || !plan_role(outputs, program, TAG_TRIALS, error) ||
         !plan_role(outputs, program, TAG_COUNT, error))
         return false;
+    list_added_columns(outputs);
     plan_passed_columns(outputs, inputs, header);
-    for (size_t i = 0; i < outputs->scoring_count; i++)
-        buffer_put_cell(header, text_of(outputs->scoring[i].header));
-    for (size_t i = 0; i < predictor->count; i++)
-        buffer_put_cell(header, text_of(predictor->columns[i].header));
+    for (size_t i = 0; i < outputs->added.count; i++)
+        buffer_put_cell(header, names_text(&outputs->added, i));
     buffer_end_row(header);
     return true;
 }
@@ -193,6 +216,7 @@ void outputs_free(Outputs *outputs)
         free(outputs->scoring[i].header);
     free(outputs->scoring);
     free(outputs->runs);
+    names_free(&outputs->added);
     free(outputs->earlier_columns);
 }
 
@@ -224,23 +248,71 @@ static char *put_predictions(char *out, const Outputs *outputs, const Frame *fra
     return out;
 }
 
+static size_t count_answers(const Outputs *outputs)
+{
+    return outputs->diagnostics->count + outputs->effects->count;
+}
+
+// The influence and the effects are spelled for so many rows at a time, which stay in the cache.
+enum { BATCH = 64 };
+
+// As in -1.2345678901234567e-300.
+enum { LONGEST_NUMBER = 24 };
+
+// `texts` has BATCH places for each column.
+static void spell_answers(NumberString *texts, const Outputs *outputs, BlockResults results,
+                          size_t first)
+{
+    const Rows *rows = &results.input->rows;
+    RowRange range = {first, smaller(BATCH, rows->count - first)};
+    for (size_t i = 0; i < outputs->diagnostics->count; i++, texts += BATCH)
+        number_write_all(texts, results.diagnosed->values + i * rows->stride + first, range.count);
+    for (size_t i = 0; i < outputs->effects->count; i++, texts += BATCH) {
+        double values[BATCH];
+        effects_find(outputs->effects, i, rows, range, values);
+        number_write_all(texts, values, range.count);
+    }
+}
+
+static char *put_answers(char *out, const NumberString *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++, texts += BATCH) {
+        memcpy(out, texts->string, LONGEST_NUMBER);
+        out += texts->length;
+        *out++ = ',';
+    }
+    return out;
+}
+
+static char *put_no_answers(char *out, const Outputs *outputs)
+{
+    memset(out, ',', count_answers(outputs));
+    return out + count_answers(outputs);
+}
+
 // Each field may be written as it was, as a measured value, and in each scoring column.
 static size_t room_needed(const Outputs *outputs, const Block *block)
 {
     size_t extra_columns = outputs->scoring_count + (outputs->has_measured ? 1 : 0);
-    size_t row_room = outputs->predictor->row_room + extra_columns * (NUMBER_ROOM + 1);
+    size_t row_room =
+        outputs->predictor->row_room + (extra_columns + count_answers(outputs)) * (NUMBER_ROOM + 1);
     return (1 + extra_columns) * block_room(block) + block->rows * row_room;
 }
 
-size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Frame *frame,
-                        const Block *block, const Predicted *predicted)
+size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block,
+                        BlockResults results)
 {
+    const Frame *frame = &results.input->frame;
+    size_t answer_count = count_answers(outputs);
+    NumberString *answers = NEW(NumberString, answer_count * BATCH);
     bool verbatim = true;
     for (size_t i = 0; i < outputs->run_count; i++)
         verbatim = verbatim && run_is_verbatim(block, outputs->runs[i]);
     char *out = buffer_reserve(text, room_needed(outputs, block));
     size_t empty = 0;
     for (size_t row = 0; row < block->rows; row++) {
+        if (answer_count && row % BATCH == 0)
+            spell_answers(answers, outputs, results, row);
         if (!block_keeps(block, row))
             continue;
         for (size_t i = 0; i < outputs->run_count; i++)
@@ -249,16 +321,22 @@ size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Frame *frame
             out = frame_put_value(out, frame, block, outputs->scoring[i].operand, row);
             *out++ = ',';
         }
+        bool is_answered = false;
         if (outputs->earlier_prediction != NOT_FOUND &&
             block_label(block, row, outputs->earlier_prediction).length) {
             out = put_earlier_predictions(out, outputs, block, row);
         } else {
-            out = put_predictions(out, outputs, frame, block, predicted, row);
-            if (!has_prediction(predicted, row))
+            out = put_predictions(out, outputs, frame, block, results.predicted, row);
+            is_answered = has_prediction(results.predicted, row);
+            if (!is_answered)
                 empty++;
         }
+        if (answer_count)
+            out = is_answered ? put_answers(out, answers + row % BATCH, answer_count)
+                              : put_no_answers(out, outputs);
         out[-1] = '\n';
     }
     buffer_commit(text, out);
+    free(answers);
     return empty;
 }

@@ -1,9 +1,11 @@
 // The columns that rg-predict writes, in this order:
 //
-//     the table's own, but for those replaced | what scoring will need | the predictions
+//     the table's own, but for those replaced | for scoring | predictions | influence | effects
 #pragma once
 
 #include "csv/write.h"
+#include "diagnostics.h"
+#include "effects.h"
 #include "inputs.h"
 #include "model/predictor.h"
 
@@ -20,6 +22,10 @@ typedef struct {
     ScoringColumn *scoring;
     size_t scoring_count;
 
+    const Diagnostics *diagnostics;
+    const Effects *effects;
+    Names added; // the headers of all but the table's own
+
     // For --fill.
     bool has_measured;
     Operand measured;
@@ -30,11 +36,18 @@ typedef struct {
     size_t *earlier_columns; // for each of the predictor's, the table's of that name, or NOT_FOUND
 } Outputs;
 
-// Writes the header too. Free them even if this fails.
-bool outputs_plan(Outputs *outputs, const Predictor *predictor, Inputs *inputs, Buffer *header,
-                  Error *error);
+// What a thread has worked out for a block.
+typedef struct {
+    const InputBlock *input;
+    const Predicted *predicted;
+    const DiagnosticBlock *diagnosed;
+} BlockResults;
+
+// Set the predictor, the diagnostics and the effects first. Writes the header too. Free them even
+// if this fails.
+bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error);
 void outputs_free(Outputs *outputs);
 
 // Returns how many of the rows have no prediction.
-size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Frame *frame,
-                        const Block *block, const Predicted *predicted);
+size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block,
+                        BlockResults results);

@@ -1,0 +1,343 @@
+#include "diagnostics.h"
+
+#include <float.h>
+
+#include "base/memory.h"
+#include "base/spool.h"
+#include "fit/influence.h"
+
+static const Operand unneeded = {NOT_FOUND, NOT_FOUND};
+
+// Two sums of the same rows agree far more closely than this, and those of other rows seldom do.
+static const double agreement = 1e-6;
+
+static bool is_needed(Operand operand)
+{
+    return operand.column != NOT_FOUND || operand.step != NOT_FOUND;
+}
+
+static bool has_robust_errors(const Model *model)
+{
+    return document_text(&model->facts, "errors").length > 0;
+}
+
+bool diagnostics_accept(const Model *model, Error *error)
+{
+    const Fit *fit = &model->fit;
+    if (model->class_count > 2)
+        return fail(error, "--influence is not offered for more than two classes\n"
+                           "Fit one class against the rest, as in rg-design -y FACIES=sand.");
+    if (fit->kind != FIT_LEAST_SQUARES && fit->kind != FIT_MAXIMUM_LIKELIHOOD)
+        return fail(error,
+                    "--influence is for a fit by least squares or maximum likelihood, and this "
+                    "one's method is %s\n%s",
+                    fit_kind_names[fit->kind],
+                    document_text(&model->facts, "separated_by").length
+                        ? "Fit it without the terms that separate the classes, or lump rare levels."
+                        : "Fit the same design plainly to see which rows drive it.");
+    if (!(fit->df_residual > 0) || fit->sigma == 0)
+        return fail(error, "--influence needs residuals, and this fit is exact");
+    if (!fit->root.alone)
+        return fail(error,
+                    "--influence needs the model's covariance, and this one was too large to keep\n"
+                    "Fit it with fewer levels, as lump() gives.");
+    if (has_robust_errors(model) && !fit->bread.alone)
+        return fail(error, "this model has robust errors, and is too old to give leverages\n"
+                           "Fit it again.");
+    return true;
+}
+
+// Planning
+
+static bool bind_training_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
+                               Error *error)
+{
+    if (!program_has(&inputs->program, term)) {
+        char *title = term_title(term);
+        error_set(
+            error, STATUS_FAILED,
+            "%s: --influence needs %s, which the table lacks\n"
+            "It is for the rows that the model was fitted to: give that table, or its design.",
+            inputs->program.table->name, SHOWN_STRING(title));
+        free(title);
+        return false;
+    }
+    return inputs_bind_term(inputs, term, binder, operand, error);
+}
+
+static bool bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
+{
+    const DesignColumn *column = design_role(inputs->model->design, role);
+    *operand = unneeded;
+    return !column || bind_training_term(inputs, column->term, program_add_numbers, operand, error);
+}
+
+// A clustered fit leaves out the rows that have no group.
+static bool bind_group(Inputs *inputs, Operand *operand, Error *error)
+{
+    const Model *model = inputs->model;
+    *operand = unneeded;
+    if (!model->fit.clusters || !model->design->group)
+        return true;
+    Term *group = term_of_header(text_of(model->design->group));
+    bool ok = !program_has(&inputs->program, group) ||
+              inputs_bind_term(inputs, group, program_add_labels, operand, error);
+    term_free(group);
+    return ok;
+}
+
+static bool has_class_labels(const Model *model)
+{
+    return model->class_count && !model->design->layout.has_trials;
+}
+
+static Evidence evidence_of_fit(const Model *model)
+{
+    const Fit *fit = &model->fit;
+    Evidence fitted = {.rows = document_number(&model->facts, "rows")};
+    fitted.deviance = model_family(model)->is_least_squares
+                          ? fit->sigma * fit->sigma * fit->df_residual
+                          : document_number(&model->facts, "deviance");
+    return fitted;
+}
+
+bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inputs *inputs,
+                      Error *error)
+{
+    static const Tag tags[] = {[AT_RESIDUAL] = TAG_RESIDUAL,
+                               [AT_LEVERAGE] = TAG_LEVERAGE,
+                               [AT_STUDENTIZED] = TAG_STUDENTIZED,
+                               [AT_COOKS] = TAG_COOKS};
+    const Model *model = inputs->model;
+    *diagnostics = (Diagnostics){inputs, predictor, .count = DIAGNOSTIC_COLUMNS,
+                                 .fitted = evidence_of_fit(model)};
+    diagnostics->rank = round(diagnostics->fitted.rows - model->fit.df_residual);
+    char *target = term_spelling(predictor->target);
+    for (size_t i = 0; i < DIAGNOSTIC_COLUMNS; i++)
+        diagnostics->headers[i] = header_make(tags[i], target);
+    free(target);
+
+    return bind_training_term(inputs, design_target(model->design)->term,
+                              has_class_labels(model) ? program_add_labels : program_add_numbers,
+                              &diagnostics->truth, error) &&
+           bind_role(inputs, TAG_WEIGHT, &diagnostics->weight, error) &&
+           bind_role(inputs, TAG_COUNT, &diagnostics->frequency, error) &&
+           bind_role(inputs, TAG_TRIALS, &diagnostics->trials, error) &&
+           bind_group(inputs, &diagnostics->group, error);
+}
+
+void diagnostics_free(Diagnostics *diagnostics)
+{
+    for (size_t i = 0; i < diagnostics->count; i++)
+        free(diagnostics->headers[i]);
+}
+
+// A block's rows
+
+// One row, as the fit saw it.
+typedef struct {
+    double eta;
+    double truth;     // a number, or the share of the positive class
+    double weight;    // of one observation, with its trials; 0 or NaN if the fit left it out
+    double frequency; // of such observations
+    double variance;  // x' inverse(X'WX) x
+    double magnitude; // of the parts that eta is summed from
+} Observation;
+
+// Arrays with a number for each row.
+typedef struct {
+    double *truth, *variance, *magnitude;
+    int32_t *classes;
+} RowArrays;
+
+static RowArrays make_room(DiagnosticBlock *own, size_t stride)
+{
+    size_t row_size = (DIAGNOSTIC_COLUMNS + 3) * sizeof(double) + sizeof(int32_t);
+    own->values = scratch_aligned(&own->memory, stride * row_size);
+    RowArrays arrays = {.truth = own->values + DIAGNOSTIC_COLUMNS * stride};
+    arrays.variance = arrays.truth + stride;
+    arrays.magnitude = arrays.variance + stride;
+    arrays.classes = (int32_t *)(arrays.magnitude + stride);
+    return arrays;
+}
+
+static double value_or_one(const Frame *frame, Operand operand, size_t row)
+{
+    return is_needed(operand) ? frame_values(frame, operand.step)[row] : 1;
+}
+
+// A model that was read has the positive class second.
+static void find_truths(const Diagnostics *diagnostics, DiagnosticBlock *own, const Frame *frame,
+                        const Block *block, const RowArrays *arrays)
+{
+    const Model *model = diagnostics->inputs->model;
+    if (!has_class_labels(model)) {
+        for (size_t row = 0; row < block->rows; row++)
+            arrays->truth[row] = frame_values(frame, diagnostics->truth.step)[row] /
+                                 value_or_one(frame, diagnostics->trials, row);
+        return;
+    }
+    frame_cache_labels(frame, block, diagnostics->truth, &own->classes, arrays->classes);
+    for (size_t row = 0; row < block->rows; row++) {
+        int32_t class = arrays->classes[row];
+        if (class != NO_LEVEL)
+            class = level_of_cached(&own->classes, class, &model->design->classes, block,
+                                    diagnostics->truth, &own->scratch);
+        arrays->truth[row] = class == NO_LEVEL ? NAN : (double)class;
+    }
+}
+
+static void find_variances(const Model *model, const Rows *rows, double *variance, Buffer *scratch)
+{
+    const Fit *fit = &model->fit;
+    const RowLayout *layout = &model->design->layout;
+    root_variances(fit->bread.alone ? &fit->bread : &fit->root, layout, rows, variance, scratch);
+    if (fit->bread.alone || !layout->family->has_dispersion)
+        return;
+    for (size_t row = 0; row < rows->count; row++)
+        variance[row] /= fit->sigma * fit->sigma;
+}
+
+static double weight_of(const Diagnostics *diagnostics, const Frame *frame, const Block *block,
+                        size_t row)
+{
+    NumberString room;
+    if (is_needed(diagnostics->group) &&
+        !frame_label(frame, block, diagnostics->group, row, &room).length)
+        return NAN;
+    return value_or_one(frame, diagnostics->weight, row) *
+           value_or_one(frame, diagnostics->trials, row);
+}
+
+static Influence judge_linear(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
+{
+    const Fit *fit = &diagnostics->inputs->model->fit;
+    Residual residual = residual_of_linear(row.truth - row.eta, row.weight, row.variance);
+    // Each coefficient was rounded, and so were eta and the truth.
+    double rounding = sqrt(row.weight) * 2 * DBL_EPSILON * (row.magnitude + fabs(row.truth));
+    evidence->deviance += row.frequency * residual.deviance;
+    evidence->rounding += row.frequency * rounding * rounding;
+
+    Influence influence =
+        influence_of_linear(residual, diagnostics->rank, fit->sigma, fit->df_residual);
+    if (rounding > fit->sigma)
+        influence.studentized = influence.cooks = NAN;
+    return influence;
+}
+
+static Influence judge_logistic(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
+{
+    const double *by_class = diagnostics->inputs->model->fit.weight_factors;
+    double successes = by_class[1] * row.truth, both = successes + by_class[0] * (1 - row.truth);
+    Residual residual =
+        residual_of_logistic(row.eta, successes / both, row.weight * both, row.variance);
+    evidence->deviance += row.frequency * residual.deviance;
+    return influence_of_logistic(residual, diagnostics->rank);
+}
+
+static void diagnose(const Diagnostics *diagnostics, Observation row, Evidence *evidence,
+                     double *out, size_t stride)
+{
+    const Predictor *predictor = diagnostics->predictor;
+    const Family *family = predictor->design->layout.family;
+    Influence influence = {NAN, NAN, NAN};
+    if (!isunordered(row.eta, row.truth) && row.weight > 0 && row.frequency > 0) {
+        evidence->rows += row.frequency;
+        influence = family->is_least_squares ? judge_linear(diagnostics, row, evidence)
+                                             : judge_logistic(diagnostics, row, evidence);
+    }
+    if (predictor->settings.unlog)
+        out[AT_RESIDUAL * stride] =
+            unlogged(predictor->design, row.truth) - unlogged(predictor->design, row.eta);
+    else
+        out[AT_RESIDUAL * stride] = row.truth - family->mean(row.eta);
+    out[AT_LEVERAGE * stride] = influence.leverage;
+    out[AT_STUDENTIZED * stride] = influence.studentized;
+    out[AT_COOKS * stride] = influence.cooks;
+}
+
+void diagnostics_find(const Diagnostics *diagnostics, DiagnosticBlock *own, const InputBlock *input,
+                      const Predicted *predicted, const Block *block)
+{
+    const Model *model = diagnostics->inputs->model;
+    const Rows *rows = &input->rows;
+    const Frame *frame = &input->frame;
+    RowArrays arrays = make_room(own, rows->stride);
+    find_truths(diagnostics, own, frame, block, &arrays);
+    find_variances(model, rows, arrays.variance, &own->scratch);
+    memset(arrays.magnitude, 0, rows->count * sizeof *arrays.magnitude);
+    if (model_family(model)->is_least_squares)
+        rows_add_magnitudes(&model->design->layout, rows, model->fit.estimate, arrays.magnitude);
+
+    own->evidence = (Evidence){0};
+    for (size_t row = 0; row < block->rows; row++) {
+        Observation observation = {.eta = block_keeps(block, row) ? predicted->eta[row] : NAN,
+                                   .truth = arrays.truth[row],
+                                   .weight = weight_of(diagnostics, frame, block, row),
+                                   .frequency = value_or_one(frame, diagnostics->frequency, row),
+                                   .variance = arrays.variance[row],
+                                   .magnitude = arrays.magnitude[row]};
+        diagnose(diagnostics, observation, &own->evidence, own->values + row, rows->stride);
+    }
+}
+
+void diagnostic_block_free(DiagnosticBlock *own)
+{
+    label_cache_free(&own->classes);
+    buffer_free(&own->memory);
+    buffer_free(&own->scratch);
+}
+
+// The guard
+
+static bool is_guarded(const Diagnostics *diagnostics)
+{
+    return diagnostics->count && !context_trusts(diagnostics->inputs->context, GUARD_TRAINING);
+}
+
+// Puts what that means, and the remedies, around the reason that `error` has.
+static bool fail_as_other_rows(const Diagnostics *diagnostics, Error *error)
+{
+    Error reason = *error;
+    return fail(error,
+                "%s: --influence is for the rows that the model was fitted to, and %s\n"
+                "Give it that table; or its design, if that was made with --where. "
+                "For some of those rows only, say --trust=training.",
+                diagnostics->inputs->program.table->name, reason.message);
+}
+
+// Counts may have fractions, whose sum is rounded.
+static double rows_beyond_fit(const Diagnostics *diagnostics)
+{
+    double excess = diagnostics->seen.rows - diagnostics->fitted.rows;
+    return fabs(excess) > 1e-10 * diagnostics->fitted.rows ? excess : 0;
+}
+
+bool diagnostics_merge(Diagnostics *diagnostics, const DiagnosticBlock *own, Error *error)
+{
+    diagnostics->seen.rows += own->evidence.rows;
+    diagnostics->seen.deviance += own->evidence.deviance;
+    diagnostics->seen.rounding += own->evidence.rounding;
+    if (!is_guarded(diagnostics) || rows_beyond_fit(diagnostics) <= 0)
+        return true;
+    error_set(error, STATUS_FAILED, "this table has more than those %s",
+              SHOWN_NUMBER(diagnostics->fitted.rows));
+    return fail_as_other_rows(diagnostics, error);
+}
+
+bool diagnostics_finish(const Diagnostics *diagnostics, Error *error)
+{
+    if (!is_guarded(diagnostics))
+        return true;
+    Evidence fitted = diagnostics->fitted, seen = diagnostics->seen;
+    double gap = fabs(sqrt(seen.deviance) - sqrt(fitted.deviance));
+    if (rows_beyond_fit(diagnostics) != 0)
+        error_set(error, STATUS_FAILED, "this table has %s complete rows, not %s",
+                  SHOWN_NUMBER(seen.rows), SHOWN_NUMBER(fitted.rows));
+    else if (!(gap <= agreement * sqrt(fitted.deviance) + sqrt(seen.rounding)))
+        error_set(error, STATUS_FAILED, "these leave a deviance of %.7g, not %.7g", seen.deviance,
+                  fitted.deviance);
+    else
+        return true;
+    return fail_as_other_rows(diagnostics, error);
+}
