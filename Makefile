@@ -32,7 +32,8 @@ VARIANT_SOURCES := $(wildcard common/kernel/variant/*.c)
 COMMON_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard common/*/*.c) $(VARIANT_SOURCES))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
-COMMON_OBJECTS += $(patsubst %.c,$(OBJ)/%.avx2.o,$(VARIANT_SOURCES))
+AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi2
+COMMON_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OBJ)/%.$(set).o,$(VARIANT_SOURCES)))
 LIBRARIES += -lsleef
 HEADERS += sleef.h=libsleef-dev
 endif
@@ -54,13 +55,17 @@ $(OBJ)/%.avx2.o: %.c $(OBJ)/flags | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_FLAGS) -MMD -MP -c -o $@ $<
 
+$(OBJ)/%.avx512.o: %.c $(OBJ)/flags | $(OBJ)/headers-found
+	@mkdir -p $(@D)
+	$(COMPILE) $(AVX512_FLAGS) -MMD -MP -c -o $@ $<
+
 $(OBJ)/%.o: %.c $(OBJ)/flags | $(OBJ)/headers-found
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 # Times cannot show that a flag has changed or that a source has gone, so a file records each.
 # It is written again, and what depends on it is rebuilt, only when it is no longer true.
-RECORD_flags := $(strip $(COMPILE) $(AVX2_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS))
+RECORD_flags := $(strip $(COMPILE) $(AVX512_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS))
 RECORD_sources := $(sort $(COMMON_OBJECTS:$(OBJ)/%=%) $(wildcard src/*.c src/*/*.c))
 ifneq ($(RECORD_flags),$(strip $(file <$(OBJ)/flags)))
 .PHONY: $(OBJ)/flags

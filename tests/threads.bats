@@ -61,10 +61,12 @@ steady() {
     ends 1 'ulimit -f 500; rg-logfit --memory 300K design' 'cannot keep rows' TMPDIR
 }
 
-@test "the portable kernels give the same design and linear fit" {
+@test "every set of kernels gives the same design and linear fit" {
     pipeline="rg-design -y y -x 'g*a,b' --weight a $BATS_FILE_TMPDIR/big | rg-linfit --errors hc3"
-    same "$pipeline" "export RG_KERNELS=portable; $pipeline"
     RG_KERNELS=portable rg-design --version | grep -c portable
     rg-design logs.csv >design
-    alike 'rg-logfit design' 'RG_KERNELS=portable rg-logfit design' 1e-10 1-3
+    for set in portable avx2; do
+        same "$pipeline" "export RG_KERNELS=$set; $pipeline"
+        alike 'rg-logfit design' "RG_KERNELS=$set rg-logfit design" 1e-10 1-3
+    done
 }

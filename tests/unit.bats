@@ -5,6 +5,7 @@ load helpers
 
 unit() {
     "${RG_BIN:-$ROOT/bin}/obj/tests/unit/$1"
+    RG_KERNELS=avx2 "${RG_BIN:-$ROOT/bin}/obj/tests/unit/$1"
     RG_KERNELS=portable "${RG_BIN:-$ROOT/bin}/obj/tests/unit/$1"
 }
 

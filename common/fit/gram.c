@@ -42,7 +42,8 @@ void gram_add_levels(Triangle *gram, const RowLayout *layout, const Rows *rows,
     if (!layout->factor_count)
         return;
     triangle_grow(gram, layout->columns);
-    size_t entries = layout->factor_count * rows->stride, turned = (layout->dense + 3) * ROW_GROUP;
+    size_t entries = layout->factor_count * rows->stride,
+           turned = (layout->dense + ROW_GROUP - 1) * ROW_GROUP;
     DoubleDouble *scale = scratch_aligned(scratch, (entries + turned) * sizeof(DoubleDouble) +
                                                        2 * entries * sizeof(uint32_t));
     uint32_t *column = (uint32_t *)(scale + entries + turned), *start = column + entries;

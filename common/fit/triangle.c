@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-enum { CELLS_TOUCHED_BEYOND = 3 }; // by the scatter kernel
+enum { CELLS_TOUCHED_BEYOND = ROW_GROUP - 1 }; // by the scatter kernel
 
 void triangle_grow(Triangle *a, size_t size)
 {

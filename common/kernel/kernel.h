@@ -94,38 +94,39 @@ typedef struct {
 // clang-format off
 #define KERNEL_LIST(KERNEL)                                                                        \
     /* Finds the field ends in text that starts a record. A separator of ' ' stands for runs of    \
-       blanks, whose inner blanks may go unmarked. `marks` has room for size + 64, or is NULL. */  \
+       blanks, whose inner blanks may go unmarked. `marks` has room for size + 64; if it is NULL,  \
+       only `record_end` and `doubtful` are found. */                                              \
     KERNEL(Scan, scan, (const char *text, size_t size, char separator, int32_t *marks))            \
     /* Converts the plain decimals, widening `extent`, and empty fields to NaN, setting `gaps`.    \
-       The rest are left NaN and listed in `undecided`; returns how many. */                    \
+       The rest are left NaN and listed in `undecided`; returns how many. */                       \
     KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent, bool *gaps,    \
                                   uint32_t *undecided))                                            \
     /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \
     KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
     /* Adds X'WX to a packed lower triangle. `weight` may be NULL; else `scratch` holds            \
        2 * GRAM_TILE doubles a column. `norms` holds one a column. */                              \
-    KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle,         \
+    KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle, \
                         double *norms, double *scratch))                                           \
     /* Adds scale[r] times row r of X to the cells at `cells + start[r]`, for each of `lists`      \
-       lists laid `x->stride` apart. May touch 3 cells more, without changing them. `scratch`      \
-       holds 2 * ROW_GROUP * (columns + 3) doubles. */                                             \
-    KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const DoubleDouble *scale,         \
-                                size_t lists, bool exact, DoubleDouble *cells, double *scratch))           \
+       lists laid `x->stride` apart. May touch ROW_GROUP - 1 cells more, without changing them.    \
+       `scratch` holds 2 * ROW_GROUP * (columns + ROW_GROUP - 1) doubles. */                       \
+    KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const DoubleDouble *scale, \
+                                size_t lists, bool exact, DoubleDouble *cells, double *scratch))   \
     /* out += X b. */                                                                              \
     KERNEL(void, combine, (const Matrix *x, const double *b, bool exact, double *out))             \
     /* out += X'r. */                                                                              \
-    KERNEL(void, project, (const Matrix *x, const double *r, bool exact, DoubleDouble *out))               \
+    KERNEL(void, project, (const Matrix *x, const double *r, bool exact, DoubleDouble *out))       \
     /* Those two in plain doubles, for `count` vectors at once. The second meanwhile asks the      \
        cache for as many bytes as X has, from `upcoming`. */                                       \
     KERNEL(void, combine_several, (const Matrix *x, const double *const *b, size_t count,          \
                                    double *const *out))                                            \
     KERNEL(void, project_several, (const Matrix *x, const double *const *r, size_t count,          \
                                    DoubleDouble *const *out, const void *upcoming))                \
-    KERNEL(DoubleDouble, dd_dot, (const DoubleDouble *a, const DoubleDouble *b, size_t count))                           \
+    KERNEL(DoubleDouble, dd_dot, (const DoubleDouble *a, const DoubleDouble *b, size_t count))     \
     /* y += a x. */                                                                                \
-    KERNEL(void, dd_axpy, (DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count))                        \
+    KERNEL(void, dd_axpy, (DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count))  \
     /* y += x. */                                                                                  \
-    KERNEL(void, dd_add_all, (const DoubleDouble *x, DoubleDouble *y, size_t count))                             \
+    KERNEL(void, dd_add_all, (const DoubleDouble *x, DoubleDouble *y, size_t count))               \
     /* From the log-odds: w (y - p), w p (1 - p), and the summed cross-entropy. */                 \
     KERNEL(double, logistic, (const double *eta, const double *label, double positive,             \
                               const double *weight, size_t rows, double *residual,                 \
@@ -148,4 +149,4 @@ typedef struct {
 } Kernels;
 
 extern const Kernels *kernels;
-extern const Kernels kernels_portable, kernels_avx2;
+extern const Kernels kernels_portable, kernels_avx2, kernels_avx512;

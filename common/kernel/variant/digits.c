@@ -1,4 +1,4 @@
-// Decimals, four fields a step. Load the 16 bytes that end each field, blank what is not
+// Decimals, a field to each lane. Load the 16 bytes that end each field, blank what is not
 // the field's, close the gap at the point, and multiply-add. With at most 15 digits beside a
 // point, the integer and its power of ten are both exact, so one division rounds correctly
 // (Clinger, 1990). A longer field has its last 8 digits read apart, and is divided in
@@ -6,17 +6,7 @@
 //
 // Digits are gathered in one loop and divided in another: in one, the chain of dependent steps
 // is too long for the processor to overlap two turns, and it takes twice the time.
-#include <simde/x86/avx2.h>
-
-#include "kernel/variant/lanes.h"
-
-typedef simde__m256i Bytes; // two fields, one in each half; or 64 bits for each of four
-
-#define AND simde_mm256_and_si256
-#define OR simde_mm256_or_si256
-#define WITHOUT(a, b) simde_mm256_andnot_si256(b, a)
-#define EQUAL simde_mm256_cmpeq_epi8
-#define EACH(byte) simde_mm256_set1_epi8((int8_t)(byte))
+#include "kernel/variant/bytes.h"
 
 enum { HEAD = 16, TAIL = 8, ONE_POINT = 16 };
 
@@ -28,7 +18,7 @@ typedef struct {
     int64_t decimals;
 } Pattern;
 
-// Four fields, gathered.
+// A field in each lane, gathered.
 typedef struct {
     Bytes eights; // each one's first and last 8 digits, as two 32-bit numbers
     Mask decimals, tail;
@@ -38,9 +28,9 @@ typedef struct {
 
 INLINE Pattern pattern_of(const FieldRun *run)
 {
-    Pattern pattern = {simde_mm256_broadcastsi128_si256(simde_mm_setr_epi8(
-                           16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)),
-                       EACH(run->point)};
+    Pattern pattern = {
+        in_each_piece(simde_mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)),
+        EACH(run->point)};
     size_t model = 0;
     while (model + 1 < run->count &&
            run->after[model * run->stride] - run->before[model * run->stride] == 1)
@@ -52,37 +42,36 @@ INLINE Pattern pattern_of(const FieldRun *run)
         at > run->before[model * run->stride] && run->text[at] == run->point ? end - 1 - at : 0;
     Bytes place = EACH(pattern.decimals ? pattern.decimals + 1 : HEAD + 1),
           at_point = EQUAL(pattern.from_end, place);
-    pattern.zero = simde_mm256_blendv_epi8(EACH('0'), pattern.point, at_point);
+    pattern.zero = OR(WITHOUT(EACH('0'), at_point), AND(pattern.point, at_point));
     pattern.greatest = WITHOUT(EACH(9), at_point);
     pattern.needed = OR(at_point, EQUAL(pattern.from_end, EACH(1)));
-    pattern.closed =
-        simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern.from_end),
-                             OR(at_point, simde_mm256_cmpgt_epi8(pattern.from_end, place)));
+    pattern.closed = BYTES(add_epi8)(BYTES(sub_epi8)(EACH(HEAD), pattern.from_end),
+                                     OR(at_point, ABOVE(pattern.from_end, place)));
     return pattern;
 }
 
-// Joins the halves of the fields' vectors: fields 0 and 2 are in `even`, 1 and 3 in `odd`.
+// Joins the halves of the fields' vectors: the fields take turns between `even` and `odd`.
 INLINE Mask folded(Bytes even, Bytes odd)
 {
-    return (Mask)OR(simde_mm256_unpacklo_epi64(even, odd), simde_mm256_unpackhi_epi64(even, odd));
+    return (Mask)OR(BYTES(unpacklo_epi64)(even, odd), BYTES(unpackhi_epi64)(even, odd));
 }
 
-// The lowest byte of two of the four, each spread over its half.
-INLINE Bytes spread_out(Mask four, int odd)
+// The lowest byte of every other lane, each spread over its piece.
+INLINE Bytes spread_out(Mask lanes, int odd)
 {
-    return simde_mm256_shuffle_epi8((Bytes)four, EACH(odd ? 8 : 0));
+    return BYTES(shuffle_epi8)((Bytes)lanes, EACH(odd ? 8 : 0));
 }
 
 INLINE Bytes in_fours(Bytes digits)
 {
-    Bytes twos = simde_mm256_maddubs_epi16(digits, simde_mm256_set1_epi16(0x010a));
-    return simde_mm256_madd_epi16(twos, simde_mm256_set1_epi32(0x00010064));
+    Bytes twos = BYTES(maddubs_epi16)(digits, BYTES(set1_epi16)(0x010a));
+    return BYTES(madd_epi16)(twos, BYTES(set1_epi32)(0x00010064));
 }
 
 INLINE Bytes in_eights(Bytes even, Bytes odd)
 {
-    return simde_mm256_madd_epi16(simde_mm256_packus_epi32(in_fours(even), in_fours(odd)),
-                                  simde_mm256_set1_epi32(0x00012710));
+    return BYTES(madd_epi16)(BYTES(packus_epi32)(in_fours(even), in_fours(odd)),
+                             BYTES(set1_epi32)(0x00012710));
 }
 
 // Finds each field's own point, and closes the gap there.
@@ -90,41 +79,37 @@ INLINE void close_gaps(const Pattern *pattern, const Bytes at_point[2], Bytes di
                        Group *group)
 {
     Bytes sums[2];
-    UNROLLED for (int odd = 0; odd < 2; odd++) sums[odd] = simde_mm256_sad_epu8(
-        AND(at_point[odd], simde_mm256_add_epi8(pattern->from_end, EACH(ONE_POINT - 1))),
-        simde_mm256_setzero_si256());
-    Mask code = (Mask)simde_mm256_unpacklo_epi64(sums[0], sums[1]) +
-                (Mask)simde_mm256_unpackhi_epi64(sums[0], sums[1]);
+    UNROLLED for (int odd = 0; odd < 2; odd++) sums[odd] = BYTES(sad_epu8)(
+        AND(at_point[odd], BYTES(add_epi8)(pattern->from_end, EACH(ONE_POINT - 1))), EACH(0));
+    Mask code = (Mask)BYTES(unpacklo_epi64)(sums[0], sums[1]) +
+                (Mask)BYTES(unpackhi_epi64)(sums[0], sums[1]);
     group->decimals = code & (ONE_POINT - 1);
     group->wrong |= code & -2 * ONE_POINT; // a second point
     UNROLLED for (int odd = 0; odd < 2; odd++)
     {
-        Bytes moves = simde_mm256_cmpgt_epi8(pattern->from_end, spread_out(code ^ ONE_POINT, odd));
-        digits[odd] = simde_mm256_shuffle_epi8(
-            digits[odd],
-            simde_mm256_add_epi8(simde_mm256_sub_epi8(EACH(HEAD), pattern->from_end), moves));
+        Bytes moves = ABOVE(pattern->from_end, spread_out(code ^ ONE_POINT, odd));
+        digits[odd] = BYTES(shuffle_epi8)(
+            digits[odd], BYTES(add_epi8)(BYTES(sub_epi8)(EACH(HEAD), pattern->from_end), moves));
     }
 }
 
-INLINE void gather_heads(const char *text, const int32_t end[4], Mask length,
+INLINE void gather_heads(const char *text, const ptrdiff_t end[LANES], Mask length,
                          const Pattern *pattern, bool fixed, Group *group)
 {
     Bytes digits[2], wrong[2], negative[2], at_point[2];
     UNROLLED for (int odd = 0; odd < 2; odd++)
     {
-        Bytes bytes = simde_mm256_loadu2_m128i((const void *)(text + end[2 + odd] - HEAD),
-                                               (const void *)(text + end[odd] - HEAD));
+        Bytes bytes = every_other_piece(text - HEAD, end + odd);
         Bytes lengths = spread_out(length, odd);
         negative[odd] = AND(EQUAL(pattern->from_end, lengths), EQUAL(bytes, EACH('-')));
-        Bytes blank = OR(simde_mm256_cmpgt_epi8(pattern->from_end, lengths), negative[odd]);
+        Bytes blank = OR(ABOVE(pattern->from_end, lengths), negative[odd]);
         at_point[odd] = WITHOUT(EQUAL(bytes, pattern->point), blank);
         blank = fixed ? blank : OR(blank, at_point[odd]);
-        digits[odd] =
-            WITHOUT(simde_mm256_xor_si256(bytes, fixed ? pattern->zero : EACH('0')), blank);
+        digits[odd] = WITHOUT(XOR(bytes, fixed ? pattern->zero : EACH('0')), blank);
         // Wrong: a byte that is no digit, or none where one is needed.
-        wrong[odd] = OR(simde_mm256_subs_epu8(digits[odd], fixed ? pattern->greatest : EACH(9)),
+        wrong[odd] = OR(BYTES(subs_epu8)(digits[odd], fixed ? pattern->greatest : EACH(9)),
                         AND(blank, fixed ? pattern->needed : EQUAL(pattern->from_end, EACH(1))));
-        digits[odd] = fixed ? simde_mm256_shuffle_epi8(digits[odd], pattern->closed) : digits[odd];
+        digits[odd] = fixed ? BYTES(shuffle_epi8)(digits[odd], pattern->closed) : digits[odd];
     }
     group->wrong = folded(wrong[0], wrong[1]) | (length > HEAD);
     group->negative = folded(negative[0], negative[1]);
@@ -133,33 +118,39 @@ INLINE void gather_heads(const char *text, const int32_t end[4], Mask length,
     group->eights = in_eights(digits[0], digits[1]);
 }
 
-INLINE Mask words_before(const char *text, const int32_t end[4])
+INLINE int64_t word_at(const char *bytes)
 {
-    int64_t words[4];
-    UNROLLED for (size_t i = 0; i < 4; i++) memcpy(&words[i], text + end[i] - TAIL, TAIL);
-    return (Mask){words[0], words[1], words[2], words[3]};
+    int64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+INLINE Mask words_before(const char *text, const ptrdiff_t end[LANES])
+{
+#define WORD_BEFORE(lane) word_at(text + end[lane] - TAIL)
+    return (Mask){EACH_LANE(WORD_BEFORE)};
 }
 
 // Takes an exponent of one or two digits off the end of a field, if it has one.
-INLINE int64_t take_exponent(const char *text, int32_t *end, int32_t *length)
+INLINE int32_t take_exponent(const char *text, ptrdiff_t *end, int32_t *length)
 {
     const char *last = text + *end - 1;
     unsigned units = (unsigned)last[0] - '0', tens = (unsigned)last[-1] - '0';
     int32_t digits = 1 + (tens < 10), negative = last[-digits] == '-';
     int32_t size = 1 + digits + (negative | (last[-digits] == '+'));
     int32_t found = (*length > size) & ((last[1 - size] | 0x20) == 'e') & (units < 10);
-    *end -= found * size;
+    *end -= (ptrdiff_t)found * size;
     *length -= found * size;
-    return (int64_t)found * (1 - 2 * negative) * ((unsigned)(digits - 1) * 10 * tens + units);
+    return found * (1 - 2 * negative) * ((digits - 1) * 10 * (int32_t)tens + (int32_t)units);
 }
 
-INLINE void gather_tails(const char *text, const int32_t end[4], Mask has_tail, Group *group)
+INLINE void gather_tails(const char *text, const ptrdiff_t end[LANES], Mask has_tail, Group *group)
 {
     Bytes digits = (Bytes)((words_before(text, end) ^ (Mask)EACH('0')) & has_tail),
           fours = in_fours(digits);
-    group->tail = (Mask)simde_mm256_mul_epu32(fours, simde_mm256_set1_epi64x(10000)) +
-                  (Mask)simde_mm256_srli_epi64(fours, 32);
-    group->wrong |= (Mask)simde_mm256_subs_epu8(digits, EACH(9)) |
+    group->tail = (Mask)BYTES(mul_epu32)(fours, (Bytes)((Mask){0} + 10000)) +
+                  (Mask)BYTES(srli_epi64)(fours, 32);
+    group->wrong |= (Mask)BYTES(subs_epu8)(digits, EACH(9)) |
                     (has_tail & (group->decimals == 0)); // the head must hold the point
     group->decimals += has_tail & TAIL;
 }
@@ -168,19 +159,22 @@ INLINE void gather_tails(const char *text, const int32_t end[4], Mask has_tail, 
 INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *pattern,
                    NumberStyle style, Group *group)
 {
-    int32_t end[4], head_end[4], length[4];
-    int64_t exponent[4];
-    UNROLLED for (size_t i = 0; i < 4; i++)
+    ptrdiff_t end[LANES], head_end[LANES];
+    int32_t before[LANES], after[LANES], exponent[LANES];
+    const int32_t *befores = run->before + row * run->stride,
+                  *afters = run->after + row * run->stride;
+    UNROLLED for (size_t lane = 0; lane < LANES; lane++)
     {
-        size_t index = (row + i < last ? row + i : last) * run->stride;
-        end[i] = run->after[index];
-        length[i] = end[i] - run->before[index] - 1;
-        exponent[i] =
-            style == NUMBERS_SCIENTIFIC ? take_exponent(run->text, &end[i], &length[i]) : 0;
-        head_end[i] = end[i] - (style >= NUMBERS_LONG && length[i] > HEAD ? TAIL : 0);
+        size_t index = (last == SIZE_MAX || row + lane < last ? lane : last - row) * run->stride;
+        before[lane] = befores[index];
+        end[lane] = (uint32_t)afters[index];
+        int32_t length = afters[index] - before[lane] - 1;
+        if (style == NUMBERS_SCIENTIFIC)
+            exponent[lane] = take_exponent(run->text, &end[lane], &length);
+        after[lane] = (int32_t)end[lane];
+        head_end[lane] = end[lane] - (style >= NUMBERS_LONG && length > HEAD ? TAIL : 0);
     }
-    group->length = (Mask)simde_mm256_cvtepi32_epi64(
-        simde_mm_setr_epi32(length[0], length[1], length[2], length[3]));
+    group->length = widened(integers(after) - integers(before) - 1);
     Mask has_tail = style >= NUMBERS_LONG ? group->length > HEAD : (Mask){0};
     gather_heads(run->text, head_end, group->length - (has_tail & TAIL), pattern,
                  style == NUMBERS_FIXED, group);
@@ -189,31 +183,9 @@ INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *
     if (style == NUMBERS_SCIENTIFIC) {
         group->wrong |=
             (group->length == HEAD) & (group->decimals == 0); // 16 digits may be inexact
-        group->decimals -= (Mask){exponent[0], exponent[1], exponent[2], exponent[3]};
+        group->decimals -= widened(integers(exponent));
         group->wrong |= has_tail & (group->decimals < 0);
     }
-}
-
-// For whole numbers below 2^52.
-INLINE Lanes as_doubles(Mask whole)
-{
-    return (Lanes)(whole | (Mask)all(0x1p52)) - 0x1p52;
-}
-
-// Up to 10^7, a power of ten has nothing in its low 32 bits, so eight fit in one vector.
-INLINE Lanes power_of_ten(Mask exponent)
-{
-    const Bytes high_words = simde_mm256_setr_epi32(0x3ff00000, 0x40240000, 0x40590000, 0x408f4000,
-                                                    0x40c38800, 0x40f86a00, 0x412e8480, 0x416312d0);
-    Lanes power = (Lanes)simde_mm256_slli_epi64(
-        simde_mm256_permutevar8x32_epi32(high_words, (Bytes)exponent), 32);
-    return power * choose(exponent > 7, all(1e8), all(1));
-}
-
-// Up to 10^22, the last that is exact.
-INLINE Lanes large_power_of_ten(Mask exponent)
-{
-    return power_of_ten(exponent & 15) * choose(exponent > 15, all(1e16), all(1));
 }
 
 // (head * 10^8 + tail) / 10^decimals, or just head / 10^decimals where there is no tail.
@@ -231,26 +203,6 @@ INLINE Lanes divide_long(const Group *group, Lanes head, bool may_enlarge, Mask 
     *doubtful =
         (value != quotient + rest * (1 - 0x1p-40)) | (size > 22); // too near halfway, or inexact
     return value;
-}
-
-INLINE void widen(Extent *extent, Lanes least, Lanes most)
-{
-    least = lowest(least, __builtin_shufflevector(least, least, 2, 3, 0, 1));
-    most = greatest(most, __builtin_shufflevector(most, most, 2, 3, 0, 1));
-    least = lowest(least, __builtin_shufflevector(least, least, 1, 0, 3, 2));
-    most = greatest(most, __builtin_shufflevector(most, most, 1, 0, 3, 2));
-    extent->least = least[0] < extent->least ? least[0] : extent->least;
-    extent->most = most[0] > extent->most ? most[0] : extent->most;
-}
-
-INLINE Bytes is_zero(Mask four)
-{
-    return simde_mm256_cmpeq_epi64((Bytes)four, simde_mm256_setzero_si256());
-}
-
-INLINE unsigned lanes_set(Bytes mask)
-{
-    return (unsigned)simde_mm256_movemask_pd((simde__m256d)mask);
 }
 
 INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *out, Extent *extent,
@@ -271,23 +223,24 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
     Lanes fixed_scale = power_of_ten((Mask){0} + pattern.decimals);
     uint8_t left[LONGEST_RUN / LANES];
     unsigned any_empty = 0, any_left = 0;
-    for (const Group *group = groups; group < end; group++, out += LANES) {
+    for (size_t i = 0; i < (size_t)(end - groups); i++, out += LANES) {
+        const Group *group = &groups[i];
         Lanes head = as_doubles((Mask)group->eights & UINT32_MAX) * 1e8 +
-                     as_doubles((Mask)simde_mm256_srli_epi64(group->eights, 32));
+                     as_doubles((Mask)BYTES(srli_epi64)(group->eights, 32));
         Lanes scale = style == NUMBERS_FIXED ? fixed_scale : power_of_ten(group->decimals);
         Mask doubtful = {0};
         Lanes size = style >= NUMBERS_LONG
                          ? divide_long(group, head, style == NUMBERS_SCIENTIFIC, &doubtful)
                          : head / scale;
-        Bytes plain = WITHOUT(is_zero(group->wrong), (Bytes)doubtful);
-        Bytes sign = WITHOUT((Bytes)all(-0.0), is_zero(group->negative));
-        Lanes value = (Lanes)OR(OR((Bytes)size, sign), WITHOUT((Bytes)all(NAN), plain));
+        Mask plain = is_zero(group->wrong) & ~doubtful;
+        Mask sign = (Mask)all(-0.0) & ~is_zero(group->negative);
+        Lanes value = (Lanes)((Mask)size | sign | ((Mask)all(NAN) & ~plain));
         store(out, value);
         least = lowest(value, least);
         most = greatest(value, most);
         unsigned empty = lanes_set(is_zero(group->length));
         any_empty |= empty;
-        any_left |= left[group - groups] = (uint8_t)(~(lanes_set(plain) | empty) & 0xf);
+        any_left |= left[i] = (uint8_t)(~(lanes_set(plain) | empty) & ((1U << LANES) - 1));
     }
     widen(extent, least, most);
     *gaps |= any_empty != 0;
@@ -308,19 +261,4 @@ size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, b
     case NUMBERS_LONG: return read_in_style(run, NUMBERS_LONG, out, extent, gaps, undecided);
     default: return read_in_style(run, NUMBERS_SCIENTIFIC, out, extent, gaps, undecided);
     }
-}
-
-size_t VARIANT(extent_above)(const double *x, size_t count, double floor, Extent *extent)
-{
-    Lanes least = all(INFINITY), most = all(-INFINITY);
-    Mask equal = {0}, ahead = (int64_t)count - (Mask){0, 1, 2, 3};
-    for (size_t row = 0; row < count; row += LANES, ahead -= LANES) {
-        Lanes values = (Lanes)((Mask)load(x + row) | (ahead < 1)); // all ones is a NaN
-        equal -= values == all(floor);
-        values = (Lanes)((Mask)values | (values <= all(floor)));
-        least = lowest(values, least);
-        most = greatest(values, most);
-    }
-    widen(extent, least, most);
-    return (size_t)(equal[0] + equal[1] + equal[2] + equal[3]);
 }

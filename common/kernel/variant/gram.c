@@ -7,7 +7,14 @@
 #include "base/memory.h"
 #include "kernel/variant/lanes.h"
 
-enum { PANEL = 96 }; // the columns of one tile that stay in the second-level cache
+enum {
+    PANEL = 96, // the columns of one tile that stay in the second-level cache
+
+    // The cells that are summed together: as many as the registers hold.
+    EXACT_SIDE = 2,
+    PLAIN_HEIGHT = HAS_AVX512 ? 4 : 3,
+    PLAIN_WIDTH = 4,
+};
 
 typedef struct {
     Matrix left, right;
@@ -31,62 +38,85 @@ INLINE void add_exactly(const Tile *tile, size_t i, size_t j)
     const size_t last = tile->left.columns - 1;
     const double *a[2] = {column_of(&tile->left, i), column_of(&tile->left, i + 1)};
     const double *b[2] = {column_of(&tile->right, j), column_of(&tile->right, j + 1)};
-    double offset[4];
-    Lanes sum[4], lost[4];
-    UNROLLED for (size_t k = 0; k < 4; k++)
+    Lanes offset[4], high[4] = {0}, low[4] = {0};
+    UNROLLED for (size_t k = 0; k < 4; k++) offset[k] =
+        all(4 * tile->norms[smaller(i + k / 2, last)] * tile->norms[smaller(j + k % 2, last)]);
+    UNROLLED for (size_t part = 0; part < PARTS; part++)
     {
-        offset[k] =
-            4 * tile->norms[smaller(i + k / 2, last)] * tile->norms[smaller(j + k % 2, last)];
-        sum[k] = all(offset[k]);
-        lost[k] = all(0);
-    }
-    for (size_t group = 0; group < tile->left.rows; group += ROW_GROUP) {
-        UNROLLED for (size_t k = 0; k < 8; k++)
+        Lanes sum[4] = {offset[0], offset[1], offset[2], offset[3]}, lost[4] = {0};
+        _Pragma("GCC unroll 2") for (size_t row = part * LANES; row < tile->left.rows;
+                                     row += ROW_GROUP)
         {
-            size_t row = group + k / 4 * LANES;
-            Lanes x = load(a[k % 4 / 2] + row), y = load(b[k % 2] + row);
-            Lanes rounded = fused(x, y, sum[k % 4]);
-            lost[k % 4] += fused(x, y, sum[k % 4] - rounded);
-            sum[k % 4] = rounded;
+            Lanes x[2] = {load(a[0] + row), load(a[1] + row)};
+            Lanes y[2] = {load(b[0] + row), load(b[1] + row)};
+            UNROLLED for (size_t k = 0; k < 4; k++)
+            {
+                Lanes next = fused(x[k / 2], y[k % 2], sum[k]);
+                lost[k] += fused(x[k / 2], y[k % 2], sum[k] - next);
+                sum[k] = next;
+            }
+        }
+        UNROLLED for (size_t k = 0; k < 4; k++)
+        {
+            high[k] += sum[k] - offset[k];
+            low[k] += lost[k];
         }
     }
+    Four highs = four_totals(high), lows = four_totals(low);
     UNROLLED for (size_t k = 0; k < 4; k++)
     {
         DoubleDouble *cell = cell_of(tile, i + k / 2, j + k % 2);
         if (cell)
-            dd_accumulate(cell, (DoubleDouble){total(sum[k] - offset[k]), total(lost[k])});
+            dd_accumulate(cell, (DoubleDouble){highs[k], lows[k]});
     }
 }
 
 // Into the low words, which suits both a correction and a sum that has no other part.
+INLINE void add_to_low_words(const Tile *tile, size_t i, size_t j, Four sums)
+{
+    if (i >= tile->left.columns)
+        return;
+    DoubleDouble *cells = tile->triangle + i * (i + 1) / 2 + j;
+    UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++)
+    {
+        if (j + l <= i)
+            cells[l].lo += sums[l];
+    }
+}
+
 INLINE void add_plainly(const Tile *tile, size_t i, size_t j)
 {
-    const double *a[3], *b[4];
-    Lanes sum[3][4] = {0};
-    UNROLLED for (size_t k = 0; k < 3; k++) a[k] = column_of(&tile->left, i + k);
-    UNROLLED for (size_t l = 0; l < 4; l++) b[l] = column_of(&tile->right, j + l);
-    for (size_t row = 0; row < tile->left.rows; row += LANES) {
-        Lanes x[3] = {load(a[0] + row), load(a[1] + row), load(a[2] + row)};
-        UNROLLED for (size_t l = 0; l < 4; l++)
-        {
-            Lanes y = load(b[l] + row);
-            UNROLLED for (size_t k = 0; k < 3; k++) sum[k][l] = fused(x[k], y, sum[k][l]);
-        }
-    }
-    UNROLLED for (size_t k = 0; k < 3; k++)
+    const double *a[PLAIN_HEIGHT], *b[PLAIN_WIDTH];
+    Lanes sums[PLAIN_HEIGHT][PLAIN_WIDTH];
+    UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) a[k] = column_of(&tile->left, i + k);
+    UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++) b[l] = column_of(&tile->right, j + l);
+    UNROLLED for (size_t part = 0; part < PARTS; part++)
     {
-        UNROLLED for (size_t l = 0; l < 4; l++)
+        Lanes sum[PLAIN_HEIGHT][PLAIN_WIDTH] = {0};
+        for (size_t row = part * LANES; row < tile->left.rows; row += ROW_GROUP) {
+            Lanes x[PLAIN_HEIGHT];
+            UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) x[k] = load(a[k] + row);
+            UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++)
+            {
+                Lanes y = load(b[l] + row);
+                UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) sum[k][l] =
+                    fused(x[k], y, sum[k][l]);
+            }
+        }
+        UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++)
         {
-            DoubleDouble *cell = cell_of(tile, i + k, j + l);
-            if (cell)
-                cell->lo += total(sum[k][l]);
+            UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++) sums[k][l] =
+                part ? sums[k][l] + sum[k][l] : sum[k][l];
         }
     }
+    UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++)
+        add_to_low_words(tile, i + k, j, four_totals(sums[k]));
 }
 
 static void add_tile(const Tile *tile, bool exact)
 {
-    size_t columns = tile->left.columns, height = exact ? 2 : 3, width = exact ? 2 : 4;
+    size_t columns = tile->left.columns;
+    size_t height = exact ? EXACT_SIDE : PLAIN_HEIGHT, width = exact ? EXACT_SIDE : PLAIN_WIDTH;
     for (size_t panel = 0; panel < columns; panel += PANEL) {
         for (size_t i = panel; i < columns; i += height) {
             for (size_t j = panel; j < smaller(smaller(i + height, columns), panel + PANEL);
@@ -104,12 +134,12 @@ static void find_norms(const Tile *tile, double *norms)
 {
     for (size_t j = 0; j < tile->left.columns; j++) {
         const double *a = column_of(&tile->left, j), *b = column_of(&tile->right, j);
-        Lanes even = all(0), odd = all(0);
+        Lanes sums[PARTS] = {0};
         for (size_t row = 0; row < tile->left.rows; row += ROW_GROUP) {
-            even += magnitude(load(a + row) * load(b + row));
-            odd += magnitude(load(a + row + LANES) * load(b + row + LANES));
+            UNROLLED for (size_t part = 0; part < PARTS; part++) sums[part] +=
+                magnitude(load(a + row + part * LANES) * load(b + row + part * LANES));
         }
-        norms[j] = sqrt(total(even + odd));
+        norms[j] = sqrt(total_of_parts(sums));
     }
 }
 

@@ -4,14 +4,61 @@
 
 #include "kernel/variant/variant.h"
 
-typedef struct {
-    simde__m256i low, high;
-} Bytes;
-
 // Each kind of byte among 64: the first byte is the lowest bit.
 typedef struct {
     uint64_t ends, blanks, returns, inside, opening, closing;
 } Kinds;
+
+INLINE size_t count_of(uint64_t bits)
+{
+    return (size_t)__builtin_popcountll(bits);
+}
+
+#if HAS_AVX512
+
+typedef __m512i Bytes;
+
+INLINE Bytes bytes_at(const char *text)
+{
+    return _mm512_loadu_si512(text);
+}
+
+INLINE uint64_t equal_to(Bytes bytes, char c)
+{
+    return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(c));
+}
+
+INLINE uint64_t below(Bytes bytes, char c)
+{
+    return _mm512_cmplt_epi8_mask(bytes, _mm512_set1_epi8(c));
+}
+
+// Sixteen marks are written at a time, and those that are not real are written over.
+INLINE void list_marks(uint64_t bits, int32_t base, int32_t *marks)
+{
+    const Bytes each_place = _mm512_setr_epi64(
+        0x0706050403020100, 0x0f0e0d0c0b0a0908, 0x1716151413121110, 0x1f1e1d1c1b1a1918,
+        0x2726252423222120, 0x2f2e2d2c2b2a2928, 0x3736353433323130, 0x3f3e3d3c3b3a3938);
+    Bytes places = _mm512_mask_compress_epi8(each_place, bits, each_place);
+    const int32_t *end = marks + count_of(bits);
+    do {
+        Bytes first = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+        _mm512_storeu_si512(marks, _mm512_add_epi32(first, _mm512_set1_epi32(base)));
+        places = _mm512_alignr_epi32(places, places, 4);
+        marks += 16;
+    } while (marks < end);
+}
+
+#else
+
+typedef struct {
+    simde__m256i low, high;
+} Bytes;
+
+INLINE Bytes bytes_at(const char *text)
+{
+    return (Bytes){simde_mm256_loadu_si256(text), simde_mm256_loadu_si256(text + 32)};
+}
 
 INLINE uint64_t bits_of(simde__m256i low, simde__m256i high)
 {
@@ -31,23 +78,6 @@ INLINE uint64_t below(Bytes bytes, char c)
     simde__m256i limit = simde_mm256_set1_epi8((int8_t)c);
     return bits_of(simde_mm256_cmpgt_epi8(limit, bytes.low),
                    simde_mm256_cmpgt_epi8(limit, bytes.high));
-}
-
-// The bytes that come just after one of a kind.
-INLINE uint64_t following(uint64_t now, uint64_t earlier)
-{
-    return now << 1 | earlier >> 63;
-}
-
-INLINE uint64_t running_parity(uint64_t bits)
-{
-    UNROLLED for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
-    return bits;
-}
-
-INLINE size_t count_of(uint64_t bits)
-{
-    return (size_t)__builtin_popcountll(bits);
 }
 
 // For each byte, the places of its set bits, a byte each.
@@ -72,6 +102,20 @@ INLINE void list_marks(uint64_t bits, int32_t base, int32_t *marks)
         first = simde_mm256_add_epi32(first, simde_mm256_set1_epi32(8));
         marks += count_of(own);
     }
+}
+
+#endif
+
+// The bytes that come just after one of a kind.
+INLINE uint64_t following(uint64_t now, uint64_t earlier)
+{
+    return now << 1 | earlier >> 63;
+}
+
+INLINE uint64_t running_parity(uint64_t bits)
+{
+    UNROLLED for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
 }
 
 // Sorts out a step that holds more than bare fields, and returns its marks.
@@ -107,12 +151,12 @@ INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64
     return separator == ' ' ? now.ends & ~(blanks & blanks << 1 & blanks >> 1) : now.ends;
 }
 
-Scan VARIANT(scan)(const char *text, size_t size, char separator, int32_t *marks)
+INLINE Scan scan_text(const char *text, size_t size, char separator, int32_t *marks)
 {
     Scan scan = {0};
     Kinds earlier = {.ends = UINT64_MAX};
     for (size_t at = 0; at < size; at += 64) {
-        Bytes bytes = {simde_mm256_loadu_si256(text + at), simde_mm256_loadu_si256(text + at + 32)};
+        Bytes bytes = bytes_at(text + at);
         uint64_t valid = size - at >= 64 ? UINT64_MAX : (1ULL << (size - at)) - 1;
         uint64_t breaks = equal_to(bytes, '\n') & valid;
         uint64_t ends = (equal_to(bytes, separator) & valid) | breaks;
@@ -134,4 +178,13 @@ Scan VARIANT(scan)(const char *text, size_t size, char separator, int32_t *marks
     scan.delicate |= scan.escaped;
     scan.open_quote = earlier.inside >> 63;
     return scan;
+}
+
+Scan VARIANT(scan)(const char *text, size_t size, char separator, int32_t *marks)
+{
+    if (marks)
+        return scan_text(text, size, separator, marks);
+    // Compiled apart, so that what is not returned is not worked out.
+    Scan scan = scan_text(text, size, separator, NULL);
+    return (Scan){.record_end = scan.record_end, .doubtful = scan.doubtful};
 }

@@ -1,35 +1,44 @@
 // Products of one matrix with several vectors, which share each value that is loaded.
+#include "base/memory.h"
 #include "kernel/variant/lanes.h"
 
 enum { TOGETHER = 5 }; // two sums for each, and the values, fill the registers
 
+// Two vectors of rows at a time; with eight lanes, a last group may be left over.
+INLINE void combine_rows(const Matrix *x, size_t row, size_t vectors, const double *const *b,
+                         size_t count, double *const *out)
+{
+    const size_t stride = x->stride, columns = x->columns;
+    Lanes sums[TOGETHER][2], values[2];
+    UNROLLED for (size_t k = 0; k < count; k++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++) sums[k][v] = load(out[k] + row + v * LANES);
+    }
+    for (size_t j = 0; j < columns; j++) {
+        UNROLLED for (size_t v = 0; v < vectors; v++) values[v] =
+            load(x->values + j * stride + row + v * LANES);
+        UNROLLED for (size_t k = 0; k < count; k++)
+        {
+            Lanes factor = all(b[k][j]);
+            UNROLLED for (size_t v = 0; v < vectors; v++) sums[k][v] =
+                fused(values[v], factor, sums[k][v]);
+        }
+    }
+    UNROLLED for (size_t k = 0; k < count; k++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++) store(out[k] + row + v * LANES, sums[k][v]);
+    }
+}
+
 INLINE void combine_together(const Matrix *x, const double *const *b, size_t count,
                              double *const *out)
 {
-    const size_t stride = x->stride, columns = x->columns;
-    for (size_t row = 0; row < x->rows; row += ROW_GROUP) {
-        Lanes even[TOGETHER], odd[TOGETHER];
-        UNROLLED for (size_t k = 0; k < count; k++)
-        {
-            even[k] = load(out[k] + row);
-            odd[k] = load(out[k] + row + LANES);
-        }
-        for (size_t j = 0; j < columns; j++) {
-            const double *values = x->values + j * stride + row;
-            Lanes first = load(values), second = load(values + LANES);
-            UNROLLED for (size_t k = 0; k < count; k++)
-            {
-                Lanes factor = all(b[k][j]);
-                even[k] = fused(first, factor, even[k]);
-                odd[k] = fused(second, factor, odd[k]);
-            }
-        }
-        UNROLLED for (size_t k = 0; k < count; k++)
-        {
-            store(out[k] + row, even[k]);
-            store(out[k] + row + LANES, odd[k]);
-        }
-    }
+    const size_t rows = round_up(x->rows, ROW_GROUP), step = (size_t)2 * LANES;
+    size_t row = 0;
+    for (; row + step <= rows; row += step)
+        combine_rows(x, row, 2, b, count, out);
+    if (row < rows)
+        combine_rows(x, row, 1, b, count, out);
 }
 
 void VARIANT(combine_several)(const Matrix *x, const double *const *b, size_t count,
@@ -46,7 +55,8 @@ void VARIANT(combine_several)(const Matrix *x, const double *const *b, size_t co
     }
 }
 
-// Two columns at a time. An odd last one is done twice, and counted once.
+// Two columns at a time. An odd last one is done twice, and counted once. Only logistic fits use
+// these sums, so they need not round alike in every variant.
 INLINE void project_together(const Matrix *x, const double *const *r, size_t count,
                              DoubleDouble *const *out, const char *upcoming)
 {
@@ -56,7 +66,9 @@ INLINE void project_together(const Matrix *x, const double *const *r, size_t cou
         const double *left = x->values + j * x->stride, *right = is_pair ? left + x->stride : left;
         Lanes of_left[TOGETHER] = {0}, of_right[TOGETHER] = {0};
         for (size_t row = 0; row < rows; row += LANES) {
-            __builtin_prefetch(upcoming + (j * x->stride + 2 * row) * sizeof(double), 0, 2);
+            UNROLLED for (size_t place = 0; place < (size_t)2 * LANES; place += ROW_GROUP)
+                __builtin_prefetch(upcoming + (j * x->stride + 2 * row + place) * sizeof(double), 0,
+                                   2);
             Lanes first = load(left + row), second = load(right + row);
             UNROLLED for (size_t k = 0; k < count; k++)
             {

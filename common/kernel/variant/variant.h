@@ -5,7 +5,16 @@
 
 #include "kernel/kernel.h"
 
-#ifdef __AVX2__
+#if defined(__AVX512F__) && defined(__AVX512VBMI2__)
+#define HAS_AVX512 1
+#else
+#define HAS_AVX512 0
+#endif
+
+#if HAS_AVX512
+#define VARIANT(name) name##_avx512
+#define VARIANT_NAME "avx512"
+#elif defined(__AVX2__)
 #define VARIANT(name) name##_avx2
 #define VARIANT_NAME "avx2"
 #else

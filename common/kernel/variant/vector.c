@@ -14,13 +14,16 @@ INLINE DoubleDoubleLanes add_product(DoubleDoubleLanes sum, Lanes a, Lanes b)
 static void combine_exactly(const Matrix *x, const double *b, double *out)
 {
     for (size_t row = 0; row < x->rows; row += ROW_GROUP) {
-        DoubleDoubleLanes even = {load(out + row), all(0)}, odd = {load(out + row + LANES), all(0)};
+        DoubleDoubleLanes sums[PARTS];
+        UNROLLED for (size_t part = 0; part < PARTS; part++) sums[part] =
+            (DoubleDoubleLanes){load(out + row + part * LANES), all(0)};
         for (size_t j = 0; j < x->columns; j++) {
-            even = add_product(even, load(x->values + j * x->stride + row), all(b[j]));
-            odd = add_product(odd, load(x->values + j * x->stride + row + LANES), all(b[j]));
+            const double *values = x->values + j * x->stride + row;
+            UNROLLED for (size_t part = 0; part < PARTS; part++) sums[part] =
+                add_product(sums[part], load(values + part * LANES), all(b[j]));
         }
-        store(out + row, even.hi + even.lo);
-        store(out + row + LANES, odd.hi + odd.lo);
+        UNROLLED for (size_t part = 0; part < PARTS; part++)
+            store(out + row + part * LANES, sums[part].hi + sums[part].lo);
     }
 }
 
@@ -53,19 +56,50 @@ void VARIANT(combine)(const Matrix *x, const double *b, bool exact, double *out)
         combine_columns(x, j, 1, b, out);
 }
 
+static DoubleDouble exact_dot(const double *a, const double *b, size_t rows)
+{
+    DoubleDoubleLanes sums[PARTS] = {0};
+    for (size_t group = 0; group < rows; group += ROW_GROUP) {
+        UNROLLED for (size_t part = 0; part < PARTS; part++)
+        {
+            size_t row = group + part * LANES;
+            sums[part] = add_product(sums[part], load(a + row), load(b + row));
+        }
+    }
+    return dd_total(sums);
+}
+
+// Each sum is a chain of dependent steps, so several columns go side by side.
+INLINE void project_columns(const Matrix *x, size_t first, size_t count, const double *r,
+                            DoubleDouble *out)
+{
+    const double *columns = x->values + first * x->stride;
+    const size_t stride = x->stride, rows = x->rows;
+    Lanes sums[TOGETHER][PARTS] = {0};
+    for (size_t group = 0; group < rows; group += ROW_GROUP) {
+        UNROLLED for (size_t part = 0; part < PARTS; part++)
+        {
+            size_t row = group + part * LANES;
+            UNROLLED for (size_t k = 0; k < count; k++) sums[k][part] =
+                fused(load(columns + k * stride + row), load(r + row), sums[k][part]);
+        }
+    }
+    UNROLLED for (size_t k = 0; k < count; k++)
+        dd_accumulate(&out[first + k], dd(total_of_parts(sums[k])));
+}
+
 void VARIANT(project)(const Matrix *x, const double *r, bool exact, DoubleDouble *out)
 {
-    for (size_t j = 0; j < x->columns; j++) {
-        const double *column = x->values + j * x->stride;
-        DoubleDoubleLanes sum = {all(0), all(0)};
-        for (size_t row = 0; exact && row < x->rows; row += LANES)
-            sum = add_product(sum, load(column + row), load(r + row));
-        for (size_t row = 0; !exact && row < x->rows; row += ROW_GROUP) {
-            sum.hi = fused(load(column + row), load(r + row), sum.hi);
-            sum.lo = fused(load(column + row + LANES), load(r + row + LANES), sum.lo);
-        }
-        dd_accumulate(&out[j], exact ? dd_total(sum) : dd(total(sum.hi + sum.lo)));
+    if (exact) {
+        for (size_t j = 0; j < x->columns; j++)
+            dd_accumulate(&out[j], exact_dot(x->values + j * x->stride, r, x->rows));
+        return;
     }
+    size_t j = 0;
+    for (; j + TOGETHER <= x->columns; j += TOGETHER)
+        project_columns(x, j, TOGETHER, r, out);
+    for (; j < x->columns; j++)
+        project_columns(x, j, 1, r, out);
 }
 
 INLINE DoubleDoubleLanes dd_lanes_multiply(DoubleDoubleLanes a, DoubleDoubleLanes b)
@@ -74,17 +108,26 @@ INLINE DoubleDoubleLanes dd_lanes_multiply(DoubleDoubleLanes a, DoubleDoubleLane
     return (DoubleDoubleLanes){product.hi, fused(a.hi, b.lo, fused(a.lo, b.hi, product.lo))};
 }
 
+// Where the lanes end and single numbers take over, which round in another way.
+INLINE size_t in_whole_groups(size_t count)
+{
+    return count / ROW_GROUP * ROW_GROUP;
+}
+
 DoubleDouble VARIANT(dd_dot)(const DoubleDouble *a, const DoubleDouble *b, size_t count)
 {
     // Only the high words form a chain, so the steps overlap.
-    DoubleDoubleLanes sum = {all(0), all(0)};
+    DoubleDoubleLanes sums[PARTS] = {0};
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        DoubleDoubleLanes product = dd_lanes_multiply(load_dd(a + i), load_dd(b + i));
-        DoubleDoubleLanes next = exact_sum(sum.hi, product.hi);
-        sum = (DoubleDoubleLanes){next.hi, sum.lo + (next.lo + product.lo)};
+    while (i < in_whole_groups(count)) {
+        UNROLLED for (size_t part = 0; part < PARTS; part++, i += LANES)
+        {
+            DoubleDoubleLanes product = dd_lanes_multiply(load_dd(a + i), load_dd(b + i));
+            DoubleDoubleLanes next = exact_sum(sums[part].hi, product.hi);
+            sums[part] = (DoubleDoubleLanes){next.hi, sums[part].lo + (next.lo + product.lo)};
+        }
     }
-    DoubleDouble result = i ? dd_total(sum) : dd(0);
+    DoubleDouble result = i ? dd_total(sums) : dd(0);
     for (; i < count; i++)
         dd_accumulate(&result, dd_multiply(a[i], b[i]));
     return result;
@@ -92,8 +135,9 @@ DoubleDouble VARIANT(dd_dot)(const DoubleDouble *a, const DoubleDouble *b, size_
 
 void VARIANT(dd_axpy)(DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, size_t count)
 {
+    const DoubleDoubleLanes factor = {all(a.hi), all(a.lo)};
     size_t i = 0;
-    for (DoubleDoubleLanes factor = {all(a.hi), all(a.lo)}; i + LANES <= count; i += LANES)
+    for (; i < in_whole_groups(count); i += LANES)
         store_dd(y + i, dd_lanes_add(load_dd(y + i), dd_lanes_multiply(factor, load_dd(x + i))));
     for (; i < count; i++)
         dd_accumulate(&y[i], dd_multiply(a, x[i]));
@@ -102,7 +146,7 @@ void VARIANT(dd_axpy)(DoubleDouble a, const DoubleDouble *x, DoubleDouble *y, si
 void VARIANT(dd_add_all)(const DoubleDouble *x, DoubleDouble *y, size_t count)
 {
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
+    for (; i < in_whole_groups(count); i += LANES)
         store_dd(y + i, dd_lanes_add(load_dd(y + i), load_dd(x + i)));
     for (; i < count; i++)
         dd_accumulate(&y[i], x[i]);
@@ -125,8 +169,27 @@ void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *part
                 UNROLLED for (size_t k = 0; k < GROUP; k++) sum[k] =
                     fused(load(vector + k * LANES), all(part->values[row]), sum[k]);
             }
-            out[row] +=
-                total((sum[0] * sum[0] + sum[1] * sum[1]) + (sum[2] * sum[2] + sum[3] * sum[3]));
+            Lanes squares[PARTS];
+            UNROLLED for (size_t k = 0; k < PARTS; k++) squares[k] =
+                sum[k] * sum[k] + sum[PARTS + k] * sum[PARTS + k];
+            out[row] += total_of_parts(squares);
         }
     }
+}
+
+size_t VARIANT(extent_above)(const double *x, size_t count, double floor, Extent *extent)
+{
+    Lanes least = all(INFINITY), most = all(-INFINITY);
+    Mask equal = {0}, ahead = (int64_t)count - lane_numbers();
+    for (size_t row = 0; row < count; row += LANES, ahead -= LANES) {
+        Lanes values = (Lanes)((Mask)load(x + row) | (ahead < 1)); // all ones is a NaN
+        equal -= values == all(floor);
+        values = (Lanes)((Mask)values | (values <= all(floor)));
+        least = lowest(values, least);
+        most = greatest(values, most);
+    }
+    widen(extent, least, most);
+    size_t equals = 0;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) equals += (size_t)equal[lane];
+    return equals;
 }
