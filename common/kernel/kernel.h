@@ -49,6 +49,14 @@ typedef struct {
     NumberStyle style;
 } FieldRun;
 
+// The room that writing a number needs; the text itself is at most 24 bytes.
+enum { NUMBER_ROOM = 39 };
+
+typedef struct {
+    char string[NUMBER_ROOM];
+    uint8_t length;
+} NumberString;
+
 typedef struct {
     double least, most;
 } Extent;
@@ -101,6 +109,10 @@ typedef struct {
        The rest are left NaN and listed in `undecided`; returns how many. */                       \
     KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent, bool *gaps,    \
                                   uint32_t *undecided))                                            \
+    /* Writes the shortest digits of 0 and of the sizes from 1e-4 to 2^52. The rest are listed in  \
+       `undecided`; returns how many. `count` is a multiple of ROW_GROUP. */                       \
+    KERNEL(size_t, write_numbers, (const double *values, size_t count, NumberString *out,          \
+                                   uint32_t *undecided))                                           \
     /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \
     KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
     /* Adds X'WX to a packed lower triangle. `weight` may be NULL; else `scratch` holds            \

@@ -142,60 +142,38 @@ char *number_write(char *out, double value)
     return write_number(out, value, &digits);
 }
 
+enum { BATCH = 256 };
+
 // Each stage is one long chain of dependent steps, so it is done for many numbers in a row.
-void number_write_all(NumberString *out, const double *values, size_t count)
+static void write_chosen(NumberString *out, const double *values, const uint32_t *chosen,
+                         size_t count)
 {
-    enum { BATCH = 64 };
     Decimal decimals[BATCH];
     Digits digits[BATCH];
-    while (count) {
-        size_t size = smaller(count, BATCH);
-        for (size_t i = 0; i < size; i++)
-            decimals[i] = shortest_decimal(has_own_spelling(values[i]) ? M_PI : fabs(values[i]));
-        for (size_t i = 0; i < size; i++)
-            find_digits(decimals[i], &digits[i]);
-        for (size_t i = 0; i < size; i++)
-            out[i].length =
-                (uint8_t)(write_number(out[i].string, values[i], &digits[i]) - out[i].string);
-        values += size;
-        out += size;
-        count -= size;
-    }
-}
-
-// From 10,000 on, doubles are over 1.8e-12 apart, so the nearest 12 decimals tell which is meant.
-static inline char *write_with_twelve_decimals(char *out, double value)
-{
-    const uint64_t zeros = 0x3030303030303030;
-    const int64_t e8 = 100000000;
-    int64_t whole = (int64_t)value;
-    int64_t decimals = (int64_t)((value - (double)whole) * 1e12 + 0.5);
-    uint64_t front = (spread_digits((uint64_t)whole) + zeros) >> 24;
-    uint64_t middle = (spread_digits((uint64_t)(decimals / e8)) + zeros) >> 32;
-    uint64_t last_digits = spread_digits((uint64_t)(decimals % e8)), last = last_digits + zeros;
-    memcpy(out, &front, 8);
-    if (!decimals)
-        return out + 5;
-    out[5] = '.';
-    memcpy(out + 6, &middle, 4);
-    memcpy(out + 10, &last, 8);
-    if (last_digits)
-        return out + 18 - __builtin_clzll(last_digits) / 8;
-    char *end = out + 10;
-    while (end[-1] == '0')
-        end--;
-    return end;
-}
-
-void number_write_days(NumberString *out, const double *days, size_t count)
-{
     for (size_t i = 0; i < count; i++) {
-        char *start = out[i].string;
-        bool has_five_digits = days[i] >= 1e4 && days[i] < 1e5; // from 1997 to 2243
-        char *end = has_five_digits ? write_with_twelve_decimals(start, days[i])
-                                    : number_write(start, days[i]);
-        out[i].length = (uint8_t)(end - start);
+        double value = values[chosen[i]];
+        decimals[i] = shortest_decimal(has_own_spelling(value) ? M_PI : fabs(value));
     }
+    for (size_t i = 0; i < count; i++)
+        find_digits(decimals[i], &digits[i]);
+    for (size_t i = 0; i < count; i++) {
+        char *start = out[chosen[i]].string;
+        out[chosen[i]].length =
+            (uint8_t)(write_number(start, values[chosen[i]], &digits[i]) - start);
+    }
+}
+
+void number_write_all(NumberString *out, const double *values, size_t count)
+{
+    size_t in_groups = count / ROW_GROUP * ROW_GROUP;
+    for (size_t first = 0; first < in_groups; first += BATCH) {
+        uint32_t undecided[BATCH];
+        size_t size = smaller(in_groups - first, BATCH);
+        size_t left = kernels->write_numbers(values + first, size, out + first, undecided);
+        write_chosen(out + first, values + first, undecided, left);
+    }
+    for (size_t i = in_groups; i < count; i++)
+        out[i].length = (uint8_t)(number_write(out[i].string, values[i]) - out[i].string);
 }
 
 void buffer_put_number(Buffer *buffer, double value)

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "csv/write.h"
 
-typedef enum { WORKED_OUT, BIAS_ONE, COPIED_WHOLE, COPIED_BY_FIELD } WayOfWriting;
+typedef enum { ROW_BY_ROW, IN_DIGITS, BIAS_ONE, COPIED_WHOLE, COPIED_BY_FIELD } WayOfWriting;
 
 // Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     size_t count;
     WayOfWriting way;
     size_t first_field, last_field;
-    NumberString *digits; // of each row's value, where that is worked out; else NULL
+    NumberString *digits; // of each row's value, for IN_DIGITS
 } Stretch;
 
 // NULL unless it is a column of the table, read as numbers.
@@ -23,14 +23,23 @@ static const NumberColumn *numbers_of(const Frame *frame, const OutColumn *colum
     return frame->results[operand.step].column;
 }
 
-// Written all at once, they cost half as much.
-static NumberString *digits_of(const NumberColumn *numbers, const Block *block)
+// Numbers that are computed, or that the file spells in its own way; else NULL.
+static const double *new_numbers_of(const Frame *frame, const OutColumn *column)
 {
-    NumberString *digits = memory_resize(NULL, block->rows + 1, sizeof *digits);
-    if (block_column(block, numbers->column)->type == COLUMN_DATE)
-        number_write_days(digits, numbers->values, block->rows);
-    else
-        number_write_all(digits, numbers->values, block->rows);
+    Operand operand = column->operand;
+    if (column->kind != OUT_VALUES || operand.step == NOT_FOUND)
+        return NULL;
+    const StepResult *result = &frame->results[operand.step];
+    if (result->labels || (operand.column != NOT_FOUND && !result->column->made_anew))
+        return NULL;
+    return frame_values(frame, operand.step);
+}
+
+// Written all at once, they cost a fraction as much.
+static NumberString *digits_of(const double *values, size_t rows)
+{
+    NumberString *digits = memory_resize(NULL, rows + 1, sizeof *digits);
+    number_write_all(digits, values, rows);
     return digits;
 }
 
@@ -39,14 +48,15 @@ static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *
 {
     size_t count = 0;
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
-        const NumberColumn *numbers = numbers_of(frame, column);
-        if (numbers && numbers->made_anew) {
-            stretches[count++] = (Stretch){column, 1, .digits = digits_of(numbers, block)};
+        const double *values = new_numbers_of(frame, column);
+        if (values) {
+            stretches[count++] =
+                (Stretch){column, 1, IN_DIGITS, .digits = digits_of(values, block->rows)};
             continue;
         }
-        if (!numbers) {
+        if (!numbers_of(frame, column)) {
             stretches[count++] =
-                (Stretch){column, 1, .way = column->kind == OUT_BIAS ? BIAS_ONE : WORKED_OUT};
+                (Stretch){column, 1, .way = column->kind == OUT_BIAS ? BIAS_ONE : ROW_BY_ROW};
             continue;
         }
         WayOfWriting way = block->verbatim ? COPIED_WHOLE : COPIED_BY_FIELD;
@@ -142,7 +152,7 @@ static char *put_stretches(char *out, const Buffer *text, const Stretch *stretch
                         out, text_between(bytes + before[field] + 1, bytes + after[field]));
                     *out++ = ',';
                 }
-            } else if (stretch->digits) {
+            } else if (stretch->way == IN_DIGITS) {
                 out = put_bytes(out,
                                 (Text){stretch->digits[row].string, stretch->digits[row].length});
                 *out++ = ',';

@@ -21,12 +21,7 @@ static void check_date(Text text, DateOrder order)
         (!date_read(text, date_order_shown(text), &other) || other.days != date.days))
         abort();
 
-    NumberString digits;
     double again;
-    number_write_days(&digits, &date.days, 1);
-    if (!number_read((Text){digits.string, digits.length}, '.', &again) || again != date.days)
-        abort();
-
     if (!date_is_in_range(date.as_written))
         return;
     DateParts parts = date_parts(date.as_written);

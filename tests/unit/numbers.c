@@ -86,10 +86,21 @@ static size_t check_run(Random *random, NumberStyle style, char point)
     return count - left;
 }
 
+// The value takes each place in a batch in turn, among the values that came before it.
+static NumberString written_in_a_batch(double value)
+{
+    static double values[2 * ROW_GROUP + 1];
+    static size_t turn;
+    NumberString strings[COUNT_OF(values)];
+    size_t place = turn++ % COUNT_OF(values);
+    values[place] = value;
+    number_write_all(strings, values, COUNT_OF(values));
+    return strings[place];
+}
+
 static void check_writing(double value)
 {
-    NumberString written = number_string(value), batched;
-    number_write_all(&batched, &value, 1);
+    NumberString written = number_string(value), batched = written_in_a_batch(value);
     CHECK(same_bits(strtod(written.string, NULL), value), "%a as %s", value, written.string);
     CHECK(text_is((Text){batched.string, batched.length}, written.string), "%s", written.string);
     const char *first = written.string + strspn(written.string, "-0."),
@@ -126,8 +137,15 @@ int main(void)
         check_writing(ldexp(1, exponent));
         check_writing(nextafter(ldexp(1, exponent), 0));
     }
+    for (int exponent = -6; exponent < 18; exponent++) {
+        check_writing(nextafter(pow(10, exponent), 0));
+        check_writing(nextafter(pow(10, exponent), INFINITY));
+    }
+    CHECK(written_in_a_batch(NAN).length == 0, "a missing value is written as nothing");
     for (int round = 0; round < 30000; round++) {
         check_writing(any_double(&random));
+        check_writing(ldexp(deviate(&random), (int)below(&random, 72) - 16));
+        check_writing(ldexp((double)below(&random, 1ULL << 53), -(int)below(&random, 6))); // ties
         check_writing((double)below(&random, 100000000) / pow(10, (double)below(&random, 12)));
     }
     CHECK(strcmp(SHOWN_NUMBER(0.1 + 0.2), "0.30000000000000004") == 0 &&
