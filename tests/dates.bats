@@ -163,3 +163,25 @@ doubtful() {
     assert_equal "$(tics 1950-01-01 1990-01-01)" 1950,1960,1970,1980,1990
     assert_equal "$(tics 1969-12-31T23:58 1970-01-01T00:01)" 23:58,23:59,00:00,00:01
 }
+
+@test "the timestamps of logs, of date(1) and of browsers are read" {
+    for stamp in 'Tue Dec 31 18:00:00 2024' 'Tue Dec 31 18:00:00 UTC 2024' 'Tue Dec 31 19:00:00 +0100 2024' \
+        '31/Dec/2024:13:00:00 -0500' 31DEC2024:18:00:00 2024-12-31_18:00 '2024-12-31  18:00' \
+        '2024-Dec-31 18:00' $'12/31/2024 6:00:00\xe2\x80\xafPM' 2024-12-31T20:00:00.000+02:00; do
+        assert_equal "$stamp $(days "$stamp")" "$stamp 20088.75"
+    done
+    assert_equal "$(days 'Wed Jan  1 06:00:00 2025')" 20089.25
+    assert_equal "$(days 12/2024 01/2025)" '20058 20089'
+}
+
+@test "an hour is not taken for a year" {
+    table file day,y 'Jan 15 10:00:00,'{1,2} 'Jan 16 11:00:00,'{3,4}
+    gives 'rg-design file | sed -n 1p' 'cat(day),bias,y'
+}
+
+@test "a date in a filter may have its time after a blank, and a model replays it" {
+    table file t,y '2024-01-31 '{09:00\,1,10:00\,1,13:00\,5,14:00\,5}
+    gives "rg-design --where 't>2024-01-31 12:00' file | wc -l" 3
+    rg-design -x 't>2024-01-31 12:00' file | rg-linfit >model
+    gives 'rg-predict model file | cut -d, -f3' 'pred(y)' 1 1 5 5
+}

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "number/date.h"
 
+#define NARROW_BLANK "\u202f" // which browsers and phones put before PM
+
 // Each take_ function takes what it has read off the front of `rest`.
 
 static inline bool take_char(Text *rest, char c)
@@ -44,6 +46,14 @@ static bool take_word(Text *rest, const char *word)
     return true;
 }
 
+static inline bool take_blanks(Text *rest)
+{
+    size_t length = rest->length;
+    while (rest->length && rest->bytes[0] == ' ')
+        *rest = text_after(*rest, 1);
+    return rest->length < length;
+}
+
 static inline bool take_fraction(Text *rest, double *fraction)
 {
     // Whole numbers until the one division, so that .3 is the double nearest to it.
@@ -64,7 +74,8 @@ static inline bool take_fraction(Text *rest, double *fraction)
 static bool take_half_of_day(Text *rest, int *hour)
 {
     Text after = *rest;
-    take_char(&after, ' ');
+    if (!take_char(&after, ' ') && text_starts(after, NARROW_BLANK))
+        after = text_after(after, strlen(NARROW_BLANK));
     bool is_pm = take_word(&after, "pm");
     if (!is_pm && !take_word(&after, "am"))
         return true;
@@ -137,6 +148,13 @@ static inline bool take_zone(Text *rest, int *seconds_ahead)
     return hours < 24 && minutes < 60;
 }
 
+// From whole seconds, so that one moment is one number in any zone.
+static inline IsoDate date_at(double days, double seconds, int seconds_ahead)
+{
+    return (IsoDate){.days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY,
+                     .as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY};
+}
+
 // All that follows the day.
 static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
 {
@@ -145,7 +163,7 @@ static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
     if (rest.length) {
         take_char(&rest, ',');
         bool follows_t = take_char(&rest, 'T');
-        if (!follows_t && !take_char(&rest, ' '))
+        if (!follows_t && !take_blanks(&rest) && !take_char(&rest, '_') && !take_char(&rest, ':'))
             return false;
         bool is_compact =
             follows_t && rest.length > 2 && is_digit(rest.bytes[1]) && is_digit(rest.bytes[2]);
@@ -154,9 +172,7 @@ static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
         if (!has_time || !take_zone(&rest, &seconds_ahead))
             return false;
     }
-    // From whole seconds, so that one moment is one number in any zone.
-    date->as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY;
-    date->days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY;
+    *date = date_at(days, seconds, seconds_ahead);
     return !rest.length;
 }
 
@@ -186,21 +202,11 @@ static bool take_year(Text *rest, WrittenDay *day)
 {
     if (take_digits(rest, 4, &day->year))
         return true;
-    if (!take_digits(rest, 2, &day->year))
-        return false;
+    if (!take_digits(rest, 2, &day->year) || text_starts(*rest, ":"))
+        return false; // Jan 15 10:00:00 has no year
     day->year += day->year >= 69 ? 1900 : 2000;
     day->has_short_year = true;
     return true;
-}
-
-// 2024/1/31. No instrument or diary is older than the year 1000, but many a code is 0012.3.4.
-static bool take_year_first(Text *rest, WrittenDay *day)
-{
-    char mark;
-    if (!take_digits(rest, 4, &day->year) || day->year < 1000 || !take_mark(rest, &mark))
-        return false;
-    return take_one_or_two_digits(rest, &day->month) && take_char(rest, mark) &&
-           take_one_or_two_digits(rest, &day->day);
 }
 
 // 31/12/2024, 12/31/24 and 31.12.2024.
@@ -269,12 +275,24 @@ static bool take_day_of_month(Text *rest, int *day)
     return true;
 }
 
+// 2024/1/31 and 2024-Jan-31. No instrument or diary is older than the year 1000, but many a code
+// is 0012.3.4.
+static bool take_year_first(Text *rest, WrittenDay *day)
+{
+    char mark;
+    if (!take_digits(rest, 4, &day->year) || day->year < 1000 || !take_mark(rest, &mark))
+        return false;
+    if (!take_one_or_two_digits(rest, &day->month) && !take_month_name(rest, &day->month))
+        return false;
+    return take_char(rest, mark) && take_one_or_two_digits(rest, &day->day);
+}
+
 static void take_punctuation(Text *rest)
 {
     if (!take_char(rest, '-') && !take_char(rest, '/')) {
         take_char(rest, '.');
         take_char(rest, ',');
-        take_char(rest, ' ');
+        take_blanks(rest);
     }
 }
 
@@ -299,7 +317,20 @@ static bool take_named_month(Text *rest, WrittenDay *day)
     return take_year(rest, day);
 }
 
-// 2024-12 and Dec 2024 are that month's first day. Far from our own times, 1234-05 is a code.
+// Tue Dec 31 18:05:00 UTC 2024, as date(1) and ctime(3) write. The year is taken off the end.
+static bool take_year_after_time(Text *rest, WrittenDay *day)
+{
+    const size_t year_length = strlen(" 2024");
+    if (!take_weekday_name(rest) || !take_blanks(rest) || !take_month_name(rest, &day->month) ||
+        !take_blanks(rest) || !take_day_of_month(rest, &day->day) || rest->length <= year_length)
+        return false;
+    Text year = text_after(*rest, rest->length - year_length);
+    rest->length -= year_length;
+    return text_has_any(*rest, ":") && take_char(&year, ' ') && take_digits(&year, 4, &day->year);
+}
+
+// 2024-12, 12/2024 and Dec 2024 are that month's first day. Far from our own times, 1234-05 is a
+// code.
 static bool take_month_alone(Text *rest, WrittenDay *day)
 {
     const int first_year = 1700, last_year = 2199;
@@ -308,8 +339,13 @@ static bool take_month_alone(Text *rest, WrittenDay *day)
         take_punctuation(rest);
         return take_digits(rest, 4, &day->year) && !rest->length;
     }
-    return take_digits(rest, 4, &day->year) && day->year >= first_year && day->year <= last_year &&
-           take_char(rest, '-') && take_digits(rest, 2, &day->month) && !rest->length;
+    bool is_taken;
+    if (take_digits(rest, 4, &day->year))
+        is_taken = take_char(rest, '-') && take_digits(rest, 2, &day->month);
+    else
+        is_taken = take_digits(rest, 2, &day->month) && take_char(rest, '/') &&
+                   take_digits(rest, 4, &day->year);
+    return is_taken && !rest->length && day->year >= first_year && day->year <= last_year;
 }
 
 // 20241231T1805. Without its time, it is a number.
@@ -322,7 +358,7 @@ static bool take_compact_day(Text *rest, WrittenDay *day)
 static bool take_date(Text *rest, WrittenDay *day)
 {
     static bool (*const spellings[])(Text *, WrittenDay *) = {
-        take_year_last, take_year_first, take_named_month, take_month_alone, take_compact_day};
+        take_year_last, take_year_first, take_named_month, take_year_after_time, take_month_alone, take_compact_day};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         Text after = *rest;
         *day = (WrittenDay){0};
@@ -366,12 +402,13 @@ static inline int pair_at(uint64_t pairs, int place)
     return (int)(pairs >> 8 * place & 0xff);
 }
 
-// 2024-01-31T18:30:00, perhaps with a Z: what machines write, at a third of the general cost.
+// 2024-01-31T18:30:00, and any fraction and zone: what machines write, at a third of the general
+// cost.
 static inline bool read_usual_timestamp(Text text, IsoDate *date)
 {
     const size_t length = strlen("2024-01-31T18:30:00");
     const char *at = text.bytes;
-    if (text.length != length && (text.length != length + 1 || at[length] != 'Z'))
+    if (text.length < length)
         return false;
     uint64_t year, day, time;
     if (!match_eight(at, "0000-00-", &year) || !match_eight(at + 2, "00-00-00", &day) ||
@@ -384,8 +421,19 @@ static inline bool read_usual_timestamp(Text text, IsoDate *date)
                      &days))
         return false;
     int seconds = 3600 * hour + 60 * minute + second;
-    date->days = date->as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY;
-    return true;
+    Text rest = text_after(text, length);
+    if (!rest.length) {
+        *date = date_at(days, seconds, 0);
+        return true;
+    }
+    double fraction = 0;
+    int seconds_ahead;
+    if (take_char(&rest, '.') && !take_fraction(&rest, &fraction))
+        return false;
+    if (!take_zone(&rest, &seconds_ahead))
+        return false;
+    *date = date_at(days, seconds + fraction, seconds_ahead);
+    return !rest.length;
 }
 
 bool date_read_iso(Text text, IsoDate *date)

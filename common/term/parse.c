@@ -124,7 +124,7 @@ static Term *parse_date(Parser *parser, size_t length)
     return term;
 }
 
-// The length of the 2024-01-31, or 2024-01-31T18:30:00Z, that starts the text; or 0.
+// The length of the 2024-01-31, perhaps with a time, that starts the text; or 0.
 static size_t date_length(Text text)
 {
     static const char pattern[] = "0000-00-00";
@@ -139,6 +139,9 @@ static size_t date_length(Text text)
     char next = text.bytes[length];
     if (next == 'T')
         return bare_word(text).length;
+    Text after = text_after(text, length + 1);
+    if (next == ' ' && after.length && is_digit(after.bytes[0]))
+        return length + 1 + bare_word(after).length;
     return is_digit(next) || next == '.' || next == 'e' ? 0 : length;
 }
 
