@@ -135,6 +135,8 @@ void observations_read(Observations *observations, const Predictions *prediction
     drop_zeros(observations->trials, block);
 
     read_labels(&observations->groups, frame, block, predictions->by);
+    if (is_bound(predictions->by))
+        observations->groups.cache.holds_codes = holds_codes(block, predictions->by);
     if (predictions->regression)
         return;
     read_labels(&observations->predicted_labels, frame, block, predictions->predicted);

@@ -42,13 +42,19 @@ typedef struct {
 
 // In parallel
 
+static Text normalised(const WindowStage *stage, Scanner *scanner, const Block *block, Text label)
+{
+    return label_or_code_normalised(label, holds_codes(block, stage->group),
+                                    block->file->dialect.point, &scanner->scratch);
+}
+
 static void keep_label(const WindowStage *stage, Scanner *scanner, const Block *block, size_t row,
                        Buffer *out)
 {
     NumberString room;
     Text label = frame_label(&scanner->frame, block, stage->group, row, &room);
     out->length = 0;
-    buffer_put(out, label_normalised(label, block->file->dialect.point, &scanner->scratch));
+    buffer_put(out, normalised(stage, scanner, block, label));
 }
 
 // A label that is written differently may yet be the same one, as 1.0 is 1.
@@ -63,8 +69,7 @@ static void find_group_starts(const WindowStage *stage, Scanner *scanner, const 
         bool is_written_alike = text_equal(label, above);
         above = label;
         if (is_written_alike ||
-            text_equal(label_normalised(label, block->file->dialect.point, &scanner->scratch),
-                       buffer_text(&scanner->last_label)))
+            text_equal(normalised(stage, scanner, block, label), buffer_text(&scanner->last_label)))
             continue;
         keep_label(stage, scanner, block, row, &scanner->last_label);
         RESERVE(scanner->group_starts, scanner->capacity, scanner->group_count + 1);
