@@ -70,6 +70,19 @@ static bool bind_truth(Predictions *predictions, ScoreTerms *terms, Error *error
     return true;
 }
 
+// A probability of 0.9% is not one of 0.9.
+static bool convert_percent(Predictions *predictions, Error *error)
+{
+    Table *table = predictions->program.table;
+    size_t column = predictions->score.column;
+    if (!predictions->score_is_probability || column == NOT_FOUND)
+        return true;
+    const char *unit = table->columns[column].unit;
+    if (!unit || !units_are_same(text_of(unit), text_of("%")))
+        return true;
+    return table_want_unit(table, column, "fraction", "a probability", error);
+}
+
 static bool bind_class_probabilities(Predictions *predictions, const ScoreTerms *terms,
                                      Error *error)
 {
@@ -155,7 +168,8 @@ bool predictions_bind(Predictions *predictions, Table *table, const ScoreSetting
     predictions_init(predictions, table);
     ScoreTerms terms;
     bool ok = score_terms_find(&terms, &predictions->program, settings, error) &&
-              bind_terms(predictions, &terms, settings, error);
+              bind_terms(predictions, &terms, settings, error) &&
+              convert_percent(predictions, error);
     predictions->classes = terms.classes;
     terms.classes = (Names){0};
     score_terms_free(&terms);
