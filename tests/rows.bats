@@ -254,3 +254,9 @@ load helpers
     table file x,y 1,2 2,4 3,6 4,8 10,20
     ends 1 'rg-design file' file:6
 }
+
+@test "a second table is not split with the first" {
+    table file x,y 1,2 2,4 3,6 '' year,z 2001,1 2002,2
+    ends 1 'rg-split --part test file' file:6 'second table'
+    gives 'rg-split --trust=table --part test file | wc -l' 2
+}

@@ -21,6 +21,13 @@ bool row_has_number(const Block *block, size_t row)
     return false;
 }
 
+void block_flag_wordy_rows(Block *block)
+{
+    for (size_t row = 0; row < block->rows; row++)
+        if (!row_has_number(block, row))
+            block->flags[row] |= ROW_RESPELT;
+}
+
 // NA and #DIV/0! are no names. A mark that the user declared may be one, by a mistake.
 static bool is_name(const Column *column, Text field)
 {

@@ -23,5 +23,9 @@ struct Aside {
 RecordLook record_look(const Block *block, size_t first, size_t count);
 bool row_has_number(const Block *block, size_t row);
 
+// For a job that reads no numbers: flags the rows that reading them would have, and that the
+// watches must see.
+void block_flag_wordy_rows(Block *block);
+
 // For the record whose `count` fields follow the last row's.
 const Aside *block_set_aside(Block *block, size_t count, bool is_repeat);

@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include "base/memory.h"
+#include "csv/aside.h"
 #include "csv/write.h"
 
 typedef struct {
@@ -52,6 +53,7 @@ static void read_block(void *context, void *state, Block *block)
     ColumnRun all = {0, rows->program.table->width};
     bool verbatim = run_is_verbatim(block, all);
     block_check_passable(block);
+    block_flag_wordy_rows(block);
     frame_run(&worker->frame, &rows->program, block);
     Chunk chunk = start_chunk(&worker->chunk, block);
     read_keys(rows, worker, block, chunk.keys);
