@@ -189,3 +189,39 @@ values() {
     table file held,y {1..20}' m,1' '5-6 m,2'
     ends 1 'rg-design -x held file' file:22
 }
+
+@test "a price with three decimals is not taken for thousands" {
+    for rows in 'x;y|1,459 €;1|1,299 €;2' 'x;y|€1,459;1|€1,299;2' $'x\ty|1,459 €\t1|1,299 €\t2'; do
+        tr '|' '\n' <<<"$rows" >file
+        ends 1 'rg-design file' file:2 --decimal
+        gives 'rg-design --decimal comma file | cut -d, -f1 | sed 1d' 1.459 1.299
+    done
+}
+
+@test "an accountant's dash is zero" {
+    assert_equal "$(values ' $ 1.50 ' ' $ -   ' '$-' '$ (3.00)')" 'x 1.5 0 0 -3'
+    assert_equal "$(values '2 €' '- €' '3 €')" 'x 2 0 3'
+}
+
+@test "a table may be one column of dates, or of numbers with units" {
+    table file x '50 ft' '60 ft' NA '75 ft'
+    gives 'rg-design -y x -x x^2 file | cut -d, -f3 | sed 1d' 50 60 '' 75
+    table train day,y 2024-01-30,0 2024-02-01,4 2024-02-05,12
+    rg-design train | rg-linfit >model
+    gives "printf '%s\n' day '31 Jan 2024' | rg-predict model | cut -d, -f2" 'pred(y)' 2
+}
+
+@test "codes that differ as text are scored apart" {
+    table file icd,y,p V57,1,1 E88,2,2 250.1,4,4 250.10,9,8
+    gives 'rg-metrics --by icd --truth y --pred p -m mae file' icd,mae V57,0 E88,0 250.1,0 250.10,1
+}
+
+@test "a probability in percent is a hundredth of its figures" {
+    table file y,p 1,50% 0,0.5%
+    gives 'rg-metrics --truth y --prob p -m brier file | cut -c1-9' 0.1250125
+}
+
+@test "a window does not reach from one code into another" {
+    table file icd,x,y V57,1,1 E88,2,2 250.1,3,3 250.1,4,4 250.10,5,5 250.10,6,6
+    gives "rg-design --group icd -x 'lag(x,1)' file | cut -d, -f2 | sed 1,3d" '' 3 '' 5
+}

@@ -85,6 +85,7 @@ static void take_front(Text *rest, Figure *figure)
     figure->unit = (Text){rest->bytes, currency_length(*rest)};
     if (!figure->unit.length)
         return;
+    figure->unit_leads = true;
     *rest = text_after(*rest, figure->unit.length);
     take_blanks(rest);
     take_sign(rest, figure);
@@ -122,6 +123,20 @@ static bool can_be_unit(Text text)
     return true;
 }
 
+// The accounting format of spreadsheets writes zero as a dash beside the currency.
+static bool split_zero_of_money(Text cell, Figure *figure)
+{
+    bool dash_leads = take(&cell, "-");
+    take_blanks(&cell);
+    Text unit = {cell.bytes, currency_length(cell)};
+    cell = text_after(cell, unit.length);
+    take_blanks(&cell);
+    if (!unit.length || !text_is(cell, dash_leads ? "" : "-"))
+        return false;
+    *figure = (Figure){.digits = text_of("0"), .unit = unit, .is_money = true};
+    return true;
+}
+
 bool figure_split(Text cell, Figure *figure)
 {
     *figure = (Figure){0};
@@ -129,7 +144,7 @@ bool figure_split(Text cell, Figure *figure)
     if (!has_digit_at(rest, 0))
         take_front(&rest, figure);
     if (!has_digit_at(rest, 0) && !(has_digit_at(rest, 1) && strchr(".,", rest.bytes[0])))
-        return false;
+        return split_zero_of_money(cell, figure);
     const char *first = rest.bytes;
     size_t part = figure_part_length(rest);
     while (part) {

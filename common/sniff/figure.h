@@ -11,6 +11,7 @@ typedef struct {
     bool in_brackets;
     bool is_money;
     bool unit_touches; // no blank stands between the digits and the unit after them
+    bool unit_leads;   // as a currency may
 } Figure;
 
 bool figure_split(Text cell, Figure *figure);

@@ -1,6 +1,8 @@
 #include "sniff/separator.h"
 
 #include "csv/record.h"
+#include "number/date.h"
+#include "sniff/figure.h"
 #include "sniff/sample.h"
 
 // The text is split once for each candidate, so this guess looks at less than the others do.
@@ -95,6 +97,24 @@ static bool blanks_win(SeparatorEvidence blanks, SeparatorEvidence best)
     return blanks.agreeing >= best.agreeing && blanks.numeric_share > best.numeric_share;
 }
 
+// Below a header of one word, 50 ft and 31 Dec 2024 are one cell each.
+static bool is_one_column(Text text)
+{
+    if (text_has_any(text_trim(text_cut_line(&text)), " "))
+        return false;
+    size_t with_blanks = 0, single_values = 0;
+    while (text.length) {
+        Text line = text_trim(text_cut_line(&text));
+        Figure figure;
+        if (!text_has_any(line, " "))
+            continue;
+        with_blanks++;
+        if (date_is_spelt(line) || (figure_split(line, &figure) && figure.unit.length))
+            single_values++;
+    }
+    return 2 * single_values > with_blanks;
+}
+
 char sniff_separator(Text text, const MissingMarks *marks)
 {
     Text trial = trial_text(text);
@@ -108,7 +128,7 @@ char sniff_separator(Text text, const MissingMarks *marks)
             chosen = *separator;
         }
     }
-    if (blanks_win(evidence_for(trial, ' ', marks), best))
+    if (blanks_win(evidence_for(trial, ' ', marks), best) && !is_one_column(trial))
         return ' ';
     return chosen;
 }

@@ -29,6 +29,15 @@ static bool read_spaced(Text cell, char point, double *value)
     return number_read_grouped((Text){marked, length}, point, value);
 }
 
+// $1,200 is written as in English, and 1.200 € among decimal commas is no less clear. But 1,459 €
+// may well be the price of a litre.
+static bool currency_shows_thousands(const Column *column, const Figure *figure, char point)
+{
+    if (point == ',')
+        return figure->is_money;
+    return figure->unit_leads && !column->doubts_points;
+}
+
 static bool read_digits(const Column *column, const Figure *figure, char point, double *value)
 {
     Text digits = figure->digits;
@@ -36,8 +45,8 @@ static bool read_digits(const Column *column, const Figure *figure, char point, 
         return true;
     if (!number_read_grouped(digits, point, value))
         return false;
-    // Prices are not given to three decimals, so $1,200 leaves no doubt.
-    return column->groups_thousands || figure->is_money || number_kind(digits) != CELL_EITHER;
+    return column->groups_thousands || currency_shows_thousands(column, figure, point) ||
+           number_kind(digits) != CELL_EITHER;
 }
 
 // 1 year is among 2 years; but m is not ms.
