@@ -3,12 +3,12 @@
 #include "base/spool.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "distance.h"
 #include "stream.h"
 
 typedef struct {
-    const char *on, *by;
+    const char *on, *by, *within;
     int match;
-    double within;
     size_t memory;
     TableOptions table;
 } Settings;
@@ -19,7 +19,8 @@ static const Option join_options[] = {
      "the key, a number or a date; and its name in OTHER"},
     {"by", 0, OPTION_TEXT, AT(by), "COL[=COL]", "match only rows that agree in this column"},
     {"match", 0, OPTION_CHOICE, AT(match), MATCH_KINDS, "which row of OTHER to take (nearest)"},
-    {"within", 0, OPTION_NUMBER, AT(within), "D", "match no key further off than D", 0, 1e300},
+    {"within", 0, OPTION_TEXT, AT(within), "D",
+     "match no key further off than D, such as 0.1, 2ft or 5min"},
     {"memory", 0, OPTION_SIZE, AT(memory), "SIZE", "let OTHER take this much memory"},
     {0},
 };
@@ -73,20 +74,41 @@ static const char *kind_of_key(const Column *key)
     return key->type == COLUMN_DATE ? "dates" : "numbers";
 }
 
-// The other table's keys are read in the unit of the rows that it is appended to.
-static bool reconcile_keys(const Side *side, Side *other, MatchRule *rule, Error *error)
+// A column without a value has no kind of its own.
+static bool check_kinds_of_key(const Side *side, const Side *other, Error *error)
 {
-    const Column *key = &side->table.columns[side->key],
-                 *other_key = &other->table.columns[other->key];
-    if (key->type != other_key->type && !key->shows_no_value && !other_key->shows_no_value)
-        return fail(error, "%s of %s holds %s, but %s of %s holds %s\nGive --on keys of one kind.",
-                    SHOWN(key->name), side->table.name, kind_of_key(key), SHOWN(other_key->name),
-                    other->table.name, kind_of_key(other_key));
+    const Column *key = side_key(side), *other_key = side_key(other);
+    if (key->type == other_key->type || key->shows_no_value || other_key->shows_no_value)
+        return true;
+    return fail(error, "%s of %s holds %s, but %s of %s holds %s\nGive --on keys of one kind.",
+                SHOWN(key->name), side->table.name, kind_of_key(key), SHOWN(other_key->name),
+                other->table.name, kind_of_key(other_key));
+}
+
+static void note_presumed_unit(const Side *bare, const Side *stated)
+{
+    if (!side_key(bare)->unit && side_key(stated)->unit)
+        context_note(bare->table.context, "%s: %s has no unit, and is taken to be in %s, as in %s",
+                     bare->table.name, SHOWN(side_key(bare)->name),
+                     SHOWN_STRING(side_key(stated)->unit), stated->table.name);
+}
+
+// The other table's keys are read in the unit of the rows that it is appended to.
+static bool reconcile_keys(const Side *side, Side *other, Distance within, MatchRule *rule,
+                           Error *error)
+{
+    const Column *key = side_key(side), *other_key = side_key(other);
+    if (!check_kinds_of_key(side, other, error))
+        return false;
     if (key->unit &&
         !table_want_unit(&other->table, other->key, key->unit, side->table.name, error))
         return false;
     rule->converted = other_key->to_wanted_unit.changes;
-    return true;
+    note_presumed_unit(side, other);
+    note_presumed_unit(other, side);
+    bool are_dates = key->type == COLUMN_DATE || other_key->type == COLUMN_DATE;
+    return distance_on_scale(within, are_dates, key->unit ? key->unit : other_key->unit,
+                             &rule->within, error);
 }
 
 // Where one has codes and the other only numbers, 038 must stay as it is in both.
@@ -97,14 +119,15 @@ static bool groups_are_codes(const Side *side, const Side *other)
     return side->table.columns[side->by].has_codes || other->table.columns[other->by].has_codes;
 }
 
-static bool join(Side *side, Other *other, const Settings *settings, Output *output, Error *error)
+static bool join(Side *side, Other *other, const Settings *settings, Distance within,
+                 Output *output, Error *error)
 {
-    MatchRule rule = {(MatchKind)settings->match, settings->within};
+    MatchRule rule = {.kind = (MatchKind)settings->match};
     if (!check_marked_columns(&side->table, &other->side.table, error) ||
         !find_columns(side, &other->side, settings, error))
         return false;
-    if (!check_names(side, &other->side, error) ||
-        !reconcile_keys(side, &other->side, &rule, error))
+    if (!other_choose_columns(other, &side->table, error) ||
+        !reconcile_keys(side, &other->side, within, &rule, error))
         return false;
     other->groups_are_codes = groups_are_codes(side, &other->side);
     return other_load(other, error) && stream_join(side, other, rule, output, error);
@@ -129,7 +152,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Strings operands = invocation->operands;
     if (!settings->on)
         return fail_usage(error, "name the key with --on, as in --on DEPTH");
-    if (!check_operands(operands, error))
+    Distance within;
+    if (!distance_read(settings->within, &within, error) || !check_operands(operands, error))
         return false;
     TableOptions options = settings->table;
     options.recorded_marks = options.missing_marks.count; // a column need only be in one table
@@ -147,7 +171,7 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         Side side;
         ok = table_open(&side.table, &options, (Strings){operands.items + 1, operands.count - 1},
                         &invocation->context, error) &&
-             join(&side, &other, settings, invocation->output, error);
+             join(&side, &other, settings, within, invocation->output, error);
         table_close(&side.table);
     }
     table_close(&other.side.table);
@@ -157,8 +181,7 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 
 int main(int argc, char **argv)
 {
-    Settings settings = {
-        .match = MATCH_NEAREST, .within = INFINITY, .table = DEFAULT_TABLE_OPTIONS};
+    Settings settings = {.match = MATCH_NEAREST, .table = DEFAULT_TABLE_OPTIONS};
     const OptionGroup groups[] = {
         {"Joining", join_options, &settings}, {"Tables", table_options, &settings.table}, {0}};
     const Tool tool = {"rg-join",

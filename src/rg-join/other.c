@@ -82,11 +82,12 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
         keep_cells(other, loader, block, row);
     }
     if (memory_held(other) > other->memory)
-        return fail(
-            error,
-            "%s: the table to be appended is held in memory, and is past the limit of %zu bytes\n"
-            "Raise --memory, or pick columns with cut. It is the later files that may be of any length.",
-            side->table.name, other->memory);
+        return fail(error,
+                    "%s: the table to be appended is held in memory, and is past the limit of "
+                    "%.4g MiB\n"
+                    "Raise --memory, or pick columns with cut. It is the later files that may be "
+                    "of any length.",
+                    side->table.name, (double)other->memory / (1 << 20));
     return true;
 }
 
@@ -120,7 +121,7 @@ static bool fail_on_duplicate(const Other *other, const OtherRow *first, const O
                               Error *error)
 {
     const Table *table = &other->side.table;
-    const Column *key = &table->columns[other->side.key];
+    const Column *key = side_key(&other->side);
     Buffer what = {0};
     buffer_printf(&what, "%s ", SHOWN(key->name));
     if (key->type == COLUMN_DATE)
@@ -144,13 +145,16 @@ static bool index_rows(Other *other, Error *error)
 {
     if (!is_sorted(other))
         qsort(other->rows, other->count, sizeof *other->rows, compare_rows);
-    other->keys = NEW(double, other->count);
+    other->extent = EMPTY_EXTENT;
+    other->positions = NEW(double, other->count);
     other->group_starts = NEW(size_t, other->groups.count + 1);
     for (size_t i = 0; i < other->count; i++) {
         const OtherRow *row = &other->rows[i];
-        if (i && row[-1].group == row->group && row[-1].key == row->key)
+        other->positions[i] = side_position(&other->side, row->key);
+        if (i && row[-1].group == row->group && other->positions[i - 1] == other->positions[i])
             return fail_on_duplicate(other, row - 1, row, error);
-        other->keys[i] = row->key;
+        other->extent.least = fmin(other->extent.least, row->key);
+        other->extent.most = fmax(other->extent.most, row->key);
         other->group_starts[row->group + 1] = i + 1;
     }
     return true;
@@ -170,34 +174,59 @@ static bool judge_nulls(const Other *other, Error *error)
     return true;
 }
 
-static void choose_columns(Other *other)
+static bool choose_column(Other *other, size_t column, const Table *joined_to, Error *error)
+{
+    const Table *table = &other->side.table;
+    Text name = table->columns[column].name;
+    if (table_column_named(joined_to, name) == NOT_FOUND) {
+        APPEND(other->columns, other->column_count, column);
+        if (other->interpolates && table->columns[column].type == COLUMN_NUMBER)
+            APPEND(other->numeric, other->numeric_count, column);
+        return true;
+    }
+    if (name.length)
+        return fail(error,
+                    "%s and %s both have a column named %s\n"
+                    "If rows must agree in it, say --by %s. Else rename one, or leave it out "
+                    "with cut.",
+                    table->name, joined_to->name, SHOWN(name), SHOWN(name));
+    if (column > 0)
+        return fail(error,
+                    "%s and %s both have a column without a name\n"
+                    "Name one, or leave it out with cut.",
+                    table->name, joined_to->name);
+    // R and pandas write one in every table.
+    context_note(table->context, "%s: left out the row index", table->name);
+    return true;
+}
+
+bool other_choose_columns(Other *other, const Table *joined_to, Error *error)
 {
     const Side *side = &other->side;
     for (size_t column = 0; column < side->table.width; column++) {
-        if (column == side->key || column == side->by)
-            continue;
-        APPEND(other->columns, other->column_count, column);
-        if (other->interpolates && side->table.columns[column].type == COLUMN_NUMBER)
-            APPEND(other->numeric, other->numeric_count, column);
+        bool is_matched = column == side->key || column == side->by;
+        if (!is_matched && !choose_column(other, column, joined_to, error))
+            return false;
     }
-    other->nulls = NEW(NullWatch, 1 + other->numeric_count);
-    for (size_t i = 0; i <= other->numeric_count; i++)
-        other->nulls[i] = EMPTY_NULL_WATCH;
+    if (!other->column_count)
+        return fail(error, "%s: it has no column to append, besides those that are matched",
+                    side->table.name);
+    return true;
 }
 
 bool other_load(Other *other, Error *error)
 {
     Table *table = &other->side.table;
-    choose_columns(other);
-    if (!other->column_count)
-        return fail(error, "%s: it has no column to append, besides those that are matched",
-                    table->name);
+    other->nulls = NEW(NullWatch, 1 + other->numeric_count);
+    for (size_t i = 0; i <= other->numeric_count; i++)
+        other->nulls[i] = EMPTY_NULL_WATCH;
     APPEND(other->cell_starts, other->cell_count, 0);
     BlockJob job = {other, sizeof(Loader), read_block, keep_block, release_loader};
     if (!table_run(table, &job, error) || !judge_nulls(other, error))
         return false;
-    if (!other->count)
-        return fail(error, "%s: no row has a key, so nothing can be matched", table->name);
+    if (other->keyless && !other->count)
+        return fail(error, "%s: no row has a key%s, so nothing can be matched", table->name,
+                    other->side.by == NOT_FOUND ? "" : " and a group");
     if (other->keyless)
         context_note(table->context, "%s: left out %zu row%s without a key%s", table->name,
                      other->keyless, plural(other->keyless),
@@ -210,7 +239,7 @@ void other_free(Other *other)
     free(other->columns);
     free(other->numeric);
     free(other->rows);
-    free(other->keys);
+    free(other->positions);
     names_free(&other->groups);
     free(other->group_starts);
     buffer_free(&other->text);

@@ -21,7 +21,8 @@ typedef struct {
 
     OtherRow *rows;
     size_t count;
-    double *keys;         // of the same rows
+    double *positions;    // of the same rows' keys
+    Extent extent;        // of the keys
     Names groups;         // without --by there is one, with an empty label
     size_t *group_starts; // and the end of the last
 
@@ -35,7 +36,9 @@ typedef struct {
     size_t keyless;   // rows left out for want of a key or a group
 } Other;
 
-// Set the first four fields, and find the side's columns. Free it even if this fails.
+// Set the first four fields, and find the side's columns. Free it even if these fail.
+// The first refuses a name that both tables have.
+bool other_choose_columns(Other *other, const Table *joined_to, Error *error);
 bool other_load(Other *other, Error *error);
 void other_free(Other *other);
 

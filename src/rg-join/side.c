@@ -1,5 +1,6 @@
 #include "side.h"
 
+#include "sniff/codes.h"
 #include "term/levels.h"
 
 bool side_find_columns(Side *side, Text key, Text by, Error *error)
@@ -29,6 +30,8 @@ void side_read_keys(const Side *side, Block *block, NumberColumn *keys)
     const double first_inexact = 0x1p53, last_count = 1e19;
     *keys = (NumberColumn){.column = side->key, .values = keys->values};
     block_read_numbers(block, keys, 1);
+    if (side->by != NOT_FOUND && !context_trusts(side->table.context, GUARD_CODE))
+        refuse_mark_among_codes(block, side->by);
     if (fmax(-keys->extent.least, keys->extent.most) < first_inexact)
         return;
     for (size_t row = 0; row < block->rows; row++) {

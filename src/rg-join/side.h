@@ -6,6 +6,8 @@
 #include "sniff/nulls.h"
 #include "table/table.h"
 
+#define MICROSECONDS_A_DAY 86400e6
+
 typedef struct {
     Table table;
     size_t key, by; // columns; `by` may be NOT_FOUND
@@ -14,7 +16,20 @@ typedef struct {
 // `by` may be empty.
 bool side_find_columns(Side *side, Text key, Text by, Error *error);
 
-// Into `keys->values`, which has room. It refuses a key that a double cannot hold.
+static inline const Column *side_key(const Side *side)
+{
+    return &side->table.columns[side->key];
+}
+
+// Where a key lies on the scale on which keys are matched. Dates lie at whole microseconds, which
+// are exact, as fractions of a day are not: half past is then just midway between the hours.
+static inline double side_position(const Side *side, double key)
+{
+    return side_key(side)->type == COLUMN_DATE ? rint(key * MICROSECONDS_A_DAY) : key;
+}
+
+// Into `keys->values`, which has room. It refuses a key that a double cannot hold, and a group that
+// may or may not be missing.
 void side_read_keys(const Side *side, Block *block, NumberColumn *keys);
 
 // A group's label in the one form that both tables share. It may lie in `scratch`.

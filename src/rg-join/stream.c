@@ -11,6 +11,7 @@ typedef struct {
     Output *output;
 
     size_t matched, keyless, groupless; // rows
+    NullWatch nulls;                    // of the keys that found a match
     char *absent_group;                 // the first that the other table lacks
 } Join;
 
@@ -25,6 +26,7 @@ typedef struct {
     // Of the block.
     size_t matched, keyless, groupless;
     Text absent_group;
+    NullWatch nulls;
 } Worker;
 
 static int32_t group_of(const Join *join, Worker *worker, const Block *block, Text label)
@@ -62,8 +64,10 @@ static Match match_row(const Join *join, Worker *worker, const MatchRule *rule, 
             worker->absent_group = label;
         return NO_MATCH;
     }
-    return match_key(rule, other->keys, other->group_starts[group], other->group_starts[group + 1],
-                     key, &worker->hint);
+    if (!other->count)
+        return NO_MATCH;
+    return match_key(rule, other->positions, other->group_starts[group],
+                     other->group_starts[group + 1], side_position(join->side, key), &worker->hint);
 }
 
 // Labels and dates have nothing between them, so they are those of the nearer row.
@@ -124,6 +128,13 @@ static void join_block(void *context, void *state, Block *block)
                has_marks = has_declared_marks(block, all.end);
     const size_t room = block_room(block) + other->longest_row + other->numeric_count * NUMBER_ROOM;
     for (size_t row = 0; row < block->rows; row++) {
+        Match match =
+            block_keeps(block, row) ? match_row(join, worker, &rule, block, row) : NO_MATCH;
+        if (match.nearest == NOT_FOUND) {
+            // A null that matches nothing does no harm here, so it is hidden from the watch.
+            worker->keys.values[row] = NAN;
+            worker->keys.gaps = true;
+        }
         if (!block_keeps(block, row))
             continue;
         char *out = buffer_reserve(&worker->out, room);
@@ -131,17 +142,21 @@ static void join_block(void *context, void *state, Block *block)
             out = put_run_unmarked(out, block, row, all);
         else
             out = put_run(out, block, row, all, verbatim);
-        out = put_match(out, other, worker, match_row(join, worker, &rule, block, row));
+        out = put_match(out, other, worker, match);
         out[-1] = '\n';
         buffer_commit(&worker->out, out);
     }
+    worker->nulls = null_watch_of(block, &worker->keys);
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)
 {
-    (void)block;
     Join *join = context;
     const Worker *worker = state;
+    if (!context_trusts(join->side->table.context, GUARD_NULL) &&
+        !null_watch_judge_so_far(&join->nulls, &worker->nulls, block, &worker->keys, error))
+        return false;
+    null_watch_merge(&join->nulls, &worker->nulls, block);
     join->matched += worker->matched;
     join->keyless += worker->keyless;
     join->groupless += worker->groupless;
@@ -159,20 +174,6 @@ static void release_worker(void *state)
     buffer_free(&worker->scratch);
     free(worker->numbers);
     free(worker->strings);
-}
-
-bool check_names(const Side *side, const Side *other, Error *error)
-{
-    for (size_t column = 0; column < other->table.width; column++) {
-        Text name = other->table.columns[column].name;
-        if (column != other->key && column != other->by &&
-            table_column_named(&side->table, name) != NOT_FOUND)
-            return fail(
-                error,
-                "%s and %s both have a column named %s\nIf rows must agree in it, say --by %s. Else rename one, or leave it out with cut.",
-                other->table.name, side->table.name, SHOWN(name), SHOWN(name));
-    }
-    return true;
 }
 
 static bool write_header(const Join *join, Error *error)
@@ -207,7 +208,8 @@ static void note_unmatched(const Join *join)
 
 bool stream_join(Side *side, const Other *other, MatchRule rule, Output *output, Error *error)
 {
-    Join join = {side, other, rule, output};
+    Join join = {side, other, rule, output, .nulls = EMPTY_NULL_WATCH};
+    join.nulls.known = other->extent;
     BlockJob job = {&join, sizeof(Worker), join_block, write_block, release_worker};
     bool ok = write_header(&join, error) && table_run(&side->table, &job, error);
     if (ok)

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# rg-join. Random problems are checked against a plain search in awk.
+
+load helpers
+
+make_tables() {
+    table other d,v 20,200 10,100 40,300
+    table rows d,k 12,a 5,b 30,c 39,d 20,e ,f 41,g
+}
+
+@test "nearest takes the lesser key on a tie, and rows keep their order" {
+    make_tables
+    gives 'rg-join --on d other rows' d,k,v 12,a,100 5,b,100 30,c,200 39,d,300 20,e,200 ,f, 41,g,300
+    says '6 of 7 rows found a match' '1 row had no key'
+}
+
+@test "before takes the last key not above, and --within limits each kind" {
+    make_tables
+    column='other rows | sed 1d | cut -d, -f3 | paste -sd,'
+    gives "rg-join --on d --match before $column" 100,,200,200,200,,300
+    gives "rg-join --on d --match before --within 2 $column" 100,,,,200,,300
+    gives "rg-join --on d --within 2 $column" 100,,,300,200,,300
+    gives "rg-join --on d --within 0 $column" ,,,,200,,
+    gives "rg-join --on d --match linear --within 10 $column" 120,,250,,200,,
+}
+
+@test "linear gives R's approx, and the nearer side's labels" {
+    table other d,v,w,zone 10,1.5,1,a 20,-2,2,b 40,7,,c
+    table rows d 12 20 37.5 41
+    pinned 'rg-join --on d --match linear other rows' 1e-14 <<'END'
+d,v,w,zone
+12,0.8,1.2,a
+20,-2,2,b
+37.5,5.875,,c
+41,,,
+END
+}
+
+@test "distances go by the decimals as written" {
+    table other d,v 0.1,a 0.3,b 3500.1,c
+    table rows d 0.2 3500.2 3500.2001
+    gives 'rg-join --on d --within 0.1 other rows' d,v 0.2,a 3500.2,c 3500.2001,
+}
+
+@test "--by matches within a group, under either name" {
+    table tops well,top,zone A,0,upper A,10,lower B,5,upper
+    table logs WELL,d A,12 B,12 C,12 B,4
+    gives 'rg-join --on d=top --by WELL=well --match before tops logs' WELL,d,zone A,12,lower B,12,upper C,12, B,4,
+    says 'such as "C"'
+}
+
+@test "NA among the groups' codes is refused" {
+    table other r,d,v EU,1,5 NA,1,6 SA,1,7
+    table rows r,d NA,1 EU,1
+    ends 1 'rg-join --on d --by r other rows' other:3 "--na 'r=none'"
+    gives 'rg-join --on d --by r --na r=none other rows' r,d,v NA,1,6 EU,1,5
+}
+
+@test "dates match across spellings and zones" {
+    table prices date,price '2024-01-01,$5' '2024-02-01,"$1,200"'
+    table sales date,n 31/01/2024,1 01/02/2024,2
+    gives 'rg-join --on date --match before prices sales' 'date,n,price[$]' 31/01/2024,1,5 01/02/2024,2,1200
+    gives 'rg-join --on date --match before --within 29d prices sales | cut -d, -f3' 'price[$]' '' 1200
+    table hourly at,t 2024-01-01T00:00:00Z,5 2024-01-01T01:00:00Z,6
+    table rows at 2024-01-01T00:30:00Z 2024-01-01T02:15:00+02:00
+    gives 'rg-join --on at --match linear hourly rows | cut -d, -f2' t 5.5 5.25
+    gives 'rg-join --on at hourly rows | cut -d, -f2' t 5 5
+    gives 'rg-join --on at --within 15min hourly rows | cut -d, -f2' t '' 5
+    ends 1 'rg-join --on at --within 15m hourly rows' 'no unit of time'
+    ends 1 'rg-join --on n=at hourly sales' 'holds numbers' 'holds dates'
+}
+
+@test "keys and --within are converted to the unit of the rows" {
+    table core 'd[ft],v' 100,1 200,2
+    table logs 'd[m]' 30.48 31.0896 31.09 60.96
+    gives 'rg-join --on d --within 0 core logs' 'd[m],v' 30.48,1 31.0896, 31.09, 60.96,2
+    gives 'rg-join --on d --within 2ft core logs' 'd[m],v' 30.48,1 31.0896,1 31.09, 60.96,2
+    table more 'd[cm]' 6096
+    gives 'rg-join --on d --within 0 core logs more | tail -n 1' 60.96,2
+    ends 1 'rg-join --on d --within 2s core logs' 'cannot be converted'
+    ends 1 "printf 'd[s]\n3\n' | rg-join --on d core" 'measure different things'
+    gives "printf 'd\n199\n' | rg-join --on d core" d,v 199,2
+    says 'taken to be in ft'
+    make_tables
+    ends 1 'rg-join --on d --within 2ft other rows' 'neither table'
+}
+
+@test "a key that stands twice, and a name in both tables, are refused" {
+    make_tables
+    table twice d,v 10,1 20,2 10.0,3
+    ends 1 'rg-join --on d twice rows' 'twice:4: d 10 stands on line 2 too'
+    table clash 'd,k[m]' 10,1
+    ends 1 'rg-join --on d clash rows' 'both have a column named k'
+    table other ,d,v 0,1,5 1,2,6
+    gives "printf ',d\n0,2\n1,1\n' | rg-join --on d other" ,d,v 0,2,6 1,1,5
+    says 'row index'
+}
+
+@test "a likely null is refused where it would be matched or interpolated" {
+    make_tables
+    table nulls d,v 10,1 20,-999 30,3
+    ends 1 'rg-join --on d --match linear nulls rows' nulls:3 -999
+    gives 'rg-join --on d --match linear --na -999 nulls rows | sed -n 2p' 12,a,
+    gives 'rg-join --on d --na -999 nulls rows | grep ^20' 20,e,
+    table rows d 12 -999 13
+    ends 1 'rg-join --on d other rows' rows:3 --trust=null
+    gives 'rg-join --on d --trust=null other rows' d,v 12,100 -999,100 13,100
+    gives 'rg-join --on d --match before other rows' d,v 12,100 -999, 13,100
+    ends 1 "printf 'd,v\n10,1\n-999,2\n20,3\n' | rg-join --on d --within 1 - rows" stdin:3 -999
+}
+
+@test "numbers keep their values for the next tool" {
+    table other 'd;v;note' '1,5;1.200,5;a,b' '2,5;2.400,5;c'
+    table rows 'd;share' '1,5;12%' '2,5;8,5%'
+    gives 'rg-join --on d other rows' 'd,share[%],v,note' '1.5,12,1200.5,"a,b"' 2.5,8.5,2400.5,c
+    table other 'd;v' '1;950' '2;1.100'
+    ends 1 'rg-join --on d other rows' 'two ways'
+}
+
+@test "a table without rows matches nothing" {
+    make_tables
+    gives 'echo d,v | rg-join --on d - rows | sed -n 1,2p' d,k,v 12,a,
+    gives 'echo d,k | rg-join --on d other' d,k,v
+}
+
+@test "keys that cannot be matched, and wrong usage, are refused" {
+    make_tables
+    ends 2 'rg-join other rows' --on
+    ends 2 'rg-join --on d - <rows' 'only one'
+    ends 2 'rg-join --on d --within -1 other rows' '0 or more'
+    ends 1 'rg-join --on k=d other rows' 'is text'
+    ends 1 "printf 'd\n1\n9007199254740993\n' | rg-join --on d other" 'too many digits'
+    seq 0 50000 | sed '1s/.*/d/; s/$/,v/' >large
+    ends 1 'rg-join --on d --memory 1M large rows' 'past the limit of 1 MiB'
+}
+
+@test "a failure travels through, from either table" {
+    make_tables
+    ends 1 "printf 'd\n1\n#rg-failed: rg-las\n' | rg-join --on d other | cat" 'because rg-las failed'
+    assert_line '#rg-failed: rg-join'
+    ends 1 "printf 'd,v\n1,2\n#rg-failed: rg-las\n' | rg-join --on d - rows | cat" 'because rg-las failed'
+    assert_output '#rg-failed: rg-join'
+}
+
+@test "a live row is answered before the next comes" {
+    make_tables
+    mkfifo in out
+    rg-join --on d other <in >out 3>&- &
+    exec 5>in 6<out
+    printf 'd,k\n12,a\n' >&5
+    read -r -t 20 header <&6
+    read -r -t 20 first <&6
+    echo 39,b >&5
+    read -r -t 20 second <&6
+    exec 5>&-
+    wait $!
+    assert_equal "$header $first $second" 'd,k,v 12,a,100 39,b,300'
+}
+
+# search KIND WITHIN: keys are in whole tenths here, so that ties and limits are exact.
+search() {
+    awk -F, -v kind="$1" -v within="$2" '
+        FNR == 1 { if (NR > 1) print $0 ",v"; next }
+        { key = sprintf("%.0f", 10 * $2) + 0 }
+        NR == FNR { n = ++count[$1]; keys[$1, n] = key; values[$1, n] = $3; next }
+        {
+            behind = ahead = 1e9
+            for (i = 1; i <= count[$1]; i++) {
+                gap = key - keys[$1, i]
+                if (gap >= 0 && gap < behind) { behind = gap; low = values[$1, i] }
+                if (gap < 0 && -gap < ahead) { ahead = -gap; high = values[$1, i] }
+            }
+            if (behind == 0 || kind == "before" || (kind == "nearest" && behind <= ahead)) { v = low; far = behind }
+            else if (kind == "nearest") { v = high; far = ahead }
+            else { v = low + (high - low) * behind / (behind + ahead); far = behind > ahead ? behind : ahead }
+            print $0 "," (far <= within ? sprintf("%.15g", v) : "")
+        }' other rows
+}
+
+@test "random problems agree with a plain search" {
+    many 150 | awk -F, 'NR == 1 { print "g,d,v"; next } { d = sprintf("%.1f", 3000 + $2) }
+        $1 != "g6" && !seen[$1, d]++ { print $1 "," d "," $3 }' >other
+    many 3000 | awk -F, 'NR == 1 { print "g,d"; next } { printf "%s,%.1f\n", $1, 2999 + ($3 - 1000) / 4 }' >rows
+    for kind in nearest before linear; do
+        search "$kind" 1000 >wanted
+        alike "rg-join --on d --by g --match $kind other rows" wanted
+        search "$kind" 3 >wanted
+        alike "rg-join --on d --by g --match $kind --within 0.3 other rows" wanted
+    done
+}
+
+@test "many blocks give the same bytes at any thread count" {
+    many 100000 >big
+    many 300 | cut -d, -f1,2,4 | sed '1s/y/v/' >other
+    same 'rg-join --on a --by g --match linear --threads 1 other big' \
+        'cat big | rg-join --on a --by g --match linear --threads 3 other'
+    same big 'rg-join --on a --by g other big | cut -d, -f1-5'
+}
+
+@test "core porosity finds the density log" {
+    needs_data
+    rg-join --na -999 --on DEPTH --within 0.1 data/wells/volve_{15_9-19,core}.csv | rg-describe >described
+    assert_equal "$(cell described RHOB unit) $(cell described RHOB n)" 'g/cm3 728'
+}
