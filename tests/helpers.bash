@@ -23,6 +23,11 @@ needs_plain_build() {
     [[ -z ${RG_INSTRUMENTED:-} ]] || skip 'not for an instrumented build'
 }
 
+on_terminal() {
+    command -v script >/dev/null || skip 'script is not installed'
+    script -qec "$1" /dev/null </dev/null
+}
+
 # table FILE ROW...
 table() {
     printf '%s\n' "${@:2}" >"$1"

@@ -98,11 +98,6 @@ tools=(rg-cv rg-describe rg-design rg-join rg-las rg-linfit rg-logfit rg-metrics
     ends 1 'rg-design -q absent.csv' 'absent.csv: No such file'
 }
 
-on_terminal() {
-    command -v script >/dev/null || skip 'script is not installed'
-    script -qec "$1" /dev/null </dev/null
-}
-
 @test "a terminal gets the report and aligned scores, and a word when there is no input" {
     on_terminal 'rg-design heights.csv | rg-linfit' | grep -c '^Linear model of male'
     on_terminal 'rg-design logs.csv | rg-logfit | rg-predict - logs.csv | rg-metrics' | grep -cE '^n +1000'

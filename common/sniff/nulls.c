@@ -36,8 +36,7 @@ bool is_customary_null(double value)
     return size >= huge_null || is_all_nines(size);
 }
 
-// Databases write 0001-01-01 and 9999-12-31 for no date.
-static bool is_null_date(double days)
+bool is_null_date(double days)
 {
     const double start_of_year_2 = -718797, start_of_year_9999 = 2932532;
     return isfinite(days) && (days < start_of_year_2 || days >= start_of_year_9999);

@@ -6,6 +6,9 @@
 // Of either sign: 99, three nines or more (9.99, 9999), 999.25, 32767, 32768, and 1e30 or beyond.
 bool is_customary_null(double value);
 
+// Databases write 0001-01-01 and 9999-12-31 for no date.
+bool is_null_date(double days);
+
 // Whether a customary null is too far from the column's other values to be one of them.
 bool null_stands_far(double mark, Extent others);
 

@@ -1,5 +1,6 @@
 #include "term/levels.h"
 
+#include <math.h>
 #include <strings.h>
 #include <utf8proc.h>
 
@@ -85,8 +86,10 @@ size_t *levels_sorted(const Names *levels)
     SortKey *keys = NEW(SortKey, levels->count);
     bool all_numbers = true;
     for (size_t i = 0; i < levels->count; i++) {
-        keys[i] = (SortKey){i, 0, names_text(levels, i).bytes};
-        all_numbers = all_numbers && number_read(names_text(levels, i), '.', &keys[i].value);
+        Text label = names_text(levels, i);
+        keys[i] = (SortKey){i, -INFINITY, label.bytes};
+        if (all_numbers && label.length)
+            all_numbers = number_read(label, '.', &keys[i].value);
     }
     for (size_t i = 0; !all_numbers && i < levels->count; i++)
         keys[i].value = 0;

@@ -13,7 +13,7 @@ Text label_normalised(Text label, char point, Buffer *scratch);
 Text code_normalised(Text label, char point, Buffer *scratch);
 
 // The levels' numbers in sort order: by value if all are numbers, else by letter, whatever its
-// case. The caller frees the list.
+// case. An empty label is first. The caller frees the list.
 size_t *levels_sorted(const Names *levels);
 
 // Finds two levels that differ only in case.

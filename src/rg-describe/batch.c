@@ -1,6 +1,8 @@
 #include "batch.h"
 
 #include "base/memory.h"
+#include "distinct.h"
+#include "number/number.h"
 #include "term/levels.h"
 
 // Fewer values than this are not worth a chunk, nor fewer words a search for repeats.
@@ -40,6 +42,13 @@ static Text normalised(Batch *batch, const Block *block, size_t column, Text lab
     return label_or_code_normalised(label, is_code, block->file->dialect.point, &batch->scratch);
 }
 
+// NA among EU and SA.
+static bool is_doubtful_mark(const Block *block, size_t row, size_t column)
+{
+    const char *mark = block_column(block, column)->doubtful_mark;
+    return mark && text_is(block_field(block, row, column), mark);
+}
+
 static void find_groups(Batch *batch, const Survey *survey, const Block *block)
 {
     Text last = {0};
@@ -48,6 +57,8 @@ static void find_groups(Batch *batch, const Survey *survey, const Block *block)
         if (!block_keeps(block, row))
             continue;
         Text label = block_label(block, row, survey->by);
+        if (!label.length && is_doubtful_mark(block, row, survey->by))
+            batch->doubtful_groups++;
         if (group == NOT_FOUND || !text_equal(label, last)) {
             size_t known = batch->groups.count;
             group = names_add(&batch->groups, normalised(batch, block, survey->by, label));
@@ -90,13 +101,12 @@ static void list_rows_as_one_group(Batch *batch, const Block *block)
 static size_t put_labels(Batch *batch, const Block *block, size_t column, RowList list,
                          Slice *slice)
 {
-    const char *doubtful_mark = block_column(block, column)->doubtful_mark;
     Names seen = {0};
     size_t words = 0;
     for (size_t i = 0; i < list.count; i++) {
         Text label = block_label(block, list.rows[i], column);
         if (!label.length) {
-            if (doubtful_mark && text_is(block_field(block, list.rows[i], column), doubtful_mark))
+            if (is_doubtful_mark(block, list.rows[i], column))
                 slice->doubtful++;
             continue;
         }
@@ -135,6 +145,20 @@ static size_t put_strays(Batch *batch, const Block *block, size_t column, RowLis
     return strays;
 }
 
+// Each is put as a word too, by which it is told from the others: as its digits, where those are
+// all that the cell has, or else as its value.
+static void put_huge_numbers(Batch *batch, const Block *block, size_t column, RowList list,
+                             const double *values)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (isnan(values[i]) || !is_huge(values[i]))
+            continue;
+        Text cell = block_field(block, list.rows[i], column);
+        NumberString value = number_string(values[i]);
+        word_record_put(&batch->words, is_long_number(cell) ? cell : text_of(value.string), 1);
+    }
+}
+
 static size_t count_doubtful_points(const Block *block, size_t column, RowList list)
 {
     const Column *own = block_column(block, column);
@@ -164,6 +188,8 @@ static void slice_numbers(Batch *batch, const Block *block, const NumberColumn *
                      .words_start = batch->words.length,
                      .packed_start = batch->packed.length};
     size_t strays = column->strays ? put_strays(batch, block, column->column, list, values) : 0;
+    if (is_huge(fmax(-column->extent.least, column->extent.most)))
+        put_huge_numbers(batch, block, column->column, list, values);
     slice->words_size = batch->words.length - slice->words_start;
     slice->doubtful = count_doubtful_points(block, column->column, list);
     if (column->gaps)
@@ -217,6 +243,7 @@ void batch_make(Batch *batch, const Survey *survey, Block *block)
     make_room(batch, survey, block);
     block_read_numbers(block, batch->numbers, survey->numeric_count);
     names_free(&batch->groups);
+    batch->doubtful_groups = 0;
     if (survey->by == NOT_FOUND)
         list_rows_as_one_group(batch, block);
     else

@@ -16,10 +16,11 @@ typedef struct {
 
 // One thread's. Zeroed, it is ready.
 typedef struct {
-    Names groups;       // those of this block
-    Slice *slices;      // for each of those, one for each of the table's columns
-    PairMoments *pairs; // likewise a triangle
-    bool too_large;     // the triangles alone are past the limit, and nothing else holds
+    Names groups;           // those of this block
+    Slice *slices;          // for each of those, one for each of the table's columns
+    PairMoments *pairs;     // likewise a triangle
+    bool too_large;         // the triangles alone are past the limit, and nothing else holds
+    size_t doubtful_groups; // as in Survey
     Buffer packed, words;
 
     // The rows that are kept, group by group: those of group g end before rows[group_ends[g]].

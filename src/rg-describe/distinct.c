@@ -1,11 +1,12 @@
 // Keys in a short range are ticked off in a bitmap. Others go through a hash table; where that
-// would outgrow the budget, each of several passes takes one share of the hashes.
+// outgrows the budget, they are dealt into shares, and each share is counted by itself.
 #include "distinct.h"
 
 #include <sys/mman.h>
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "shares.h"
 
 enum {
     WORD_BITS = 64,
@@ -50,8 +51,8 @@ static size_t count_in_bitmap(uint64_t *bitmap, ValueReader *reader, uint64_t lo
     return reader->set->count - repeats;
 }
 
-// A hash stands for its key, as scrambling is one-to-one. Its high bits give its slot, and its low
-// bits its pass. A free slot holds 0, which is the hash of no number's key.
+// A hash stands for its key, as scrambling is one-to-one. A free slot holds 0, which is the
+// hash of no number's key.
 typedef struct {
     uint64_t *slots;
     size_t size, filled;
@@ -62,13 +63,18 @@ static size_t slot_of(const HashTable *table, uint64_t hash)
     return (size_t)((__uint128_t)hash * table->size >> 64);
 }
 
-static size_t keep_hashes_of_pass(uint64_t *keys, size_t count, uint64_t pass, uint64_t passes)
+// Moves the hashes of the tile's keys to its front, but for huge numbers', and returns how many.
+static size_t hash_tile(ValueReader *reader)
 {
+    const ValueSet *set = reader->set;
+    const uint64_t low = is_huge(set->least) ? value_set_key_of(set, -FIRST_HUGE) : 0;
+    const uint64_t high = is_huge(set->most) ? value_set_key_of(set, FIRST_HUGE) : UINT64_MAX;
+    const size_t count = reader->count;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t hash = scramble(keys[i]);
-        keys[kept] = hash;
-        kept += (hash & UINT32_MAX) * passes >> 32 == pass ? 1 : 0;
+        uint64_t key = reader->keys[i];
+        reader->keys[kept] = scramble(key);
+        kept += key > low && key < high ? 1 : 0;
     }
     return kept;
 }
@@ -87,38 +93,92 @@ static HashTable add_hashes(HashTable table, const uint64_t *hashes, size_t coun
     return table;
 }
 
-// False if the keys fall so unevenly that a pass fills its table.
-static bool count_in_passes(DistinctCounter *counter, ValueReader *reader, size_t size,
-                            size_t passes, size_t *distinct)
+// Room for so many keys, or else the whole budget.
+static HashTable table_for(DistinctCounter *counter, size_t count)
 {
-    *distinct = 0;
-    for (size_t pass = 0; pass < passes; pass++) {
-        HashTable table = {zeroed_words(counter, size), size, 0};
-        value_reader_rewind(reader);
-        while (value_reader_next_keys(reader)) {
-            size_t count = keep_hashes_of_pass(reader->keys, reader->count, pass, passes);
-            if (table.filled + count >= size)
-                return false;
-            table = add_hashes(table, reader->keys, count);
-        }
-        *distinct += table.filled;
+    size_t size = smaller(SLOTS_A_KEY * count, counter->budget / sizeof(uint64_t));
+    return (HashTable){zeroed_words(counter, size), size, 0};
+}
+
+// Searches grow long in a table that is over three quarters full.
+static bool has_room(const HashTable *table, size_t count)
+{
+    return 4 * (table->filled + count) <= 3 * table->size;
+}
+
+// False if they do not fit.
+static bool count_in_table(DistinctCounter *counter, ValueReader *reader, size_t *distinct)
+{
+    HashTable table = table_for(counter, reader->set->count);
+    value_reader_rewind(reader);
+    while (value_reader_next_keys(reader)) {
+        size_t count = hash_tile(reader);
+        if (!has_room(&table, count))
+            return false;
+        table = add_hashes(table, reader->keys, count);
     }
+    *distinct += table.filled;
     return true;
+}
+
+static bool deal_values(Shares *shares, ValueReader *reader, size_t depth)
+{
+    value_reader_rewind(reader);
+    while (value_reader_next_values(reader)) {
+        for (size_t i = 0; i < reader->count; i++) {
+            double value = reader->values[i] + 0.0; // -0 must fall with 0
+            uint64_t bits;
+            memcpy(&bits, &value, sizeof bits);
+            uint64_t hash = scramble(bits + scramble(depth + 1));
+            if (!is_huge(value) &&
+                !shares_add(shares, hash, (Text){(char *)&value, sizeof value}, reader->error))
+                return false;
+        }
+    }
+    return !reader->failed && shares_finish(shares, reader->error);
+}
+
+// The share's own extremes are not known, but it has no huge number, which is all that matters.
+static ValueSet set_of_share(const Share *share, const Spool *spool)
+{
+    ValueSet set = {.decimals = NOT_DECIMAL};
+    for (size_t i = 0; i < share->chunk_count; i++) {
+        APPEND(set.chunks, set.chunk_count, (ValueChunk){share->chunks[i], NOT_DECIMAL});
+        set.count += spool->chunks[share->chunks[i]].size / sizeof(double);
+    }
+    return set;
+}
+
+// Adds to `distinct`.
+static bool count_by_hashes(DistinctCounter *counter, ValueReader *reader, size_t depth,
+                            size_t *distinct)
+{
+    if (!reader->set->count || count_in_table(counter, reader, distinct))
+        return !reader->failed;
+    Shares shares;
+    shares_init(&shares);
+    bool ok = deal_values(&shares, reader, depth);
+    for (size_t i = 0; ok && i < SHARE_COUNT; i++) {
+        ValueSet set = set_of_share(&shares.items[i], &shares.spool);
+        ValueReader share;
+        value_reader_init(&share, &set, &shares.spool, reader->error);
+        ok = count_by_hashes(counter, &share, depth + 1, distinct);
+        value_reader_free(&share);
+        value_set_free(&set);
+    }
+    shares_free(&shares);
+    return ok;
 }
 
 bool count_distinct(DistinctCounter *counter, ValueReader *reader, size_t *distinct)
 {
     const ValueSet *set = reader->set;
-    size_t slots = SLOTS_A_KEY * set->count,
-           size = smaller(slots, counter->budget / sizeof(uint64_t));
+    size_t room = smaller(SLOTS_A_KEY * set->count, counter->budget / sizeof(uint64_t));
     uint64_t lowest = value_set_key_of(set, set->least);
     uint64_t bitmap_words = (value_set_key_of(set, set->most) - lowest) / WORD_BITS + 1;
-    if (bitmap_words <= size) {
-        *distinct = count_in_bitmap(zeroed_words(counter, bitmap_words), reader, lowest);
-        return !reader->failed;
-    }
-    size_t passes = round_up(slots, size) / size;
-    while (!count_in_passes(counter, reader, size, passes, distinct))
-        passes *= 2;
+    *distinct = 0;
+    if (bitmap_words > room || is_huge(set->least) || is_huge(set->most))
+        return count_by_hashes(counter, reader, 0, distinct);
+    *distinct = count_in_bitmap(zeroed_words(counter, bitmap_words), reader, lowest);
     return !reader->failed;
 }

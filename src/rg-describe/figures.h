@@ -12,7 +12,8 @@ typedef struct {
 
 // Where `count` is 0, the real numbers are NaN.
 typedef struct {
-    size_t count, distinct;
+    size_t count;
+    size_t distinct; // figures_of leaves out the huge ones
     Extreme least, most;
     double median, mean, sd;
     bool whole;         // no value has a fraction

@@ -25,6 +25,7 @@ static bool describe(Table *table, const Settings *settings, Output *output, Err
     Survey survey = {.table = table,
                      .by = NOT_FOUND,
                      .correlates = settings->correlations,
+                     .remarks_on_unread_rows = !settings->table.bad_rows,
                      .memory = spool_budget(settings->memory)};
     if (settings->by && !table_find(table, text_of(settings->by), &survey.by, error))
         return false;
@@ -40,10 +41,12 @@ static bool describe(Table *table, const Settings *settings, Output *output, Err
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
     const Settings *settings = context;
+    TableOptions options = settings->table;
+    if (!options.bad_rows)
+        options.bad_rows = BAD_ROWS_SKIP; // for the other rows can still be described
     Table table;
-    bool ok =
-        table_open(&table, &settings->table, invocation->operands, &invocation->context, error) &&
-        describe(&table, settings, invocation->output, error);
+    bool ok = table_open(&table, &options, invocation->operands, &invocation->context, error) &&
+              describe(&table, settings, invocation->output, error);
     table_close(&table);
     return ok;
 }

@@ -55,22 +55,42 @@ static bool remark_on_null(Buffer *out, const Figures *numbers, Extreme end, Ext
     return true;
 }
 
+static bool remark_on_null_date(Buffer *out, Extreme end)
+{
+    if (!is_null_date(end.value) || !date_is_in_range(end.value))
+        return false;
+    buffer_puts(next_remark(out), "likely null: ");
+    buffer_put_date(out, end.value, end.value != floor(end.value));
+    buffer_printf(out, " in %zu row%s", end.count, plural(end.count));
+    return true;
+}
+
+static bool remark_on_null_dates(Buffer *out, const Figures *dates)
+{
+    bool at_start = remark_on_null_date(out, dates->least);
+    bool at_end = dates->distinct > 1 && remark_on_null_date(out, dates->most);
+    return at_start || at_end;
+}
+
+static bool remark_on_null_numbers(Buffer *out, const Figures *numbers)
+{
+    // A mark at the other end is not among the values that this one must stand far from.
+    Extreme least = numbers->least, most = numbers->most;
+    bool many = numbers->distinct > 2;
+    double top = many && is_customary_null(most.value) ? most.next : most.value;
+    double bottom = many && is_customary_null(least.value) ? least.next : least.value;
+    bool at_bottom = remark_on_null(out, numbers, least, (Extent){least.next, top});
+    bool at_top =
+        numbers->distinct > 1 && remark_on_null(out, numbers, most, (Extent){bottom, most.next});
+    return at_bottom || at_top;
+}
+
 static void remark_on_extremes(Buffer *out, const Summary *summary)
 {
     const Figures *numbers = &summary->numbers;
-    Extreme least = numbers->least, most = numbers->most;
-    bool has_null = false;
-    if (summary->column->type == COLUMN_NUMBER) {
-        // A mark at the other end is not among the values that this one must stand far from.
-        bool many = numbers->distinct > 2;
-        double top = many && is_customary_null(most.value) ? most.next : most.value;
-        double bottom = many && is_customary_null(least.value) ? least.next : least.value;
-        has_null = remark_on_null(out, numbers, least, (Extent){least.next, top});
-        if (numbers->distinct > 1 &&
-            remark_on_null(out, numbers, most, (Extent){bottom, most.next}))
-            has_null = true;
-    }
-    if (summary->has_totals_row && summary->column->type == COLUMN_NUMBER)
+    bool has_null = summary->column->type == COLUMN_DATE ? remark_on_null_dates(out, numbers)
+                                                         : remark_on_null_numbers(out, numbers);
+    if (summary->survey->has_totals_row && summary->column->type == COLUMN_NUMBER)
         buffer_puts(next_remark(out), "the table has a row of totals");
     else if (!has_null && numbers->spike_share > 0.5)
         buffer_printf(next_remark(out), "%zu spike%s with %.0f%% of the variance", numbers->spikes,
@@ -116,6 +136,9 @@ void remark_on_values(Buffer *out, const Summary *summary)
     if (summary->numbers.count && !has_unordered_dates(summary))
         remark_on_extremes(out, summary);
     remark_on_strays(out, summary);
+    if (summary->long_numbers)
+        buffer_printf(next_remark(out), "%zu number%s too long to be exact", summary->long_numbers,
+                      plural(summary->long_numbers));
     if (summary->doubtful)
         buffer_printf(next_remark(out), "the point may mark thousands in %zu row%s (see --decimal)",
                       summary->doubtful, plural(summary->doubtful));
@@ -129,13 +152,20 @@ static bool numbers_identify(const Figures *numbers)
            range < 2 * (double)numbers->count;
 }
 
+static bool labels_identify(size_t count, size_t distinct)
+{
+    return count >= FEWEST_IDENTIFIERS && 100 * distinct >= IDENTIFIER_PERCENT_DISTINCT * count;
+}
+
 static bool is_identifier(const Summary *summary)
 {
-    const WordFigures *words = &summary->words;
-    if (summary->column->type == COLUMN_NUMBER)
-        return summary->numbers.count >= FEWEST_IDENTIFIERS && numbers_identify(&summary->numbers);
-    return summary->column->type == COLUMN_TEXT && words->count >= FEWEST_IDENTIFIERS &&
-           100 * words->distinct >= IDENTIFIER_PERCENT_DISTINCT * words->count;
+    const Figures *numbers = &summary->numbers;
+    if (summary->column->type == COLUMN_TEXT)
+        return labels_identify(summary->words.count, summary->words.distinct);
+    if (2 * summary->long_numbers > numbers->count)
+        return labels_identify(numbers->count, numbers->distinct);
+    return summary->column->type == COLUMN_NUMBER && numbers->count >= FEWEST_IDENTIFIERS &&
+           numbers_identify(numbers);
 }
 
 static void remark_on_labels(Buffer *out, const Summary *summary)
@@ -173,4 +203,7 @@ void remark_on_usefulness(Buffer *out, const Summary *summary)
         buffer_puts(next_remark(out), "identifier");
     if (summary->column->type == COLUMN_TEXT)
         remark_on_labels(out, summary);
+    size_t unread = summary->survey->unread_rows;
+    if (unread && summary->survey->remarks_on_unread_rows)
+        buffer_printf(next_remark(out), "the table has %zu bad row%s", unread, plural(unread));
 }

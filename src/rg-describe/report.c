@@ -39,13 +39,21 @@ static void start_row(Report *report, size_t group, const Column *column)
     sheet_add_text(&report->sheet, column->name);
 }
 
+// 260319 is easier to compare than 2.6032e+05.
+static void add_rounded(Sheet *sheet, double value, int digits)
+{
+    if (sheet->aligned && fabs(value) >= pow(10, digits - 1))
+        value = round(value);
+    sheet_add_number(sheet, value + 0.0, digits);
+}
+
 // A date has a time of day only if some value of its column has.
 static void add_value(Report *report, const Summary *summary, double value, int digits)
 {
     if (has_unordered_dates(summary))
         value = NAN;
     if (summary->column->type != COLUMN_DATE || !date_is_in_range(value)) {
-        sheet_add_number(&report->sheet, value + 0.0, digits);
+        add_rounded(&report->sheet, value, digits);
         return;
     }
     report->text.length = 0;
@@ -72,7 +80,7 @@ static bool add_column(void *context, size_t group, const Summary *summary, Erro
     add_value(report, summary, numbers->median, VALUE_DIGITS);
     add_value(report, summary, numbers->most.value, VALUE_DIGITS);
     add_value(report, summary, numbers->mean, MOMENT_DIGITS);
-    sheet_add_number(sheet, has_unordered_dates(summary) ? NAN : numbers->sd, MOMENT_DIGITS);
+    add_rounded(sheet, has_unordered_dates(summary) ? NAN : numbers->sd, MOMENT_DIGITS);
     report->text.length = 0;
     remark_on_values(&report->text, summary);
     remark_on_usefulness(&report->text, summary);

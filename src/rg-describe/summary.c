@@ -46,6 +46,18 @@ static bool take_series(void *context, void *state)
     return worker->count > 0;
 }
 
+// Huge numbers were counted as words, but belong with the numbers.
+static void return_huge_numbers(Summary *summary)
+{
+    WordFigures *words = &summary->words;
+    const WordTally *long_ones = &words->kinds[WORD_LONG_NUMBER],
+                    *others = &words->kinds[WORD_HUGE_NUMBER];
+    words->count -= long_ones->count + others->count;
+    words->distinct -= long_ones->distinct + others->distinct;
+    summary->numbers.distinct += long_ones->distinct + others->distinct;
+    summary->long_numbers = long_ones->count;
+}
+
 static void summarise_series(void *context, void *state)
 {
     const Work *work = context;
@@ -57,14 +69,16 @@ static void summarise_series(void *context, void *state)
         const Series *series = series_at(work, worker->first + i);
         Summary *summary = &worker->summaries[i];
         word_figures_free(&summary->words);
-        *summary = (Summary){&table->columns[(worker->first + i) % table->width], series->missing,
-                             series->doubtful, .has_totals_row = work->survey->has_totals_row};
+        *summary = (Summary){work->survey, &table->columns[(worker->first + i) % table->width],
+                             series->missing, series->doubtful};
         worker->ok =
             figures_of(&summary->numbers, &series->values, spool, &worker->counter, &worker->error);
         if (worker->ok && series->words.records) {
             distinct_counter_free(&worker->counter); // the words need its share of the memory
+            summary->words.sets_huge_apart = summary->column->type == COLUMN_NUMBER;
             worker->ok = word_figures_of(&summary->words, &series->words, spool,
                                          worker->counter.budget, &worker->error);
+            return_huge_numbers(summary);
         }
     }
 }

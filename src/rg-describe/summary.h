@@ -5,11 +5,12 @@
 #include "survey.h"
 
 typedef struct {
+    const Survey *survey;
     const Column *column;
     size_t missing, doubtful;
     Figures numbers;
-    WordFigures words;
-    bool has_totals_row; // the table has
+    WordFigures words;   // in a column of numbers, only the strays
+    size_t long_numbers; // whose last digits are lost
 } Summary;
 
 typedef bool SummaryVisitor(void *context, size_t group, const Summary *summary, Error *error);

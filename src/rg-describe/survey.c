@@ -122,12 +122,13 @@ static size_t room_for_waiting(const Survey *survey)
 
 static bool merge_batch(void *context, void *state, Block *block, Error *error)
 {
-    (void)block;
     Survey *survey = context;
     const Batch *batch = state;
     const size_t width = survey->table->width, pairs = pairs_a_group(survey);
     if (batch->too_large)
         return fail_on_size(survey, error);
+    survey->unread_rows += block->skipped;
+    survey->doubtful_groups += batch->doubtful_groups;
     for (size_t own = 0; own < batch->groups.count; own++) {
         size_t group;
         if (!find_group(survey, names_text(&batch->groups, own), &group, error))
@@ -164,6 +165,16 @@ static bool excuse_totals(void *context, Guard guard, const Error *refusal)
     return true;
 }
 
+static void note_doubtful_groups(const Survey *survey)
+{
+    if (survey->doubtful_groups)
+        context_note(
+            survey->table->context,
+            "%s: what may be a label was taken for a missing value in %zu row%s (see --na)",
+            SHOWN(survey->table->columns[survey->by].name), survey->doubtful_groups,
+            plural(survey->doubtful_groups));
+}
+
 bool survey_run(Survey *survey, Error *error)
 {
     Table *table = survey->table;
@@ -179,7 +190,10 @@ bool survey_run(Survey *survey, Error *error)
         return false;
     table_pass_all(table);
     BlockJob job = {survey, sizeof(Batch), make_batch, merge_batch, release_batch, excuse_totals};
-    return table_run(table, &job, error) && store_all_waiting(survey, error);
+    if (!table_run(table, &job, error))
+        return false;
+    note_doubtful_groups(survey);
+    return store_all_waiting(survey, error);
 }
 
 void survey_free(Survey *survey)

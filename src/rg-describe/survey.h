@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Table *table;
     size_t by; // a column, or NOT_FOUND
-    bool correlates;
+    bool correlates, remarks_on_unread_rows;
     size_t *numeric, numeric_count; // the columns of numbers or dates, but for `by`
     size_t memory;
 
@@ -31,11 +31,13 @@ typedef struct {
     PairMoments *pairs; // for each group, a triangle of the numeric columns
     size_t series_count, series_capacity, pair_capacity;
     bool has_totals_row;
+    size_t unread_rows;     // which do not have the table's columns
+    size_t doubtful_groups; // rows whose group is NA among codes
     Spool spool;
     size_t waiting_bytes;
     Buffer packed;
 } Survey;
 
-// Set `table`, `by`, `correlates` and `memory` first. Free it even if this fails.
+// Set the first part, but for `numeric`. Free it even if this fails.
 bool survey_run(Survey *survey, Error *error);
 void survey_free(Survey *survey);

@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "distinct.h"
 #include "number/date.h"
+#include "number/number.h"
+#include "shares.h"
 #include "sniff/cell.h"
 #include "sniff/figure.h"
 #include "term/levels.h"
@@ -14,11 +17,18 @@ enum {
     BYTES_A_WORD = 96,
     // Labels are compared by their looks only up to here. Among more, some are bound to be alike.
     MOST_COMPARED = 1000,
+    DEEPEST_SHARE = 5,
 };
 
 typedef struct {
     uint32_t count, length;
 } RecordHead;
+
+bool is_long_number(Text word)
+{
+    double value;
+    return number_read(word, '.', &value) && is_huge(value) && !text_has_any(word, ".eE");
+}
 
 void word_record_put(Buffer *records, Text word, size_t count)
 {
@@ -44,7 +54,6 @@ bool word_set_add(WordSet *set, Spool *spool, Text records, Error *error)
     size_t count;
     for (Text rest = records; rest.length; set->records++)
         take_record(&rest, &count);
-    set->bytes += records.length;
     APPEND(set->chunks, set->chunk_count, spool->count);
     return spool_add(spool, records.bytes, records.length, error);
 }
@@ -60,22 +69,11 @@ typedef struct {
     size_t *counts;
 } WordCounts;
 
-static size_t pass_of(Text word, size_t passes)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < word.length; i++)
-        hash = hash * 257 + (unsigned char)word.bytes[i];
-    return scramble(hash) % passes;
-}
-
-static void count_records(WordCounts *counted, Text records, size_t pass, size_t passes)
+static void count_records(WordCounts *counted, Text records)
 {
     while (records.length) {
         size_t count, known = counted->words.count;
-        Text word = take_record(&records, &count);
-        if (passes > 1 && pass_of(word, passes) != pass)
-            continue;
-        size_t number = names_add(&counted->words, word);
+        size_t number = names_add(&counted->words, take_record(&records, &count));
         if (number == known)
             APPEND(counted->counts, known, count);
         else
@@ -83,8 +81,11 @@ static void count_records(WordCounts *counted, Text records, size_t pass, size_t
     }
 }
 
-static WordKind word_kind(Text word)
+static WordKind word_kind(Text word, bool sets_huge_apart)
 {
+    double value;
+    if (sets_huge_apart && number_read(word, '.', &value) && is_huge(value))
+        return is_long_number(word) ? WORD_LONG_NUMBER : WORD_HUGE_NUMBER;
     Figure figure;
     if (date_is_spelt(word))
         return WORD_DATE;
@@ -101,7 +102,7 @@ static WordKind word_kind(Text word)
 
 static void tally_word(WordFigures *figures, Text word, size_t count)
 {
-    WordTally *tally = &figures->kinds[word_kind(word)];
+    WordTally *tally = &figures->kinds[word_kind(word, figures->sets_huge_apart)];
     figures->count += count;
     figures->distinct++;
     tally->count += count;
@@ -121,8 +122,8 @@ static size_t memory_of(const WordCounts *counted)
 }
 
 // Stops early once it holds more than the budget.
-static bool count_pass(WordCounts *counted, const WordSet *set, const Spool *spool, size_t pass,
-                       size_t passes, size_t budget, Error *error)
+static bool count_words(WordCounts *counted, const WordSet *set, const Spool *spool, size_t budget,
+                        Error *error)
 {
     Buffer loaded = {0};
     bool ok = true;
@@ -130,7 +131,7 @@ static bool count_pass(WordCounts *counted, const WordSet *set, const Spool *spo
         const char *bytes = spool_get(spool, set->chunks[i], &loaded, error);
         ok = bytes != NULL;
         if (ok)
-            count_records(counted, (Text){bytes, spool->chunks[set->chunks[i]].size}, pass, passes);
+            count_records(counted, (Text){bytes, spool->chunks[set->chunks[i]].size});
     }
     buffer_free(&loaded);
     return ok;
@@ -158,33 +159,72 @@ static void tally_words(WordFigures *figures, const WordCounts *counted)
         tally_word(figures, names_text(&counted->words, i), counted->counts[i]);
 }
 
-// So many that each pass keeps within the budget even if no word stands twice.
-static bool tally_in_passes(WordFigures *figures, const WordSet *set, const Spool *spool,
-                            size_t budget, Error *error)
+// FNV-1a, from another start at each depth, so that a share is split anew.
+static uint64_t hash_at_depth(Text word, size_t depth)
 {
-    size_t passes = (set->records * BYTES_A_WORD + 2 * set->bytes) / budget + 1;
-    bool ok = true;
-    for (size_t pass = 0; ok && pass < passes; pass++) {
-        WordCounts counted = {0};
-        ok = count_pass(&counted, set, spool, pass, passes, SIZE_MAX, error);
-        tally_words(figures, &counted);
-        word_counts_free(&counted);
+    uint64_t hash = scramble(depth + 1);
+    for (size_t i = 0; i < word.length; i++)
+        hash = (hash ^ (unsigned char)word.bytes[i]) * 0x100000001b3;
+    return scramble(hash);
+}
+
+static bool deal_records(Shares *shares, Text records, size_t depth, Error *error)
+{
+    while (records.length) {
+        const char *start = records.bytes;
+        uint64_t hash = hash_at_depth(take_record(&records, &(size_t){0}), depth);
+        if (!shares_add(shares, hash, text_between(start, records.bytes), error))
+            return false;
     }
+    return true;
+}
+
+static bool deal_words(Shares *shares, const WordSet *set, const Spool *spool, size_t depth,
+                       Error *error)
+{
+    Buffer loaded = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->chunk_count; i++) {
+        const char *bytes = spool_get(spool, set->chunks[i], &loaded, error);
+        ok = bytes &&
+             deal_records(shares, (Text){bytes, spool->chunks[set->chunks[i]].size}, depth, error);
+    }
+    buffer_free(&loaded);
+    return ok && shares_finish(shares, error);
+}
+
+static bool tally_set(WordFigures *figures, const WordSet *set, const Spool *spool, size_t budget,
+                      size_t depth, Error *error)
+{
+    // Only a word that is itself past the budget can come this far.
+    if (depth == DEEPEST_SHARE)
+        budget = SIZE_MAX;
+    WordCounts counted = {0};
+    bool ok = count_words(&counted, set, spool, budget, error);
+    bool fits = memory_of(&counted) <= budget;
+    if (fits)
+        tally_words(figures, &counted);
+    if (fits && depth == 0)
+        find_alike(figures, &counted.words);
+    word_counts_free(&counted);
+    if (!ok || fits)
+        return ok;
+
+    Shares shares;
+    shares_init(&shares);
+    ok = deal_words(&shares, set, spool, depth, error);
+    for (size_t i = 0; ok && i < SHARE_COUNT; i++) {
+        WordSet share = {shares.items[i].chunks, shares.items[i].chunk_count};
+        ok = tally_set(figures, &share, &shares.spool, budget, depth + 1, error);
+    }
+    shares_free(&shares);
     return ok;
 }
 
 bool word_figures_of(WordFigures *figures, const WordSet *set, const Spool *spool, size_t budget,
                      Error *error)
 {
-    WordCounts counted = {0};
-    bool ok = count_pass(&counted, set, spool, 0, 1, budget, error);
-    bool fits = memory_of(&counted) <= budget;
-    if (fits) {
-        tally_words(figures, &counted);
-        find_alike(figures, &counted.words);
-    }
-    word_counts_free(&counted);
-    return ok && (fits || tally_in_passes(figures, set, spool, budget, error));
+    return tally_set(figures, set, spool, budget, 0, error);
 }
 
 void word_figures_free(WordFigures *figures)

@@ -11,8 +11,11 @@
 // Zeroed, it is empty.
 typedef struct {
     size_t *chunks;
-    size_t chunk_count, records, bytes;
+    size_t chunk_count, records;
 } WordSet;
+
+// A whole number, written out, whose last digits a double loses.
+bool is_long_number(Text word);
 
 void word_record_put(Buffer *records, Text word, size_t count);
 
@@ -33,16 +36,19 @@ typedef enum {
     WORD_LIMIT,     // <0.01
     WORD_WITH_UNIT, // 3 ft
     WORD_DATE,
+    WORD_LONG_NUMBER, // 12345678901234567890
+    WORD_HUGE_NUMBER, // 1e+30
     WORD_KINDS,
 } WordKind;
 
 typedef struct {
+    bool sets_huge_apart; // set by the caller; or else those two kinds are WORD_NUMBER
     size_t count, distinct;
     WordTally kinds[WORD_KINDS];
     char *alike[2]; // two labels that may be meant as one; else NULL
 } WordFigures;
 
-// Takes more passes where the different words might outgrow the budget, which is in bytes.
+// Goes through a temporary file where the different words outgrow the budget, which is in bytes.
 // Any number of threads may do this at once.
 bool word_figures_of(WordFigures *figures, const WordSet *set, const Spool *spool, size_t budget,
                      Error *error);
