@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import polars as pl
+from polars.testing import assert_frame_equal
 from tables import Shape, Tables
 from timing import Result, Timer, start
 
@@ -178,6 +180,31 @@ class Bench:
         self.timer.peak(f"rg-predict -o {scored} {self.model(linear, 'linear')} {linear}")
         self.compare(f"{size} rg-plot fit", f"rg-plot fit --format png {scored}", [], lambda _: 0)
 
+    def compare_tables(self, title: str, ours: str, peer: str) -> None:
+        """For a peer that writes the same table as we do. Every cell must agree."""
+        self.compare(title, ours, [f"{peer} {self.timer.peer_out}"], lambda _: 0)
+        if self.only in title and not self.alone:
+            self.timer.peak(ours)
+            mine, theirs = (pl.read_csv(out, infer_schema_length=None) for out in (self.timer.out, self.timer.peer_out))
+            assert_frame_equal(mine.select(theirs.columns), theirs, check_dtypes=False, rel_tol=1e-10, abs_tol=0)
+
+    def describe(self) -> None:
+        self.heading("A first look")
+        table = self.tables.table("1Mx20", MAIN, "linear")
+        self.compare_tables("1Mx20 rg-describe", f"rg-describe {table}", f"polars_describe {table}")
+
+    def join(self) -> None:
+        self.heading("Against 10,000 keys")
+        logs = self.tables.by_depth("log", Shape(1_000_000, 8), top=100)
+        # Its offset leaves no ties for the nearest, which polars breaks the other way.
+        core = self.tables.by_depth("core", Shape(10_000, 3), top=100.002)
+        for ours, theirs in (("nearest", "nearest"), ("before", "backward")):
+            self.compare_tables(
+                f"1Mx9 rg-join, {ours}",
+                f"rg-join --on depth --match {ours} {core} {logs}",
+                f"polars_join {logs} {core} {theirs}",
+            )
+
     def relative(self, title: str, seconds: float, reference: float, to: str, rest: str = "") -> None:
         print(f"{title:26}{seconds:7.3f} s{seconds / reference:7.2f}x {to}{rest}", flush=True)
 
@@ -299,7 +326,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["shapes", "features", "dialects", "firth", "scale", "threads", "shards", "spark"]
+    sections = ["shapes", "features", "describe", "join", "dialects", "firth", "scale", "threads", "shards", "spark"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the tables are kept: about 6 GB")
     parser.add_argument("sections", nargs="*", default=sections, help=" ".join(sections))

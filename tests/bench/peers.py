@@ -222,6 +222,43 @@ def polars_split() -> Work:
 
 
 @job
+def polars_describe() -> Work:
+    import polars as pl
+
+    def work(path: str, out: str) -> float:
+        frame = read(path)
+        figures = frame.select(
+            pl.struct(
+                column=pl.lit(name),
+                n=pl.col(name).count(),
+                missing=pl.col(name).null_count(),
+                distinct=pl.col(name).drop_nulls().n_unique(),
+                min=pl.col(name).min(),
+                median=pl.col(name).median(),
+                max=pl.col(name).max(),
+                mean=pl.col(name).mean(),
+                sd=pl.col(name).std(),
+            ).alias(name)
+            for name in frame.columns
+        )
+        pl.DataFrame(figures.row(0)).write_csv(out)
+        return 0
+
+    return work
+
+
+@job
+def polars_join() -> Work:
+    import polars as pl
+
+    def work(path: str, other: str, strategy: Any, out: str) -> float:
+        pl.scan_csv(path).join_asof(pl.scan_csv(other), on="depth", strategy=strategy).sink_csv(out)
+        return 0
+
+    return work
+
+
+@job
 def sklearn_metrics() -> Work:
     import polars as pl
     from sklearn import metrics

@@ -74,6 +74,19 @@ class Tables:
             path.with_suffix(".part").rename(path)
         return path
 
+    def by_depth(self, name: str, shape: Shape, top: float) -> Path:
+        """Rows in order of depth, at whole centimetres below the top, over 10 km."""
+        path = self.folder / f"{name}-by-depth.csv"
+        if not path.exists():
+            random = np.random.default_rng(self.seed)
+            depths = top + np.sort(random.choice(1_000_000, shape.rows, replace=False)) / 100
+            columns = {f"{name}_{column}": values for column, values in predictors(shape, random)[0].items()}
+            pl.DataFrame({"depth": depths, **columns}).write_csv(
+                path.with_suffix(".part"), float_precision=shape.decimals
+            )
+            path.with_suffix(".part").rename(path)
+        return path
+
     def dialect(self, clean: Path, name: str) -> Path:
         """The same table, saved another way."""
         path = clean.with_suffix(f".{name.replace(' ', '-')}")
