@@ -105,7 +105,7 @@ $(SPARK)/bin/spark-submit:
 $(SSH_TOOLS)/bin/sshd:
 	$(call conda_create,$(SSH_TOOLS)) openssh rsync
 
-.PHONY: bench crosscheck test-cluster
+.PHONY: bench crosscheck crosscheck-las test-cluster
 bench crosscheck test-cluster: export PATH := $(abspath $(BIN)):$(PATH)
 bench test-cluster: export RG_SPARK := $(abspath $(SPARK))
 bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
@@ -113,8 +113,10 @@ bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
 	$(PEERS)/bin/python -B tests/bench/bench.py $(TABLES) $(BENCH)
 
 PROBLEMS ?= 600
-crosscheck: all $(LASIO)/bin/python
+crosscheck-las: all $(LASIO)/bin/python
 	$(LASIO)/bin/python -B tests/crosscheck/las.py $(BIN) samples/las/*.las
+
+crosscheck: all
 	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve r-cran-car)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 	Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)

@@ -53,3 +53,131 @@ converts() {
     done
     converts 3 FURLONG furlong 3
 }
+
+# DTS is twice DT, and a foot is 0.3048 m.
+feet_and_metres() {
+    table feet 'DT[us/ft],DTS[us/ft]' 60,120 70,140 90,180
+    table metres 'DT[us/m],DTS[us/m]' 250,500 280,
+}
+
+@test "units from a name, a row or the cells reach the model, and none leave its bytes alone" {
+    table row x,y,unused m,s,kg 1,2,0 2,4,0 3,7,0
+    table cells 'x,y[s]' '1 m,2' '2 m,4' '3 m,7'
+    for file in row cells; do
+        gives "rg-design -y y -x x $file | head -n 1" 'x,"bias(unit x[m]; unit y[s])",y'
+    done
+    rg-design cells | rg-linfit >m
+    gives "sed -n 's/^# unit: //p' m" 'x[m]' 'y[s]'
+    gives 'rg-summary m | grep ^Units' 'Units: x[m], y[s]'
+    table bare 'x,y,unused[kg]' 1,2,0
+    gives 'rg-design -y y -x x bare' x,bias,y 1,1,2
+}
+
+@test "a model converts its inputs, and its predictions to the table's target" {
+    feet_and_metres
+    rg-design feet | rg-linfit >m
+    table wanted 'DT[us/m],DTS[us/m],pred(DTS)[us/m],filled(DTS)[us/m]' 250,500,500,500 280,,560,560
+    alike 'rg-predict --fill m metres' wanted
+    table wanted 'DT[us/m],pred(DTS)[us/ft]' 250,152.4 280,170.688
+    alike 'cut -d, -f1 metres | rg-predict m' wanted
+    table bare DT,DTS 70,140
+    table wanted 'DT,DTS,pred(DTS)[us/ft]' 70,140,140 76.2,152.4,152.4 85.344,,170.688
+    alike 'rg-predict m bare metres' wanted
+}
+
+@test "an interval is converted with its prediction, zero point and all" {
+    table celsius 'x,T[degC]' 1,10 2,21 3,29 4,42
+    table fahrenheit 'x,T[degF]' 1,50 2,69.8 3,84.2 4,107.6
+    alike 'rg-design celsius | rg-linfit | rg-predict --interval - fahrenheit' \
+        'rg-design fahrenheit | rg-linfit | rg-predict --interval - fahrenheit'
+}
+
+@test "effects and residuals are in the prediction's unit" {
+    table celsius 'x,T[degC]' 1,10 2,21 3,29 4,42
+    table fahrenheit 'x,T[degF]' 1,50 2,69.8 3,84.2 4,107.6
+    alike 'rg-design celsius | rg-linfit | rg-predict --explain --influence - fahrenheit' \
+        'rg-design fahrenheit | rg-linfit | rg-predict --explain --influence - fahrenheit'
+}
+
+@test "computed terms, windows and recorded definitions see the units of training" {
+    awk -F, -v OFS=, 'NR == 1 { print "DT[us/ft],RHOB[g/cc],DTS"; next } { print $8, $6, $10 }' wells.csv >a
+    awk -F, -v OFS=, -v OFMT=%.17g 'NR == 1 { print "DT[us/m],RHOB[kg/m3],DTS"; next } { print $1 / .3048, $2 * 1000, $3 }' a >b
+    rg-design -y DTS --let D=RHOB --let V=1000/DT --let Z=V*D -x 'spline(DT,3),smooth(D,5),Z,RHOB>2.4005' a | rg-linfit >m
+    alike 'rg-predict m a' 'rg-predict m b' 1e-9 4
+}
+
+@test "a renamed column keeps its unit, and one converted by hand has none" {
+    feet_and_metres
+    rg-design feet | rg-linfit >m
+    table other 'AC[us/m]' 250
+    gives 'rg-predict --let DT=AC m other | tail -n 1' 250,152.4
+    gives 'rg-predict --let DT=AC*0.3048 m other | tail -n 1' 250,152.4
+    ends 1 'rg-predict m other' '--alias DT=AC'
+}
+
+@test "a computed target is scored as the model has it, and --unlog converts" {
+    table md 'x,K[mD]' 1,10 2,100 3,1000
+    table darcy 'x,K[D]' 2,0.1
+    rg-design -y 'log10(K)' md | rg-linfit >m
+    gives 'rg-predict m darcy' 'x,K[D],truth(log10(K)),pred(log10(K))' 2,0.1,2,2
+    gives 'rg-predict --unlog m darcy' 'x,K[D],pred(K)[D]' 2,0.1,0.1
+}
+
+@test "chained fills are in one unit, whatever their models' are" {
+    feet_and_metres
+    rg-design feet | rg-linfit >first
+    table gamma 'GR,DTS[us/m]' 10,400 20,500
+    rg-design gamma | rg-linfit >second
+    table well 'DT[us/ft],GR' 70,10 ,20
+    gives 'rg-predict --fill first well | rg-predict --fill second | cut -d, -f4' 'filled(DTS)[us/ft]' 140 152.4
+}
+
+@test "a velocity for a slowness, and an unknown unit, are refused by a model" {
+    feet_and_metres
+    rg-design feet | rg-linfit >m
+    table velocity 'DT[m/s]' 70
+    ends 1 'rg-predict m velocity' 'DT has the unit m/s here, but us/ft in the model' velocity --trust=units
+    gives 'rg-predict --trust=units m velocity | tail -n 1' 70,140
+    table odd 'DT[us/ft],DTS[ticks]' 70,1
+    ends 1 'rg-predict m odd' 'DTS has the unit ticks'
+}
+
+@test "designs and partial fits in different units are refused, unless --let converts one" {
+    feet_and_metres
+    rg-design feet >a
+    rg-design metres >b
+    rg-linfit a >m
+    for job in 'rg-linfit a b' 'rg-cv linfit --folds 2 a b' 'rg-predict m b' \
+        '(rg-linfit --partial a; rg-linfit --partial b) | rg-linfit --merge'; do
+        ends 1 "$job" 'DT has the unit us/m here, but us/ft' --trust=units
+    done
+    rg-design --let V=1/DT -x V feet >c
+    rg-design --let V=1/DT -x V metres >d
+    ends 1 'rg-linfit c d' 'DT has the unit us/m'
+    rg-design --let DT=DT*0.3048 --let DTS=DTS*0.3048 metres >e
+    gives 'rg-linfit e a | grep unit:' '# unit: DT[us/ft]' '# unit: DTS[us/ft]'
+    gives 'rg-linfit --partial a | rg-linfit --merge | grep unit:' '# unit: DT[us/ft]' '# unit: DTS[us/ft]'
+}
+
+@test "rg-cv names its columns' units" {
+    gives 'rg-las las/*.las | rg-design -y DTS -x DT --group WELL --keep DT | rg-cv linfit | sed -n 1p' \
+        'WELL,DT[us/ft],fold,DTS[us/ft],pred(DTS)[us/ft]'
+}
+
+@test "a prediction is scored in its truth's unit" {
+    table t 'core[%],pred(core)[v/v],low(core)[v/v],high(core)[v/v],speed[m/s]' 20,0.25,0.1,0.3,1 30,0.25,0.1,0.28,2
+    rg-metrics t >scores
+    near "$(cell scores rmse value)" 5
+    near "$(cell scores coverage value)" 0.5
+    ends 1 'rg-metrics --truth core --pred speed t' 'speed has the unit m/s here, but % in core'
+}
+
+@test "a filled curve goes into a file in the file's unit, after --let too" {
+    feet_and_metres
+    rg-design feet | rg-linfit >m
+    las b.las 'VERS. 2.0 :' 'DEPT.M :\nDT.US/M :\nDTS.US/M :' '1 250 500\n2 280 -9\n'
+    for options in '' '--let DT=DT*0.3048 --let DTS=DTS*0.3048'; do
+        rg-las b.las | bash -c "rg-predict --fill $options m" | rg-las --into b.las --curve 'F=filled(DTS)' | rg-las >t
+        near "$(cell t @2 'F[US/M]')" 560 1e-6
+    done
+}

@@ -42,7 +42,8 @@ struct Column {
     bool shows_dress;                         // its first cells have such as <0,5 or 1 234
     int censored;                             // as in TableOptions
     Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
-    const char *wanted_unit, *wanted_by;      // in the table's first file; or NULL
+    char *wanted_unit;                        // in the table's first file; or NULL
+    const char *wanted_by;
 
     DateOrder date_order;
 

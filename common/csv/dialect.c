@@ -9,6 +9,7 @@ void dialect_free(Dialect *dialect)
         free((char *)dialect->columns[i].header.bytes);
         free((char *)dialect->columns[i].whole_name.bytes);
         free(dialect->columns[i].unit);
+        free(dialect->columns[i].wanted_unit);
         free(dialect->columns[i].cell_unit);
     }
     free(dialect->columns);

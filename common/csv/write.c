@@ -35,6 +35,13 @@ void buffer_put_cell(Buffer *out, Text field)
     buffer_put_char(out, ',');
 }
 
+void buffer_put_name_cell(Buffer *out, Text name, Text unit)
+{
+    char *whole = name_with_unit(name, unit);
+    buffer_put_cell(out, text_of(whole));
+    free(whole);
+}
+
 void buffer_put_number_cell(Buffer *out, double value)
 {
     buffer_put_number(out, value);

@@ -9,6 +9,7 @@ void buffer_put_field(Buffer *out, Text field);
 
 // Writes a field and a comma; buffer_end_row turns the last comma into a newline.
 void buffer_put_cell(Buffer *out, Text field);
+void buffer_put_name_cell(Buffer *out, Text name, Text unit); // which may be empty
 void buffer_put_number_cell(Buffer *out, double value);
 
 static inline void buffer_end_row(Buffer *out)

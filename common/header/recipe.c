@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "header/vocabulary.h"
+#include "unit/units.h"
 
 const char *const recipe_keys[RECIPE_KINDS] = {
     [RECIPE_LET] = "let",
@@ -10,6 +11,7 @@ const char *const recipe_keys[RECIPE_KINDS] = {
     [RECIPE_REFERENCE] = "reference",
     [RECIPE_DATES] = "dates",
     [RECIPE_CENSORED] = "censored",
+    [RECIPE_UNIT] = "unit",
     [RECIPE_CODES] = "codes",
 };
 
@@ -43,17 +45,18 @@ bool recipe_is_empty(const Recipe *recipe)
     return true;
 }
 
-static bool are_equal(const Strings *a, const Strings *b)
+bool recipes_define_alike(const Recipe *a, const Recipe *b)
 {
-    if (a->count != b->count)
+    const Strings *ours = &a->steps[RECIPE_LET], *theirs = &b->steps[RECIPE_LET];
+    if (ours->count != theirs->count)
         return false;
-    for (size_t i = 0; i < a->count; i++)
-        if (strcmp(a->items[i], b->items[i]) != 0)
+    for (size_t i = 0; i < ours->count; i++)
+        if (strcmp(ours->items[i], theirs->items[i]) != 0)
             return false;
     return true;
 }
 
-static void forget(Recipe *recipe, RecipeKind kind)
+void recipe_forget(Recipe *recipe, RecipeKind kind)
 {
     Strings *steps = &recipe->steps[kind];
     for (size_t i = 0; i < steps->count; i++)
@@ -65,7 +68,7 @@ static void forget(Recipe *recipe, RecipeKind kind)
 void recipe_free(Recipe *recipe)
 {
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++)
-        forget(recipe, kind);
+        recipe_forget(recipe, kind);
 }
 
 bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step)
@@ -93,6 +96,37 @@ int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices)
     return steps->count == 1 ? choice_number(choices, steps->items[0]) : 0;
 }
 
+void recipe_add_unit(Recipe *recipe, Text name, Text unit)
+{
+    char *step = name_with_unit(name, unit);
+    if (!recipe_has(recipe, RECIPE_UNIT, text_of(step)))
+        recipe_add(recipe, RECIPE_UNIT, text_of(step));
+    free(step);
+}
+
+// Empty unless the step is of that column.
+static Text unit_in_step(const char *step, Text name)
+{
+    if (strncmp(step, name.bytes, name.length) != 0 || step[name.length] != '[')
+        return text_of("");
+    Text rest = text_of(step + name.length + 1), unit = text_cut(&rest, ']');
+    return rest.length ? text_of("") : unit;
+}
+
+Text recipe_column_unit(const Recipe *recipe, Text name)
+{
+    const Strings *steps = &recipe->steps[RECIPE_UNIT];
+    Text found = text_of("");
+    for (size_t i = 0; i < steps->count; i++) {
+        Text unit = unit_in_step(steps->items[i], name);
+        if (!found.length)
+            found = unit;
+        else if (unit.length && !units_are_same(found, unit))
+            return text_of("");
+    }
+    return found;
+}
+
 bool recipe_unite(Recipe *recipe, const Recipe *other)
 {
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
@@ -101,9 +135,9 @@ bool recipe_unite(Recipe *recipe, const Recipe *other)
             if (kind != RECIPE_LET && !recipe_has(recipe, kind, text_of(theirs->items[i])))
                 recipe_add(recipe, kind, text_of(theirs->items[i]));
     }
-    if (are_equal(&recipe->steps[RECIPE_LET], &other->steps[RECIPE_LET]))
+    if (recipes_define_alike(recipe, other))
         return true;
-    forget(recipe, RECIPE_LET);
+    recipe_forget(recipe, RECIPE_LET);
     return false;
 }
 

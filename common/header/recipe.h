@@ -12,6 +12,7 @@ typedef enum {
     RECIPE_DATES,     // as --dates takes it, whether the user or the values told
     RECIPE_CENSORED,  // as --censored takes it
     RECIPE_CODES,     // a column or definition whose labels differ if their text does
+    RECIPE_UNIT,      // NAME[UNIT], of a column of the table
     RECIPE_KINDS,
 } RecipeKind;
 
@@ -33,12 +34,20 @@ void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int
 int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices);
 
 bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step);
+// Adding a repeat adds nothing.
+void recipe_add_unit(Recipe *recipe, Text name, Text unit);
+
+// Empty if the column has no unit; or two, as rows that were made by several recipes may.
+Text recipe_column_unit(const Recipe *recipe, Text name);
+
 bool recipe_is_empty(const Recipe *recipe);
+bool recipes_define_alike(const Recipe *a, const Recipe *b);
+void recipe_forget(Recipe *recipe, RecipeKind kind);
 void recipe_free(Recipe *recipe);
 
-// Makes the recipe that of rows made by either. Marks and references add up. Definitions that
-// differ are dropped, since each brought its own table to the columns that all share; the result
-// is then false.
+// Makes the recipe that of rows made by either. Marks, references and units add up. Definitions
+// that differ are dropped, since each brought its own table to the columns that all share; the
+// result is then false.
 bool recipe_unite(Recipe *recipe, const Recipe *other);
 
 // The header of the bias column; the caller frees it.

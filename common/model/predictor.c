@@ -103,7 +103,9 @@ static double response(const Predictor *predictor, double eta)
     double mean = predictor->design->layout.family->mean(eta);
     if (predictor->class_count)
         return short_of_certain(mean);
-    return predictor->settings.unlog ? unlogged(predictor->design, mean) : mean;
+    if (predictor->settings.unlog)
+        mean = unlogged(predictor->design, mean);
+    return unit_convert(predictor->to_unit, mean);
 }
 
 static void find_expected(const Predictor *predictor, const Model *model, const RowValues *values)
@@ -118,6 +120,7 @@ static void find_expected(const Predictor *predictor, const Model *model, const 
             values->expected[i] = short_of_certain(values->expected[i]);
     } else if (!predictor->class_count && !predictor->settings.unlog) {
         memcpy(values->expected, values->eta, values->rows * sizeof(double));
+        unit_convert_all(predictor->to_unit, values->expected, values->rows);
     } else {
         // Of two classes, only the second's probability is needed.
         double *mean = values->expected + (model->class_count == 2 ? values->stride : 0);

@@ -3,6 +3,7 @@
 
 #include "model/model.h"
 #include "number/number.h"
+#include "unit/units.h"
 
 enum { INTERVAL_PREDICTION = 1, INTERVAL_MEAN };
 enum { OUTSIDE_FLAG = 1, OUTSIDE_MISSING, OUTSIDE_FAIL };
@@ -27,7 +28,9 @@ typedef struct {
 typedef struct {
     PredictSettings settings;
     const Design *design;
-    Term *target; // what is predicted: the model's target, or what that is the log of
+    Term *target;       // what is predicted: the model's target, or what that is the log of
+    Text unit;          // of the predictions, borrowed; or empty. At first it is the model's
+    Conversion to_unit; // from the model's
     size_t *classes, class_count;
     OutputColumn *columns;
     size_t count;
@@ -52,6 +55,9 @@ typedef struct {
 bool predictor_init(Predictor *predictor, const PredictSettings *settings, const Design *design,
                     const size_t *classes, size_t class_count, Error *error);
 void predictor_free(Predictor *predictor);
+
+// Each column's name and any unit, as cells.
+void predictor_put_headers(Buffer *out, const Predictor *predictor);
 
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error);
 

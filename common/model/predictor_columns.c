@@ -1,6 +1,7 @@
 // Which columns a predictor writes.
 #include "base/memory.h"
 #include "csv/write.h"
+#include "model/design_units.h"
 #include "model/predictor.h"
 
 static void add_column(Predictor *predictor, Tag tag, const Term *of, size_t code)
@@ -116,6 +117,7 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
         predictor->settings.level = 0.95;
     const Term *target = design_target(design)->term;
     predictor->target = term_copy(settings->unlog ? target->arguments[0] : target);
+    predictor->unit = class_count ? text_of("") : recipe_unit(&design->recipe, predictor->target);
     predictor->classes = COPY_OF(classes, class_count);
     predictor->class_count = class_count;
     add_columns(predictor);
@@ -131,6 +133,16 @@ void predictor_free(Predictor *predictor)
     free(predictor->classes);
     term_free(predictor->target);
     names_free(&predictor->labels);
+}
+
+void predictor_put_headers(Buffer *out, const Predictor *predictor)
+{
+    for (size_t i = 0; i < predictor->count; i++) {
+        const OutputColumn *column = &predictor->columns[i];
+        bool has_unit = tag_meanings[column->tag].has_its_terms_unit;
+        buffer_put_name_cell(out, text_of(column->header),
+                             has_unit ? predictor->unit : text_of(""));
+    }
 }
 
 static bool lacks_an_error(const Fit *fit)

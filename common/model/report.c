@@ -111,6 +111,11 @@ static void put_recipe(Buffer *out, const Recipe *recipe)
             buffer_printf(out, "With --%s %s\n", recipe_keys[options[k]],
                           SHOWN_STRING(steps->items[i]));
     }
+    const Strings *units = &recipe->steps[RECIPE_UNIT];
+    for (size_t i = 0; i < units->count; i++)
+        buffer_printf(out, "%s%s", i ? ", " : "Units: ", SHOWN_STRING(units->items[i]));
+    if (units->count)
+        buffer_put_char(out, '\n');
 }
 
 static void put_statistics(Buffer *out, const Document *facts)

@@ -122,6 +122,22 @@ static bool bind_other_numbers(Predictions *predictions, ScoreTerms *terms, Term
     return true;
 }
 
+// Predictions and their intervals are read in the truth's unit.
+static bool match_units(Predictions *predictions, Error *error)
+{
+    Table *table = predictions->program.table;
+    if (!predictions->regression || predictions->truth.column == NOT_FOUND)
+        return true;
+    const Column *truth = &table->columns[predictions->truth.column];
+    const size_t columns[] = {predictions->predicted.column, predictions->low.column,
+                              predictions->high.column};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (truth->unit && columns[i] != NOT_FOUND &&
+            !table_want_unit(table, columns[i], truth->unit, truth->name.bytes, error))
+            return false;
+    return true;
+}
+
 static bool bind_terms(Predictions *predictions, ScoreTerms *terms, const ScoreSettings *settings,
                        Error *error)
 {
@@ -142,7 +158,8 @@ static bool bind_terms(Predictions *predictions, ScoreTerms *terms, const ScoreS
         bound = bind_labels(predictions, predicted, &predictions->predicted, error);
     if (!bound || !bind_class_probabilities(predictions, terms, error))
         return false;
-    if (!bind_other_numbers(predictions, terms, score, settings, error))
+    if (!bind_other_numbers(predictions, terms, score, settings, error) ||
+        !match_units(predictions, error))
         return false;
     return bind_labels(predictions, terms->by, &predictions->by, error);
 }

@@ -203,7 +203,10 @@ static bool merge_shard(Training *total, Shard *shard, bool no_bias, ColumnMap *
                     "%s:%zu: some of the partial fits were made with --no-bias, and some without\n"
                     "Make them all alike; or, to fit through the origin, give --no-bias here.",
                     partial->name, partial->entries[0].line);
-    training_add_recipe(total, &shard->design.recipe);
+    if (!training_add_recipe(total, &shard->design.recipe, error)) {
+        error_prefix(error, "%s:%zu: ", partial->name, partial->entries[0].line);
+        return false;
+    }
     if (!design_adopt_levels(&total->design, &shard->design, error))
         return false;
     *map = map_columns(&total->design, &shard->design);

@@ -34,7 +34,7 @@ static bool split_name(Text header, Text *name, Text *unit)
 void column_set_unit(Column *column, Text unit)
 {
     column->unit = text_copy(unit);
-    char *whole = string_printf("%s[%s]", column->name.bytes, column->unit);
+    char *whole = name_with_unit(column->name, unit);
     set_text(&column->whole_name, text_of(whole));
     free(whole);
 }

@@ -80,6 +80,8 @@ static bool find_conversions(const Table *table, size_t column, const TableFile 
     if (ok && wanting->wanted_unit)
         ok = units_reconcile(own->name, text_of(own->unit), text_of(wanting->wanted_unit),
                              wanting->wanted_by, table->context, &own->to_wanted_unit, error);
+    if (wanting->wanted_unit && !wanting->unit)
+        own->to_table_unit = own->to_wanted_unit;
     if (!ok)
         error_prefix(error, "%s: ", file->dialect.name);
     return ok;
@@ -89,7 +91,8 @@ bool table_want_unit(Table *table, size_t column, const char *unit, const char *
 {
     Column *own = &table->files[0]->dialect.columns[column];
     table_column_type(table, column);
-    own->wanted_unit = unit;
+    free(own->wanted_unit);
+    own->wanted_unit = text_copy(text_of(unit));
     own->wanted_by = whose;
     return find_conversions(table, column, table->files[0], error);
 }

@@ -1,11 +1,20 @@
 #include "table/reading.h"
 
+// Depth[m] beside Depth[ft] goes by its whole name, so no other unit can be taken for it.
+static bool has_unit_to_record(const Column *column)
+{
+    return column->type == COLUMN_NUMBER && column->unit && unit_is_stated(text_of(column->unit)) &&
+           !text_equal(column->name, column->whole_name);
+}
+
 void table_record_reading(const Table *table, Recipe *recipe)
 {
     for (size_t i = 0; i < table->width; i++) {
         const Column *column = &table->columns[i];
         if (table->used[i] && column->type == COLUMN_DATE)
             recipe_add_choice(recipe, RECIPE_DATES, DATE_ORDERS, (int)column->date_order);
+        if (table->used[i] && has_unit_to_record(column))
+            recipe_add_unit(recipe, column->name, text_of(column->unit));
     }
     recipe_add_choice(recipe, RECIPE_CENSORED, CENSORED_CHOICES, table->options.censored);
 }

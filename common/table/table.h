@@ -49,7 +49,7 @@ bool table_use(Table *table, size_t column, Error *error);
 ColumnType table_column_type(Table *table, size_t column);
 
 // Has the column's numbers read in `unit`, from every file; rows are still passed on in the
-// table's own. `whose` is such as "the model", for the refusal. The table borrows both strings.
+// table's own, if it has one. `whose` is such as "the model", for the refusal, and is borrowed.
 // Only before the run.
 bool table_want_unit(Table *table, size_t column, const char *unit, const char *whose,
                      Error *error);

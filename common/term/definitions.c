@@ -57,7 +57,7 @@ bool program_define(Program *program, Strings definitions, Error *error)
 }
 
 // A table that lacks the sources but has the name has been through the definition already.
-static bool define_recorded(Program *program, const char *definition, Error *error)
+static bool define_recorded(Program *program, const char *definition, size_t place, Error *error)
 {
     Text text = text_of(definition);
     Term *name = definition_cut_name(&text);
@@ -73,6 +73,7 @@ static bool define_recorded(Program *program, const char *definition, Error *err
         term_free(term);
     } else {
         add_definition(program, name, term, true);
+        program->definitions[program->definition_count - 1].place = place;
     }
     return true;
 }
@@ -162,7 +163,7 @@ static bool replay_in_order(Program *program, Strings recorded, Strings typed, S
             break;
         const char *definition = recorded.items[place];
         bool is_due = !is_named_among(definition, typed) && !is_named_among(definition, applied);
-        if (is_due && !define_recorded(program, definition, error))
+        if (is_due && !define_recorded(program, definition, place, error))
             return false;
     }
     return true;
@@ -184,6 +185,15 @@ char *definition_spelling(const Definition *definition)
     buffer_put_char(&out, '=');
     term_spell(&out, definition->term);
     return buffer_string(&out);
+}
+
+Term *definition_of(const char *definition, Text name)
+{
+    Text text = text_of(definition);
+    Term *defined = definition_cut_name(&text);
+    bool is_of_name = text_equal_ignoring_case(defined->text, name);
+    term_free(defined);
+    return is_of_name ? term_of_header(text_trim(text)) : NULL;
 }
 
 bool program_check_definitions_used(const Program *program, Error *error)

@@ -61,6 +61,7 @@ typedef struct {
     size_t step; // NOT_FOUND until it is needed as numbers
     bool used;
     bool recorded; // by a model, so it need not be used
+    size_t place;  // among those that the model recorded
 } Definition;
 
 typedef struct WindowStage WindowStage;
@@ -124,6 +125,10 @@ char *definition_spelling(const Definition *definition);
 
 // Takes NAME= off the front of a definition. The caller frees the name.
 Term *definition_cut_name(Text *definition);
+
+// The term of such a definition, if it is of that name; else NULL. The caller frees it.
+Term *definition_of(const char *definition, Text name);
+
 bool program_check_definitions_used(const Program *program, Error *error);
 
 // Steps: bind.c. Each gives the columns of a typed term their names as the table has them.

@@ -132,28 +132,30 @@ static void release_worker(void *state)
     buffer_free(&worker->side_text);
 }
 
-static void add_later_recipes(Training *training, const Table *table)
+static bool add_later_recipes(Training *training, const Table *table, Error *error)
 {
     size_t bias = table_column_named(table, text_of(BIAS_NAME));
     if (bias == NOT_FOUND)
-        return;
+        return true;
     for (size_t i = 1; i < table->file_count; i++) {
         const TableFile *file = table->files[i];
         Recipe recipe = {0};
         recipe_read_header(&recipe, file->dialect.columns[file->field_of[bias]].name);
-        training_add_recipe(training, &recipe);
+        bool ok = training_add_recipe(training, &recipe, error);
         recipe_free(&recipe);
+        if (!ok) {
+            error_prefix(error, "%s: ", file->dialect.name);
+            return false;
+        }
     }
+    return true;
 }
 
 bool training_load(Training *training, Table *table, const LoadNeeds *needs, Error *error)
 {
     Loader loader = {training, needs};
     BlockJob job = {&loader, sizeof(Worker), read_block, add_block, release_worker};
-    if (!table_run(table, &job, error))
-        return false;
-    add_later_recipes(training, table);
-    return true;
+    return table_run(table, &job, error) && add_later_recipes(training, table, error);
 }
 
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error)

@@ -1,6 +1,7 @@
 #include "train/training.h"
 
 #include "base/memory.h"
+#include "model/design_units.h"
 #include "term/levels.h"
 
 void training_init(Training *training, const FitSettings *settings, const Context *context)
@@ -19,14 +20,18 @@ void training_free(Training *training)
     *training = (Training){0};
 }
 
-void training_add_recipe(Training *training, const Recipe *recipe)
+bool training_add_recipe(Training *training, const Recipe *recipe, Error *error)
 {
-    if (recipe_unite(&training->design.recipe, recipe) || training->dropped_definitions)
-        return;
+    if (!design_check_units(&training->design, recipe, "an earlier design", training->context,
+                            error))
+        return false;
+    if (design_unite_recipe(&training->design, recipe) || training->dropped_definitions)
+        return true;
     training->dropped_definitions = true;
     context_note(training->context,
                  "the designs were made with different --let, so the model keeps none, "
                  "and takes the columns as they all define them");
+    return true;
 }
 
 void training_count_missing(Training *training, Text column, size_t count)

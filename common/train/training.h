@@ -28,7 +28,7 @@ static inline Dataset training_dataset(const Training *training)
 }
 
 // Takes in the recipe of one more file or shard.
-void training_add_recipe(Training *training, const Recipe *recipe);
+bool training_add_recipe(Training *training, const Recipe *recipe, Error *error);
 
 void training_count_missing(Training *training, Text column, size_t count);
 void training_add_facts(const Training *training, Document *facts); // of the rows left out

@@ -161,6 +161,13 @@ bool unit_is_stated(Text unit)
     return unit.length && !is_among(unit, "-|--|---|_|.|?|none|unitless|n/a|na|unknown|unkn");
 }
 
+char *name_with_unit(Text name, Text unit)
+{
+    if (!unit.length)
+        return text_copy(name);
+    return string_printf("%.*s[%.*s]", (int)name.length, name.bytes, (int)unit.length, unit.bytes);
+}
+
 bool unit_is_known(Text unit)
 {
     for (size_t i = 0; i < COUNT_OF(units); i++)

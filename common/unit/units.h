@@ -30,6 +30,9 @@ void unit_convert_all(Conversion conversion, double *values, size_t count);
 // False for an empty text, and for those that stand in for one: "-", "none", "unitless".
 bool unit_is_stated(Text unit);
 
+// DT[us/ft]; or just the name, if the unit is empty. The caller frees it.
+char *name_with_unit(Text name, Text unit);
+
 // Whether it is in our list.
 bool unit_is_known(Text unit);
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "csv/write.h"
+#include "model/design_units.h"
 #include "resample/partition.h"
 
 // In the side text each row has one of these, and then the three pieces of text that it measures.
@@ -229,11 +230,12 @@ static void release_worker(void *state)
     buffer_free(&worker->text);
 }
 
-static void put_own_name(Buffer *out, const Term *term)
+static void put_own_name(Buffer *out, const Design *design, const Term *term)
 {
     char *spelling = term_spelling(term);
     Text name = term->kind == TERM_COLUMN ? term->text : text_of(spelling);
-    buffer_put_cell(out, text_is(name, "fold") ? text_of("own_fold") : name);
+    buffer_put_name_cell(out, text_is(name, "fold") ? text_of("own_fold") : name,
+                         recipe_unit(&design->recipe, term));
     free(spelling);
 }
 
@@ -244,14 +246,13 @@ static bool write_header(const Validation *validation, Output *output, Error *er
     Buffer header = {0};
     for (size_t i = 0; i < design->count; i++)
         if (is_leading(validation, &design->columns[i]))
-            put_own_name(&header, design->columns[i].term);
+            put_own_name(&header, design, design->columns[i].term);
     buffer_put_cell(&header, text_of("fold"));
-    put_own_name(&header, validation->predictor.target);
+    put_own_name(&header, design, validation->predictor.target);
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (design_role(design, roles[i]))
             buffer_put_cell(&header, text_of(design_role(design, roles[i])->header));
-    for (size_t i = 0; i < validation->predictor.count; i++)
-        buffer_put_cell(&header, text_of(validation->predictor.columns[i].header));
+    predictor_put_headers(&header, &validation->predictor);
     buffer_end_row(&header);
     bool ok = output_write(output, buffer_text(&header), error);
     buffer_free(&header);

@@ -246,11 +246,10 @@ static void diagnose(const Diagnostics *diagnostics, Observation row, Evidence *
         influence = family->is_least_squares ? judge_linear(diagnostics, row, evidence)
                                              : judge_logistic(diagnostics, row, evidence);
     }
+    double residual = row.truth - family->mean(row.eta);
     if (predictor->settings.unlog)
-        out[AT_RESIDUAL * stride] =
-            unlogged(predictor->design, row.truth) - unlogged(predictor->design, row.eta);
-    else
-        out[AT_RESIDUAL * stride] = row.truth - family->mean(row.eta);
+        residual = unlogged(predictor->design, row.truth) - unlogged(predictor->design, row.eta);
+    out[AT_RESIDUAL * stride] = unit_convert_difference(predictor->to_unit, residual);
     out[AT_LEVERAGE * stride] = influence.leverage;
     out[AT_STUDENTIZED * stride] = influence.studentized;
     out[AT_COOKS * stride] = influence.cooks;

@@ -54,9 +54,11 @@ static void add_equation(Effects *effects, size_t equation)
     names_free(&taken);
 }
 
-void effects_plan(Effects *effects, const Model *model)
+void effects_plan(Effects *effects, const Model *model, const Predictor *predictor)
 {
     *effects = (Effects){.model = model};
+    if (!predictor->settings.unlog)
+        effects->to_unit = predictor->to_unit;
     for (size_t equation = 0; equation < model->fit.equations; equation++)
         add_equation(effects, equation);
 }
@@ -102,4 +104,9 @@ void effects_find(const Effects *effects, size_t which, const Rows *rows, RowRan
     } else {
         memcpy(out, rows->offset + range.first, range.count * sizeof *out);
     }
+    // A shift of the zero point, as between degC and degF, goes to the bias alone.
+    Conversion conversion = effects->to_unit;
+    if (source)
+        conversion.offset = 0;
+    unit_convert_all(conversion, out, range.count);
 }

@@ -14,9 +14,10 @@ typedef struct {
     const Model *model;
     Effect *items; // equation by equation, each with its bias last
     size_t count;
+    Conversion to_unit; // of the prediction that they add up to
 } Effects;
 
-void effects_plan(Effects *effects, const Model *model);
+void effects_plan(Effects *effects, const Model *model, const Predictor *predictor);
 void effects_free(Effects *effects);
 
 typedef struct {

@@ -1,12 +1,15 @@
 #include "inputs.h"
 
 #include "base/memory.h"
+#include "conversions.h"
 #include "term/categories.h"
 
 bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
                       Error *error)
 {
-    Term *copy = term_copy(term);
+    Term *copy = term_in_model_units(term, &inputs->program, inputs->model->design, error);
+    if (!copy)
+        return false;
     bool ok = binder(&inputs->program, copy, operand, error);
     term_free(copy);
     if (!ok && error->status == STATUS_FAILED) {
@@ -28,9 +31,11 @@ static bool magnifies(const Term *term)
            term_contains(term, TERM_DIVIDE) || term_calls(term, "exp");
 }
 
-RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand)
+RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand,
+                        Conversion conversion)
 {
     Extent range = inputs->model->ranges[column->slot];
+    range = (Extent){unit_convert(conversion, range.least), unit_convert(conversion, range.most)};
     if (operand.column != NOT_FOUND)
         inputs->program.steps[operand.step].nulls.known = range;
     if (context_trusts(inputs->context, GUARD_RANGE))
@@ -58,7 +63,7 @@ static bool bind_number(Inputs *inputs, const DesignColumn *column, Error *error
         return false;
     input.watched = step_before_clipping(&inputs->program, input.operand.step);
     if (column->kind == DESIGN_NUMBER)
-        input.watch = inputs_watch(inputs, column, input.operand);
+        input.watch = inputs_watch(inputs, column, input.operand, (Conversion){0});
     if (input.watched != input.operand.step)
         range_watch_allow_spikes(&input.watch);
     APPEND(inputs->numbers, inputs->number_count, input);
@@ -142,6 +147,8 @@ bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)
 {
     const Design *design = inputs->model->design;
     inputs->program.from_user = false;
+    if (!convert_definitions(&inputs->program, design, error))
+        return false;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
         bool is_number = column->kind == DESIGN_NUMBER || column->role == TAG_OFFSET ||

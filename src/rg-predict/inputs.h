@@ -61,7 +61,9 @@ int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels,
                         Operand operand, Buffer *scratch);
 
 // The watch on a term that the model has a range for; and no value in that range is a null.
-RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand);
+// The conversion is from the model's unit to the operand's.
+RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand,
+                        Conversion conversion);
 
 void inputs_read(const Inputs *inputs, InputBlock *own, Block *block); // in parallel
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block,

@@ -3,6 +3,7 @@
 #include "cli/predict_options.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "conversions.h"
 #include "csv/write.h"
 #include "outputs.h"
 #include "table/reading.h"
@@ -163,11 +164,15 @@ static bool choose_group(Program *program, const Design *design, const char *typ
 
 static bool plan_outputs(Job *job, const Options *options, Buffer *header, Error *error)
 {
+    const Program *program = &job->inputs.program;
+    size_t filled = column_tagged(program->table, &job->predictor, TAG_FILLED);
+    if (!predict_in_table_unit(&job->predictor, program, filled, error))
+        return false;
     if (options->influence &&
         !diagnostics_plan(&job->diagnostics, &job->predictor, &job->inputs, error))
         return false;
     if (options->explain)
-        effects_plan(&job->effects, job->inputs.model);
+        effects_plan(&job->effects, job->inputs.model, &job->predictor);
     job->outputs = (Outputs){
         .predictor = &job->predictor, .diagnostics = &job->diagnostics, .effects = &job->effects};
     return outputs_plan(&job->outputs, &job->inputs, header, error);

@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "base/memory.h"
+#include "conversions.h"
 
 // Takes over the term. Labels stay labels, and all else is numbers.
 static bool bind_like_target(Program *program, const Predictor *predictor, Term *term,
@@ -21,7 +22,7 @@ static const char *header_of(const Predictor *predictor, Tag tag)
     return NULL;
 }
 
-static size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag)
+size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag)
 {
     const char *header = header_of(predictor, tag);
     return header ? table_column_named(table, text_of(header)) : NOT_FOUND;
@@ -57,13 +58,14 @@ static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
                      SHOWN_STRING(filled));
         return true;
     }
-    Term *term = chained ? term_column(text_of(filled)) : term_copy(predictor->target);
-    if (!bind_like_target(program, predictor, term, &outputs->measured, error))
+    Term *term = chained ? term_column(text_of(filled))
+                         : target_beside_predictions(predictor, program, error);
+    if (!term || !bind_like_target(program, predictor, term, &outputs->measured, error))
         return false;
     // Only then is the model's range that of the measured values.
     if (layout->family->is_least_squares && !layout->has_offset && !predictor->settings.unlog)
-        outputs->measured_watch =
-            inputs_watch(inputs, design_target(predictor->design), outputs->measured);
+        outputs->measured_watch = inputs_watch(inputs, design_target(predictor->design),
+                                               outputs->measured, predictor->to_unit);
     return true;
 }
 
@@ -78,16 +80,23 @@ static bool uses_special_marks(const Table *table, const Term *term)
     return column != NOT_FOUND && table->columns[column].marks->special;
 }
 
-// rg-metrics knows no --let and no --na, and so would read another truth than the model's.
+// rg-metrics knows no --let, no --na and no model's units, and so would read another truth than the
+// model's.
 static bool plan_truth(Outputs *outputs, Program *program, Error *error)
 {
     const Term *target = outputs->predictor->target;
     if (!program_has(program, target))
         return true;
-    if (!program_defines(program, target) && !uses_special_marks(program->table, target))
+    Term *truth = target_beside_predictions(outputs->predictor, program, error);
+    if (!truth)
+        return false;
+    if (term_equal(truth, target) && !program_defines(program, target) &&
+        !uses_special_marks(program->table, target)) {
+        term_free(truth);
         return true;
-    ScoringColumn column;
-    if (!bind_like_target(program, outputs->predictor, term_copy(target), &column.operand, error))
+    }
+    ScoringColumn column = {.unit = unit_in_table(program, truth)};
+    if (!bind_like_target(program, outputs->predictor, truth, &column.operand, error))
         return false;
     char *spelling = term_spelling(target);
     column.header = header_make(TAG_TRUTH, spelling);
@@ -103,7 +112,7 @@ static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
     if (!role || table_column_named(program->table, text_of(role->header)) != NOT_FOUND ||
         !program_has(program, role->term))
         return true;
-    ScoringColumn column;
+    ScoringColumn column = {0};
     Term *term = term_copy(role->term);
     bool ok = program_add_numbers(program, term, &column.operand, error);
     term_free(term);
@@ -204,8 +213,13 @@ bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error
         return false;
     list_added_columns(outputs);
     plan_passed_columns(outputs, inputs, header);
-    for (size_t i = 0; i < outputs->added.count; i++)
-        buffer_put_cell(header, names_text(&outputs->added, i));
+    for (size_t i = 0; i < outputs->scoring_count; i++)
+        buffer_put_name_cell(header, text_of(outputs->scoring[i].header), outputs->scoring[i].unit);
+    predictor_put_headers(header, outputs->predictor);
+    for (size_t i = 0; i < outputs->diagnostics->count; i++)
+        buffer_put_cell(header, text_of(outputs->diagnostics->headers[i]));
+    for (size_t i = 0; i < outputs->effects->count; i++)
+        buffer_put_cell(header, text_of(outputs->effects->items[i].header));
     buffer_end_row(header);
     return true;
 }

@@ -12,6 +12,7 @@
 // The truth as the model has it, the trials, or the count.
 typedef struct {
     char *header;
+    Text unit;
     Operand operand;
 } ScoringColumn;
 
@@ -42,6 +43,9 @@ typedef struct {
     const Predicted *predicted;
     const DiagnosticBlock *diagnosed;
 } BlockResults;
+
+// The table's column that has the name of one that the predictor writes; or NOT_FOUND.
+size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag);
 
 // Set the predictor, the diagnostics and the effects first. Writes the header too. Free them even
 // if this fails.
