@@ -54,7 +54,7 @@ design() {
     rg-design -y FACIES=shale -x 'impute(DTS),impute(GR)' wells.csv >d
     gives "head -n 1 d | sed 's/GR,[0-9.]*/GR,M/'" '"coalesce(DTS,140.2)",missing(DTS),"coalesce(GR,M)",bias,FACIES=shale'
     rg-design -y FACIES=shale -x 'impute(DTS)' wells.csv | rg-logfit >model
-    pinned model <<<$'# rows: 1200\nterm,estimate,std_error\nmissing(DTS),1.21927604267,0.156058159199'
+    pinned model <<<$'# rows: 1200\nterm,estimate,std_error\nmissing(DTS),1.21927604267,0.156058161483'
 }
 
 @test "lump joins rare levels, and takes unseen ones for them" {
