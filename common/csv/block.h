@@ -105,6 +105,40 @@ static inline Text block_field(const Block *block, size_t row, size_t column)
     return block_field_at(block, row * block->stride + block->file->field_of[column]);
 }
 
+// A run of neighbouring fields in every row. A loop that writes memory takes its own copy of this,
+// since the compiler must else suppose that each write has changed the block.
+typedef struct {
+    const char *text;
+    const int32_t *before, *after;
+    size_t stride;
+} FieldStrip;
+
+static inline FieldStrip block_strip(const Block *block, size_t first_field, size_t last_field)
+{
+    return (FieldStrip){block->text, block->before + first_field, block->after + last_field,
+                        block->stride};
+}
+
+static inline FieldStrip block_column_strip(const Block *block, size_t column)
+{
+    size_t field = block->file->field_of[column];
+    return block_strip(block, field, field);
+}
+
+static inline Text strip_text(FieldStrip strip, size_t row)
+{
+    return text_between(strip.text + strip.before[row * strip.stride] + 1,
+                        strip.text + strip.after[row * strip.stride]);
+}
+
+// Whether no row is dropped or respelt.
+static inline bool block_is_plain(const Block *block)
+{
+    // No row is flagged if the first is not, and each is as the next.
+    return block->rows && !block->flags[0] &&
+           memcmp(block->flags, block->flags + 1, block->rows - 1) == 0;
+}
+
 // The table's column, as this block's file has it.
 static inline const Column *block_column(const Block *block, size_t column)
 {

@@ -45,12 +45,16 @@ static RecordKind examine_record(const Block *block, size_t first, size_t count)
 }
 
 // Nearly every row is known for data by its first field's length and first byte.
+static inline bool opens_plain_data(const HeaderLines *repeats, Text field)
+{
+    return field.length && field.bytes[0] != '#' && !repeats_may_start(repeats, field);
+}
+
 static inline RecordKind kind_of(const Block *block, size_t first, size_t count)
 {
-    Text field = count ? block_field_at(block, first) : text_of("");
-    bool plain = field.length && field.bytes[0] != '#' &&
-                 !repeats_may_start(&block->file->dialect.repeats, field);
-    return plain ? RECORD_DATA : examine_record(block, first, count);
+    if (count && opens_plain_data(&block->file->dialect.repeats, block_field_at(block, first)))
+        return RECORD_DATA;
+    return examine_record(block, first, count);
 }
 
 static inline bool has_the_width(const Block *block, size_t first, size_t count)
@@ -77,10 +81,19 @@ static bool use_marks_as_they_are(Block *block, const Scan *scan)
     if (scan->marks != rows * stride || scan->breaks != rows * breaks_per_row ||
         !has_the_width(block, 0, fields))
         return false;
-    for (size_t first = 0; first < scan->marks; first += stride) {
-        int32_t end = marks[first + fields - 1];
-        if (!is_break(block->text[end]) || (crlf && block->text[end + 1] != '\n') ||
-            kind_of(block, first, fields) != RECORD_DATA || !has_the_width(block, first, fields))
+    const bool has_spare_fields = fields > block->file->dialect.width;
+    const HeaderLines *repeats = &block->file->dialect.repeats;
+    const char *text = block->text, ending = first_ending.bytes[0];
+    const size_t count = scan->marks;
+    for (size_t first = 0; first < count; first += stride) {
+        const int32_t *ends = marks + first;
+        if (text[ends[fields - 1]] != ending || (crlf && text[ends[fields - 1] + 1] != '\n'))
+            return false;
+        Text opening = text_between(text + ends[-1] + 1, text + ends[0]);
+        if (!opens_plain_data(repeats, opening) &&
+            examine_record(block, first, fields) != RECORD_DATA)
+            return false;
+        if (has_spare_fields && !has_the_width(block, first, fields))
             return false;
     }
     block->stride = stride;

@@ -59,19 +59,29 @@ static void add_trials(Sums *total, const Rows *rows)
     }
 }
 
+// Counting in whole numbers first is several times as fast.
+static void count_classes(Sums *total, const Rows *rows)
+{
+    Extent codes = EMPTY_EXTENT;
+    kernels->extent_above(rows->target, rows->count, -INFINITY, &codes);
+    size_t class_count = rows->count ? (size_t)codes.most + 1 : 0;
+    uint32_t *counts = NEW(uint32_t, class_count);
+    for (size_t row = 0; row < rows->count; row++)
+        counts[(int)rows->target[row]]++;
+    for (size_t code = 0; code < class_count; code++)
+        sums_add_class(total, code, (ClassSums){dd(counts[code]), dd(counts[code])});
+    free(counts);
+}
+
 static void add_classes(Sums *total, const Rows *rows)
 {
-    bool each_weighs_one = rows->weight == rows_column(rows, BIAS_COLUMN);
-    for (size_t row = 0; row < rows->count; row++) {
-        ClassSums *class = class_coded(total, (size_t)(int)rows->target[row]);
-        if (each_weighs_one) {
-            class->weight.hi++;
-            class->observations.hi++;
-        } else {
-            dd_accumulate(&class->weight, dd(rows->weight[row]));
-            dd_accumulate(&class->observations, dd(rows->frequency[row]));
-        }
+    if (rows->weight == rows_column(rows, BIAS_COLUMN)) {
+        count_classes(total, rows);
+        return;
     }
+    for (size_t row = 0; row < rows->count; row++)
+        sums_add_class(total, (size_t)(int)rows->target[row],
+                       (ClassSums){dd(rows->weight[row]), dd(rows->frequency[row])});
 }
 
 void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const Rows *rows,

@@ -1,5 +1,6 @@
 #include "term/levels.h"
 
+#include <limits.h>
 #include <math.h>
 #include <strings.h>
 #include <utf8proc.h>
@@ -143,6 +144,29 @@ void label_cache_free(LabelCache *cache)
 {
     names_free(&cache->written);
     free(cache->code);
+}
+
+size_t label_cache_add_all(LabelCache *cache, FieldStrip fields, size_t rows, int32_t *codes)
+{
+    // Classes are mostly 0 and 1, and such labels need no hashing.
+    int32_t of_one_byte[UCHAR_MAX + 1];
+    for (size_t byte = 0; byte <= UCHAR_MAX; byte++)
+        of_one_byte[byte] = UNRESOLVED;
+    size_t empty = 0;
+    for (size_t row = 0; row < rows; row++) {
+        Text label = strip_text(fields, row);
+        if (label.length == 1) {
+            int32_t *number = &of_one_byte[(unsigned char)label.bytes[0]];
+            if (*number == UNRESOLVED)
+                *number = label_cache_add(cache, label);
+            codes[row] = *number;
+            continue;
+        }
+        if (!label.length)
+            empty++;
+        codes[row] = label_cache_add(cache, label);
+    }
+    return empty;
 }
 
 void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes, size_t count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "csv/block.h"
 
 // True unless the label is text, or a run of digits too long for a double to tell from others.
 bool label_is_number(Text label, double *value);
@@ -51,6 +52,9 @@ static inline int32_t label_cache_add(LabelCache *cache, Text label)
         label_cache_grow(cache);
     return (int32_t)number;
 }
+
+// The same for the fields of a column. Returns how many are empty.
+size_t label_cache_add_all(LabelCache *cache, FieldStrip fields, size_t rows, int32_t *codes);
 
 // Turns numbers in the cache into numbers among `levels`, which gains those it lacks.
 void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes,

@@ -36,29 +36,38 @@ static int32_t *codes_of(const Design *design, const DesignColumn *column, const
     return column->role == TAG_GROUP ? own->rows.group : NULL;
 }
 
+static void check_unusual_bias(Block *block, size_t row, Text field)
+{
+    double value;
+    if (number_read(field, '.', &value) && value == 1)
+        return;
+    if (header_is_bias(field))
+        block_refuse(
+            block, row,
+            "this is the header of another design\n"
+            "Name the designs as arguments instead of joining them: they are then matched by name.");
+    else
+        block_refuse(
+            block, row,
+            "column bias: \"%s\" is not 1, so this is not a design\nPass the table through rg-design first.",
+            SHOWN(field));
+}
+
 static void read_bias(const Design *design, Block *block, const Rows *rows)
 {
+    static const double group_of_ones[ROW_GROUP] = {1, 1, 1, 1, 1, 1, 1, 1};
     double *ones = rows_column(rows, BIAS_COLUMN);
-    for (size_t row = 0; row < block->rows; row++)
-        ones[row] = 1;
+    const size_t count = block->rows;
+    for (size_t row = 0; row < count; row += ROW_GROUP)
+        memcpy(ones + row, group_of_ones, sizeof group_of_ones);
     const DesignColumn *bias = design_find(design, DESIGN_BIAS);
     if (!bias)
         return;
-    for (size_t row = 0; row < block->rows; row++) {
-        Text field = block_field(block, row, (size_t)(bias - design->columns));
-        double value;
-        if (text_is(field, "1") || (number_read(field, '.', &value) && value == 1))
-            continue;
-        if (header_is_bias(field))
-            block_refuse(
-                block, row,
-                "this is the header of another design\n"
-                "Name the designs as arguments instead of joining them: they are then matched by name.");
-        else
-            block_refuse(
-                block, row,
-                "column bias: \"%s\" is not 1, so this is not a design\nPass the table through rg-design first.",
-                SHOWN(field));
+    const FieldStrip fields = block_column_strip(block, (size_t)(bias - design->columns));
+    for (size_t row = 0; row < count; row++) {
+        Text field = strip_text(fields, row);
+        if (field.length != 1 || field.bytes[0] != '1')
+            check_unusual_bias(block, row, field);
     }
 }
 
@@ -91,19 +100,23 @@ static void store_classes(const DesignRows *own, size_t count)
         own->rows.target[row] = own->class_codes[row];
 }
 
+static void drop_rows_without_a_level(Block *block, const int32_t *codes)
+{
+    for (size_t row = 0; row < block->rows; row++)
+        if (codes[row] == NO_LEVEL)
+            block_drop(block, row);
+}
+
 static void read_labels(DesignRows *own, const Design *design, Block *block)
 {
     for (size_t i = 0; i < design->count; i++) {
         int32_t *codes = codes_of(design, &design->columns[i], own);
         if (!codes)
             continue;
-        for (size_t row = 0; row < block->rows; row++) {
-            codes[row] = label_cache_add(&own->caches[i], block_field(block, row, i));
-            if (codes[row] == NO_LEVEL) {
-                own->missing[i]++;
-                block_drop(block, row);
-            }
-        }
+        own->missing[i] =
+            label_cache_add_all(&own->caches[i], block_column_strip(block, i), block->rows, codes);
+        if (own->missing[i])
+            drop_rows_without_a_level(block, codes);
     }
     if (has_class_labels(design))
         store_classes(own, block->rows);

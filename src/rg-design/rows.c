@@ -102,24 +102,20 @@ static char *put_values(char *out, const Frame *frame, const Block *block, size_
 // Whether every row is two pieces of the input with the bias between them, as most designs are.
 static bool is_two_copies(const Stretch *stretches, size_t count, const Block *block)
 {
-    if (count != 3 || stretches[0].way != COPIED_WHOLE || stretches[1].way != BIAS_ONE ||
-        stretches[2].way != COPIED_WHOLE || !block->rows)
-        return false;
-    // No row is flagged if the first is not, and each is as the next.
-    return !block->flags[0] && memcmp(block->flags, block->flags + 1, block->rows - 1) == 0;
+    return count == 3 && stretches[0].way == COPIED_WHOLE && stretches[1].way == BIAS_ONE &&
+           stretches[2].way == COPIED_WHOLE && block_is_plain(block);
 }
 
-static char *put_two_copies(char *out, const Block *block, Stretch left, Stretch right)
+static char *put_two_copies(char *out, const Block *block, const Stretch *stretches)
 {
-    const char *bytes = block->text;
-    const int32_t *before = block->before, *after = block->after;
-    const size_t stride = block->stride;
-    for (size_t rows = block->rows; rows; rows--, before += stride, after += stride) {
-        out = put_bytes(out, text_between(bytes + before[left.first_field] + 1,
-                                          bytes + after[left.last_field]));
-        out = mempcpy(out, ",1,", 3);
-        out = put_bytes(out, text_between(bytes + before[right.first_field] + 1,
-                                          bytes + after[right.last_field]));
+    const FieldStrip left = block_strip(block, stretches[0].first_field, stretches[0].last_field);
+    const FieldStrip right = block_strip(block, stretches[2].first_field, stretches[2].last_field);
+    const size_t rows = block->rows;
+    for (size_t row = 0; row < rows; row++) {
+        Text predictors = strip_text(left, row), target = strip_text(right, row);
+        out = put_bytes(out, predictors);
+        memcpy(out, ",1,", 4);
+        out = put_bytes(out + 3, target);
         *out++ = '\n';
     }
     return out;
@@ -176,7 +172,7 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
     size_t count = find_stretches(plan, frame, block, stretches);
     char *out = buffer_reserve(text, room_needed(plan, frame, block));
     if (is_two_copies(stretches, count, block))
-        out = put_two_copies(out, block, stretches[0], stretches[2]);
+        out = put_two_copies(out, block, stretches);
     else
         out = put_stretches(out, text, stretches, count, frame, block, one_hot);
     buffer_commit(text, out);

@@ -313,9 +313,43 @@ static size_t room_needed(const Outputs *outputs, const Block *block)
     return (1 + extra_columns) * block_room(block) + block->rows * row_room;
 }
 
+// Whether each row is its own bytes and then its predictions, as most are.
+static bool only_appends(const Outputs *outputs, const Block *block)
+{
+    return outputs->run_count == 1 && run_is_verbatim(block, outputs->runs[0]) &&
+           !outputs->scoring_count && outputs->earlier_prediction == NOT_FOUND &&
+           !outputs->has_measured && !count_answers(outputs) && !block->dropped;
+}
+
+static size_t append_predictions(Buffer *text, const Outputs *outputs, const Block *block,
+                                 const Predicted *results)
+{
+    const size_t *field_of = block->file->field_of, rows = block->rows;
+    const ColumnRun run = outputs->runs[0];
+    const FieldStrip passed = block_strip(block, field_of[run.first], field_of[run.end - 1]);
+    const Predictor predictor = *outputs->predictor;
+    const Predicted predicted = *results;
+    char *out = buffer_reserve(text, room_needed(outputs, block));
+    size_t empty = 0;
+    for (size_t row = 0; row < rows; row++) {
+        out = put_bytes(out, strip_text(passed, row));
+        for (size_t i = 0; i < predictor.count; i++) {
+            *out++ = ',';
+            out = put_bytes(out, predicted_text(&predictor, &predicted, i, row));
+        }
+        *out++ = '\n';
+        if (!has_prediction(&predicted, row))
+            empty++;
+    }
+    buffer_commit(text, out);
+    return empty;
+}
+
 size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block,
                         BlockResults results)
 {
+    if (only_appends(outputs, block))
+        return append_predictions(text, outputs, block, results.predicted);
     const Frame *frame = &results.input->frame;
     size_t answer_count = count_answers(outputs);
     NumberString *answers = NEW(NumberString, answer_count * BATCH);
