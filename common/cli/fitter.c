@@ -8,6 +8,7 @@
 #include "train/classes.h"
 #include "train/describe.h"
 #include "train/folding.h"
+#include "train/health.h"
 #include "train/load.h"
 #include "train/remarks.h"
 #include "train/train.h"
@@ -155,6 +156,7 @@ static bool fit_reviewed(const Training *training, const FitOptions *options, Le
     ok = ok && solve_with_trace(&posed, &model, options->trace, error);
     if (ok) {
         note_remarks(training->context, &model, "");
+        note_health(training->context, &model, &training->sums);
         describe_model(&model, training, &settings->method);
         ok = write_model(&model, training->context, output, error);
     }
