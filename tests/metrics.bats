@@ -90,3 +90,30 @@ load helpers
     rg-design logs.csv | rg-cv logfit >scored
     same 'rg-metrics scored' 'rg-metrics --pred "pred(pay)" scored'
 }
+
+@test "--compare gives each file a column, and says where their rows differ" {
+    table a 'y,pred(y)' 1,2 3,4
+    table b 'y,pred(y),low(y),high(y)' 1,4,0,9 3,,,
+    gives "rg-metrics --compare a b | grep -E '^(metric|n|mae|coverage),'" metric,a,b n,2,1 mae,1,3 coverage,,1
+    says 'a is scored on 2 rows, but b on 1'
+    gives 'rg-metrics --compare -m mae a - <b' metric,a,- mae,1,3
+    ends 3 "rg-metrics --compare --require 'mae<2' a b" 'b: mae<2 is not met'
+    assert_line mae,1,3
+}
+
+@test "--compare matches groups and classes by name" {
+    table a 'g,y,pred(y)' u,p,p u,q,q v,r,p
+    table b 'g,y,pred(y)' w,r,r u,s,q u,q,q u,p,q
+    gives "rg-metrics --compare --by g -m 'recall(p)' a b" g,metric,a,b 'u,recall(p),1,0' 'v,recall(p),,' 'w,recall(p),,'
+    table two 'y,pred(y)' no,yes yes,yes
+    gives 'rg-metrics --compare -m positive two a' metric,two,a positive,yes,
+}
+
+@test "--compare refuses what cannot stand side by side" {
+    table a 'y,pred(y)' 1,2 3,4
+    table b 'y,pred(y)' p,q q,q
+    ends 1 'rg-metrics --compare a b' 'a predicts numbers and b classes'
+    ends 2 'rg-metrics --compare --confusion b b' --confusion
+    ends 2 'rg-metrics --compare -m rms a a' 'no score named rms'
+    ends 2 'rg-metrics --compare <a' 'files named'
+}

@@ -2,6 +2,7 @@
 #include "cli/score_options.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
+#include "compare.h"
 #include "gate.h"
 #include "report.h"
 
@@ -9,6 +10,7 @@
 static const Option output_options[] = {
     {"metric", 'm', OPTION_TEXT, AT(metric), "NAME",
      "print only this score, with no name or header"},
+    {"compare", 0, OPTION_FLAG, AT(compare), NULL, "print a column of scores for each file"},
     {"require", 0, OPTION_REPEATED, AT(requirements), "TEST",
      "exit with 3 unless, say, 'recall>=0.9'"},
     {"pick", 0, OPTION_TEXT, AT(pick), "GOAL", "choose the threshold: f1, or 'recall>=0.95'"},
@@ -27,6 +29,8 @@ static bool check_settings(const Settings *settings, Error *error)
     if (settings->pick && (writes_other || !isnan(settings->score.threshold)))
         return fail_usage(error,
                           "--pick cannot be combined with --threshold, --confusion or --curve");
+    if (settings->compare && writes_other)
+        return fail_usage(error, "--compare is for scores, not for --confusion or --curve");
     return gate_parse(settings->requirements, error);
 }
 
@@ -53,6 +57,9 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Condition pick;
     if (settings->pick && !pick_parse(&pick, settings->pick, error))
         return false;
+    if (settings->compare)
+        return compare_files(invocation->operands, settings, settings->pick ? &pick : NULL,
+                             invocation->output, error);
     Tally tally;
     Metrics metrics = {0};
     bool ok =

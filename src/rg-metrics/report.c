@@ -1,6 +1,5 @@
 #include "report.h"
 
-#include "cli/sheet.h"
 #include "score/curves.h"
 
 // For a terminal. A threshold has every digit: rounded, it would pick other rows.
@@ -17,20 +16,23 @@ static void start_row(Report *report, size_t group)
         sheet_add_text(&report->sheet, tally_group_name(report->tally, group));
 }
 
-static void put_value(Report *report, const Metrics *metrics, size_t group, size_t metric)
+void report_put_score(Sheet *sheet, const Metrics *metrics, size_t group, size_t metric)
 {
-    if (metric == metrics->positive) {
-        sheet_add_heading(&report->sheet, tally_class_name(report->tally, 1));
-        return;
-    }
     bool is_threshold = text_is(names_text(&metrics->names, metric), "threshold");
-    sheet_add_number(&report->sheet, metrics_value(metrics, group, metric),
+    sheet_add_number(sheet, metrics_value(metrics, group, metric),
                      is_threshold ? ALL_DIGITS : SCORE_DIGITS);
 }
 
-static void note_if_unreachable(const Context *context, const Metrics *metrics, size_t metric)
+static void put_value(Report *report, const Metrics *metrics, size_t group, size_t metric)
 {
-    Text name = names_text(&metrics->names, metric);
+    if (metric == metrics->positive)
+        sheet_add_heading(&report->sheet, tally_class_name(report->tally, 1));
+    else
+        report_put_score(&report->sheet, metrics, group, metric);
+}
+
+void report_note_if_unreachable(const Context *context, const Metrics *metrics, Text name)
+{
     if (names_find(&metrics->unreachable, name) != NOT_FOUND)
         context_note(
             context,
@@ -53,7 +55,8 @@ static void put_all_metrics(Report *report, const Metrics *metrics)
         }
     }
     for (size_t metric = 0; metric < metrics->names.count; metric++)
-        note_if_unreachable(report->tally->context, metrics, metric);
+        report_note_if_unreachable(report->tally->context, metrics,
+                                   names_text(&metrics->names, metric));
 }
 
 static bool put_one_metric(Report *report, const Metrics *metrics, Text name, Error *error)
@@ -70,7 +73,7 @@ static bool put_one_metric(Report *report, const Metrics *metrics, Text name, Er
         put_value(report, metrics, group, metric);
         sheet_end_row(&report->sheet);
     }
-    note_if_unreachable(report->tally->context, metrics, metric);
+    report_note_if_unreachable(report->tally->context, metrics, name);
     return true;
 }
 

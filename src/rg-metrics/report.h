@@ -1,7 +1,7 @@
 // What rg-metrics writes: the scores, a confusion matrix or a curve.
 #pragma once
 
-#include "cli/output.h"
+#include "cli/sheet.h"
 #include "score/metrics.h"
 
 enum { CONFUSION_COUNTS = 1, CONFUSION_ROWS, CONFUSION_COLUMNS };
@@ -11,8 +11,12 @@ typedef struct {
     const char *metric, *pick;
     Strings requirements;
     int confusion, curve;
+    bool compare;
 } Settings;
 
 // `metrics` need have been computed only if it is they that are to be written.
 bool report_write(Tally *tally, const Metrics *metrics, const Settings *settings, Output *output,
                   Error *error);
+
+void report_put_score(Sheet *sheet, const Metrics *metrics, size_t group, size_t metric);
+void report_note_if_unreachable(const Context *context, const Metrics *metrics, Text name);
