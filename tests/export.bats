@@ -94,3 +94,11 @@ make_tables() {
     cp "$ROOT/tests/format-1/linear.model" model
     runs_alike rows "pred($(key model target))"
 }
+
+@test "codes that differ only as text stay apart" {
+    table codes c,y 038,1 38,2 V1,5 038,2 38,4 V1,6 250.1,3 250.10,9 V1,7 V2,1 V3,2 V2,4 V3,5 V4,2 V4,3 V5,1 V5,8
+    for terms in 'cat(c)' 'c=038,c=38' 'lump(c,2)'; do
+        rg-design -q --trust -y y -x "$terms" codes | rg-linfit -q >model
+        runs_alike codes 'pred(y)'
+    done
+}

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "number/number.h"
 #include "steps.h"
-#include "term/levels.h"
 
 // Excel's own.
 enum { LONGEST_FORMULA = 8192, MOST_NAMES = 126 };
@@ -60,7 +59,7 @@ static bool put_search(Buffer *out, const char *subject, LevelValues levels, boo
     for (size_t i = 0; i < levels.labels->count; i++) {
         Text label = names_text(levels.labels, i);
         double number;
-        if (label_is_number(label, &number) != of_numbers)
+        if (level_is_number(levels, i, &number) != of_numbers)
             continue;
         if (values.length) {
             buffer_put_char(&labels, ',');

@@ -343,7 +343,8 @@ bool export_put(Buffer *out, const Model *model, const Language *language, const
     if (!find_class(model, class_label, &class_place, error) ||
         !check_recipe(&design->recipe, error))
         return false;
-    Export export = {model, {.steps = {language}}, NEW(Term *, design->count)};
+    Export export = {
+        model, {.steps = {language}, .recipe = &design->recipe}, NEW(Term *, design->count)};
     TableOptions options = {.missing_marks = design->recipe.steps[RECIPE_NA]};
     mark_rules_init(&export.translator.marks, &options);
     bool ok = find_raw_terms(&export, error) && put_prediction(out, &export, class_place, error);

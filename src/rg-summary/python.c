@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "number/number.h"
 #include "steps.h"
-#include "term/levels.h"
 
 static const char preamble[] =
     "\"\"\"A model of rg-tools. predict(row) takes a mapping from column names to values.\"\"\"\n"
@@ -102,7 +101,7 @@ static void put_lookup(Buffer *out, const char *text, const char *number, LevelV
         Text label = names_text(levels.labels, i);
         double value;
         buffer_puts(out, i ? ", " : "");
-        if (label_is_number(label, &value))
+        if (level_is_number(levels, i, &value))
             buffer_put_number(out, value);
         else
             put_string(out, label);

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "number/number.h"
 #include "steps.h"
-#include "term/levels.h"
 
 static void put_string(Buffer *out, Text text)
 {
@@ -64,7 +63,7 @@ static void put_lookup(Buffer *out, const char *text, const char *number, LevelV
     for (size_t i = 0; i < levels.labels->count; i++) {
         Text label = names_text(levels.labels, i);
         double value;
-        if (label_is_number(label, &value)) {
+        if (level_is_number(levels, i, &value)) {
             buffer_printf(out, " WHEN %s = %s", number, SHOWN_NUMBER(value));
         } else if (text) {
             buffer_printf(out, " WHEN %s = ", text);

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "csv/missing.h"
 #include "term/functions.h"
+#include "term/levels.h"
 
 // The number of an expression among the steps.
 typedef size_t Expression;
@@ -26,7 +27,14 @@ typedef struct {
     const Names *labels;
     const double *values;
     double otherwise; // for a label that is present, and none of these
+    bool are_codes;   // so 038 is not 38
 } LevelValues;
+
+// Whether that label is to be matched by its value, and not by its text.
+static inline bool level_is_number(LevelValues levels, size_t place, double *value)
+{
+    return !levels.are_codes && label_is_number(names_text(levels.labels, place), value);
+}
 
 typedef struct Steps Steps;
 

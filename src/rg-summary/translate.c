@@ -10,7 +10,6 @@
 #include "number/number.h"
 #include "term/categories.h"
 #include "term/label_kernels.h"
-#include "term/levels.h"
 
 static Expression refuse(Translator *translator, Text what, const char *reason)
 {
@@ -95,11 +94,12 @@ static Expression look_up_column(Translator *translator, Text name, LevelValues 
     Steps *steps = &translator->steps;
     Expression label = read_column(translator, name, true);
     const char *number = NULL;
+    levels.are_codes = recipe_has(translator->recipe, RECIPE_CODES, name);
     for (size_t i = 0; i < levels.labels->count; i++) {
         Text level = names_text(levels.labels, i);
         double value;
         check_text(translator, level);
-        if (!number && !steps->language->labels_as_numbers && label_is_number(level, &value))
+        if (!number && !steps->language->labels_as_numbers && level_is_number(levels, i, &value))
             number = steps_text(steps, read_column(translator, name, false));
     }
     Buffer text = {0};

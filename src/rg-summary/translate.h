@@ -1,6 +1,7 @@
 // From terms of the raw columns to the steps of an export.
 #pragma once
 
+#include "header/recipe.h"
 #include "sniff/marks.h"
 #include "steps.h"
 #include "term/spline.h"
@@ -8,6 +9,7 @@
 // After a fault the translation goes on with missing values, and its result is not to be used.
 typedef struct {
     Steps steps;
+    const Recipe *recipe;
     MarkRules marks;
     Error fault; // the first
 } Translator;
