@@ -78,14 +78,34 @@ is_separated <- function(x, y) {
   lpSolve::lp("max", colSums(both), bounds, signs, as.numeric(signs == "<="), scale = 0)$objval > 1e-6
 }
 
-robust_covariance <- function(p, fit, d) {
-  switch(p$method,
+has_sampling_weights <- function(p) p$family != "linear" && (p$method == "balanced" || any(p$data$w != 1))
+
+# A sandwich of the variances that the model expects, in place of the squared residuals.
+expected_covariance <- function(fit, d) {
+  x <- model.matrix(fit)
+  variance <- fitted(fit) * (1 - fitted(fit))
+  bread <- solve(crossprod(x * sqrt(d$w * variance)))
+  bread %*% crossprod(x * d$w * sqrt(variance)) %*% bread
+}
+
+robust_covariance <- function(p, fit, d, firth) {
+  if (has_sampling_weights(p) && firth) return(expected_covariance(fit, d))
+  by_default <- p$method %in% c("plain", "balanced")
+  switch(if (has_sampling_weights(p) && by_default) "hc1" else p$method,
     hc1 = sandwich::vcovHC(fit, "HC1"),
     hc3 = sandwich::vcovHC(fit, "HC3"),
     cluster = sandwich::vcovCL(fit, d$well),
     hac = sandwich::NeweyWest(fit, p$lags, prewhite = FALSE, adjust = FALSE),
     if (p$family == "linear") vcov(fit) else summary(fit, dispersion = 1)$cov.unscaled
   )
+}
+
+# nnet has no scores for sandwich to use.
+covariance_of_classes <- function(p, fit, d, x) {
+  if (!has_sampling_weights(p)) return(vcov(fit))
+  residuals <- d$w * (outer(d$y, 1:2, "==") - fitted(fit)[, -1])
+  scores <- cbind(residuals[, 1] * x, residuals[, 2] * x)
+  vcov(fit) %*% crossprod(scores) %*% vcov(fit) * nrow(x) / (nrow(x) - ncol(scores))
 }
 
 # On orthonormal columns, since R's own routines lose digits to large offsets.
@@ -96,7 +116,8 @@ fit_r <- function(p, d, x, firth) {
   if (p$family == "classes") {
     fit <- nnet::multinom(d$y ~ 0 + q, weights = d$w, maxit = 5000, reltol = 1e-16, Hess = TRUE, trace = FALSE)
     back <- kronecker(diag(2), back)
-    return(list(b = drop(back %*% c(t(coef(fit)))), v = back %*% vcov(fit) %*% t(back), slack = 1e4))
+    v <- covariance_of_classes(p, fit, d, q)
+    return(list(b = drop(back %*% c(t(coef(fit)))), v = back %*% v %*% t(back), slack = 1e4))
   }
   fit <- if (p$family == "linear") {
     lm(d$y ~ 0 + q, weights = d$w, offset = d$o)
@@ -107,7 +128,8 @@ fit_r <- function(p, d, x, firth) {
     start <- coef(glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, epsilon = 1e-14, maxit = 100))
     glm(d$y ~ 0 + q, binomial, weights = d$w, offset = d$o, start = start, epsilon = 1e-14)
   }
-  list(b = drop(back %*% coef(fit)), v = back %*% robust_covariance(p, fit, d) %*% t(back), slack = 1, fit = fit)
+  v <- robust_covariance(p, fit, d, firth)
+  list(b = drop(back %*% coef(fit)), v = back %*% v %*% t(back), slack = 1, fit = fit)
 }
 
 # Ours must reach an objective no higher than glmnet's, at nearly the same fitted values.
@@ -144,8 +166,22 @@ compare_penalised <- function(p, d, ours) {
   if (any(mine[-1, ] != 0 & theirs[-1, ] == 0 & abs(mine[-1, ]) < 1e-9)) "a zero is not exact"
 }
 
+# Or with too few rows for its own slope, which leaves it no residuals.
+has_level_in_one_cluster <- function(p, d) {
+  if (p$method != "cluster" || is.null(d$g)) return(FALSE)
+  fewest <- function(values) min(tapply(values, d$g, function(v) length(unique(v))))
+  fewest(d$well) == 1 || ("g*x1" %in% p$terms && fewest(d$x1) <= 2)
+}
+
+# R has no such fit, so it is held to its promises: a pure level causes it, and the events add up.
+compare_shrunk <- function(d, x, ours) {
+  if (is.null(d$g) || !any(tapply(d$y, d$g, mean) %in% 0:1)) return("levels are shrunk, but none is pure")
+  b <- ours$table$estimate[match(colnames(x), ours$table$term)]
+  if (!isTRUE(abs(weighted.mean(plogis(x %*% b + d$o) - d$y, d$w)) < 1e-7)) "the probabilities do not add up"
+}
+
 compare_estimates <- function(p, d, x, ours, theirs) {
-  estimated <- ours$table[!is.na(ours$table$std_error), ]
+  estimated <- ours$table[!is.na(ours$table$estimate) & ours$table$estimate != 0, ]
   if (!setequal(estimated$term, colnames(x))) return("other columns are aliased")
   classes <- if (p$family == "classes") estimated$class else numeric(nrow(estimated))
   rows <- order(classes, match(estimated$term, colnames(x)))
@@ -153,7 +189,14 @@ compare_estimates <- function(p, d, x, ours, theirs) {
   floor <- 1e-7 * sqrt(diag(chol2inv(qr.R(qr(x))))) # where a robust error is 0 but for rounding
   tolerance <- 1e-7 * theirs$slack
   if (max(abs(estimated$estimate[rows] - theirs$b) / (errors + 1e6 * floor)) > tolerance) return("the estimates differ")
-  if (any(abs(estimated$std_error[rows] - errors) > tolerance * errors + floor)) return("the errors differ")
+  estimated <- estimated[rows, ]
+  known <- !is.na(estimated$std_error)
+  if (!all(known) && !has_level_in_one_cluster(p, d)) return("an error is empty")
+  if (any((abs(estimated$std_error - errors) > tolerance * errors + floor)[known])) return("the errors differ")
+  degrees <- if (p$family == "linear") theirs$fit$df.residual else Inf
+  if (p$method == "cluster") degrees <- length(unique(d$well)) - 1
+  p_values <- 2 * pt(-abs(estimated$statistic), degrees)
+  if (any((abs(estimated$p_value - p_values) > 1e-9 * p_values + 1e-300)[known])) return("the p-values differ")
   if (p$family == "linear" && abs(ours$likelihood - logLik(theirs$fit)) > 1e-7) "the likelihoods differ"
 }
 
@@ -162,6 +205,7 @@ compare <- function(p, ours) {
   d <- p$data[rep(seq_len(nrow(p$data)), p$data$k), ]
   d <- d[!is.na(d$x1), ]
   if (p$method == "balanced") d$w <- d$w * sum(d$w) / (2 * ave(d$w, d$y, FUN = sum))
+  if (has_sampling_weights(p)) d$w <- d$w / mean(d$w)
   if (p$method == "penalty") return(if (is.null(ours$refusal)) compare_penalised(p, d, ours) else ours$refusal)
   x <- model.matrix(reformulate(p$terms, intercept = p$bias), d)
   kept <- qr(x, tol = 1e-10)
@@ -170,6 +214,7 @@ compare <- function(p, ours) {
   if (separated && (p$family == "classes" || !p$method %in% c("plain", "balanced"))) {
     return(if (!isTRUE(grepl("separated", ours$refusal))) "separation is not refused")
   }
+  if (separated && identical(ours$method, "shrunk-levels")) return(compare_shrunk(d, x, ours))
   theirs <- fit_r(p, d, x, separated || p$method == "firth")
   if (!is.null(ours$refusal)) {
     undefined <- p$method == "hc3" && max(hatvalues(theirs$fit)) > 1 - 1e-8
