@@ -31,15 +31,17 @@ bool answer_inflation(Inquiry *inquiry, Error *error)
     const Model *model = inquiry->models;
     if (!check_one_equation(model, "--vif", error) || !check_has_covariance(model, "--vif", error))
         return false;
-    if (has_robust_errors(model))
+    // The factors do not depend on the covariance's scale, so the sandwich's bread will do.
+    const CovarianceRoot *root = has_robust_errors(model) ? &model->fit.bread : &model->fit.root;
+    if (!root->alone)
         return fail(error, "--vif needs the classical covariance, which this model's file lacks\n"
-                           "Fit it again.");
+                           "Fit it again, without robust errors or sampling weights.");
     if (!model_has_bias(model))
         context_note(inquiry->context,
                      "without a bias, columns count as alike merely for lying far from 0");
     WholeTerms terms = whole_terms_of(model);
     note_terms_left_out(&terms, inquiry->context);
-    add_terms(&inquiry->sheet, &terms, &model->fit.root);
+    add_terms(&inquiry->sheet, &terms, root);
     whole_terms_free(&terms);
     return true;
 }
