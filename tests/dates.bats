@@ -102,9 +102,10 @@ doubtful() {
     near "$(cell predicted 02/05/2024 'pred(y)')" 8 1e-8
 }
 
-@test "a design of ISO dates needs no recipe" {
+@test "a design names a date that it takes as days, and needs no order for ISO" {
     table file day,y 2024-12-31,1
-    gives 'rg-design file' day,bias,y 20088,1,1
+    gives 'rg-design file' 'day,bias(days day),y' 20088,1,1
+    gives "rg-design -y y -x 'month(day)' file" 'month(day),bias,y' 12,1,1
 }
 
 @test "a live stream may send its first date after a pause" {

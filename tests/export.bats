@@ -85,7 +85,9 @@ make_tables() {
     many 900 >train
     ends 1 "rg-design -y y -x 'smooth(a,3)' train | rg-linfit | rg-summary --export sql" 'smooth(a,3)' 'other rows'
     table dated day,y 2024-01-05,1 2024-02-05,3 2024-04-05,4
-    ends 1 "rg-design -y y -x 'month(day)' dated | rg-linfit | rg-summary --export python" 'month(day)'
+    ends 1 "rg-design -y y -x 'month(day+30)' dated | rg-linfit | rg-summary --export python" 'month(day+30)'
+    table dated day,y 25/01/2024,1 05/02/2024,3 05/04/2024,4
+    ends 1 'rg-design dated | rg-linfit | rg-summary --export sql' 'day cannot' 'ISO 8601'
     ends 1 "rg-design -y y -x 'cat(floor(a*50))' train | rg-linfit | rg-summary --export excel" 8,192
 }
 
@@ -101,4 +103,19 @@ make_tables() {
         rg-design -q --trust -y y -x "$terms" codes | rg-linfit -q >model
         runs_alike codes 'pred(y)'
     done
+}
+
+@test "dates are exported, as days and in parts" {
+    table dated t,at,y 2024-02-29,18:05,1 2024-03-01T23:30:00+02:00,06:30:10,4 '1969-12-31 06:15,00:10,2' \
+        1900-03-01,23:59,7 2000-12-31T12:00:07.25Z,12:00,3 2023-01-01T01:00-05:30,09:00,9 2100-02-28,,5 ,10:00,6 \
+        1999-07-04,11:00,2 2024-12-31,01:00,8
+    for terms in t 'spline(t,2)' 'impute(t)' 'year(t),month(t),day(t)' 'weekday(t)/2,1/yearday(t),hour(t)' \
+        'cat(year(t)>2000),hour(at)' "t>2000-01-01,t=2024-02-29,t!='1999-07-04'"; do
+        rg-design -q --trust -y y -x "$terms" dated | rg-linfit -q >model
+        runs_alike dated 'pred(y)'
+    done
+    rg-design -q --trust -y y --let 'age=(t - 2000-01-01)/365' -x age dated | rg-linfit -q >model
+    runs_alike dated 'pred(y)'
+    ends 0 'rg-summary --export excel model' 'takes t as a date'
+    assert_output --partial '(v_1-25569)'
 }

@@ -6,13 +6,9 @@
 #include "unit/units.h"
 
 const char *const recipe_keys[RECIPE_KINDS] = {
-    [RECIPE_LET] = "let",
-    [RECIPE_NA] = "na",
-    [RECIPE_REFERENCE] = "reference",
-    [RECIPE_DATES] = "dates",
-    [RECIPE_CENSORED] = "censored",
-    [RECIPE_UNIT] = "unit",
-    [RECIPE_CODES] = "codes",
+    [RECIPE_LET] = "let",     [RECIPE_NA] = "na",       [RECIPE_REFERENCE] = "reference",
+    [RECIPE_DATES] = "dates", [RECIPE_DAYS] = "days",   [RECIPE_CENSORED] = "censored",
+    [RECIPE_UNIT] = "unit",   [RECIPE_CODES] = "codes",
 };
 
 RecipeKind recipe_kind_named(Text key)

@@ -10,6 +10,7 @@ typedef enum {
     RECIPE_NA,        // as --na takes it
     RECIPE_REFERENCE, // COLUMN=LEVEL: the level for which --one-hot wrote no column
     RECIPE_DATES,     // as --dates takes it, whether the user or the values told
+    RECIPE_DAYS,      // a column of dates, which a term takes as a number of days
     RECIPE_CENSORED,  // as --censored takes it
     RECIPE_CODES,     // a column or definition whose labels differ if their text does
     RECIPE_UNIT,      // NAME[UNIT], of a column of the table

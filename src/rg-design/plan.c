@@ -5,6 +5,7 @@
 #include "predictors.h"
 #include "table/reading.h"
 #include "term/codes.h"
+#include "term/date_columns.h"
 
 size_t plan_add_column(Plan *plan, OutColumn column)
 {
@@ -90,11 +91,16 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     for (size_t i = 0; i < marks->count; i++)
         if (*marks->items[i])
             recipe_add(&plan->recipe, RECIPE_NA, text_of(marks->items[i]));
+    bool *sources = NEW(bool, plan->program.table->width);
     for (size_t i = 0; i < plan->count; i++) {
         const OutColumn *column = &plan->columns[i];
-        if (column->kind != OUT_BIAS && column->role != TAG_KEEP && column->role != TAG_GROUP)
-            record_codes(&plan->recipe, &plan->program, column->term);
+        if (column->kind == OUT_BIAS || column->role == TAG_KEEP || column->role == TAG_GROUP)
+            continue;
+        record_codes(&plan->recipe, &plan->program, column->term);
+        program_mark_sources(&plan->program, column->term, sources);
     }
+    record_date_columns(&plan->recipe, &plan->program, sources);
+    free(sources);
     table_record_reading(plan->program.table, &plan->recipe);
 }
 

@@ -275,15 +275,11 @@ static bool find_class(const Model *model, const char *label, size_t *place, Err
 
 static bool check_recipe(const Recipe *recipe, Error *error)
 {
-    static const RecipeKind readings[] = {RECIPE_DATES, RECIPE_CENSORED};
-    for (size_t i = 0; i < COUNT_OF(readings); i++)
-        if (recipe->steps[readings[i]].count)
-            return fail(
-                error,
-                "a model made with --%s cannot be exported: only rg-predict reads such cells\n"
-                "Make them plain numbers in the table, and fit again.",
-                recipe_keys[readings[i]]);
-    return true;
+    if (!recipe->steps[RECIPE_CENSORED].count)
+        return true;
+    return fail(
+        error, "a model made with --censored cannot be exported: only rg-predict reads such cells\n"
+               "Make them plain numbers in the table, and fit again.");
 }
 
 static bool check_levels(const Design *design, const DesignColumn *column, Error *error)
@@ -335,8 +331,17 @@ static bool put_prediction(Buffer *out, Export *export, size_t class_place, Erro
                                                    error);
 }
 
+static void note_dates(const Translator *translator, const Context *context)
+{
+    for (size_t i = 0; i < translator->date_columns.count; i++)
+        context_note(context, "the export takes %s as a date%s",
+                     SHOWN(names_text(&translator->date_columns, i)),
+                     translator->steps.language->dates.is_text ? ", or as text in ISO 8601"
+                                                               : ", and not as text");
+}
+
 bool export_put(Buffer *out, const Model *model, const Language *language, const char *class_label,
-                Error *error)
+                const Context *context, Error *error)
 {
     const Design *design = model->design;
     size_t class_place;
@@ -348,6 +353,9 @@ bool export_put(Buffer *out, const Model *model, const Language *language, const
     TableOptions options = {.missing_marks = design->recipe.steps[RECIPE_NA]};
     mark_rules_init(&export.translator.marks, &options);
     bool ok = find_raw_terms(&export, error) && put_prediction(out, &export, class_place, error);
+    if (ok)
+        note_dates(&export.translator, context);
+    names_free(&export.translator.date_columns);
     for (size_t i = 0; i < design->count; i++)
         term_free(export.terms[i]);
     free(export.terms);

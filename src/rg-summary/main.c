@@ -72,15 +72,16 @@ static bool write_reports(Strings paths, Output *output, Error *error)
     return ok;
 }
 
-static bool write_export(const Settings *settings, const char *path, Output *output, Error *error)
+static bool write_export(const Settings *settings, const char *path, const Invocation *invocation,
+                         Error *error)
 {
     static const Language *const languages[] = {&excel_language, &sql_language, &python_language};
     Model model;
     Buffer text = {0};
     bool ok = model_load(&model, path, false, error) &&
               export_put(&text, &model, languages[settings->language - 1], settings->class_label,
-                         error) &&
-              output_write(output, buffer_text(&text), error);
+                         &invocation->context, error) &&
+              output_write(invocation->output, buffer_text(&text), error);
     buffer_free(&text);
     model_free(&model);
     return ok;
@@ -125,7 +126,7 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     if (!paths.count)
         paths = (Strings){&standard_input, 1};
     if (settings->language)
-        return write_export(settings, paths.items[0], invocation->output, error);
+        return write_export(settings, paths.items[0], invocation, error);
     if (count_questions(settings))
         return write_answer(settings, paths, invocation, error);
     return write_reports(paths, invocation->output, error);

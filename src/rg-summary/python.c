@@ -11,7 +11,9 @@ static const char preamble[] =
     "from __future__ import annotations\n"
     "\n"
     "import math\n"
+    "import re\n"
     "import unicodedata\n"
+    "from datetime import datetime, timezone\n"
     "from typing import Any, Callable, Mapping\n"
     "\n"
     "\n"
@@ -31,6 +33,15 @@ static const char preamble[] =
     "\n"
     "def _number(cell: Any, words: list[str], numbers: list[float]) -> float:\n"
     "    return math.nan if _label(cell, words, numbers) is None else float(cell)\n"
+    "\n"
+    "\n"
+    "def _date(label: str | None) -> datetime | None:\n"
+    "    \"\"\"From ISO 8601; a ValueError for any other spelling.\"\"\"\n"
+    "    if label is None:\n"
+    "        return None\n"
+    "    day = \"1970-01-01T\" if re.match(r\"\\d\\d:\", label) else \"\"\n"
+    "    date = datetime.fromisoformat(day + re.sub(\"Z$\", \"+00:00\", label))\n"
+    "    return date if date.tzinfo else date.replace(tzinfo=timezone.utc)\n"
     "\n"
     "\n"
     "def _level(label: str | float | None, values: dict[str | float, float], otherwise: float) -> float:\n"
@@ -136,6 +147,15 @@ const Language python_language = {
     .finite = "_of(float, $1)",
     .labels_as_numbers = true,
     .choice = {"(", "$2 if $1 else ", "math.nan)"},
+    .dates = {.is_text = true,
+              .check = "_date($1)",
+              .days = "($1.timestamp() / 86400 if $1 else math.nan)",
+              .year = "($1.year if $1 else math.nan)",
+              .month = "($1.month if $1 else math.nan)",
+              .day = "($1.day if $1 else math.nan)",
+              .weekday = "($1.isoweekday() if $1 else math.nan)",
+              .yearday = "($1.timetuple().tm_yday if $1 else math.nan)",
+              .hour = "($1.hour if $1 else math.nan)"},
     .put_string = put_string,
     .put_number_column = put_number_column,
     .put_label_column = put_label_column,

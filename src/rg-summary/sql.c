@@ -116,12 +116,53 @@ static bool put_program(Buffer *out, const Steps *steps, Expression result, bool
     return true;
 }
 
+// The two share no function of dates, but both cast one to ISO text, which these take apart.
+#define YEAR "CAST(SUBSTR($1, 1, 4) AS INTEGER)"
+#define MONTH "CAST(SUBSTR($1, 6, 2) AS INTEGER)"
+#define DAY "CAST(SUBSTR($1, 9, 2) AS INTEGER)"
+#define REAL(whole) "CAST(" whole " AS DOUBLE PRECISION)"
+#define FIELD(text, place) REAL("'0' || SUBSTR(" text ", " place ")") // 0 if it is absent
+
+// Years start in March, so that a leap day is their last, and each five months have 153 days.
+// The divisions are of integers.
+#define MARCH_YEAR "(" YEAR " - (14 - " MONTH ") / 12)"
+#define DAYS_BEFORE(year) "(" year " * 1461 / 4 - " year " / 100 + " year " / 400)"
+#define DAYS                                                                                       \
+    "(" DAYS_BEFORE(MARCH_YEAR) " + ((" MONTH " + 9) % 12 * 153 + 2) / 5 + " DAY " - 719469)"
+#define DAYS_TO_NEW_YEARS_EVE "(" DAYS_BEFORE("(" YEAR " - 1)") " - 719163)"
+
+#define AFTER_CLOCK "LTRIM(SUBSTR($1, 12), '0123456789:.')"
+#define CLOCK "SUBSTR($1, 12, LENGTH(SUBSTR($1, 12)) - LENGTH(" AFTER_CLOCK "))"
+#define SECONDS FIELD(CLOCK, "1, 2") " * 3600 + " FIELD(CLOCK, "4, 2") " * 60 + " FIELD(CLOCK, "7")
+#define ZONE "REPLACE(TRIM(" AFTER_CLOCK "), ':', '')"
+#define ZONE_SECONDS "(" FIELD(ZONE, "2, 2") " * 3600 + " FIELD(ZONE, "4, 2") " * 60)"
+
+// Any other spelling, such as 6:05 PM, is missing rather than misread.
+static const char date_check[] =
+    "CASE WHEN $1 LIKE '__:__%' AND LTRIM($1, '0123456789:.') = '' THEN '1970-01-01 ' || $1"
+    " WHEN $1 LIKE '____-__-__%' AND LTRIM(SUBSTR($1, 1, 10), '0123456789-') = ''"
+    " AND (LENGTH($1) = 10 OR SUBSTR($1, 14, 1) = ':')"
+    " AND LTRIM(" ZONE ", '+-0123456789') IN ('', 'Z', 'UTC', 'GMT') THEN $1 END";
+
+static const char date_as_days[] =
+    "(" DAYS " + (" SECONDS " - CASE SUBSTR(" ZONE ", 1, 1) WHEN '+' THEN " ZONE_SECONDS
+    " WHEN '-' THEN -" ZONE_SECONDS " ELSE 0 END) / 86400)";
+
 const Language sql_language = {
     .title = "SQL",
     .template_offset = offsetof(Translations, sql),
     .missing = "NULL",
     .finite = "CASE WHEN ABS($1) < 1e308 THEN $1 END",
     .choice = {"CASE", " WHEN $1 THEN $2", " END"},
+    .dates = {.is_text = true,
+              .check = date_check,
+              .days = date_as_days,
+              .year = REAL(YEAR),
+              .month = REAL(MONTH),
+              .day = REAL(DAY),
+              .weekday = REAL("(" DAYS " % 7 + 10) % 7 + 1"), // 1970-01-01 was a Thursday
+              .yearday = REAL(DAYS " - " DAYS_TO_NEW_YEARS_EVE),
+              .hour = FIELD("$1", "12, 2")},
     .put_string = put_string,
     .put_number_column = put_number_column,
     .put_label_column = put_label_column,

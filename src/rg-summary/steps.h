@@ -43,6 +43,14 @@ typedef struct {
     const char *start, *branch, *end;
 } ChoiceSyntax;
 
+// Templates for a column of dates, each of which may also be a time of day alone.
+typedef struct {
+    bool is_text;      // the column is read as labels, and else as numbers
+    const char *check; // $1 is that. It gives the date which is $1 to the others; NULL if the same
+    const char *days;  // since 1970-01-01, in UTC
+    const char *year, *month, *day, *weekday, *yearday, *hour; // as written
+} DateSyntax;
+
 typedef struct {
     const char *title;
     size_t template_offset; // in Translations
@@ -50,6 +58,7 @@ typedef struct {
     const char *finite;     // $1, unless that has overflowed; NULL if that is so already
     bool labels_as_numbers; // put_lookup finds a number in a label's text by itself
     ChoiceSyntax choice;    // it is missing if no condition holds
+    DateSyntax dates;
 
     void (*put_string)(Buffer *out, Text text);
     void (*put_number_column)(Buffer *out, Text name, const MissingMarks *marks);

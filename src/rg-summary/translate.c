@@ -300,34 +300,82 @@ static Expression translate_basis(Translator *translator, const Term *call)
     return value;
 }
 
-// Numbers
+// Dates
 
-static bool is_date(const Term *term)
+static Expression read_date(Translator *translator, const Term *column, const char *template)
 {
-    IsoDate date;
-    return term->kind == TERM_DATE ||
-           (term->kind == TERM_LITERAL && date_read_iso(term->text, &date));
+    Steps *steps = &translator->steps;
+    const DateSyntax *syntax = &steps->language->dates;
+    if (syntax->is_text && translator->recipe->steps[RECIPE_DATES].count)
+        return refuse_term(translator, column,
+                           "the table's dates are not in ISO 8601\n"
+                           "Write them as 2024-01-31, and fit again.");
+    names_add(&translator->date_columns, column->text);
+    Expression date = read_column(translator, column->text, syntax->is_text);
+    if (syntax->check)
+        date = steps_name(steps, steps_fill(steps, syntax->check, &date, 1));
+    return steps_fill(steps, template, &date, 1);
 }
 
-static bool works_on_dates(const Term *term)
+static Expression translate_date_part(Translator *translator, const Term *call)
+{
+    const DateSyntax *syntax = &translator->steps.language->dates;
+    const char *const templates[][2] = {
+        {"year", syntax->year},       {"month", syntax->month},     {"day", syntax->day},
+        {"weekday", syntax->weekday}, {"yearday", syntax->yearday}, {"hour", syntax->hour},
+    };
+    const Term *date = call->arguments[0];
+    for (size_t i = 0; i < COUNT_OF(templates); i++)
+        if (date->kind == TERM_COLUMN && term_calls(call, templates[i][0]))
+            return read_date(translator, date, templates[i][1]);
+    return refuse_term(translator, call,
+                       "its date is computed\nMake that a column of the table, and fit again.");
+}
+
+// Bare or in quotes.
+static bool is_written_date(const Term *term, double *days)
+{
+    IsoDate date;
+    if ((term->kind != TERM_DATE && term->kind != TERM_LITERAL) ||
+        !date_read_iso(term->text, &date))
+        return false;
+    *days = date.days;
+    return true;
+}
+
+static bool uses_days(const Translator *translator, const Term *term)
 {
     for (size_t i = 0; i < term->count; i++)
-        if (is_date(term->arguments[i]))
+        if (uses_days(translator, term->arguments[i]))
             return true;
-    return term->function && term->function->takes_date;
+    return term->kind == TERM_COLUMN && recipe_has(translator->recipe, RECIPE_DAYS, term->text);
+}
+
+// Numbers
+
+static bool is_test_of_label(const Translator *translator, const Term *term)
+{
+    if (term->kind != TERM_IS && term->kind != TERM_IS_NOT)
+        return false;
+    const Term *right = term->arguments[1];
+    double days;
+    if (is_written_date(right, &days))
+        return !uses_days(translator, term->arguments[0]);
+    return right->kind == TERM_LITERAL || right->kind == TERM_NUMBER;
 }
 
 Expression translate_number(Translator *translator, const Term *term)
 {
     Steps *steps = &translator->steps;
     double constant;
-    if (term_is_constant(term, &constant))
+    if (term_is_constant(term, &constant) || is_written_date(term, &constant))
         return steps_constant(steps, constant);
+    if (term->kind == TERM_COLUMN && uses_days(translator, term))
+        return steps_name(steps, read_date(translator, term, steps->language->dates.days));
     if (term->kind == TERM_COLUMN)
         return read_column(translator, term->text, false);
-    if (works_on_dates(term))
-        return refuse_term(translator, term,
-                           "it works on a date\nMake it a column of the table, and fit that.");
+    if (term->function && term->function->takes_date)
+        return translate_date_part(translator, term);
     if (term->function && term->function->window)
         return refuse_term(translator, term,
                            "it looks at other rows\nMake it a column of the table, and fit that.");
@@ -335,11 +383,8 @@ Expression translate_number(Translator *translator, const Term *term)
         return translate_basis(translator, term);
     if (term_calls(term, "missing"))
         return test_for_missing(translator, term->arguments[0]);
-    if (term->kind == TERM_IS || term->kind == TERM_IS_NOT) {
-        TermKind right = term->arguments[1]->kind;
-        if (right == TERM_LITERAL || right == TERM_NUMBER)
-            return test_label(translator, term);
-    }
+    if (is_test_of_label(translator, term))
+        return test_label(translator, term);
     if (!term->function || !steps_template(steps, term->function))
         return refuse_term(translator, term, "that language has nothing like it");
 
