@@ -186,3 +186,14 @@ doubtful() {
     rg-design -x 't>2024-01-31 12:00' file | rg-linfit >model
     gives 'rg-predict model file | cut -d, -f3' 'pred(y)' 1 1 5 5
 }
+
+@test "a year of two digits is from 1950 to 2039" {
+    assert_equal "$(days 01-Jan-50 15-Mar-58 31-Dec-39)" '-7305 -4310 25566'
+    table file day,y 15-Mar-58,1 02-Feb-35,2 09-May-47,3
+    ends 1 'rg-design --bad-rows skip file' file:4 09-May-47 'four digits'
+}
+
+@test "dates in the other order are not skipped as bad rows" {
+    table file day,y 31/01/2024,1 01/02/2024,2
+    ends 1 'rg-design --dates mdy --bad-rows skip file' file:2 'month first'
+}

@@ -60,6 +60,12 @@ static void turn_down_cell(Block *block, const Column *own, size_t row, Text fie
         refuse_doubtful_cell(block, own, row, field);
         return;
     }
+    // Nor is one in the other order: it shows that some of the rows that are kept are misread.
+    if (own->type == COLUMN_DATE && date_is_spelt(field)) {
+        block_refuse(block, row, "column %s: \"%s\" is not a date in this order\n%s",
+                     SHOWN(own->name), SHOWN(field), own->style->remedy(own, field));
+        return;
+    }
     const char *wanted = isinf(strtod(SHOWN(field), NULL)) ? "finite number" : "number";
     if (own->type == COLUMN_DATE)
         wanted = "date";
@@ -91,8 +97,10 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
 static void read_dates(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     const Column *own = block_column(block, column->column);
+    const size_t place = block->file->field_of[column->column];
+    Extent extent = column->extent;
     for (size_t row = first; row < first + count; row++) {
-        Text field = block_field(block, row, column->column);
+        Text field = block_field_at(block, row * block->stride + place);
         IsoDate date;
         double value = NAN;
         if (is_missing(own->marks, field, block->file->dialect.point))
@@ -102,16 +110,32 @@ static void read_dates(Block *block, NumberColumn *column, size_t first, size_t 
         else
             value = read_unusual(block, column, row, field);
         column->values[row] = value;
-        extent_include(&column->extent, value);
+        extent_include(&extent, value);
     }
+    column->extent = extent;
+}
+
+// 8.9% and 12 m, at a third of the cost of taking the cell apart.
+static bool read_before_unit(Text field, Text unit, char point, double *value)
+{
+    if (field.length <= unit.length ||
+        !text_equal(text_after(field, field.length - unit.length), unit))
+        return false;
+    field.length -= unit.length;
+    return number_read(text_trim(field), point, value);
 }
 
 // The kernel could read none of these, and must not take a bare number among them.
 static void read_with_units(Block *block, NumberColumn *column, size_t first, size_t count)
 {
+    const Column *own = block_column(block, column->column);
+    const Text unit = text_of(own->cell_unit);
+    const char point = block->file->dialect.point;
     for (size_t row = first; row < first + count; row++) {
         Text field = block_field(block, row, column->column);
-        column->values[row] = read_unusual(block, column, row, field);
+        if (is_missing(own->marks, field, point) ||
+            !read_before_unit(field, unit, point, &column->values[row]))
+            column->values[row] = read_unusual(block, column, row, field);
         extent_include(&column->extent, column->values[row]);
     }
 }
@@ -197,7 +221,7 @@ static void finish_column(Block *block, NumberColumn *column)
         block_refuse_doubtful_points(block, column->column);
     if (own->to_wanted_unit.changes)
         convert_numbers(block, column, own->to_wanted_unit);
-    column->made_anew = own->to_wanted_unit.changes || own->type == COLUMN_DATE;
+    column->made_anew = own->to_wanted_unit.changes || own->type == COLUMN_DATE || own->cell_unit;
     if (column->made_anew)
         column->reworded = true;
 }

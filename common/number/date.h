@@ -37,6 +37,9 @@ bool date_read(Text text, DateOrder order, IsoDate *date);
 // Whether it is a date in one order or the other.
 bool date_is_spelt(Text text);
 
+// Whether its year of two digits is one that date_read will not place, as in 31-Dec-45.
+bool date_lacks_century(Text text);
+
 // Whether its spelling is one that both orders share.
 bool date_is_reversible(Text text);
 

@@ -197,14 +197,14 @@ static bool take_mark(Text *rest, char *mark)
     return take_char(rest, '/') || take_char(rest, '.') || take_char(rest, '-');
 }
 
-// Two digits are a year from 1969 to 2068, as in POSIX.
+// Two digits are a year from 1950 to 2049, as in Excel, which writes most of them.
 static bool take_year(Text *rest, WrittenDay *day)
 {
     if (take_digits(rest, 4, &day->year))
         return true;
     if (!take_digits(rest, 2, &day->year) || text_starts(*rest, ":"))
         return false; // Jan 15 10:00:00 has no year
-    day->year += day->year >= 69 ? 1900 : 2000;
+    day->year += day->year >= 50 ? 1900 : 2000;
     day->has_short_year = true;
     return true;
 }
@@ -358,7 +358,8 @@ static bool take_compact_day(Text *rest, WrittenDay *day)
 static bool take_date(Text *rest, WrittenDay *day)
 {
     static bool (*const spellings[])(Text *, WrittenDay *) = {
-        take_year_last, take_year_first, take_named_month, take_year_after_time, take_month_alone, take_compact_day};
+        take_year_last,       take_year_first,  take_named_month,
+        take_year_after_time, take_month_alone, take_compact_day};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         Text after = *rest;
         *day = (WrittenDay){0};
@@ -402,23 +403,28 @@ static inline int pair_at(uint64_t pairs, int place)
     return (int)(pairs >> 8 * place & 0xff);
 }
 
-// 2024-01-31T18:30:00, and any fraction and zone: what machines write, at a third of the general
-// cost.
+// 2024-01-31, alone or with T18:30:00 and any fraction and zone: what machines write, at a third
+// of the general cost.
 static inline bool read_usual_timestamp(Text text, IsoDate *date)
 {
-    const size_t length = strlen("2024-01-31T18:30:00");
+    const size_t day_length = strlen("2024-01-31"), length = strlen("2024-01-31T18:30:00");
     const char *at = text.bytes;
-    if (text.length < length)
-        return false;
     uint64_t year, day, time;
-    if (!match_eight(at, "0000-00-", &year) || !match_eight(at + 2, "00-00-00", &day) ||
-        !match_eight(at + 11, "00:00:00", &time) || (at[10] != 'T' && at[10] != ' '))
-        return false;
-    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
     double days;
-    if (hour > 23 || minute > 59 || second > 59 ||
+    if (text.length < day_length || !match_eight(at, "0000-00-", &year) ||
+        !match_eight(at + 2, "00-00-00", &day) ||
         !date_of_day(100 * pair_at(year, 0) + pair_at(year, 2), pair_at(day, 3), pair_at(day, 6),
                      &days))
+        return false;
+    if (text.length == day_length) {
+        *date = (IsoDate){days, days};
+        return true;
+    }
+    if (text.length < length || !match_eight(at + 11, "00:00:00", &time) ||
+        (at[10] != 'T' && at[10] != ' '))
+        return false;
+    int hour = pair_at(time, 0), minute = pair_at(time, 3), second = pair_at(time, 6);
+    if (hour > 23 || minute > 59 || second > 59)
         return false;
     int seconds = 3600 * hour + 60 * minute + second;
     Text rest = text_after(text, length);
@@ -444,11 +450,15 @@ bool date_read_iso(Text text, IsoDate *date)
            read_time_and_zone(text, days, date);
 }
 
-static bool read_other_spelling(Text text, DateOrder order, IsoDate *date)
+// A column of births or of wells that goes back beyond 1950 shows itself by a year in the forties,
+// and so does one of loans that runs on beyond 2049.
+static bool lacks_century(WrittenDay day)
 {
-    WrittenDay day;
-    if (!take_date(&text, &day))
-        return false;
+    return day.has_short_year && day.year >= 2040;
+}
+
+static bool read_written_day(WrittenDay day, Text time, DateOrder order, IsoDate *date)
+{
     if (order == ORDER_UNKNOWN)
         order = order_shown(day);
     bool order_matters = day.is_reversible && (day.day != day.month || day.has_short_year);
@@ -457,20 +467,38 @@ static bool read_other_spelling(Text text, DateOrder order, IsoDate *date)
     if (order_matters && order == MONTH_FIRST)
         day = (WrittenDay){.year = day.year, .month = day.day, .day = day.month};
     double days;
-    return date_of_day(day.year, day.month, day.day, &days) && read_time_and_zone(text, days, date);
+    return date_of_day(day.year, day.month, day.day, &days) && read_time_and_zone(time, days, date);
+}
+
+// Inlined, it would make the usual timestamp pay for its registers.
+__attribute__((noinline)) static bool read_other_spelling(Text text, DateOrder order, IsoDate *date)
+{
+    if (date_read_iso(text, date))
+        return true;
+    WrittenDay day;
+    return take_date(&text, &day) && !lacks_century(day) &&
+           read_written_day(day, text, order, date);
 }
 
 bool date_read(Text text, DateOrder order, IsoDate *date)
 {
-    if (read_usual_timestamp(text, date))
-        return true;
-    return date_read_iso(text, date) || read_other_spelling(text, order, date);
+    return read_usual_timestamp(text, date) || read_other_spelling(text, order, date);
 }
 
 bool date_is_spelt(Text text)
 {
     IsoDate date;
-    return date_read(text, DAY_FIRST, &date) || date_read(text, MONTH_FIRST, &date);
+    WrittenDay day;
+    if (date_read_iso(text, &date))
+        return true;
+    return take_date(&text, &day) && (read_written_day(day, text, DAY_FIRST, &date) ||
+                                      read_written_day(day, text, MONTH_FIRST, &date));
+}
+
+bool date_lacks_century(Text text)
+{
+    WrittenDay day;
+    return take_date(&text, &day) && lacks_century(day);
 }
 
 DateOrder date_order_shown(Text text)

@@ -140,9 +140,9 @@ static bool has_doubtful_point(const Column *column, Text cell)
            !is_missing(column->marks, cell, '.');
 }
 
-static bool has_doubtful_order(const Column *column, Text cell)
+static bool is_doubtful_date(const Column *column, Text cell)
 {
-    return column->date_order == ORDER_UNKNOWN && date_is_spelt(cell);
+    return date_is_spelt(cell) && (column->date_order == ORDER_UNKNOWN || date_lacks_century(cell));
 }
 
 static char *respell_number(const Column *column, Text cell, char point, char *out)
@@ -167,6 +167,8 @@ static const char *remedy_for_date(const Column *column, Text cell)
     if (!date_is_spelt(cell))
         return "Mend it or, if it marks a missing value, name it with --na. If the column holds "
                "labels, use cat(COLUMN). --bad-rows skip leaves such rows out.";
+    if (date_lacks_century(cell))
+        return "Its year may lie in either century. Save the column with years of four digits.";
     if (column->date_order == ORDER_UNKNOWN)
         return "The column's values do not tell the order of day and month. Say --dates dmy or "
                "--dates mdy.";
@@ -225,6 +227,6 @@ static const char *remedy_for_text(const Column *column, Text cell)
 }
 
 const CellStyle number_style = {read_number, remedy_for_number, has_doubtful_point, respell_number};
-const CellStyle date_style = {read_date, remedy_for_date, has_doubtful_order, NULL};
+const CellStyle date_style = {read_date, remedy_for_date, is_doubtful_date, NULL};
 const CellStyle text_style = {read_text, remedy_for_text, NULL, NULL};
 const CellStyle open_style = {read_anything, remedy_for_number, has_doubtful_point, respell_number};
