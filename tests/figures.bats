@@ -4,11 +4,6 @@
 
 load helpers
 
-# few: every eighth row of the wells, with a count of 0 to 3.
-make_few() {
-    awk -F, -v OFS=, 'NR == 1 { print $0, "n" } NR > 1 && NR % 8 == 1 { print $0, ++rows % 4 }' wells.csv >few
-}
-
 @test "a linear fit is lm's" {
     make_few
     pinned "rg-design -y DTS -x 'GR,ZONE*DT' few | rg-linfit" <<'R'

@@ -167,3 +167,8 @@ many() {
             }
         }'
 }
+
+# few: every eighth row of the wells, with a count of 0 to 3.
+make_few() {
+    awk -F, -v OFS=, 'NR == 1 { print $0, "n" } NR > 1 && NR % 8 == 1 { print $0, ++rows % 4 }' wells.csv >few
+}

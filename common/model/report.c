@@ -112,10 +112,12 @@ static void put_recipe(Buffer *out, const Recipe *recipe)
                           SHOWN_STRING(steps->items[i]));
     }
     const Strings *units = &recipe->steps[RECIPE_UNIT];
+    Buffer list = {0};
     for (size_t i = 0; i < units->count; i++)
-        buffer_printf(out, "%s%s", i ? ", " : "Units: ", SHOWN_STRING(units->items[i]));
+        buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN_STRING(units->items[i]));
     if (units->count)
-        buffer_put_char(out, '\n');
+        put_line(out, "Units: %s", buffer_string(&list));
+    buffer_free(&list);
 }
 
 static void put_statistics(Buffer *out, const Document *facts)

@@ -1,5 +1,6 @@
 // Models side by side: a row for each estimate, each error and each figure of the fit.
 #include "base/memory.h"
+#include "model/design_units.h"
 #include "questions.h"
 
 // A coefficient that any of the models has.
@@ -151,11 +152,24 @@ static void note_if_unlike(const Inquiry *inquiry, const char *key)
     }
 }
 
+static void note_if_units_differ(const Inquiry *inquiry)
+{
+    for (size_t i = 1; i < inquiry->count; i++) {
+        Error ignored;
+        if (!design_check_units(inquiry->models[0].design, &inquiry->models[i].design->recipe, "",
+                                inquiry->context, &ignored))
+            context_note(inquiry->context,
+                         "%s and %s differ in their units, and so in their estimates",
+                         SHOWN_STRING(inquiry->paths[0]), SHOWN_STRING(inquiry->paths[i]));
+    }
+}
+
 bool answer_side_by_side(Inquiry *inquiry, Error *error)
 {
     (void)error;
     note_if_unlike(inquiry, "target");
     note_if_unlike(inquiry, "rows");
+    note_if_units_differ(inquiry);
     Comparison comparison = {inquiry};
     add_lines(&comparison, false);
     add_lines(&comparison, true);

@@ -52,15 +52,26 @@ static size_t row_of_term(const Contrast *contrast, const Term *term)
     return row;
 }
 
+// One that holds the name, as coalesce(Age,28) holds Age; or else the nearest, or the last.
+static size_t name_to_suggest(const Names *names, const char *wanted)
+{
+    for (size_t i = names->count; i--;) {
+        Text name = names_text(names, i);
+        if (memmem(name.bytes, name.length, wanted, strlen(wanted)))
+            return i;
+    }
+    size_t nearest = names_nearest(names, text_of(wanted));
+    return nearest == NOT_FOUND ? names->count - 1 : nearest;
+}
+
 static bool fail_as_unknown(const Contrast *contrast, const Term *term)
 {
     char *title = term_title(term);
-    size_t nearest = names_nearest(&contrast->names, text_of(title));
     error_set(contrast->error, STATUS_FAILED,
               "the model has no one coefficient %s\n"
               "Add or subtract multiples of the names in its table, such as (%s).",
               SHOWN_STRING(title),
-              SHOWN(names_text(&contrast->names, nearest == NOT_FOUND ? 0 : nearest)));
+              SHOWN(names_text(&contrast->names, name_to_suggest(&contrast->names, title))));
     free(title);
     return false;
 }
@@ -137,6 +148,9 @@ static bool read_weights(Contrast *contrast, Text text)
     Term *term = term_parse(text, contrast->error);
     if (!term && text_has_any(text, "["))
         return fail_usage(contrast->error, "put a name that has a [ in braces: {spline(x,4)[2]}");
+    if (!term && memmem(text.bytes, text.length, ")=(", 3))
+        return fail_usage(contrast->error,
+                          "to test that two are equal, give their difference: A-B");
     bool ok = term && check_bias_is_plain(contrast, term) && add_multiple(contrast, term, 1);
     term_free(term);
     return ok;

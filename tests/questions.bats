@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# rg-summary's tests, comparisons and report. The pinned values are R's, by the calls named.
+
+load helpers
+
+# linear MODEL TERMS [FITTER'S OPTION...]
+linear() {
+    rg-design -q -y DTS -x "$2" --group WELL few | rg-linfit -q -o "$1" "${@:3}"
+}
+
+@test "terms are tested as by car::Anova, with weights, a product and a spline" {
+    make_few
+    rg-design -q -y DTS -x 'FACIES*DT,spline(GR,3)' --weight RT few | rg-linfit -q >model
+    pinned 'rg-summary --anova model' <<'R'
+term,df,statistic,p_value
+cat(FACIES),2,3.7345453293,2.685511706e-02
+DT,1,344.6878602589,2.954232445e-36
+cat(FACIES)*DT,2,0.4871878033,6.156248217e-01
+R
+}
+
+@test "terms are tested with counts and vcovHC, written out by --one-hot or not" {
+    make_few
+    for option in -q --one-hot; do
+        rg-design -q "$option" -y DTS -x 'FACIES*DT,GR' --count n few | rg-linfit -q --errors hc1 >model
+        pinned 'rg-summary --anova model' <<'R'
+term,df,statistic,p_value
+cat(FACIES),2,8.6129456847,2.694347858e-04
+DT,1,653.5669183329,2.568662620e-61
+GR,1,48.2388266920,6.921143378e-11
+cat(FACIES)*DT,2,0.9831235236,3.761741800e-01
+R
+    done
+}
+
+@test "a logistic model has car's Wald tests, and anova's likelihood ratio" {
+    make_few
+    rg-design -q -y FACIES=sand -x 'ZONE*NPHI,WELL' few | rg-logfit -q >large
+    rg-design -q -y FACIES=sand -x NPHI few | rg-logfit -q >small
+    pinned 'rg-summary --anova large' <<'R'
+term,df,statistic,p_value
+cat(ZONE),1,0.03797168292,0.8455000115
+NPHI,1,0.22243977332,0.6371871885
+cat(WELL),3,0.13276675884,0.9876342455
+cat(ZONE)*NPHI,1,1.42783981360,0.2321173058
+R
+    pinned 'rg-summary --anova small large' <<'R'
+model,df_residual,deviance,df,statistic,p_value
+small,148,199.8961835,,,
+large,143,197.9774477,5,1.918735813,0.8602713778
+R
+}
+
+@test "many classes are tested as by nnet::multinom" {
+    make_few
+    rg-design -q -y WELL -x NPHI,ZONE few | rg-logfit -q >large
+    rg-design -q -y WELL -x NPHI few | rg-logfit -q >small
+    pinned 'rg-summary --anova large' 1e-5 <<<$'term,df,statistic\nNPHI,3,1.100063'
+    pinned 'rg-summary --anova small large' 1e-5 <<<$'model,df,statistic,p_value\nlarge,3,0.01554490138,0.9994869303'
+    run rg-summary --compare small large
+    assert_line 'term,class,figure,small,large'
+    assert_line --regexp '^ZONE=upper,A-2,estimate,,-?[0-9]'
+    ends 1 'rg-summary --vif large' '4 classes'
+    ends 1 'rg-summary --test NPHI large' '4 classes'
+}
+
+@test "nested models are tested as by anova, in whatever order they come" {
+    make_few
+    linear a DT && linear b DT,FACIES && linear c 'FACIES*DT,GR'
+    pinned 'rg-summary --anova c a b' <<'R'
+model,df_residual,deviance,df,statistic,p_value
+a,121,5943.953347,,,
+b,119,2851.612433,2,82.02893309,6.283366559e-23
+c,116,2186.494037,3,11.76216851,8.762975711e-07
+R
+}
+
+@test "nested models and contrasts use robust errors, as car::linearHypothesis does" {
+    make_few
+    linear small DT && linear large DT,FACIES,GR --errors hc3
+    pinned 'rg-summary --anova small large' <<<$'model,df,statistic,p_value\nlarge,3,54.26058143,4.093736989e-22'
+    pinned "rg-summary --test 'DT-2*GR' --test '(FACIES=shale)-(FACIES=silt)' large" <<'R'
+contrast,estimate,std_error,statistic,p_value,ci_low,ci_high
+DT-2*GR,1.560624188,0.108995881,14.31819417,1.442055771e-27,1.344782669,1.776465706
+(FACIES=shale)-(FACIES=silt),3.532322089,1.48556519,2.377763099,0.01902485044,0.5904985697,6.474145609
+R
+}
+
+@test "variance inflation is car::vif's, whatever the errors" {
+    make_few
+    for option in -q --errors=cluster; do
+        linear model DT,FACIES,GR "$option"
+        pinned 'rg-summary --vif model' <<<$'term,df,vif\nDT,1,1.210917573\ncat(FACIES),2,6.003963677\nGR,1,6.219988321'
+    done
+    rg-design -q -y FACIES=sand -x ZONE,NPHI,WELL few | rg-logfit -q >model
+    pinned 'rg-summary --vif model' <<<$'term,df,vif\nNPHI,1,1.018760868\ncat(WELL),3,1.007300866'
+}
+
+@test "models of other rows, other targets or terms that are not nested have no test" {
+    make_few
+    linear a DT && linear b GR,RHOB
+    ends 1 'rg-summary --anova a b' 'not nested' DT
+    head -n 100 few | rg-design -q -y DTS -x DT,GR | rg-linfit -q >c
+    ends 1 'rg-summary --anova a c' 'different rows'
+    sed '2s/,[^,]*,\([0-3]\)$/,140,\1/' few | rg-design -q -y DTS -x DT,GR | rg-linfit -q >c
+    ends 1 'rg-summary --anova a c' 'different rows' DTS
+    rg-design -q -y 'log(DTS)' -x DT,GR few | rg-linfit -q >c
+    ends 1 'rg-summary --anova a c' 'targets differ'
+}
+
+@test "what a model cannot answer is refused, or empty, with the reason" {
+    make_few
+    linear model DT,GR --l2 1
+    for question in --anova --vif '--test DT'; do
+        ends 1 "rg-summary $question model" 'penalised fit has no tests'
+    done
+    linear model 'spline(DT,4),GR' --errors cluster
+    ends 0 'rg-summary --anova model' 'spline(DT,4) has no test'
+    assert_line '"spline(DT,4)",4,,'
+    linear model 'impute(DT),GR,2*GR,FACIES'
+    ends 1 "rg-summary --test DT model" 'no one coefficient DT' 'coalesce(DT,'
+    ends 1 "rg-summary --test '{2*GR}' model" aliased
+    ends 2 "rg-summary --test '(FACIES=silt)=(FACIES=shale)' model" difference
+    ends 2 'rg-summary --vif --anova model' 'only one'
+}
+
+@test "the test of one coefficient in a model of format 1 is that of its table" {
+    model=$ROOT/tests/format-1/logistic.model
+    rg-summary --test GR "$model" >contrast
+    rg-summary --anova "$model" >terms
+    near "$(cell contrast GR std_error)" "$(cell "$model" GR std_error)"
+    near "$(cell terms GR p_value)" "$(cell "$model" GR p_value)"
+    ends 1 "rg-summary --anova '$ROOT/tests/format-1/classes.model'" 'needs the covariance'
+}
+
+@test "models stand side by side, and are said to be unlike" {
+    make_few
+    linear a DT && linear b DT,GR
+    run rg-summary --compare a b
+    assert_line "DT,estimate,$(cell a DT estimate),$(cell b DT estimate)"
+    assert_line "GR,std_error,,$(cell b GR std_error)"
+    assert_line "aic,fit,$(key a aic),$(key b aic)"
+    table feet 'DT[us/ft],y' 60,1 70,3 90,4
+    table metres 'DT[us/m],y' 200,1 230,3 300,4 310,5
+    rg-design feet | rg-linfit -q >a
+    rg-design metres | rg-linfit -q >b
+    ends 0 'rg-summary --compare a b' 'differ in their rows' 'differ in their units'
+}
+
+@test "the report fits 80 columns, and names the positive class and the errors" {
+    make_few
+    rg-design -q -y FACIES=sand -x 'ZONE*NPHI,spline(DT,3)' --group WELL few | rg-logfit -q --errors cluster >model
+    run rg-summary model
+    assert_line 'Positive class: 1'
+    assert_line 'Errors: clustered by WELL'
+    assert_line --regexp '^term +odds ratio'
+    refute_line --regexp '.{81}|^='
+}
+
+@test "the report sums up a category of hundreds of levels in a line" {
+    many 3000 | rg-design -q -y y -x 'cat(floor(a*30)),b' | rg-linfit -q >model
+    run rg-summary model
+    assert_line --regexp '^cat\(floor\(a\*30\)\): 300 levels, with estimates from'
+    ((${#lines[@]} < 25))
+}
