@@ -119,3 +119,20 @@ make_tables() {
     ends 0 'rg-summary --export excel model' 'takes t as a date'
     assert_output --partial '(v_1-25569)'
 }
+
+@test "a column with a unit goes by its whole name" {
+    table logs 'DT[us/ft],GR,DTS[us/ft]' 60,10,120 80,40,150 70,20,141 ,5,100 90,25,170
+    rg-design -q --let 'V=1e6/DT' -y DTS -x DT,V logs | rg-linfit -q >model
+    runs_alike logs 'pred(DTS)[us/ft]'
+    ends 0 'rg-summary --export excel model' 'plain numbers in DT[us/ft]' 'prediction is in us/ft'
+    assert_output --partial "[@[DT'[us/ft']]]"
+    table metres 'DT[us/m]' 200
+    rg-summary -q --export python model >exported
+    ends 1 "python3 '$ROOT/tests/run_export.py' python exported metres" KeyError
+
+    table loans rate,y 8.9%,1 12%,3 5.5%,2 ,4
+    rg-design -q loans | rg-linfit -q >model
+    rg-summary -q --export python model >exported
+    predicted loans 'pred(y)' >wanted
+    alike "python3 '$ROOT/tests/run_export.py' python exported loans" wanted
+}

@@ -27,9 +27,10 @@ static char *reference_to(Text name)
     return buffer_string(&reference);
 }
 
-static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_number_column(Buffer *out, const RawColumn *source)
 {
-    char *cell = reference_to(name);
+    const MissingMarks *marks = source->marks;
+    char *cell = reference_to(source->whole_name);
     buffer_printf(out, "IF(AND(ISNUMBER(%s)", cell);
     for (size_t i = 0; i < marks->number_count; i++)
         buffer_printf(out, ",%s<>%s", cell, SHOWN_NUMBER(marks->numbers[i]));
@@ -38,9 +39,10 @@ static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
 }
 
 // A spreadsheet's = ignores case, as marks do.
-static void put_label_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_label_column(Buffer *out, const RawColumn *source)
 {
-    char *cell = reference_to(name);
+    const MissingMarks *marks = source->marks;
+    char *cell = reference_to(source->whole_name);
     buffer_printf(out, "IF(OR(%s={\"\"", cell);
     for (size_t i = 0; i < marks->word_count; i++) {
         buffer_put_char(out, ',');

@@ -1,6 +1,7 @@
 #include "export.h"
 
 #include "base/memory.h"
+#include "model/design_units.h"
 #include "raw_terms.h"
 #include "term/categories.h"
 #include "term/levels.h"
@@ -340,6 +341,23 @@ static void note_dates(const Translator *translator, const Context *context)
                                                                : ", and not as text");
 }
 
+static void note_units(const Export *export, const Context *context)
+{
+    const Names *columns = &export->translator.columns_with_units;
+    Buffer list = {0};
+    for (size_t i = 0; i < columns->count; i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN(names_text(columns, i)));
+    if (columns->count)
+        context_note(context, "the export converts no units, and takes plain numbers in %s",
+                     buffer_string(&list));
+    buffer_free(&list);
+
+    const Design *design = export->model->design;
+    Text unit = recipe_unit(&design->recipe, design_target(design)->term);
+    if (unit.length && !export->model->class_count)
+        context_note(context, "the export's prediction is in %s", SHOWN(unit));
+}
+
 bool export_put(Buffer *out, const Model *model, const Language *language, const char *class_label,
                 const Context *context, Error *error)
 {
@@ -353,8 +371,11 @@ bool export_put(Buffer *out, const Model *model, const Language *language, const
     TableOptions options = {.missing_marks = design->recipe.steps[RECIPE_NA]};
     mark_rules_init(&export.translator.marks, &options);
     bool ok = find_raw_terms(&export, error) && put_prediction(out, &export, class_place, error);
-    if (ok)
+    if (ok) {
         note_dates(&export.translator, context);
+        note_units(&export, context);
+    }
+    names_free(&export.translator.columns_with_units);
     names_free(&export.translator.date_columns);
     for (size_t i = 0; i < design->count; i++)
         term_free(export.terms[i]);

@@ -24,6 +24,12 @@ static const char preamble[] =
     "        return math.nan\n"
     "\n"
     "\n"
+    "def _in_unit(row: Mapping[str, Any], name: str, unit: str) -> Any:\n"
+    "    \"\"\"The unit may stand in the name, as in DT[us/ft], or in the cell, or nowhere.\"\"\"\n"
+    "    cell = row[name] if name in row else row[f\"{name}[{unit}]\"]\n"
+    "    return cell.strip().removeprefix(unit).removesuffix(unit) if isinstance(cell, str) else cell\n"
+    "\n"
+    "\n"
     "def _label(cell: Any, words: list[str], numbers: list[float]) -> str | None:\n"
     "    text = str(cell).strip(\" \\t\")\n"
     "    if cell is None or cell != cell or text.lower() in words or _float(text) in numbers:\n"
@@ -76,11 +82,27 @@ static void put_string(Buffer *out, Text text)
     buffer_put_char(out, '"');
 }
 
-static void put_column(Buffer *out, const char *reader, Text name, const MissingMarks *marks)
+static void put_cell(Buffer *out, const RawColumn *source)
 {
-    buffer_printf(out, "%s(row[", reader);
-    put_string(out, name);
-    buffer_puts(out, "], [\"\"");
+    if (!source->unit.length) {
+        buffer_puts(out, "row[");
+        put_string(out, source->name);
+        buffer_put_char(out, ']');
+        return;
+    }
+    buffer_puts(out, "_in_unit(row, ");
+    put_string(out, source->name);
+    buffer_puts(out, ", ");
+    put_string(out, source->unit);
+    buffer_put_char(out, ')');
+}
+
+static void put_column(Buffer *out, const char *reader, const RawColumn *source)
+{
+    const MissingMarks *marks = source->marks;
+    buffer_printf(out, "%s(", reader);
+    put_cell(out, source);
+    buffer_puts(out, ", [\"\"");
     for (size_t i = 0; i < marks->word_count; i++) {
         char *word = text_copy(marks->words[i]);
         for (char *letter = word; *letter; letter++)
@@ -95,14 +117,14 @@ static void put_column(Buffer *out, const char *reader, Text name, const Missing
     buffer_puts(out, "])");
 }
 
-static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_number_column(Buffer *out, const RawColumn *source)
 {
-    put_column(out, "_number", name, marks);
+    put_column(out, "_number", source);
 }
 
-static void put_label_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_label_column(Buffer *out, const RawColumn *source)
 {
-    put_column(out, "_label", name, marks);
+    put_column(out, "_label", source);
 }
 
 static void put_lookup(Buffer *out, const char *text, const char *number, LevelValues levels)

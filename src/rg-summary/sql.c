@@ -20,9 +20,10 @@ static char *quoted_name(Text name)
 }
 
 // SQLite casts any word to 0, so a cell counts only if it equals its own cast.
-static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_number_column(Buffer *out, const RawColumn *source)
 {
-    char *column = quoted_name(name);
+    const MissingMarks *marks = source->marks;
+    char *column = quoted_name(source->whole_name);
     buffer_printf(out, "CASE WHEN %s = CAST(%s AS DOUBLE PRECISION) THEN ", column, column);
     for (size_t i = 0; i < marks->number_count; i++)
         buffer_puts(out, "NULLIF(");
@@ -35,9 +36,11 @@ static void put_number_column(Buffer *out, Text name, const MissingMarks *marks)
 
 // A column of text cannot be cast everywhere, so marks that are numbers are matched as text, with
 // any zeros after their point.
-static void put_label_column(Buffer *out, Text name, const MissingMarks *marks)
+static void put_label_column(Buffer *out, const RawColumn *source)
 {
-    char *column = quoted_name(name), *text = string_printf("TRIM(CAST(%s AS TEXT))", column);
+    const MissingMarks *marks = source->marks;
+    char *column = quoted_name(source->whole_name),
+         *text = string_printf("TRIM(CAST(%s AS TEXT))", column);
     buffer_printf(out, "CASE WHEN LOWER(%s) NOT IN (''", text);
     for (size_t i = 0; i < marks->word_count; i++) {
         buffer_puts(out, ", LOWER(");

@@ -36,6 +36,13 @@ static inline bool level_is_number(LevelValues levels, size_t place, double *val
     return !levels.are_codes && label_is_number(names_text(levels.labels, place), value);
 }
 
+// A column of the table.
+typedef struct {
+    Text name, unit; // the unit may be empty
+    Text whole_name; // DT[us/ft], so that a table in other units is not taken for it
+    const MissingMarks *marks;
+} RawColumn;
+
 typedef struct Steps Steps;
 
 // What stands around the branches of a choice. In `branch`, $1 is a condition and $2 its value.
@@ -61,8 +68,8 @@ typedef struct {
     DateSyntax dates;
 
     void (*put_string)(Buffer *out, Text text);
-    void (*put_number_column)(Buffer *out, Text name, const MissingMarks *marks);
-    void (*put_label_column)(Buffer *out, Text name, const MissingMarks *marks);
+    void (*put_number_column)(Buffer *out, const RawColumn *source);
+    void (*put_label_column)(Buffer *out, const RawColumn *source);
 
     // `text` is NULL for a number that is computed, and `number` where no label needs it.
     void (*put_lookup)(Buffer *out, const char *text, const char *number, LevelValues levels);

@@ -53,16 +53,22 @@ Expression translate_string(Translator *translator, Text text)
 static Expression read_column(Translator *translator, Text name, bool as_label)
 {
     Steps *steps = &translator->steps;
-    const MissingMarks *marks =
-        marks_of_column(&translator->marks, &(Column){.name = name, .whole_name = name});
-    check_text(translator, name);
+    Text unit = recipe_column_unit(translator->recipe, name);
+    char *whole_name = unit.length ? name_with_unit(name, unit) : text_copy(name);
+    const MissingMarks *marks = marks_of_column(
+        &translator->marks, &(Column){.name = name, .whole_name = text_of(whole_name)});
+    RawColumn source = {name, unit, text_of(whole_name), marks};
+    if (unit.length)
+        names_add(&translator->columns_with_units, source.whole_name);
+    check_text(translator, source.whole_name);
     for (size_t i = 0; i < marks->word_count; i++)
         check_text(translator, marks->words[i]);
     Buffer text = {0};
     if (as_label)
-        steps->language->put_label_column(&text, name, marks);
+        steps->language->put_label_column(&text, &source);
     else
-        steps->language->put_number_column(&text, name, marks);
+        steps->language->put_number_column(&text, &source);
+    free(whole_name);
     return steps_name(steps, steps_add(steps, &text, NULL, 0));
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     Steps steps;
     const Recipe *recipe;
     MarkRules marks;
-    Names date_columns; // that have been read
-    Error fault;        // the first
+    Names date_columns, columns_with_units; // that have been read
+    Error fault;                            // the first
 } Translator;
 
 Expression translate_number(Translator *translator, const Term *term);
