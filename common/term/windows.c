@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
-#include "term/frame.h"
+#include "term/groups.h"
 
 // The rows that some block still to be released may need. Rows are counted from the first of them.
 typedef struct {
@@ -35,66 +35,25 @@ struct WindowStage {
 
 typedef struct {
     Frame frame;
-    uint32_t *group_starts; // in the block, but for row 0
-    size_t group_count, capacity;
-    Buffer first_label, last_label, scratch;
+    GroupStarts starts;
 } Scanner;
 
 // In parallel
-
-static Text normalised(const WindowStage *stage, Scanner *scanner, const Block *block, Text label)
-{
-    return label_or_code_normalised(label, holds_codes(block, stage->group),
-                                    block->file->dialect.point, &scanner->scratch);
-}
-
-static void keep_label(const WindowStage *stage, Scanner *scanner, const Block *block, size_t row,
-                       Buffer *out)
-{
-    NumberString room;
-    Text label = frame_label(&scanner->frame, block, stage->group, row, &room);
-    out->length = 0;
-    buffer_put(out, normalised(stage, scanner, block, label));
-}
-
-// A label that is written differently may yet be the same one, as 1.0 is 1.
-static void find_group_starts(const WindowStage *stage, Scanner *scanner, const Block *block)
-{
-    keep_label(stage, scanner, block, 0, &scanner->first_label);
-    keep_label(stage, scanner, block, 0, &scanner->last_label);
-    NumberString rooms[2];
-    Text above = frame_label(&scanner->frame, block, stage->group, 0, &rooms[0]);
-    for (uint32_t row = 1; row < block->rows; row++) {
-        Text label = frame_label(&scanner->frame, block, stage->group, row, &rooms[row % 2]);
-        bool is_written_alike = text_equal(label, above);
-        above = label;
-        if (is_written_alike ||
-            text_equal(normalised(stage, scanner, block, label), buffer_text(&scanner->last_label)))
-            continue;
-        keep_label(stage, scanner, block, row, &scanner->last_label);
-        RESERVE(scanner->group_starts, scanner->capacity, scanner->group_count + 1);
-        scanner->group_starts[scanner->group_count++] = row;
-    }
-}
 
 static void scan_block(void *context, void *state, Block *block)
 {
     const WindowStage *stage = context;
     Scanner *scanner = state;
     frame_run_before_windows(&scanner->frame, stage->program, block);
-    scanner->group_count = 0;
-    if (stage->has_groups && block->rows)
-        find_group_starts(stage, scanner, block);
+    if (stage->has_groups)
+        group_starts_find(&scanner->starts, &scanner->frame, block, stage->group);
 }
 
 static void free_scanner(void *state)
 {
     Scanner *scanner = state;
     frame_free(&scanner->frame);
-    free(scanner->group_starts);
-    buffer_free(&scanner->first_label);
-    buffer_free(&scanner->last_label);
-    buffer_free(&scanner->scratch);
+    group_starts_free(&scanner->starts);
 }
 
 // In order
@@ -143,13 +102,10 @@ static void gather_block(void *context, void *state, Block *block)
     if (!history->values)
         start_history(stage);
     if (stage->has_groups) {
-        if (stage->has_rows &&
-            !text_equal(buffer_text(&scanner->first_label), buffer_text(&stage->last_label)))
+        if (group_starts_follow(&scanner->starts, &stage->last_label) && stage->has_rows)
             start_group(stage, block, 0);
-        for (size_t i = 0; i < scanner->group_count; i++)
-            start_group(stage, block, scanner->group_starts[i]);
-        stage->last_label.length = 0;
-        buffer_put(&stage->last_label, buffer_text(&scanner->last_label));
+        for (size_t i = 0; i < scanner->starts.count; i++)
+            start_group(stage, block, scanner->starts.rows[i]);
     }
     stage->has_rows = true;
 

@@ -7,6 +7,7 @@
 #include "csv/write.h"
 #include "outputs.h"
 #include "table/reading.h"
+#include "tie.h"
 
 enum { UNSEEN_FAIL = 1, UNSEEN_MISSING };
 
@@ -15,13 +16,14 @@ typedef struct {
     Strings definitions;
     const char *group;
     int unseen;
-    bool explain, influence;
+    bool tie, explain, influence;
     TableOptions table;
 } Options;
 
 #define AT(field) offsetof(Options, field)
 static const Option own_options[] = {
     {"fill", 0, OPTION_FLAG, AT(predict.fill), NULL, "add the target with its gaps filled"},
+    {"tie", 0, OPTION_FLAG, AT(tie), NULL, "make each fill meet the values around its gap"},
     {"explain", 0, OPTION_FLAG, AT(explain), NULL, "add each term's effect"},
     {"influence", 0, OPTION_FLAG, AT(influence), NULL,
      "add the training rows' residuals and influence"},
@@ -29,7 +31,8 @@ static const Option own_options[] = {
      "what to do with a level that the model has not seen"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM",
      "define a column, or replace the model's definition"},
-    {"group", 0, OPTION_TEXT, AT(group), "TERM", "where windows stop (default: the model's group)"},
+    {"group", 0, OPTION_TEXT, AT(group), "TERM",
+     "where windows and ties stop (default: the model's)"},
     {0},
 };
 
@@ -39,6 +42,7 @@ typedef struct {
     Diagnostics diagnostics;
     Effects effects;
     Outputs outputs;
+    Tie tie;
     size_t empty, undetermined, outside;
     Output *output;
 } Job;
@@ -47,6 +51,7 @@ typedef struct {
     InputBlock input;
     Predicted predicted;
     DiagnosticBlock diagnosed;
+    TieBlock tied;
     Buffer text;
     size_t empty;
 } Worker;
@@ -67,9 +72,13 @@ static void predict_block(void *context, void *state, Block *block)
     if (job->diagnostics.count)
         diagnostics_find(&job->diagnostics, &worker->diagnosed, &worker->input, &worker->predicted,
                          block);
-    BlockResults results = {&worker->input, &worker->predicted, &worker->diagnosed};
+    BlockResults results = {&worker->input, &worker->predicted, &worker->diagnosed, NULL};
+    if (job->tie.outputs)
+        results.row_ends = tie_row_ends(&worker->tied, block);
     worker->text.length = 0;
     worker->empty = outputs_put_rows(&worker->text, &job->outputs, block, results);
+    if (job->tie.outputs)
+        tie_scan(&job->tie, &worker->tied, block, results, buffer_text(&worker->text));
 }
 
 static bool write_block(void *context, void *state, Block *block, Error *error)
@@ -87,6 +96,8 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
         !range_watch_add(&outputs->measured_watch,
                          frame_values(&worker->input.frame, outputs->measured.step), block, error))
         return false;
+    if (job->tie.outputs)
+        return tie_write(&job->tie, &worker->tied, buffer_text(&worker->text), job->output, error);
     return output_write(job->output, buffer_text(&worker->text), error);
 }
 
@@ -96,6 +107,7 @@ static void release_worker(void *state)
     input_block_free(&worker->input);
     predicted_free(&worker->predicted);
     diagnostic_block_free(&worker->diagnosed);
+    tie_block_free(&worker->tied);
     buffer_free(&worker->text);
 }
 
@@ -113,6 +125,11 @@ static void note_counts(const Job *job, size_t rows)
             context,
             "the model cannot determine %zu row%s, where columns that were aliased in training no longer are",
             job->undetermined, plural(job->undetermined));
+    if (job->tie.untied)
+        context_note(
+            context,
+            "%zu of the filled rows had no measured value near them in their group to be tied to",
+            job->tie.untied);
     if (job->outside)
         context_note(context, "%zu of %zu rows lie outside the range that the model was trained on",
                      job->outside, rows);
@@ -175,7 +192,8 @@ static bool plan_outputs(Job *job, const Options *options, Buffer *header, Error
         effects_plan(&job->effects, job->inputs.model, &job->predictor);
     job->outputs = (Outputs){
         .predictor = &job->predictor, .diagnostics = &job->diagnostics, .effects = &job->effects};
-    return outputs_plan(&job->outputs, &job->inputs, header, error);
+    return outputs_plan(&job->outputs, &job->inputs, header, error) &&
+           (!options->tie || tie_plan(&job->tie, &job->outputs, &job->inputs.program, error));
 }
 
 static bool write_header(Job *job, Table *table, const Options *options, Error *error)
@@ -210,6 +228,8 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
     if (!table_run(table, &blocks, error) || !inputs_finish(&job->inputs, error) ||
         !range_watch_finish(&job->outputs.measured_watch, error) ||
         !diagnostics_finish(&job->diagnostics, error))
+        return false;
+    if (job->tie.outputs && !tie_finish(&job->tie, job->output, error))
         return false;
     note_counts(job, table->rows);
     return true;
@@ -256,9 +276,11 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
     bool ok = predictor_init(&job.predictor, &options->predict, model->design, model->classes,
                              model->class_count, error) &&
               predictor_accepts(&job.predictor, model, error) &&
+              (!options->tie || tie_accepts(&job.predictor, error)) &&
               (!options->influence || diagnostics_accept(model, error)) &&
               table_open(&table, &reading, paths, &invocation->context, error) &&
               predict_table(&job, &table, options, error);
+    tie_free(&job.tie);
     outputs_free(&job.outputs);
     effects_free(&job.effects);
     diagnostics_free(&job.diagnostics);

@@ -262,7 +262,7 @@ static char *put_predictions(char *out, const Outputs *outputs, const Frame *fra
     return out;
 }
 
-static size_t count_answers(const Outputs *outputs)
+size_t outputs_count_answers(const Outputs *outputs)
 {
     return outputs->diagnostics->count + outputs->effects->count;
 }
@@ -300,16 +300,16 @@ static char *put_answers(char *out, const NumberString *texts, size_t count)
 
 static char *put_no_answers(char *out, const Outputs *outputs)
 {
-    memset(out, ',', count_answers(outputs));
-    return out + count_answers(outputs);
+    memset(out, ',', outputs_count_answers(outputs));
+    return out + outputs_count_answers(outputs);
 }
 
 // Each field may be written as it was, as a measured value, and in each scoring column.
 static size_t room_needed(const Outputs *outputs, const Block *block)
 {
     size_t extra_columns = outputs->scoring_count + (outputs->has_measured ? 1 : 0);
-    size_t row_room =
-        outputs->predictor->row_room + (extra_columns + count_answers(outputs)) * (NUMBER_ROOM + 1);
+    size_t row_room = outputs->predictor->row_room +
+                      (extra_columns + outputs_count_answers(outputs)) * (NUMBER_ROOM + 1);
     return (1 + extra_columns) * block_room(block) + block->rows * row_room;
 }
 
@@ -318,7 +318,7 @@ static bool only_appends(const Outputs *outputs, const Block *block)
 {
     return outputs->run_count == 1 && run_is_verbatim(block, outputs->runs[0]) &&
            !outputs->scoring_count && outputs->earlier_prediction == NOT_FOUND &&
-           !outputs->has_measured && !count_answers(outputs) && !block->dropped;
+           !outputs->has_measured && !outputs_count_answers(outputs) && !block->dropped;
 }
 
 static size_t append_predictions(Buffer *text, const Outputs *outputs, const Block *block,
@@ -351,7 +351,7 @@ size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block
     if (only_appends(outputs, block))
         return append_predictions(text, outputs, block, results.predicted);
     const Frame *frame = &results.input->frame;
-    size_t answer_count = count_answers(outputs);
+    size_t answer_count = outputs_count_answers(outputs);
     NumberString *answers = NEW(NumberString, answer_count * BATCH);
     bool verbatim = true;
     for (size_t i = 0; i < outputs->run_count; i++)
@@ -361,6 +361,8 @@ size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block
     for (size_t row = 0; row < block->rows; row++) {
         if (answer_count && row % BATCH == 0)
             spell_answers(answers, outputs, results, row);
+        if (results.row_ends && row)
+            results.row_ends[row - 1] = (size_t)(out - text->bytes);
         if (!block_keeps(block, row))
             continue;
         for (size_t i = 0; i < outputs->run_count; i++)
@@ -385,6 +387,8 @@ size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block
         out[-1] = '\n';
     }
     buffer_commit(text, out);
+    if (results.row_ends && block->rows)
+        results.row_ends[block->rows - 1] = text->length;
     free(answers);
     return empty;
 }

@@ -42,6 +42,7 @@ typedef struct {
     const InputBlock *input;
     const Predicted *predicted;
     const DiagnosticBlock *diagnosed;
+    size_t *row_ends; // unless NULL, gets where each row ends in the text
 } BlockResults;
 
 // The table's column that has the name of one that the predictor writes; or NOT_FOUND.
@@ -51,6 +52,9 @@ size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag);
 // if this fails.
 bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error);
 void outputs_free(Outputs *outputs);
+
+// The columns after the predictor's: the influence and the effects.
+size_t outputs_count_answers(const Outputs *outputs);
 
 // Returns how many of the rows have no prediction.
 size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block,

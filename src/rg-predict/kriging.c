@@ -1,0 +1,201 @@
+// Simple kriging about the series' mean, in time linear in its length. Each smooth part of the
+// variogram is a state of a value and a slope (Hartikainen and Sarkka 2010, "Kalman filtering and
+// smoothing solutions to temporal Gaussian process regression models"). With z the sum of the
+// values, a Kalman filter gives each row's forecast, m = P z and F = z'm + noise. Then, backwards,
+//
+//     q = A'q;   q += z (y - forecast - m'q) / F, where y is known;   estimate = forecast + m'q
+//
+// (Durbin and Koopman 2012, "Time Series Analysis by State Space Methods", section 4.4).
+#include "kriging.h"
+
+#include "base/memory.h"
+#include "variogram.h"
+
+enum { MOST_STATES = 2 * MOST_SCALES };
+
+// A: what a row's step does to one part's value and slope.
+typedef struct {
+    double value_to_value, slope_to_value, value_to_slope, slope_to_slope;
+} Transition;
+
+typedef struct {
+    Variogram variogram;
+    Transition steps[MOST_SCALES];
+    size_t states; // each part's value, and then its slope times its scale
+    double mean[MOST_STATES];
+    double known[MOST_STATES][MOST_STATES]; // by how much P is less than with no data
+} Filter;
+
+static void filter_init(Filter *filter, Variogram variogram)
+{
+    *filter = (Filter){.variogram = variogram, .states = 2 * variogram.count};
+    for (size_t part = 0; part < variogram.count; part++) {
+        double rate = 1 / variogram.scales[part], decay = exp(-rate);
+        filter->steps[part] =
+            (Transition){decay * (1 + rate), decay * rate, -decay * rate, decay * (1 - rate)};
+    }
+}
+
+// In a long gap all decays, and would end among the subnormal numbers, which are slow.
+static double flushed(double value)
+{
+    return fabs(value) < 1e-100 ? 0 : value;
+}
+
+static inline void advance(Transition step, double *value, double *slope)
+{
+    double next = step.value_to_value * *value + step.slope_to_value * *slope;
+    *slope = flushed(step.value_to_slope * *value + step.slope_to_slope * *slope);
+    *value = flushed(next);
+}
+
+static Transition transposed(Transition step)
+{
+    return (Transition){step.value_to_value, step.value_to_slope, step.slope_to_value,
+                        step.slope_to_slope};
+}
+
+// mean = A mean, and known = A known A'.
+static void filter_advance(Filter *filter)
+{
+    for (size_t i = 0; i < filter->states; i += 2) {
+        advance(filter->steps[i / 2], &filter->mean[i], &filter->mean[i + 1]);
+        for (size_t j = 0; j < filter->states; j++)
+            advance(filter->steps[i / 2], &filter->known[i][j], &filter->known[i + 1][j]);
+    }
+    for (size_t i = 0; i < filter->states; i++)
+        for (size_t j = 0; j < filter->states; j += 2)
+            advance(filter->steps[j / 2], &filter->known[i][j], &filter->known[i][j + 1]);
+}
+
+static double sum_of_values(const double *state, size_t states)
+{
+    double sum = 0;
+    for (size_t i = 0; i < states; i += 2)
+        sum += state[i];
+    return sum;
+}
+
+// Sets m, and returns F.
+static double filter_covariances(const Filter *filter, double *m)
+{
+    for (size_t i = 0; i < filter->states; i++)
+        m[i] = -sum_of_values(filter->known[i], filter->states);
+    for (size_t i = 0; i < filter->states; i += 2)
+        m[i] += filter->variogram.variances[i / 2];
+    return sum_of_values(m, filter->states) + filter->variogram.noise;
+}
+
+static void filter_observe(Filter *filter, const double *m, double variance, double surprise)
+{
+    for (size_t i = 0; i < filter->states; i++) {
+        double gain = m[i] / variance;
+        filter->mean[i] += gain * surprise;
+        for (size_t j = 0; j < filter->states; j++)
+            filter->known[i][j] += gain * m[j];
+    }
+}
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static void smooth(Variogram variogram, const double *y, size_t count, double *estimates)
+{
+    Filter filter;
+    filter_init(&filter, variogram);
+    size_t states = filter.states;
+    double *covariances = NEW(double, count *states), *variances = NEW(double, count);
+    for (size_t row = 0; row < count; row++) {
+        double *m = covariances + row * states;
+        estimates[row] = sum_of_values(filter.mean, states);
+        variances[row] = filter_covariances(&filter, m);
+        if (!isnan(y[row]))
+            filter_observe(&filter, m, variances[row], y[row] - estimates[row]);
+        filter_advance(&filter);
+    }
+
+    double q[MOST_STATES] = {0};
+    for (size_t row = count; row--;) {
+        const double *m = covariances + row * states;
+        for (size_t i = 0; i < states; i += 2)
+            advance(transposed(filter.steps[i / 2]), &q[i], &q[i + 1]);
+        if (!isnan(y[row])) {
+            double pull = (y[row] - estimates[row] - dot(m, q, states)) / variances[row];
+            for (size_t i = 0; i < states; i += 2)
+                q[i] += pull;
+        }
+        estimates[row] += dot(m, q, states);
+    }
+    free(covariances);
+    free(variances);
+}
+
+typedef struct {
+    double mean, deviation, least, most;
+} Summary;
+
+static Summary summary_of(const double *values, size_t count)
+{
+    Summary summary = {.least = INFINITY, .most = -INFINITY};
+    double present = 0, sum = 0, squares = 0;
+    for (size_t row = 0; row < count; row++) {
+        if (isnan(values[row]))
+            continue;
+        present++;
+        sum += values[row];
+        summary.least = fmin(summary.least, values[row]);
+        summary.most = fmax(summary.most, values[row]);
+    }
+    summary.mean = sum / present;
+    double range = summary.most - summary.least; // in which no square overflows
+    if (range == 0) {
+        summary.mean = summary.most;
+        summary.deviation = 1;
+        return summary;
+    }
+    for (size_t row = 0; row < count; row++) {
+        double scaled = (values[row] - summary.mean) / range;
+        if (!isnan(scaled))
+            squares += scaled * scaled;
+    }
+    summary.deviation = range * sqrt(squares / present);
+    return summary;
+}
+
+// How many rows each is from the nearest value.
+static void find_distances(const double *values, size_t count, double *distances)
+{
+    double distance = INFINITY;
+    for (size_t row = 0; row < count; row++) {
+        distance = isnan(values[row]) ? distance + 1 : 0;
+        distances[row] = distance;
+    }
+    for (size_t row = count - 1; row--;)
+        distances[row] = fmin(distances[row], distances[row + 1] + 1);
+}
+
+void krige(const double *residuals, size_t count, double *estimates)
+{
+    Summary summary = summary_of(residuals, count);
+    double *standardised = NEW(double, count), *distances = NEW(double, count);
+    for (size_t row = 0; row < count; row++)
+        standardised[row] = (residuals[row] - summary.mean) / summary.deviation;
+    Variogram variogram = variogram_fit(standardised, count);
+    smooth(variogram, standardised, count, estimates);
+
+    // The mean is known only where there are residuals, so it fades too, at the slowest rate.
+    // A spike at a gap's end has a steep slope, which must not lead beyond all that was measured.
+    find_distances(residuals, count, distances);
+    for (size_t row = 0; row < count; row++) {
+        double fade = distances[row] > 0 ? correlation_at(distances[row], variogram.longest) : 1;
+        double estimate = fade * summary.mean + summary.deviation * estimates[row];
+        estimates[row] = fmin(fmax(estimate, fmin(summary.least, 0)), fmax(summary.most, 0));
+    }
+    free(standardised);
+    free(distances);
+}

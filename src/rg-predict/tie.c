@@ -1,0 +1,243 @@
+#include "tie.h"
+
+#include "base/memory.h"
+#include "kriging.h"
+#include "variogram.h"
+
+// A longer group is tied in stretches, which overlap by a margin that no correlation crosses.
+enum { MARGIN = 16 * LONGEST_SCALE, MOST_ROWS = 16 * MARGIN, MOST_BYTES = 64 << 20 };
+
+bool tie_accepts(const Predictor *predictor, Error *error)
+{
+    if (!predictor->settings.fill)
+        return fail_usage(error, "--tie moves the values that --fill adds\nSay --fill --tie.");
+    if (predictor->class_count)
+        return fail(error, "--tie needs residuals, and this model predicts classes\n"
+                           "Leave it out: --fill works by itself.");
+    return true;
+}
+
+// No correlation runs from one well into the next, whether or not they were named as the group.
+static bool bind_group(Tie *tie, Program *program, Error *error)
+{
+    if (program->group) {
+        tie->has_groups = true;
+        return program_add_labels(program, program->group, &tie->group, error);
+    }
+    tie->group = (Operand){table_column_like(program->table, text_of("WELL")), NOT_FOUND};
+    tie->has_groups = tie->group.column != NOT_FOUND;
+    return !tie->has_groups || table_use(program->table, tie->group.column, error);
+}
+
+bool tie_plan(Tie *tie, const Outputs *outputs, Program *program, Error *error)
+{
+    if (!outputs->has_measured)
+        return true;
+    const Predictor *predictor = outputs->predictor;
+    tie->outputs = outputs;
+    while (predictor->columns[tie->filled].tag != TAG_FILLED)
+        tie->filled++;
+    tie->fields_after = predictor->count - tie->filled - 1 + outputs_count_answers(outputs);
+    return bind_group(tie, program, error);
+}
+
+static void series_free(Series *series)
+{
+    free(series->residuals);
+    free(series->gaps);
+}
+
+void tie_free(Tie *tie)
+{
+    series_free(&tie->series);
+    buffer_free(&tie->last_label);
+    buffer_free(&tie->held);
+}
+
+static void add_residual(Series *series, double residual)
+{
+    if (series->count == series->capacity)
+        RESERVE(series->residuals, series->capacity, series->count + 1);
+    series->residuals[series->count++] = residual;
+}
+
+static void add_gap(Series *series, GapRow gap)
+{
+    RESERVE(series->gaps, series->gap_capacity, series->gap_count + 1);
+    series->gaps[series->gap_count++] = gap;
+}
+
+// A model of a logarithm errs by factors.
+static bool is_by_factors(const Tie *tie)
+{
+    return tie->outputs->predictor->settings.unlog;
+}
+
+// In parallel
+
+size_t *tie_row_ends(TieBlock *own, const Block *block)
+{
+    return RESERVE(own->row_ends, own->capacity, block->rows);
+}
+
+static size_t field_start(Text text, size_t end)
+{
+    while (text.bytes[end - 1] != ',')
+        end--;
+    return end;
+}
+
+// The fields from the filled one on are numbers, so none holds a comma.
+static void find_filled_field(const Tie *tie, Text text, size_t row_end, GapRow *gap)
+{
+    gap->end = row_end - 1;
+    for (size_t i = 0; i < tie->fields_after; i++)
+        gap->end = field_start(text, gap->end) - 1;
+    gap->start = field_start(text, gap->end);
+}
+
+void tie_scan(const Tie *tie, TieBlock *own, const Block *block, BlockResults results, Text text)
+{
+    const Frame *frame = &results.input->frame;
+    const double *measured = frame_values(frame, tie->outputs->measured.step);
+    const double *predicted = results.predicted->values + tie->filled * results.predicted->stride;
+    own->series.count = own->series.gap_count = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        double residual = is_by_factors(tie) ? log(measured[row] / predicted[row])
+                                             : measured[row] - predicted[row];
+        add_residual(&own->series, isfinite(residual) ? residual : NAN);
+        if (!block_keeps(block, row) || !isnan(measured[row]))
+            continue;
+        GapRow gap = {row, row ? own->row_ends[row - 1] : 0, .prediction = predicted[row]};
+        find_filled_field(tie, text, own->row_ends[row], &gap);
+        if (gap.start < gap.end && isfinite(gap.prediction))
+            add_gap(&own->series, gap);
+    }
+    if (tie->has_groups)
+        group_starts_find(&own->starts, frame, block, tie->group);
+}
+
+void tie_block_free(TieBlock *own)
+{
+    free(own->row_ends);
+    series_free(&own->series);
+    group_starts_free(&own->starts);
+}
+
+// In order
+
+static bool has_residuals(const Series *series)
+{
+    for (size_t row = 0; row < series->count; row++)
+        if (!isnan(series->residuals[row]))
+            return true;
+    return false;
+}
+
+// Puts the held text up to the first gap row that is not due, with those before it tied.
+// Returns how much of the text that is.
+static size_t put_tied(Buffer *out, Tie *tie, size_t due)
+{
+    const Series *series = &tie->series;
+    const char *text = buffer_text(&tie->held).bytes;
+    size_t done = 0, end = due < series->gap_count ? series->gaps[due].row_start : tie->held.length;
+    if (due && has_residuals(series)) {
+        double *corrections = NEW(double, series->count);
+        krige(series->residuals, series->count, corrections);
+        for (const GapRow *gap = series->gaps; gap < series->gaps + due; gap++) {
+            double correction = corrections[gap->row];
+            buffer_put(out, text_between(text + done, text + gap->start));
+            buffer_put_number(out, is_by_factors(tie) ? gap->prediction * exp(correction)
+                                                      : gap->prediction + correction);
+            done = gap->end;
+        }
+        free(corrections);
+    } else {
+        tie->untied += due;
+    }
+    buffer_put(out, text_between(text + done, text + end));
+    return end;
+}
+
+static void end_group(Buffer *out, Tie *tie)
+{
+    put_tied(out, tie, tie->series.gap_count);
+    tie->series.count = tie->series.gap_count = tie->held.length = 0;
+}
+
+// The gap rows in the last margin wait for the next stretch, which also sees the margin before.
+static void end_stretch(Buffer *out, Tie *tie)
+{
+    Series *series = &tie->series;
+    size_t cut = series->count - smaller(MARGIN, series->count), due = 0;
+    while (due < series->gap_count &&
+           (series->gaps[due].row < cut ||
+            tie->held.length - series->gaps[due].row_start > MOST_BYTES / 2))
+        due++;
+    size_t written = put_tied(out, tie, due), forgotten = cut - smaller(MARGIN, cut);
+
+    tie->held.length -= written;
+    if (written)
+        memmove(tie->held.bytes, tie->held.bytes + written, tie->held.length);
+    series->count -= forgotten;
+    memmove(series->residuals, series->residuals + forgotten, series->count * sizeof(double));
+    series->gap_count -= due;
+    for (size_t i = 0; i < series->gap_count; i++) {
+        GapRow gap = series->gaps[due + i];
+        series->gaps[i] = (GapRow){gap.row - forgotten, gap.row_start - written,
+                                   gap.start - written, gap.end - written, gap.prediction};
+    }
+}
+
+// `gap` is the row's place in its block, or NULL if it is no gap row.
+static void add_row(Buffer *out, Tie *tie, Text row, double residual, const GapRow *gap)
+{
+    Series *series = &tie->series;
+    if (gap) {
+        size_t at = tie->held.length;
+        add_gap(series, (GapRow){series->count, at, at + (gap->start - gap->row_start),
+                                 at + (gap->end - gap->row_start), gap->prediction});
+    }
+    add_residual(series, residual);
+    buffer_put(series->gap_count ? &tie->held : out, row);
+    if (series->count >= MOST_ROWS || tie->held.length >= MOST_BYTES)
+        end_stretch(out, tie);
+}
+
+static bool write_and_free(Output *output, Buffer *out, Error *error)
+{
+    bool ok = output_write(output, buffer_text(out), error);
+    buffer_free(out);
+    return ok;
+}
+
+bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *error)
+{
+    const Series *block = &own->series;
+    Buffer out = {0};
+    if (tie->has_groups && block->count && group_starts_follow(&own->starts, &tie->last_label))
+        end_group(&out, tie);
+    size_t start = 0, groups = 0, gaps = 0;
+    for (size_t row = 0; row < block->count; row++) {
+        if (groups < own->starts.count && own->starts.rows[groups] == row) {
+            end_group(&out, tie);
+            groups++;
+        }
+        const GapRow *gap = NULL;
+        if (gaps < block->gap_count && block->gaps[gaps].row == row)
+            gap = &block->gaps[gaps++];
+        size_t end = own->row_ends[row];
+        if (end > start)
+            add_row(&out, tie, text_between(text.bytes + start, text.bytes + end),
+                    block->residuals[row], gap);
+        start = end;
+    }
+    return write_and_free(output, &out, error);
+}
+
+bool tie_finish(Tie *tie, Output *output, Error *error)
+{
+    Buffer out = {0};
+    end_group(&out, tie);
+    return write_and_free(output, &out, error);
+}
