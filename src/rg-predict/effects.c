@@ -70,10 +70,15 @@ void effects_free(Effects *effects)
     free(effects->items);
 }
 
-static void add_numbers(size_t column, double b, const Rows *rows, RowRange range, double *out)
+// In whole groups, which the compiler makes vectors of.
+static void add_numbers(size_t column, double b, const Rows *rows, RowRange range,
+                        double *restrict out)
 {
-    const double *x = rows_column(rows, column) + range.first;
-    for (size_t i = 0; i < range.count; i++)
+    const double *restrict x = rows_column(rows, column) + range.first;
+    size_t count = range.count / ROW_GROUP * ROW_GROUP;
+    for (size_t i = 0; i < count; i++)
+        out[i] += b * x[i];
+    for (size_t i = count; i < range.count; i++)
         out[i] += b * x[i];
 }
 

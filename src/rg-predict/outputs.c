@@ -282,6 +282,8 @@ static void spell_answers(NumberString *texts, const Outputs *outputs, BlockResu
     for (size_t i = 0; i < outputs->diagnostics->count; i++, texts += BATCH)
         number_write_all(texts, results.diagnosed->values + i * rows->stride + first, range.count);
     for (size_t i = 0; i < outputs->effects->count; i++, texts += BATCH) {
+        if (first > 0 && !outputs->effects->items[i].source)
+            continue; // the bias is the same in every batch
         double values[BATCH];
         effects_find(outputs->effects, i, rows, range, values);
         number_write_all(texts, values, range.count);
