@@ -1,5 +1,7 @@
 #include "effect.h"
 
+#include "score/tagged.h"
+
 static double sum_of(const void *context, const double *point)
 {
     const Summands *summands = context;
@@ -49,6 +51,23 @@ static bool add_partial_residuals(Effect *effect, Error *error)
     return true;
 }
 
+// Effects go with the prediction that stands last before them, and the table's is its last of all.
+static bool has_own_predictions(const Points *points)
+{
+    const Table *table = &points->table;
+    size_t effect = header_find(table, TAG_EFFECT, NULL, table->width);
+    if (effect == NOT_FOUND || points->settings.pred || points->settings.prob)
+        return points_have_predictions(points);
+    size_t own = header_find(table, TAG_PREDICTION, NULL, effect);
+    size_t last = header_find(table, TAG_PREDICTION, NULL, table->width);
+    if (own == NOT_FOUND || own == last)
+        return points_have_predictions(points);
+    context_note(table->context,
+                 "the effects are an earlier model's than %s, so no partial residuals are drawn",
+                 SHOWN(table->columns[last].name));
+    return false;
+}
+
 bool effect_read(Effect *effect, const Request *request, Error *error)
 {
     *effect = (Effect){.category = NO_VARIABLE, .partial = NO_VARIABLE, .gap = NO_VARIABLE};
@@ -58,15 +77,15 @@ bool effect_read(Effect *effect, const Request *request, Error *error)
     if (!points_open(points, request->paths, &request->settings->score, error) ||
         !table_find(&points->table, text_of(request->settings->x), &column, error))
         return false;
-    if (!effect_terms_find(terms, &points->table, column, error))
-        return false;
-    if (points_have_predictions(points) && !points_add_any_predictions(points, error))
+    if (has_own_predictions(points) && !points_add_any_predictions(points, error))
         return false;
     if (!points->predictions.regression && !points->probabilities)
         return fail(error,
                     "%s: effects are drawn for numbers, or for two classes\n"
                     "Fit one class against the rest, as in rg-design -y FACIES=sand.",
                     points->table.name);
+    if (!effect_terms_find(terms, &points->table, column, error))
+        return false;
 
     if (!points_add_column(points, column, terms->is_category ? AS_LABELS : AS_NUMBERS, &effect->x,
                            error))
