@@ -136,3 +136,9 @@ make_tables() {
     predicted loans 'pred(y)' >wanted
     alike "python3 '$ROOT/tests/run_export.py' python exported loans" wanted
 }
+
+@test "true and false count as 1 and 0 in arithmetic" {
+    table flags f,x,y true,1,1 false,2,4 TRUE,3,2 false,5,9 true,6,3 ,1,1
+    rg-design -q -y y -x 'x,f/2' flags | rg-linfit -q >model
+    runs_alike flags 'pred(y)'
+}

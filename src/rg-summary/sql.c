@@ -30,7 +30,8 @@ static void put_number_column(Buffer *out, const RawColumn *source)
     buffer_printf(out, "CAST(%s AS DOUBLE PRECISION)", column);
     for (size_t i = 0; i < marks->number_count; i++)
         buffer_printf(out, ", %s)", SHOWN_NUMBER(marks->numbers[i]));
-    buffer_puts(out, " END");
+    buffer_printf(out, " ELSE CASE LOWER(CAST(%s AS TEXT))", column);
+    buffer_puts(out, " WHEN 'true' THEN 1 WHEN 'false' THEN 0 END END");
     free(column);
 }
 
