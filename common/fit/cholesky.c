@@ -55,8 +55,8 @@ static double regress(Cholesky *factor, size_t i, const double *norms)
     return scale;
 }
 
-void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
-                     size_t count)
+static void factor_rows(Cholesky *factor, const Triangle *a, const double *ridge,
+                        const double *given_norms, const size_t *index, size_t count)
 {
     cholesky_free(factor);
     factor->count = count;
@@ -68,7 +68,7 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
     for (size_t i = 0; i < count; i++) {
         DoubleDouble diagonal =
             dd_add(*triangle_at(a, index[i], index[i]), dd(ridge ? ridge[index[i]] : 0));
-        norms[i] = sqrt(diagonal.hi);
+        norms[i] = given_norms ? given_norms[index[i]] : sqrt(diagonal.hi);
         DoubleDouble square = eliminate(factor, a, i, diagonal), reciprocal = dd(0);
         double scale = regress(factor, i, norms);
         factor->kept[i] = sqrt(square.hi) > RANK_TOLERANCE * scale;
@@ -85,6 +85,18 @@ void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, c
             row->cells[j] = dd_multiply(row->cells[j], reciprocal);
     }
     free(norms);
+}
+
+void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
+                     size_t count)
+{
+    factor_rows(factor, a, ridge, NULL, index, count);
+}
+
+void cholesky_factor_reduced(Cholesky *factor, const Triangle *a, const double *norms,
+                             const size_t *index, size_t count)
+{
+    factor_rows(factor, a, NULL, norms, index, count);
 }
 
 void cholesky_free(Cholesky *factor)

@@ -29,6 +29,11 @@ typedef struct {
 // put a large diagonal block first. Replaces what `factor` held; zeroed, it holds nothing.
 void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
                      size_t count);
+
+// For columns from which others have been eliminated. `norms`, indexed as A is, are their lengths
+// from before that, by which their rank is judged; or NULL.
+void cholesky_factor_reduced(Cholesky *factor, const Triangle *a, const double *norms,
+                             const size_t *index, size_t count);
 void cholesky_free(Cholesky *factor);
 
 // out = inverse(L) b. `b` is indexed as A is, and `out` by place.

@@ -40,6 +40,18 @@ static bool fit_null_model(Solver *solver, Error *error)
     return ok;
 }
 
+bool likelihood_null_model(const Problem *problem, double *bias, double *loss, Error *error)
+{
+    Solver solver = {.problem = problem};
+    passes_init(&solver.passes, problem);
+    bool ok = fit_null_model(&solver, error);
+    *bias = solver.plain_start[BIAS_COLUMN];
+    *loss = solver.null_loss;
+    free(solver.plain_start);
+    passes_free(&solver.passes);
+    return ok;
+}
+
 static bool mean_loss(const Objective *objective, const double *b, double *loss, double *gradient,
                       Error *error)
 {
@@ -202,16 +214,15 @@ static bool solve_by_newton(Solver *solver, Error *error)
 }
 
 // As if the weights had a mean of 1, since the scale of sampling weights means nothing.
-static void record_likelihood(const Solver *solver)
+void likelihood_record(const Problem *problem, double loss, double null_loss, Fit *fit)
 {
-    Fit *fit = solver->fit;
-    const Sums *sums = solver->problem->sums;
+    const Sums *sums = problem->sums;
     LikelihoodConstants constants = sums_totals(sums).constants;
-    double unit = has_sampling_weights(solver->problem) ? sums_unit_weight(sums) : 1;
-    double loss = solver->newton.pass.loss.hi, least_loss = constants.saturated_loss.hi;
+    double unit = has_sampling_weights(problem) ? sums_unit_weight(sums) : 1;
+    double least_loss = constants.saturated_loss.hi;
     fit->log_likelihood = (constants.log_factor.hi - loss) / unit;
     fit->deviance = 2 * fmax(loss - least_loss, 0) / unit;
-    fit->null_deviance = 2 * fmax(solver->null_loss - least_loss, 0) / unit;
+    fit->null_deviance = 2 * fmax(null_loss - least_loss, 0) / unit;
 }
 
 bool likelihood_fit(const Problem *problem, Fit *fit, Error *error)
@@ -226,7 +237,7 @@ bool likelihood_fit(const Problem *problem, Fit *fit, Error *error)
         ok = problem->method.descent ? solve_by_descent(&solver, error)
                                      : solve_by_newton(&solver, error);
     if (ok)
-        record_likelihood(&solver);
+        likelihood_record(problem, solver.newton.pass.loss.hi, solver.null_loss, fit);
 
     free(solver.plain_start);
     free(solver.rough_start);

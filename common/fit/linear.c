@@ -5,6 +5,7 @@
 #include "fit/link.h"
 #include "fit/penalty.h"
 #include "fit/robust.h"
+#include "fit/squares.h"
 #include "fit/wald.h"
 
 static double identity(double eta)
@@ -118,10 +119,7 @@ static bool solve_normal_equations(const Problem *problem, const Selection *sele
         cholesky_solve(&selection->gram, moments, b);
     }
     free(moments);
-    if (!fit->converged)
-        return fail(error, "the penalty is too small to settle the collinear columns\n"
-                           "Raise it, or drop one of them.");
-    return true;
+    return fit->converged || fail_to_settle_collinear(error);
 }
 
 static bool solve(const Problem *problem, const Selection *selection, DoubleDouble *b, Fit *fit,
@@ -144,19 +142,14 @@ static void record_solution(const Problem *problem, DoubleDouble *b, Fit *fit)
     free(rounded);
 
     DoubleDouble *product = NEW(DoubleDouble, width);
-    fit->deviance = sums_residual_squares(problem->sums, problem->layout, b, product);
+    record_residual_squares(problem,
+                            sums_residual_squares(problem->sums, problem->layout, b, product), fit);
     free(product);
-
-    double n = sums_frequency(problem->sums);
-    double log_precisions = sums_totals(problem->sums).constants.log_factor.hi;
-    fit->df_residual = n - (double)fit->rank;
-    fit->sigma = fit->df_residual > 0 ? sqrt(fit->deviance / fit->df_residual) : NAN;
-    fit->log_likelihood = (log_precisions - n * (log(2 * M_PI * fit->deviance / n) + 1)) / 2;
 }
 
 static bool find_errors(const Problem *problem, const Selection *selection, Fit *fit, Error *error)
 {
-    if (fit->kind != FIT_LEAST_SQUARES || fit->df_residual <= 0 || problem->method.without_errors)
+    if (!squares_give_errors(problem, fit))
         return true;
     fit->errors = problem->method.errors;
     if (fit->errors == ERRORS_CLASSICAL) {
@@ -175,12 +168,9 @@ static bool find_errors(const Problem *problem, const Selection *selection, Fit 
 
 static bool fit_linear(const Problem *problem, Fit *fit, Error *error)
 {
-    const Sums *sums = problem->sums;
-    size_t y = target_column(problem);
     Selection selection;
     selection_make(&selection, problem, fit);
-    fit->uncentred_squares = sums_product(sums, y, y).hi;
-    fit->null_deviance = sums_deviation(sums, y) > 0 ? sums_centred(sums, y, y).hi : 0;
+    record_total_squares(problem, fit);
 
     DoubleDouble *b = NEW(DoubleDouble, problem->layout->columns);
     bool ok = solve(problem, &selection, b, fit, error);

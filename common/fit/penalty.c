@@ -66,3 +66,9 @@ bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDou
     cholesky_free(&factor);
     return is_determined;
 }
+
+bool fail_to_settle_collinear(Error *error)
+{
+    return fail(error, "the penalty is too small to settle the collinear columns\n"
+                       "Raise it, or drop one of them.");
+}

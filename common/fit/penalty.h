@@ -19,3 +19,5 @@ double penalty_at(const Penalty *penalty, const double *b);
 // must be 0. False if that did not converge.
 bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDouble *target,
                       const Selection *selection, DoubleDouble *b);
+
+bool fail_to_settle_collinear(Error *error);

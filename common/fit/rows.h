@@ -15,10 +15,11 @@ typedef struct {
     size_t partner;   // the bias for the category itself; else the number whose slopes these are
     uint32_t *column; // for each level
     size_t levels;
+    bool absorbed; // see absorb/choose.h
 } Factor;
 
 // While a design is read, levels are added by the thread whose turn it is to merge. The others
-// meanwhile may read any field but `columns` and the factors' `column` and `levels`.
+// meanwhile may read any field but `columns`, `absorbs`, and a factor's last three.
 struct RowLayout {
     const Family *family;
     size_t dense;   // the bias, the numbers and, for least squares, the target less the offset
@@ -26,6 +27,7 @@ struct RowLayout {
     size_t categories, factor_count;
     Factor *factors;
     bool weighted, counted, has_trials, has_offset, grouped;
+    bool absorbs; // some category is absorbed
 };
 
 // A chunk of rows, column by column, in one piece of memory that can be stored as it is:

@@ -63,8 +63,7 @@ static size_t list_independent(Cholesky *factor, const Problem *problem, size_t 
     return list_kept(factor, columns);
 }
 
-// Whether the column can do nothing that the bias, or no column at all, does not.
-static bool is_idle(const Problem *problem, size_t column)
+bool column_is_idle(const Problem *problem, size_t column)
 {
     if (!problem->has_bias)
         return sums_product(problem->sums, column, column).hi == 0;
@@ -75,7 +74,7 @@ static size_t list_varying(const Problem *problem, size_t *columns)
 {
     size_t count = 0;
     for (size_t i = 0; i < problem->count; i++)
-        if (!is_idle(problem, problem->columns[i]))
+        if (!column_is_idle(problem, problem->columns[i]))
             columns[count++] = problem->columns[i];
     size_t *order = in_cheap_order(problem->layout, columns, count);
     memcpy(columns, order, count * sizeof *order);

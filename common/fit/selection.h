@@ -14,5 +14,8 @@ typedef struct {
 void selection_make(Selection *selection, const Problem *problem, Fit *fit);
 void selection_free(Selection *selection);
 
+// Whether the column can do nothing that the bias, or no column at all, does not.
+bool column_is_idle(const Problem *problem, size_t column);
+
 // For each column, the largest size that it reaches. The caller frees the list.
 double *column_reaches(const Problem *problem);

@@ -24,7 +24,7 @@ enum {
 static const double large_change = 0.1, last_change = 1e-9;
 
 // The weight of one class in each column: at these log-odds, each residual is just 0 or its weight.
-static bool sum_class(Passes *passes, double log_odds, Pass *pass, Error *error)
+static bool sum_class(Passes *passes, double log_odds, double *weights, Error *error)
 {
     const Problem *problem = passes->problem;
     double *b = NEW(double, problem->layout->columns);
@@ -35,14 +35,18 @@ static bool sum_class(Passes *passes, double log_odds, Pass *pass, Error *error)
         for (size_t level = 0; level < first->levels; level++)
             b[first->column[level]] = log_odds;
     }
-    bool ok = passes_run(passes, &(Query){.b = b, .exact = true}, pass, error);
+    Pass pass = {0};
+    bool ok = passes_run(passes, &(Query){.b = b, .exact = true}, &pass, error);
+    for (size_t j = 0; j < problem->layout->columns; j++)
+        weights[j] = fabs(pass.gradient[j].hi);
+    pass_free(&pass);
     free(b);
     return ok;
 }
 
 // False, with nothing kept, if the factor's category has no pure level.
 static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *factor,
-                       const Pass *positives, const Pass *negatives)
+                       const double *positives, const double *negatives)
 {
     const Factor *category = &problem->layout->factors[factor->category];
     double unit = sums_unit_weight(problem->sums);
@@ -53,8 +57,8 @@ static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *
     double all_shares = 0;
     bool any_pure = false;
     for (size_t level = 0; level < factor->levels; level++) {
-        double events = positives->gradient[category->column[level]].hi / unit;
-        double others = -negatives->gradient[category->column[level]].hi / unit;
+        double events = positives[category->column[level]] / unit;
+        double others = negatives[category->column[level]] / unit;
         double rows = events + others;
         if (rows == 0)
             continue;
@@ -75,6 +79,18 @@ static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *
     return any_pure;
 }
 
+void shrinkage_of_weights(Shrinkage *shrinkage, const Problem *problem, const double *positives,
+                          const double *negatives)
+{
+    const RowLayout *layout = problem->layout;
+    *shrinkage = (Shrinkage){0};
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        LevelPrior prior;
+        if (make_prior(&prior, problem, &layout->factors[f], positives, negatives))
+            APPEND(shrinkage->priors, shrinkage->count, prior);
+    }
+}
+
 bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error)
 {
     const double certain = 1e4; // log-odds whose exponential is 0, whatever the offset
@@ -83,18 +99,12 @@ bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error)
     *shrinkage = (Shrinkage){0};
     if (!layout->categories)
         return true;
-    Pass positives = {0}, negatives = {0};
-    bool ok = sum_class(passes, -certain, &positives, error) &&
-              sum_class(passes, certain, &negatives, error);
-    if (ok) {
-        for (size_t f = 0; f < layout->factor_count; f++) {
-            LevelPrior prior;
-            if (make_prior(&prior, problem, &layout->factors[f], &positives, &negatives))
-                APPEND(shrinkage->priors, shrinkage->count, prior);
-        }
-    }
-    pass_free(&positives);
-    pass_free(&negatives);
+    double *positives = NEW(double, 2 * layout->columns), *negatives = positives + layout->columns;
+    bool ok = sum_class(passes, -certain, positives, error) &&
+              sum_class(passes, certain, negatives, error);
+    if (ok)
+        shrinkage_of_weights(shrinkage, problem, positives, negatives);
+    free(positives);
     return ok;
 }
 
@@ -108,7 +118,6 @@ void shrinkage_free(Shrinkage *shrinkage)
     *shrinkage = (Shrinkage){0};
 }
 
-// Returns the penalty at b, and takes its slope off the gradient of the log-likelihood.
 static double apply_prior(const LevelPrior *prior, const double *b, DoubleDouble *gradient)
 {
     const Factor *factor = prior->factor;
@@ -130,8 +139,21 @@ static double apply_prior(const LevelPrior *prior, const double *b, DoubleDouble
     return prior->scale * squares / 2;
 }
 
+double shrinkage_apply(const Shrinkage *shrinkage, const double *b, DoubleDouble *gradient)
+{
+    double penalty = 0;
+    for (size_t i = 0; i < shrinkage->count; i++)
+        penalty += apply_prior(&shrinkage->priors[i], b, gradient);
+    return penalty;
+}
+
 // The second term's Hessian would join every level to every other. That of the sum of
 // share[l] (c - b[l])^2 is no less, and keeps the levels' block diagonal.
+double level_prior_tie(const LevelPrior *prior, size_t level)
+{
+    return prior->scale * (prior->precision[level] + prior->share[level]);
+}
+
 void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times, Triangle *matrix)
 {
     triangle_grow(matrix, size + shrinkage->count);
@@ -140,8 +162,7 @@ void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times
         size_t centre = size + i;
         for (size_t level = 0; level < prior->factor->levels; level++) {
             size_t column = prior->factor->column[level];
-            DoubleDouble tie =
-                dd(times * prior->scale * (prior->precision[level] + prior->share[level]));
+            DoubleDouble tie = dd(times * level_prior_tie(prior, level));
             dd_accumulate(triangle_at(matrix, column, column), tie);
             dd_accumulate(triangle_at(matrix, centre, centre), tie);
             dd_accumulate(triangle_at(matrix, centre, column), dd_negated(tie));
@@ -169,9 +190,8 @@ static bool try_step(ShrunkFit *fit, double length, Error *error)
         .b = newton->trial, .step = newton->step, .matrix = MATRIX_HESSIAN, .exact = newton->exact};
     if (!passes_run(newton->passes, &query, &newton->pass, error))
         return false;
-    fit->merit = newton->pass.loss.hi;
-    for (size_t i = 0; i < fit->shrinkage->count; i++)
-        fit->merit += apply_prior(&fit->shrinkage->priors[i], newton->trial, newton->pass.gradient);
+    fit->merit = newton->pass.loss.hi +
+                 shrinkage_apply(fit->shrinkage, newton->trial, newton->pass.gradient);
     return true;
 }
 

@@ -21,7 +21,17 @@ typedef struct {
 
 // Counts each level's classes. False only if a pass fails.
 bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error);
+
+// The same, from the weight of each class in each level's column.
+void shrinkage_of_weights(Shrinkage *shrinkage, const Problem *problem, const double *positives,
+                          const double *negatives);
 void shrinkage_free(Shrinkage *shrinkage);
+
+// Returns the penalty at b, and takes its slope off the gradient of the log-likelihood.
+double shrinkage_apply(const Shrinkage *shrinkage, const double *b, DoubleDouble *gradient);
+
+// How firmly the Hessian ties a level to its centre.
+double level_prior_tie(const LevelPrior *prior, size_t level);
 
 // From a Newton that has just been started. False also if something else separates the classes.
 // Its factor then has a place for each prior's centre, after those of the coefficients.

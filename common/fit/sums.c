@@ -11,6 +11,36 @@ static void grow(Sums *sums, size_t dense, size_t columns)
         APPEND(sums->ranges, sums->dense, EMPTY_EXTENT);
 }
 
+// Many levels would leave a triangle nearly empty, unless many factors cross.
+static bool suits_levels_apart(const RowLayout *layout)
+{
+    enum { MANY_LEVELS = 1000, FEW_FACTORS = 2 };
+    return layout->absorbs ||
+           (layout->factor_count <= FEW_FACTORS && layout->columns - layout->dense > MANY_LEVELS);
+}
+
+static bool has_levels_apart(const Sums *sums)
+{
+    return sums->levels.cells != NULL;
+}
+
+// Moves any that the triangle has.
+static void keep_levels_apart(Sums *sums, size_t dense, size_t columns)
+{
+    grow(sums, dense, dense);
+    level_sums_grow(&sums->levels, dense, larger(columns, sums->gram.size));
+    if (sums->gram.size == dense)
+        return;
+    Triangle whole = sums->gram;
+    sums->gram = (Triangle){0};
+    triangle_grow(&sums->gram, dense);
+    for (size_t i = 0; i < whole.size; i++)
+        for (size_t j = 0; j <= i; j++)
+            if (triangle_at(&whole, i, j)->hi != 0)
+                sums_add_product(sums, i, j, *triangle_at(&whole, i, j));
+    triangle_free(&whole);
+}
+
 static ClassSums *class_coded(Sums *sums, size_t code)
 {
     while (sums->class_count <= code)
@@ -88,7 +118,12 @@ void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const R
                  Buffer *scratch)
 {
     sums_add(total, part);
-    gram_add_levels(&total->gram, layout, rows, rows->weight, true, scratch);
+    if (suits_levels_apart(layout)) {
+        keep_levels_apart(total, layout->dense, layout->columns);
+        level_sums_add_rows(&total->levels, layout, rows, rows->weight, scratch);
+    } else {
+        gram_add_levels(&total->gram, layout, rows, rows->weight, true, scratch);
+    }
     if (layout->has_trials)
         add_trials(total, rows);
     else if (layout->family->has_classes)
@@ -101,6 +136,10 @@ void sums_add(Sums *total, const Sums *part)
         return;
     grow(total, part->dense, part->gram.size);
     triangle_add(&total->gram, &part->gram);
+    if (has_levels_apart(part) || has_levels_apart(total))
+        keep_levels_apart(total, part->dense, part->levels.columns);
+    if (has_levels_apart(part))
+        level_sums_add(&total->levels, &part->levels);
     for (size_t column = 0; column < part->dense; column++)
         sums_add_range(total, column, part->ranges[column]);
     for (size_t code = 0; code < part->class_count; code++)
@@ -111,6 +150,7 @@ void sums_add(Sums *total, const Sums *part)
 void sums_free(Sums *sums)
 {
     triangle_free(&sums->gram);
+    level_sums_free(&sums->levels);
     free(sums->ranges);
     free(sums->classes);
     *sums = (Sums){0};
@@ -118,7 +158,10 @@ void sums_free(Sums *sums)
 
 void sums_make_room(Sums *sums, const RowLayout *layout)
 {
-    grow(sums, layout->dense, layout->columns);
+    if (suits_levels_apart(layout))
+        keep_levels_apart(sums, layout->dense, layout->columns);
+    else
+        grow(sums, layout->dense, layout->columns);
 }
 
 void sums_add_totals(Sums *sums, RowTotals totals)
@@ -144,7 +187,10 @@ void sums_add_range(Sums *sums, size_t column, Extent range)
 
 void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product)
 {
-    dd_accumulate(triangle_at(&sums->gram, i, j), product);
+    if (larger(i, j) < sums->gram.size)
+        dd_accumulate(triangle_at(&sums->gram, i, j), product);
+    else
+        level_sums_add_product(&sums->levels, i, j, product);
 }
 
 RowTotals sums_totals(const Sums *sums)
@@ -179,7 +225,9 @@ Extent sums_range(const Sums *sums, size_t dense_column)
 
 DoubleDouble sums_product(const Sums *sums, size_t i, size_t j)
 {
-    return larger(i, j) < sums->gram.size ? *triangle_at(&sums->gram, i, j) : dd(0);
+    if (larger(i, j) < sums->gram.size)
+        return *triangle_at(&sums->gram, i, j);
+    return level_sums_product(&sums->levels, i, j);
 }
 
 static DoubleDouble exact_mean(const Sums *sums, size_t column)
@@ -230,7 +278,10 @@ double sums_residual_squares(const Sums *sums, const RowLayout *layout, DoubleDo
     size_t target = layout->dense - 1;
     b[target] = dd(-1);
     triangle_multiply(&sums->gram, b, product);
-    double squares = kernels->dd_dot(b, product, sums->gram.size).hi;
+    size_t columns = larger(sums->gram.size, sums->levels.columns);
+    memset(product + sums->gram.size, 0, (columns - sums->gram.size) * sizeof *product);
+    level_sums_multiply(&sums->levels, b, product);
+    double squares = kernels->dd_dot(b, product, columns).hi;
     b[target] = dd(0);
     return squares < 0 ? 0 : squares;
 }
@@ -238,4 +289,27 @@ double sums_residual_squares(const Sums *sums, const RowLayout *layout, DoubleDo
 const Triangle *sums_gram(const Sums *sums)
 {
     return &sums->gram;
+}
+
+const LevelSums *sums_levels(const Sums *sums)
+{
+    return has_levels_apart(sums) ? &sums->levels : NULL;
+}
+
+void sums_make_whole(Sums *whole, const Sums *sums)
+{
+    if (whole != sums)
+        sums_add(whole, sums);
+    LevelSums *levels = &whole->levels;
+    triangle_grow(&whole->gram, levels->columns);
+    for (size_t i = levels->dense; i < levels->columns; i++) {
+        for (size_t j = 0; j < levels->dense; j++)
+            *triangle_at(&whole->gram, i, j) = level_sums_product(levels, i, j);
+        *triangle_at(&whole->gram, i, i) = level_sums_product(levels, i, i);
+    }
+    for (size_t k = 0; k < levels->crossing_count; k++) {
+        const Crossing *crossing = &levels->crossings[k];
+        sums_add_product(whole, crossing->row, crossing->column, dd(crossing->share));
+    }
+    level_sums_free(levels);
 }

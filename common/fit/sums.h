@@ -6,6 +6,7 @@
 #pragma once
 
 #include "fit/gram.h"
+#include "fit/level_sums.h"
 
 typedef struct {
     DoubleDouble weight;
@@ -22,8 +23,9 @@ typedef struct {
 // Zeroed, they are the sums of no rows. The fields are sums.c's own: use the functions.
 typedef struct {
     RowTotals totals;
-    Triangle gram;  // X'WX, exact
-    Extent *ranges; // of the dense columns
+    Triangle gram;    // X'WX, exact
+    LevelSums levels; // where they are many, the levels' part, which `gram` then lacks
+    Extent *ranges;   // of the dense columns
     size_t dense;
     ClassSums *classes; // by code
     size_t class_count;
@@ -58,7 +60,8 @@ double sums_weight(const Sums *sums);
 ClassSums sums_class(const Sums *sums, size_t code); // 0 for a class that no row has
 Extent sums_range(const Sums *sums, size_t dense_column);
 
-// The weighted sum of products of two columns; 0 for a level that no row has.
+// The weighted sum of products of two columns; 0 for a level that no row has. That of two
+// levels is slow where the sums keep their levels apart.
 DoubleDouble sums_product(const Sums *sums, size_t i, size_t j);
 
 // The same, of their deviations from their means.
@@ -80,5 +83,10 @@ double sums_unit_weight(const Sums *sums);
 double sums_residual_squares(const Sums *sums, const RowLayout *layout, DoubleDouble *b,
                              DoubleDouble *product);
 
-// All of X'WX, for the solvers in this folder.
+// X'WX, for the solvers: all of it, unless the sums keep their levels apart.
 const Triangle *sums_gram(const Sums *sums);
+const LevelSums *sums_levels(const Sums *sums); // or NULL
+
+// Makes `whole`, which must be empty, a copy whose levels are in its triangle. `whole` may also be
+// the sums themselves.
+void sums_make_whole(Sums *whole, const Sums *sums);

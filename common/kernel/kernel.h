@@ -99,6 +99,23 @@ typedef struct {
     size_t first; // every vector that it may pick is 0 before this place
 } SpreadPart;
 
+typedef struct {
+    const uint32_t *column;
+    const DoubleDouble *value;
+    size_t count;
+} SparseRow;
+
+// A panel is several vectors side by side.
+enum { PANEL_WIDTH = 4 };
+
+typedef struct {
+    double lane[PANEL_WIDTH];
+} PanelEntry;
+
+typedef struct {
+    double hi[PANEL_WIDTH], lo[PANEL_WIDTH];
+} ExactPanelEntry;
+
 // clang-format off
 #define KERNEL_LIST(KERNEL)                                                                        \
     /* Finds the field ends in text that starts a record. A separator of ' ' stands for runs of    \
@@ -145,6 +162,17 @@ typedef struct {
                               double *curvature))                                                  \
     KERNEL(void, step_effect, (const double *eta, const double *change, const double *label,       \
                                double positive, size_t rows, StepEffect *effect))                  \
+    /* sum += row . x */                                                                           \
+    KERNEL(void, gather_exact, (const SparseRow *row, const PanelEntry *x, ExactPanelEntry *sum))  \
+    /* sums += row' x, for one entry x. */                                                         \
+    KERNEL(void, scatter_exact, (const SparseRow *row, const ExactPanelEntry *x,                   \
+                                 ExactPanelEntry *sums))                                           \
+    /* In plain doubles: out += factor row' row x. */                                              \
+    KERNEL(void, add_outer_product, (const SparseRow *row, double factor, const PanelEntry *x,     \
+                                     PanelEntry *out))                                             \
+    /* Likewise out += A x, where A has the row as its row and its column `own`. */                \
+    KERNEL(void, add_row_and_column, (const SparseRow *row, size_t own, const PanelEntry *x,       \
+                                      PanelEntry *out))                                            \
     /* out[r] = the squared length of row r's combination. `width` is a multiple of                \
        SPREAD_GROUP. */                                                                            \
     KERNEL(void, spread, (const double *vectors, size_t width, const SpreadPart *parts,            \

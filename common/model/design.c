@@ -1,5 +1,6 @@
 #include "model/design.h"
 
+#include "absorb/choose.h"
 #include "base/memory.h"
 #include "term/categories.h"
 #include "term/learners.h"
@@ -200,38 +201,66 @@ bool design_adopt_levels(Design *design, const Design *other, Error *error)
     return design_admit_levels(design, error);
 }
 
-static bool fail_as_too_large(const Design *design, Error *error)
+// Those that are absorbed count only if `with_absorbed`.
+static const DesignColumn *largest_factor(const Design *design, bool with_absorbed)
 {
-    const char *largest = "some predictors";
-    size_t most_levels = 0;
+    const DesignColumn *largest = NULL;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
-        if (is_factor(column) && design_levels(design, column)->count > most_levels) {
-            largest = column->header;
-            most_levels = design_levels(design, column)->count;
-        }
+        if (!is_factor(column) || (is_absorbed(design, column) && !with_absorbed))
+            continue;
+        if (!largest ||
+            design_levels(design, column)->count > design_levels(design, largest)->count)
+            largest = column;
     }
-    return fail(error,
-                "the model would have more than the limit of 5,000 coefficients\nLeave out %s.",
-                SHOWN_STRING(largest));
+    return largest;
+}
+
+const DesignColumn *design_largest_factor(const Design *design)
+{
+    return largest_factor(design, true);
+}
+
+static bool fail_as_too_large(const Design *design, SizeVerdict verdict, Error *error)
+{
+    const DesignColumn *largest = largest_factor(design, verdict != SIZE_TOO_MANY_COEFFICIENTS);
+    Shown name = text_shown(text_of(largest ? largest->header : "some predictors"));
+    switch (verdict) {
+    case SIZE_TOO_MANY_EQUATIONS:
+        return fail(
+            error,
+            "the model would have more than the limit of 5,000 coefficients, and with more than two classes no category can be absorbed\n"
+            "Leave out %s, merge its rare levels with lump(), or fit one class against the rest.",
+            name.string);
+    case SIZE_TOO_MANY_LEVELS:
+        return fail(error,
+                    "the categories have more than the limit of 10 million levels\n"
+                    "Leave out %s, or merge its rare levels with lump().",
+                    name.string);
+    case SIZE_TOO_MANY_CELLS:
+        return fail(error,
+                    "the levels times the numeric columns pass the limit of a billion\n"
+                    "Leave out some numbers or %s, or merge its rare levels with lump().",
+                    name.string);
+    default:
+        return fail(
+            error,
+            "the model would have more than the limit of 5,000 coefficients; categories can be absorbed, but not numbers or slopes\n"
+            "Leave out %s.",
+            name.string);
+    }
 }
 
 bool design_admit_levels(Design *design, Error *error)
 {
     RowLayout *layout = &design->layout;
-    size_t coefficients = layout_numbers(layout);
-    for (size_t f = 0; f < layout->factor_count; f++)
-        coefficients += larger(design->levels[layout->factors[f].category].count, 1) - 1;
-    size_t equations = larger(design->classes.count, 2) - 1;
-    if (coefficients * equations > MOST_COEFFICIENTS)
-        return fail_as_too_large(design, error);
-
     for (size_t f = 0; f < layout->factor_count; f++) {
         Factor *factor = &layout->factors[f];
         while (factor->levels < design->levels[factor->category].count)
             APPEND(factor->column, factor->levels, (uint32_t)layout->columns++);
     }
-    return true;
+    SizeVerdict verdict = absorb_choose(layout, larger(design->classes.count, 2) - 1);
+    return verdict == SIZE_FITS || fail_as_too_large(design, verdict, error);
 }
 
 // The target is fitted, and is last, so there always is one.

@@ -79,13 +79,22 @@ static inline Names *design_levels(const Design *design, const DesignColumn *col
     return &design->levels[design_factor(design, column)->category];
 }
 
+static inline bool is_absorbed(const Design *design, const DesignColumn *column)
+{
+    return column->kind == DESIGN_CATEGORY && design_factor(design, column)->absorbed;
+}
+
+// The category, or the slopes, of most levels; or NULL.
+const DesignColumn *design_largest_factor(const Design *design);
+
 // Works out the other columns of each spline from its first.
 void design_expand_splines(const Design *design, const Rows *rows);
 
 // Adds another design's levels and classes to this one's, in their order.
 bool design_adopt_levels(Design *design, const Design *other, Error *error);
 
-// Gives columns to the levels that have been added, unless that passes the limit.
+// Gives columns to the levels that have been added, and chooses the categories to absorb.
+// False if that passes a limit.
 bool design_admit_levels(Design *design, Error *error);
 
 // Whether two are the same design, but for their levels, recipes and biases. If not, the error says

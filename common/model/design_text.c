@@ -82,7 +82,7 @@ static bool is_of_first_format(const Term *term)
 
 int design_format(const Design *design)
 {
-    if (!recipe_is_empty(&design->recipe) || design->layout.has_trials)
+    if (!recipe_is_empty(&design->recipe) || design->layout.has_trials || design->layout.absorbs)
         return RECIPE_FORMAT;
     for (size_t i = 0; i < design->count; i++)
         if (is_fitted(&design->columns[i]) && !is_of_first_format(design->columns[i].term))

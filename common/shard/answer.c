@@ -156,6 +156,7 @@ bool shard_answer(Buffer *out, const ShardJob *job, const char *at, Error *error
     Document state = {0};
     Training training;
     training_init(&training, job->settings, job->context);
+    training.needs_rounds = true;
     bool ok = !at || document_load(&state, at, "rg-model", error);
     if (ok && (!at || document_find(&state, "survey")))
         ok = answer_survey(out, &training, job, &state, error);

@@ -11,17 +11,25 @@ bool take_dd(Text *rest, DoubleDouble *value)
     return take_number(rest, &value->hi) && take_number(rest, &value->lo);
 }
 
+void put_matrix_line_start(Buffer *out, MatrixLines lines, size_t i)
+{
+    buffer_printf(out, "# %s: %zu", lines.key, i);
+}
+
+void put_matrix_cell(Buffer *out, size_t j, DoubleDouble value)
+{
+    if (value.hi == 0 && value.lo == 0)
+        return;
+    put_number(out, (double)j);
+    put_dd(out, value);
+}
+
 void put_matrix(Buffer *out, MatrixLines lines, CellReader *cell, const void *matrix)
 {
     for (size_t i = 0; i < lines.count; i++) {
-        buffer_printf(out, "# %s: %zu", lines.key, i);
-        for (size_t j = 0; j <= i; j++) {
-            DoubleDouble value = cell(matrix, lines.order[i], lines.order[j]);
-            if (value.hi == 0 && value.lo == 0)
-                continue;
-            put_number(out, (double)j);
-            put_dd(out, value);
-        }
+        put_matrix_line_start(out, lines, i);
+        for (size_t j = 0; j <= i; j++)
+            put_matrix_cell(out, j, cell(matrix, lines.order[i], lines.order[j]));
         buffer_put_char(out, '\n');
     }
 }

@@ -18,6 +18,10 @@ typedef struct {
 typedef DoubleDouble CellReader(const void *matrix, size_t i, size_t j);
 typedef void CellAdder(void *matrix, size_t i, size_t j, DoubleDouble value);
 
+// A line is its start, its cells, and a newline.
+void put_matrix_line_start(Buffer *out, MatrixLines lines, size_t i);
+void put_matrix_cell(Buffer *out, size_t j, DoubleDouble value);
+
 void put_matrix(Buffer *out, MatrixLines lines, CellReader *cell, const void *matrix);
 bool add_matrix(const Document *partial, MatrixLines lines, CellAdder *add, void *matrix,
                 Error *error);

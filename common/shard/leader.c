@@ -60,6 +60,7 @@ bool leader_survey(Leader *leader, Courier courier, const FitSettings *settings,
 {
     *leader = (Leader){.courier = courier, .settings = settings, .round = 1};
     training_init(&leader->training, settings, context);
+    leader->training.needs_rounds = true;
     char *survey = string_printf("# rg-model: %d\n# family: %s\n# round: 1\n# survey: yes\n# end\n",
                                  FIRST_FORMAT, settings->family->name);
     bool ok = ask_shards(leader, text_of(survey), take_survey, error);

@@ -6,6 +6,7 @@
 #include "model/design_text.h"
 #include "shard/exact_text.h"
 #include "term/levels.h"
+#include "train/absorbing.h"
 
 // Writing
 
@@ -64,6 +65,32 @@ static DoubleDouble product_of(const void *sums, size_t i, size_t j)
     return sums_product(sums, i, j);
 }
 
+// As put_matrix does, but without asking for every cell where two levels might meet.
+static void put_sparse_sums(Buffer *out, MatrixLines lines, const Sums *sums)
+{
+    const LevelSums *levels = sums_levels(sums);
+    // Numbered from the last line up, a crossing is listed with the later of its two lines.
+    size_t last = lines.count - 1;
+    uint32_t *from_last = NEW(uint32_t, lines.count);
+    for (size_t i = 0; i < lines.count; i++)
+        from_last[lines.order[i]] = (uint32_t)(last - i);
+    SparseRows crossings = {0};
+    level_sums_list_crossings(levels, from_last, &crossings);
+
+    for (size_t i = 0; i < lines.count; i++) {
+        put_matrix_line_start(out, lines, i);
+        for (size_t j = 0; j < smaller(i, levels->dense); j++)
+            put_matrix_cell(out, j, sums_product(sums, lines.order[i], lines.order[j]));
+        SparseRow row = sparse_row(&crossings, last - i);
+        for (size_t k = 0; k < row.count; k++)
+            put_matrix_cell(out, last - row.column[k], row.value[k]);
+        put_matrix_cell(out, i, sums_product(sums, lines.order[i], lines.order[i]));
+        buffer_put_char(out, '\n');
+    }
+    sparse_rows_free(&crossings);
+    free(from_last);
+}
+
 void partial_put_sums(Buffer *out, const Training *training)
 {
     put_counts(out, training);
@@ -72,8 +99,11 @@ void partial_put_sums(Buffer *out, const Training *training)
     if (!training->rows)
         return;
     size_t *order = design_written_order(&training->design);
-    put_matrix(out, (MatrixLines){"sums", order, training->design.layout.columns}, product_of,
-               &training->sums);
+    MatrixLines lines = {"sums", order, training->design.layout.columns};
+    if (sums_levels(&training->sums))
+        put_sparse_sums(out, lines, &training->sums);
+    else
+        put_matrix(out, lines, product_of, &training->sums);
     free(order);
 }
 
@@ -207,7 +237,8 @@ static bool merge_shard(Training *total, Shard *shard, bool no_bias, ColumnMap *
         error_prefix(error, "%s:%zu: ", partial->name, partial->entries[0].line);
         return false;
     }
-    if (!design_adopt_levels(&total->design, &shard->design, error))
+    if (!design_adopt_levels(&total->design, &shard->design, error) ||
+        !check_absorbing(total, error))
         return false;
     *map = map_columns(&total->design, &shard->design);
     return add_sums(total, shard, map, error);

@@ -25,6 +25,13 @@ static void describe_errors(Document *facts, const Fit *fit, const Method *metho
         document_add_number(facts, "clusters", (double)fit->clusters);
 }
 
+static void describe_absorbed(Document *facts, const Design *design)
+{
+    for (size_t i = 0; i < design->count; i++)
+        if (is_absorbed(design, &design->columns[i]))
+            document_add(facts, "absorbed", text_of(design->columns[i].header));
+}
+
 static void describe_method(Model *model, const Method *method)
 {
     Document *facts = &model->facts;
@@ -42,6 +49,7 @@ static void describe_method(Model *model, const Method *method)
     }
     if (method->rate > 0)
         document_add_number(facts, "rate", method->rate);
+    describe_absorbed(facts, model->design);
     describe_errors(facts, &model->fit, method);
     if (method->balanced)
         document_add(facts, "class_weights", text_of("balanced"));

@@ -22,8 +22,11 @@ static bool check_enough(size_t folds, size_t units, const char *noun, const Hel
 // A choice holds, for each fold, its sums, the others', and two matrices of all the coefficients.
 static bool check_memory(const Training *training, const Method *method, size_t folds, Error *error)
 {
+    enum { MODEL_BYTES_A_COLUMN = 72 }; // its coefficient, estimate, error, status and alias test
     size_t columns = training->design.layout.columns;
-    double fold_size = (double)(triangle_start(columns) * sizeof(DoubleDouble) + sizeof(Model));
+    double fold_size = (double)(columns * MODEL_BYTES_A_COLUMN + sizeof(Model));
+    if (!training->design.layout.absorbs)
+        fold_size += (double)(triangle_start(columns) * sizeof(DoubleDouble));
     if (method->chosen != CHOSEN_NONE) {
         double size = (double)(columns * equations_for(training->design.classes.count, method));
         fold_size = 2 * fold_size + 2 * size * size * sizeof(double);

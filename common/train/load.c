@@ -1,6 +1,7 @@
 #include "train/load.h"
 
 #include "base/memory.h"
+#include "train/absorbing.h"
 #include "train/classes.h"
 #include "train/design_rows.h"
 
@@ -108,7 +109,7 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
     if (design->classes.count > known_classes &&
         !check_class_labels(design, training->context, error))
         return false;
-    if (!design_admit_levels(design, error))
+    if (!design_admit_levels(design, error) || !check_absorbing(training, error))
         return false;
     count_rows(training, &worker->read, block);
     if (design->layout.family->has_classes)

@@ -1,8 +1,10 @@
 #include "train/train.h"
 
+#include "absorb/absorb.h"
 #include "base/memory.h"
 #include "number/number.h"
 #include "term/categories.h"
+#include "train/absorbing.h"
 #include "train/classes.h"
 #include "train/remarks.h"
 
@@ -80,8 +82,8 @@ static bool balance_classes(PosedProblem *posed, const Design *design, Error *er
             sums_weight(problem->sums) /
             ((double)problem->class_count * class_weight(problem, place));
     problem->data.class_weight = posed->class_weights;
-    problem->sums = &posed->balanced_sums;
-    return dataset_sums(&problem->data, &posed->balanced_sums, error);
+    problem->sums = &posed->own_sums;
+    return dataset_sums(&problem->data, &posed->own_sums, error);
 }
 
 bool train_pose(PosedProblem *posed, Model *model, const Training *training,
@@ -104,9 +106,16 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
         return false;
     if (!posed->problem.count)
         return fail(error, "with no predictor and no bias, there is nothing to fit");
-    if (!fit_settings_suit(settings, &design->layout, model->class_count, error))
+    if (!fit_settings_suit(settings, &design->layout, model->class_count, error) ||
+        !check_absorbing(training, error))
         return false;
-    return !settings->method.balanced || balance_classes(posed, design, error);
+    if (settings->method.balanced && !balance_classes(posed, design, error))
+        return false;
+    if (!design->layout.absorbs && sums_levels(posed->problem.sums)) {
+        sums_make_whole(&posed->own_sums, posed->problem.sums);
+        posed->problem.sums = &posed->own_sums;
+    }
+    return true;
 }
 
 void posed_problem_free(PosedProblem *posed)
@@ -114,21 +123,30 @@ void posed_problem_free(PosedProblem *posed)
     free(posed->columns);
     free(posed->references);
     free(posed->class_weights);
-    sums_free(&posed->balanced_sums);
+    sums_free(&posed->own_sums);
 }
 
 static const char *advice_on_separation(const Problem *problem)
 {
     if (problem->class_count > 2)
         return "Add a penalty, such as --l2 0.01.";
-    if (problem->method.errors != ERRORS_CLASSICAL)
+    if (problem->method.errors != ERRORS_CLASSICAL && !problem->layout->absorbs)
         return "A finite fit can be had, but not with --errors: leave that out, or those terms.";
     return "Leave out --separation fail to get a finite fit, or add a penalty with --l2.";
 }
 
+static bool fit_problem(const Problem *problem, Fit *fit, Error *error)
+{
+    const Family *family = problem->layout->family;
+    if (!problem->layout->absorbs)
+        return family->fit(problem, fit, error);
+    return family->is_least_squares ? absorbed_least_squares(problem, fit, error)
+                                    : absorbed_likelihood(problem, fit, error);
+}
+
 bool train_solve(const Problem *problem, Model *model, Error *error)
 {
-    if (problem->layout->family->fit(problem, &model->fit, error))
+    if (fit_problem(problem, &model->fit, error))
         return true;
     // The solver knows no names. Any other failure, even of a remedy for this one, it has told.
     if (model->fit.separating && model->fit.kind == FIT_MAXIMUM_LIKELIHOOD) {

@@ -8,7 +8,7 @@ typedef struct {
     Problem problem;
     size_t *columns, *references;
     double *class_weights;
-    Sums balanced_sums;
+    Sums own_sums; // if those given had to be balanced, or made whole
 } PosedProblem;
 
 // Starts the model, and poses its problem on these rows and their sums. Levels and classes that the

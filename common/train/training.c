@@ -6,7 +6,8 @@
 
 void training_init(Training *training, const FitSettings *settings, const Context *context)
 {
-    *training = (Training){.context = context, .no_bias = settings->no_bias};
+    *training =
+        (Training){.context = context, .method = settings->method, .no_bias = settings->no_bias};
     spool_init(&training->spool, settings->memory);
 }
 

@@ -7,6 +7,8 @@
 
 typedef struct {
     const Context *context;
+    Method method;     // as asked for, so that what cannot be done is refused early
+    bool needs_rounds; // its rows are shards of an iterative fit
     Design design;
     bool no_bias;             // asked for by the settings, or by the shards
     bool dropped_definitions; // its inputs' --let differ, so the recipe has none

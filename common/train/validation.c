@@ -117,7 +117,7 @@ bool validation_sum_folds(FoldSums *sums, const Training *training, const Folds 
     size_t cells = triangle_start(layout->columns);
     size_t products = training->rows * triangle_start(layout->dense + layout->factor_count);
     // A pass for each fold then takes no longer than adding up the other folds' sums.
-    if (cells > SMALL_SUMS && products < 4 * cells)
+    if (layout->absorbs || (cells > SMALL_SUMS && products < 4 * cells))
         return fold_sums_make_total(sums, folds, &data, error);
     return fold_sums_make(sums, folds, &data, error);
 }

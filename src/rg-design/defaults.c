@@ -87,13 +87,21 @@ static void add_levels(DefaultsCheck *check, const Frame *frame, const Block *bl
     buffer_free(&scratch);
 }
 
+static size_t count_levels(const DefaultsCheck *check)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < check->plan->count; i++)
+        count += check->levels[i].count;
+    return count;
+}
+
 void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
                         const Block *block)
 {
     if (!check->default_count)
         return;
-    // No model has more coefficients, so with more rows some degrees of freedom are left.
-    if (check->complete_rows > MOST_COEFFICIENTS)
+    // No model has more numbers, so with so many rows to spare some degrees of freedom are left.
+    if (check->complete_rows > count_levels(check) + MOST_COEFFICIENTS)
         check->counts_levels = false;
     if (!own->any_gap && !check->counts_levels) {
         check->complete_rows += block->rows - block->dropped;

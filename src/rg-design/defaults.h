@@ -18,7 +18,7 @@ typedef struct {
     bool counts_levels;
     size_t complete_rows;
     size_t *sole_gaps; // for each of the plan's columns: the rows in which it alone is missing
-    Names *levels;     // likewise, among the complete rows, while those are few
+    Names *levels;     // likewise, among the complete rows, while few of those are to spare
 } DefaultsCheck;
 
 void defaults_check_init(DefaultsCheck *check, const Plan *plan);

@@ -1,0 +1,219 @@
+// A sandwich is that of a small dense problem, whose rows are made from the stored ones as they are
+// visited: the reduced columns, with what the fit predicts as an offset, and coefficients of 0.
+// Its columns are:
+//
+//     ones | the reduced columns | for HC3, one that gives the level's leverage | a target
+#include "absorb/errors.h"
+
+#include "base/memory.h"
+#include "fit/robust.h"
+
+enum { FIRST_REDUCED = BIAS_COLUMN + 1 };
+
+typedef struct {
+    const Absorption *absorption;
+    const double *b;
+    size_t count;      // of the reduced columns, without the target
+    size_t *dense_for; // for each column of the whole model: its own in the small problem, or 0
+    bool has_leverage;
+    RowLayout layout;
+} SmallProblem;
+
+static void copy_array(double *to, const double *from, const Rows *rows)
+{
+    memcpy(to, from, rows->stride * sizeof *to);
+}
+
+static void add_levels(const SmallProblem *small, const Factor *factor, const Rows *whole,
+                       const Rows *rows)
+{
+    const int32_t *codes = rows_codes(whole, factor->category);
+    const double *values = rows_column(whole, factor->partner);
+    for (size_t row = 0; row < rows->count; row++) {
+        size_t own = small->dense_for[factor->column[codes[row]]];
+        if (own)
+            rows_column(rows, own)[row] += values[row];
+    }
+}
+
+static void add_shifts(const SmallProblem *small, const Factor *factor, const Rows *whole,
+                       const Rows *rows)
+{
+    const LevelSystem *system = &small->absorption->system;
+    const Reduction *reduction = &small->absorption->reduction;
+    const int32_t *codes = rows_codes(whole, factor->category);
+    for (size_t row = 0; row < rows->count; row++) {
+        size_t place = system->place[factor->column[codes[row]]];
+        const double *shift = reduction->shift + place * reduction->count;
+        for (size_t k = 0; k < small->count; k++)
+            rows_column(rows, FIRST_REDUCED + k)[row] += shift[k];
+        if (small->has_leverage)
+            rows_column(rows, FIRST_REDUCED + small->count)[row] =
+                1 / sqrt(system->diagonal[place].hi);
+    }
+}
+
+static void fill_columns(const SmallProblem *small, const Rows *whole, const Rows *rows)
+{
+    const RowLayout *layout = small->absorption->problem->layout;
+    memset(rows->dense, 0, layout_numbers(&small->layout) * rows->stride * sizeof *rows->dense);
+    copy_array(rows_column(rows, BIAS_COLUMN), rows_column(whole, BIAS_COLUMN), rows);
+    for (size_t j = 0; j < layout_numbers(layout); j++)
+        if (small->dense_for[j])
+            copy_array(rows_column(rows, small->dense_for[j]), rows_column(whole, j), rows);
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        if (layout->factors[f].absorbed)
+            add_shifts(small, &layout->factors[f], whole, rows);
+        else
+            add_levels(small, &layout->factors[f], whole, rows);
+    }
+}
+
+static void fill_roles(const SmallProblem *small, const Rows *whole, const Rows *rows)
+{
+    const RowLayout *layout = small->absorption->problem->layout;
+    copy_array(rows->target, whole->target, rows);
+    copy_array(rows->weight, whole->weight, rows);
+    copy_array(rows->frequency, whole->frequency, rows);
+    copy_array(rows->trials, whole->trials, rows);
+    if (layout->grouped)
+        memcpy(rows->group, whole->group, rows->stride * sizeof *rows->group);
+
+    // Least squares has its offset taken off the target.
+    bool is_least_squares = layout->family->is_least_squares;
+    rows_combine(layout, whole, small->b, is_least_squares ? NULL : whole->offset, true,
+                 rows->offset);
+    if (is_least_squares)
+        for (size_t row = 0; row < rows->count; row++)
+            rows->target[row] -= rows->offset[row];
+}
+
+static void reduce_rows(const void *context, Visit *visit)
+{
+    const SmallProblem *small = context;
+    const RowFilter *inner = &small->absorption->problem->data.filter;
+    if (inner->apply)
+        inner->apply(inner->context, visit);
+    if (visit->failed)
+        return;
+    Rows rows = rows_make(&small->layout, visit->rows.count, &visit->transformed);
+    fill_columns(small, &visit->rows, &rows);
+    fill_roles(small, &visit->rows, &rows);
+    visit->rows = rows;
+}
+
+static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fit)
+{
+    const RowLayout *whole = absorption->problem->layout;
+    SmallProblem small = {.absorption = absorption,
+                          .b = fit->estimate,
+                          .count = absorption->factor.count,
+                          .dense_for = NEW(size_t, absorption->system.count),
+                          .has_leverage = fit->errors == ERRORS_HC3,
+                          .layout = *whole};
+    for (size_t k = 0; k < small.count; k++)
+        small.dense_for[absorption->reduction.columns[k]] = FIRST_REDUCED + k;
+    RowLayout *layout = &small.layout;
+    layout->dense = FIRST_REDUCED + small.count;
+    if (small.has_leverage)
+        layout->dense++;
+    if (layout->family->is_least_squares)
+        layout->dense++;
+    layout->columns = layout->dense;
+    layout->categories = layout->factor_count = 0;
+    layout->absorbs = false;
+    layout->has_offset = true;
+    return small;
+}
+
+// Sums with the reduced products, and their factor.
+static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
+{
+    const Absorption *absorption = small->absorption;
+    const Sums *whole = absorption->problem->sums;
+    sums_make_room(sums, &small->layout);
+    sums_add_totals(sums, sums_totals(whole));
+    sums_add_product(sums, BIAS_COLUMN, BIAS_COLUMN, dd(sums_weight(whole)));
+    for (size_t place = 0; place < absorption->problem->class_count; place++) {
+        size_t code = absorption->problem->classes[place];
+        sums_add_class(sums, code, sums_class(whole, code));
+    }
+
+    size_t *kept = NEW(size_t, small->count + 1), count = 0;
+    for (size_t i = 0; i < small->count; i++) {
+        if (absorption->factor.kept[i])
+            kept[count++] = FIRST_REDUCED + i;
+        for (size_t j = 0; j <= i; j++)
+            sums_add_product(sums, FIRST_REDUCED + i, FIRST_REDUCED + j,
+                             *triangle_at(&absorption->reduction.products, i, j));
+    }
+    if (small->has_leverage) {
+        size_t column = FIRST_REDUCED + small->count;
+        sums_add_product(sums, column, column, dd(1));
+        kept[count++] = column;
+    }
+    cholesky_factor(bread, sums_gram(sums), NULL, kept, count);
+    free(kept);
+}
+
+static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
+{
+    const Problem *whole = small->absorption->problem;
+    Sums sums = {0};
+    Cholesky bread = {0};
+    make_bread(small, &sums, &bread);
+    Problem problem = {.layout = &small->layout,
+                       .sums = &sums,
+                       .data = whole->data,
+                       .method = whole->method,
+                       .groups = whole->groups,
+                       .classes = whole->classes,
+                       .class_count = whole->class_count,
+                       .equations = 1};
+    problem.data.filter = (RowFilter){reduce_rows, small};
+
+    bool ok = true;
+    if (own->errors == ERRORS_CLASSICAL) {
+        root_of_inverse(&own->root, own->width, &bread,
+                        whole->layout->family->has_dispersion ? own->sigma : 1);
+        fit_find_standard_errors(own);
+    } else {
+        Passes passes;
+        passes_init(&passes, &problem);
+        ok = robust_errors(&passes, &bread, own, error);
+        passes_free(&passes);
+    }
+    cholesky_free(&bread);
+    sums_free(&sums);
+    return ok;
+}
+
+// The bias is that of the reference levels, so its error is theirs.
+static bool has_error(const Fit *fit, size_t column)
+{
+    return column != BIAS_COLUMN && column < fit->width &&
+           fit->status[column] == COEFFICIENT_ESTIMATED;
+}
+
+bool absorbed_errors(const Absorption *absorption, Fit *fit, Error *error)
+{
+    const size_t *columns = absorption->reduction.columns;
+    SmallProblem small = small_problem_of(absorption, fit);
+    Fit own;
+    fit_init(&own, 1, small.layout.columns);
+    own.errors = fit->errors;
+    own.df_residual = fit->df_residual;
+    own.sigma = fit->sigma;
+    for (size_t k = 0; k < small.count; k++)
+        if (has_error(fit, columns[k]))
+            own.status[FIRST_REDUCED + k] = COEFFICIENT_ESTIMATED;
+
+    bool ok = find_small_errors(&small, &own, error);
+    for (size_t k = 0; k < small.count; k++)
+        if (has_error(fit, columns[k]))
+            fit->std_error[columns[k]] = own.std_error[FIRST_REDUCED + k];
+    fit->clusters = own.clusters;
+    fit_free(&own);
+    free(small.dense_for);
+    return ok;
+}

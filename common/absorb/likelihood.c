@@ -1,0 +1,260 @@
+// Newton's method, as in fit/newton.c. Each step is a fit by least squares, whose target is a last
+// column of the Hessian that holds the gradient.
+#include "fit/likelihood.h"
+#include "absorb/absorb.h"
+#include "absorb/errors.h"
+#include "absorb/pure_levels.h"
+#include "base/memory.h"
+#include "fit/newton.h"
+
+enum {
+    MOST_ITERATIONS = 100,
+    MOST_RETREATS = 60,
+
+    // A fit from 0 comes near within 25 steps. Along a separating direction it never does.
+    MOST_LARGE_STEPS = 30,
+};
+
+// Changes in a row's linear predictor. A whole step squares the error, so one of the last size
+// leaves 1e-9, and the step after it needs no pass.
+static const double large_change = 0.1, last_change = 3e-5;
+
+// For the conjugate gradients. The next step makes up for this one's error, and the Hessian of the
+// reduced columns errs by only its square.
+static const double step_tolerance = 1e-6, early_step_tolerance = 1e-3;
+
+typedef struct {
+    const Problem *problem;
+    Fit *fit;
+    Absorption absorption; // of the Hessian, once there is one
+    Shrinkage shrinkage;
+    SparsePass pass;
+    size_t *columns, count; // to be reduced: the gradient's is the last
+    size_t size;            // of the vectors: the layout's columns, the centres, and that one
+    double *b, *direction, *step, *trial;
+    double merit; // the loss and any penalty, at `trial`
+} Solver;
+
+// Without priors or a penalty to hold them, a category's levels span the bias.
+static bool solves_for_bias(const Solver *solver)
+{
+    size_t held = 0;
+    for (size_t i = 0; i < solver->shrinkage.count; i++)
+        if (solver->shrinkage.priors[i].factor->absorbed)
+            held++;
+    return held == solver->absorption.system.categories;
+}
+
+static void list_columns(Solver *solver)
+{
+    const RowLayout *layout = solver->problem->layout;
+    const Absorption *absorption = &solver->absorption;
+    if (solves_for_bias(solver))
+        APPEND(solver->columns, solver->count, BIAS_COLUMN);
+    for (size_t k = 0; k < absorption->factor.count; k++)
+        if (absorption->factor.kept[k])
+            APPEND(solver->columns, solver->count, absorption->reduction.columns[k]);
+    for (size_t i = 0; i < solver->shrinkage.count; i++)
+        if (!solver->shrinkage.priors[i].factor->absorbed)
+            APPEND(solver->columns, solver->count, centre_column(layout, i));
+    solver->size = layout->columns + solver->shrinkage.count + 1;
+    APPEND(solver->columns, solver->count, solver->size - 1);
+}
+
+static bool try_step(Solver *solver, double length, Error *error)
+{
+    SparsePass *pass = &solver->pass;
+    const Penalty *penalty = &solver->absorption.penalty;
+    for (size_t i = 0; i < solver->size; i++) {
+        solver->step[i] = length * solver->direction[i];
+        solver->trial[i] = solver->b[i] + solver->step[i];
+    }
+    if (!sparse_pass_run(pass, solver->trial, length > 0 ? solver->step : NULL, error))
+        return false;
+    solver->merit = pass->totals.loss.hi + penalty_at(penalty, solver->trial) +
+                    shrinkage_apply(&solver->shrinkage, solver->trial, pass->gradient);
+    for (size_t i = 0; i < penalty->size; i++)
+        dd_accumulate(&pass->gradient[i], dd_product(-penalty->l2[i], solver->trial[i]));
+    return true;
+}
+
+static bool fail_as_unbounded(const Solver *solver, Error *error)
+{
+    return fail(
+        error,
+        "the fit had not converged after %zu iterations: some terms may separate the classes\n"
+        "Firth's fit cannot absorb categories, so leave those terms out, or add a penalty with --l2.",
+        solver->fit->iterations);
+}
+
+static bool find_direction(Solver *solver, double tolerance, Error *error)
+{
+    const RowLayout *layout = solver->problem->layout;
+    Absorption *absorption = &solver->absorption;
+    SparsePass *pass = &solver->pass;
+    level_sums_grow(&pass->levels, layout->dense, solver->size);
+    add_priors_to_hessian(&solver->shrinkage, pass);
+    for (size_t j = 0; j < layout->columns; j++)
+        sparse_pass_add_to_hessian(pass, solver->size - 1, j, pass->gradient[j]);
+
+    level_system_make(&absorption->system, layout, pass->totals.pairs, &pass->levels,
+                      absorption->penalty.l2);
+    if (!reduction_make(&absorption->reduction, &absorption->system, solver->columns, solver->count,
+                        tolerance, error))
+        return false;
+    if (!absorption_factor_all(absorption, solver->count - 1))
+        return fail_as_unbounded(solver, error);
+    memset(solver->direction, 0, solver->size * sizeof *solver->direction);
+    absorption_solve(absorption, solver->direction);
+    return true;
+}
+
+// Moves b along the direction, and says what share of it was taken.
+static bool search(Solver *solver, double *length, Error *error)
+{
+    const double rounding = 1e-11; // of a loss that is summed in doubles, with room to spare
+    double allowed = solver->merit * (1 + rounding);
+    *length = 1;
+    for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
+        if (!try_step(solver, *length, error))
+            return false;
+        const StepEffect *effect = &solver->pass.totals.effect;
+        // Where coefficients cancel, their rounding may outweigh the gain of a small step.
+        bool has_gained = solver->merit <= allowed || effect->change < last_change;
+        if (effect->overshoot <= 1 && has_gained) {
+            memcpy(solver->b, solver->trial, solver->size * sizeof *solver->b);
+            return true;
+        }
+        *length *= effect->overshoot > 1 ? newton_curb(effect->overshoot) : 0.5;
+    }
+    return fail_as_unbounded(solver, error);
+}
+
+// A sandwich uses the reduced columns themselves, and not just their products.
+static double tolerance_after(const Solver *solver, double change)
+{
+    const Problem *problem = solver->problem;
+    if (change > large_change)
+        return early_step_tolerance;
+    bool is_robust = problem->method.errors != ERRORS_CLASSICAL || has_sampling_weights(problem);
+    return change < last_change && is_robust ? FINE_TOLERANCE : step_tolerance;
+}
+
+static bool iterate(Solver *solver, Error *error)
+{
+    const Problem *problem = solver->problem;
+    Fit *fit = solver->fit;
+    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    double change = INFINITY; // by the last step, if that was whole
+    if (!try_step(solver, 0, error))
+        return false;
+    while (find_direction(solver, tolerance_after(solver, change), error)) {
+        report_iteration(problem, fit->iterations, solver->merit / sums_weight(problem->sums));
+        if (change < last_change) {
+            for (size_t i = 0; i < solver->size; i++)
+                solver->b[i] += solver->direction[i];
+            return true;
+        }
+        bool diverges = fit->iterations >= MOST_LARGE_STEPS && change > large_change;
+        if (diverges || fit->iterations == limit)
+            return fail_as_unbounded(solver, error);
+        double length;
+        if (!search(solver, &length, error))
+            return false;
+        fit->iterations++;
+        change = length == 1 ? solver->pass.totals.effect.change : INFINITY;
+    }
+    return false;
+}
+
+// With the bias and the offset alone, which need none of the levels.
+static bool fit_null_model(const Problem *problem, double *bias, double *loss, Error *error)
+{
+    RowLayout layout = *problem->layout;
+    layout.factor_count = 0;
+    layout.columns = layout.dense;
+    Problem null = *problem;
+    null.layout = &layout;
+    return likelihood_null_model(&null, bias, loss, error);
+}
+
+static bool choose_kind(Solver *solver, Error *error)
+{
+    const Problem *problem = solver->problem;
+    Fit *fit = solver->fit;
+    fit->kind = is_penalised(&problem->method) ? FIT_RIDGE : FIT_MAXIMUM_LIKELIHOOD;
+    if (fit->kind == FIT_RIDGE || !problem->layout->family->has_classes)
+        return true;
+    if (!find_pure_levels(&solver->shrinkage, problem, fit, error))
+        return false;
+    if (!fit->separating)
+        return true;
+    if (problem->method.refuse_separation)
+        return fail(error, "the classes are separated");
+    fit->kind = FIT_SHRUNK_LEVELS;
+    return true;
+}
+
+// The curvature is greatest at log-odds of 0, so steps from there fall short rather than overshoot.
+// Only an offset, which may put the rows anywhere, makes the null model the safer start.
+static void start_vectors(Solver *solver, double null_bias)
+{
+    solver->b = NEW(double, 4 * solver->size);
+    solver->direction = solver->b + solver->size;
+    solver->step = solver->direction + solver->size;
+    solver->trial = solver->step + solver->size;
+    if (solver->problem->layout->has_offset)
+        solver->b[BIAS_COLUMN] = null_bias;
+}
+
+// A model without a bias may have solved for one, in place of the levels that stand in for it.
+static void give_bias_to_levels(Solver *solver)
+{
+    const Factor *stand_in = &solver->problem->layout->factors[0];
+    for (size_t level = 0; level < stand_in->levels; level++)
+        solver->b[stand_in->column[level]] += solver->b[BIAS_COLUMN];
+}
+
+static bool find_errors(Solver *solver, Error *error)
+{
+    const Problem *problem = solver->problem;
+    Fit *fit = solver->fit;
+    if (is_penalised(&problem->method) || problem->method.without_errors)
+        return true;
+    fit->errors = problem->method.errors;
+    if (fit->errors == ERRORS_CLASSICAL && has_sampling_weights(problem))
+        fit->errors = ERRORS_HC1;
+    return absorbed_errors(&solver->absorption, fit, error);
+}
+
+static bool solve(Solver *solver, Error *error)
+{
+    const Problem *problem = solver->problem;
+    Fit *fit = solver->fit;
+    double null_bias, null_loss;
+    if (!absorption_start(&solver->absorption, problem, fit, error) ||
+        !choose_kind(solver, error) || !fit_null_model(problem, &null_bias, &null_loss, error))
+        return false;
+    list_columns(solver);
+    start_vectors(solver, null_bias);
+    fit->iterative = true;
+    if (!iterate(solver, error))
+        return false;
+    if (!problem->has_bias)
+        give_bias_to_levels(solver);
+    absorption_set_estimates(&solver->absorption, solver->b, fit);
+    likelihood_record(problem, solver->pass.totals.loss.hi, null_loss, fit);
+    return find_errors(solver, error);
+}
+
+bool absorbed_likelihood(const Problem *problem, Fit *fit, Error *error)
+{
+    Solver solver = {.problem = problem, .fit = fit, .pass = {.problem = problem}};
+    bool ok = solve(&solver, error);
+    absorption_free(&solver.absorption);
+    shrinkage_free(&solver.shrinkage);
+    sparse_pass_free(&solver.pass);
+    free(solver.columns);
+    free(solver.b);
+    return ok;
+}

@@ -1,0 +1,137 @@
+#include "absorb/start.h"
+
+#include "absorb/aliases.h"
+#include "base/memory.h"
+
+static void mark_levels_and_columns(const Absorption *absorption, Fit *fit)
+{
+    const Problem *problem = absorption->problem;
+    for (size_t i = 0; i < problem->count; i++)
+        fit->status[problem->columns[i]] = COEFFICIENT_ESTIMATED;
+    // Absorbed references are solved for with the rest, and only then is one of them made 0.
+    for (size_t i = 0; i < problem->reference_count; i++) {
+        size_t column = problem->references[i];
+        fit->status[column] = is_absorbed_column(&absorption->system, column)
+                                  ? COEFFICIENT_ESTIMATED
+                                  : COEFFICIENT_REFERENCE;
+    }
+}
+
+// The levels span the bias, unless a penalty holds them. The caller frees the list.
+static size_t *list_reduced(const Absorption *absorption, Fit *fit, size_t *count)
+{
+    const Problem *problem = absorption->problem;
+    bool penalised = is_penalised(&problem->method);
+    size_t *columns = NULL;
+    *count = 0;
+    for (size_t i = 0; i < problem->count; i++) {
+        size_t column = problem->columns[i];
+        if (is_absorbed_column(&absorption->system, column))
+            continue;
+        if (penalised && column_is_idle(problem, column))
+            fit->status[column] = COEFFICIENT_ALIASED;
+        else if (penalised || column != BIAS_COLUMN)
+            APPEND(columns, *count, column);
+    }
+    return columns;
+}
+
+static bool reduce_columns(Absorption *absorption, Fit *fit, size_t *count, Error *error)
+{
+    const RowLayout *layout = absorption->problem->layout;
+    size_t *columns = list_reduced(absorption, fit, count), listed = *count;
+    if (layout->family->is_least_squares)
+        APPEND(columns, listed, layout->dense - 1);
+    bool ok = reduction_make(&absorption->reduction, &absorption->system, columns, listed,
+                             FINE_TOLERANCE, error);
+    free(columns);
+    return ok;
+}
+
+// The first `count` reduced columns. Without `norms`, each is judged beside what is left of it.
+static void factor_columns(Absorption *absorption, size_t count, const double *norms)
+{
+    size_t *numbers = NEW(size_t, count);
+    for (size_t k = 0; k < count; k++)
+        numbers[k] = k;
+    cholesky_factor_reduced(&absorption->factor, &absorption->reduction.products, norms, numbers,
+                            count);
+    free(numbers);
+}
+
+bool absorption_factor_all(Absorption *absorption, size_t count)
+{
+    factor_columns(absorption, count, NULL);
+    return absorption->factor.rank == count;
+}
+
+static bool find_rank(Absorption *absorption, size_t count, Fit *fit, Error *error)
+{
+    const Cholesky *factor = &absorption->factor;
+    if (is_penalised(&absorption->problem->method)) {
+        fit->rank = absorption->problem->count;
+        return absorption_factor_all(absorption, count) || fail_to_settle_collinear(error);
+    }
+    factor_columns(absorption, count, absorption->reduction.norms);
+    for (size_t k = 0; k < count; k++)
+        if (!factor->kept[k])
+            fit->status[absorption->reduction.columns[k]] = COEFFICIENT_ALIASED;
+    components_find(&absorption->components, &absorption->system);
+    fit->rank = absorption->components.rank + factor->rank;
+    return absorbed_alias_test_make(&fit->aliases, absorption, error);
+}
+
+bool absorption_start(Absorption *absorption, const Problem *problem, Fit *fit, Error *error)
+{
+    *absorption = (Absorption){.problem = problem};
+    if (is_penalised(&problem->method))
+        penalty_of_problem(&absorption->penalty, problem);
+    level_system_make(&absorption->system, problem->layout, sums_gram(problem->sums),
+                      sums_levels(problem->sums), absorption->penalty.l2);
+    fit_init(fit, 1, problem->layout->columns);
+    mark_levels_and_columns(absorption, fit);
+    size_t count;
+    if (!reduce_columns(absorption, fit, &count, error) ||
+        !find_rank(absorption, count, fit, error))
+        return false;
+    fit->df_residual = sums_frequency(problem->sums) - (double)fit->rank;
+    return true;
+}
+
+void absorption_free(Absorption *absorption)
+{
+    penalty_free(&absorption->penalty);
+    level_system_free(&absorption->system);
+    components_free(&absorption->components);
+    reduction_free(&absorption->reduction);
+    cholesky_free(&absorption->factor);
+}
+
+double absorption_solve(const Absorption *absorption, double *b)
+{
+    const Reduction *reduction = &absorption->reduction;
+    size_t target = reduction->count - 1;
+    const DoubleDouble *moments = triangle_at(&reduction->products, target, 0);
+    DoubleDouble *solution = NEW(DoubleDouble, reduction->count);
+    cholesky_solve(&absorption->factor, moments, solution);
+    double squares = dd_subtract(moments[target], kernels->dd_dot(moments, solution, target)).hi;
+
+    // The residual is the target less the fit, so the fit is this combination, less the target.
+    double *shares = NEW(double, reduction->count);
+    for (size_t k = 0; k < target; k++)
+        shares[k] = solution[k].hi;
+    shares[target] = -1;
+    reduction_expand(reduction, &absorption->system, shares, b);
+    b[reduction->columns[target]] = 0;
+    free(shares);
+    free(solution);
+    return fmax(squares, 0);
+}
+
+void absorption_set_estimates(const Absorption *absorption, const double *b, Fit *fit)
+{
+    const Problem *problem = absorption->problem;
+    fit_set_estimates(fit, problem, b);
+    if (!is_penalised(&problem->method))
+        components_anchor(&absorption->components, &absorption->system, problem, fit);
+}
