@@ -12,10 +12,13 @@ r_terms <- c(
 
 make_problem <- function() {
   n <- pick(c(60, 150, 700))
-  p <- list(family = pick(c("linear", "linear", "logistic", "trials")), bias = chance(0.85), level = pick(c(0.5, 0.9, 0.99)))
+  p <- list(family = pick(c("linear", "linear", "logistic", "trials")), bias = chance(0.85))
+  p$level <- pick(c(0.5, 0.9, 0.99))
   p$method <- pick(c("plain", "plain", "hc1", "cluster", if (p$family == "logistic") "balanced"))
-  p$terms <- c("a", "b", c("twin", pick(c("g", "g*a")), "a^2", "spline(c,3)")[runif(4) < c(0.2, 0.6, 0.3, 0.3 * p$bias)])
-  d <- data.frame(a = rnorm(n), b = rnorm(n), c = runif(n), g = sample(letters[1:3], n, TRUE), well = sample(15, n, TRUE))
+  optional <- c("twin", pick(c("g", "g*a")), "a^2", "spline(c,3)")
+  p$terms <- c("a", "b", optional[runif(4) < c(0.2, 0.6, 0.3, 0.3 * p$bias)])
+  d <- data.frame(a = rnorm(n), b = rnorm(n), c = runif(n), g = sample(letters[1:3], n, TRUE))
+  d$well <- sample(15, n, TRUE)
   d$w <- if (chance(0.4)) 10^runif(1, -3, 3) * exp(rnorm(n) / 2) else 1
   d$k <- if (!"spline(c,3)" %in% p$terms && chance(0.3)) sample(3, n, TRUE) else 1
   d$o <- if (chance(0.3)) rnorm(n) / 2 else 0
@@ -30,10 +33,12 @@ make_problem <- function() {
 predict_ours <- function(p, file) {
   d <- p$data
   write.csv(format(d, digits = 17), file, row.names = FALSE, quote = FALSE)
-  roles <- c("--weight w", "--count k", "--offset o", "--trials n")[c(any(d$w != 1), any(d$k != 1), any(d$o != 0), p$family == "trials")]
+  used <- c(any(d$w != 1), any(d$k != 1), any(d$o != 0), p$family == "trials")
+  roles <- c("--weight w", "--count k", "--offset o", "--trials n")[used]
   options <- switch(p$method, plain = "", balanced = "--balanced", paste("--errors", p$method))
   command <- paste(
-    "rg-design -q --trust -y y --group well -x", shQuote(paste(p$terms, collapse = ",")), paste(roles, collapse = " "), file,
+    "rg-design -q --trust -y y --group well -x", shQuote(paste(p$terms, collapse = ",")),
+    paste(roles, collapse = " "), file,
     "|", if (p$family == "linear") "rg-linfit" else "rg-logfit", "-q", options, if (!p$bias) "--no-bias",
     "| rg-predict -q --explain --influence --interval=mean --level", p$level, "-", file, "2>&1"
   )
@@ -44,12 +49,12 @@ predict_ours <- function(p, file) {
 fit_r <- function(p, d) {
   response <- if (p$family == "linear") "y" else "cbind(y, n - y)"
   formula <- reformulate(c(r_terms[p$terms], "offset(o)"), response, intercept = p$bias)
-  if (p$family == "linear") return(lm(formula, d, weights = w))
+  if (p$family == "linear") return(lm(formula, d, weights = d$w))
   if (p$method == "balanced") d$w <- d$w / ave(d$w, d$y, FUN = sum)
   d$w <- d$w / weighted.mean(d$w, d$n)
-  fit <- glm(formula, binomial, d, weights = w)
+  fit <- glm(formula, binomial, d, weights = d$w)
   # R's leverages are those of the step before its last, so it is restarted from where it ends.
-  for (again in 1:2) fit <- glm(formula, binomial, d, weights = w, etastart = fit$linear.predictors)
+  for (again in 1:2) fit <- glm(formula, binomial, d, weights = d$w, etastart = fit$linear.predictors)
   fit
 }
 
@@ -62,7 +67,8 @@ low_end <- function(p, d, fit, eta) {
     cluster = sandwich::vcovCL(fit, d$well, type = "HC1")
   )
   x <- model.matrix(fit)[, !is.na(coef(fit))]
-  degrees <- if (p$family != "linear") Inf else if (p$method == "cluster") length(unique(d$well)) - 1 else fit$df.residual
+  degrees <- if (p$method == "cluster") length(unique(d$well)) - 1 else fit$df.residual
+  if (p$family != "linear") degrees <- Inf
   family(fit)$linkinv(eta - qt((1 + p$level) / 2, degrees) * sqrt(rowSums(x %*% covariance * x)))
 }
 
