@@ -113,6 +113,10 @@ load helpers
     table a 'y,pred(y)' 1,2 3,4
     table b 'y,pred(y)' p,q q,q
     ends 1 'rg-metrics --compare a b' 'a predicts numbers and b classes'
+    table feet 'y[ft],pred(y)[ft]' 1,2 3,4
+    table metres 'y[m],pred(y)[m]' 1,2 3,4
+    ends 1 'rg-metrics --compare a feet metres' 'feet are in ft, but those of metres in m'
+    gives 'rg-metrics --compare --trust=units -m mae feet metres' metric,feet,metres mae,1,1
     ends 2 'rg-metrics --compare --confusion b b' --confusion
     ends 2 'rg-metrics --compare -m rms a a' 'no score named rms'
     ends 2 'rg-metrics --compare <a' 'files named'

@@ -129,6 +129,8 @@ static bool match_units(Predictions *predictions, Error *error)
     if (!predictions->regression || predictions->truth.column == NOT_FOUND)
         return true;
     const Column *truth = &table->columns[predictions->truth.column];
+    if (truth->unit)
+        predictions->unit = text_copy(text_of(truth->unit));
     const size_t columns[] = {predictions->predicted.column, predictions->low.column,
                               predictions->high.column};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -198,5 +200,6 @@ void predictions_free(Predictions *predictions)
     program_free(&predictions->program);
     names_free(&predictions->classes);
     free(predictions->target);
+    free(predictions->unit);
     free(predictions->probabilities);
 }

@@ -15,6 +15,7 @@ static inline bool is_bound(Operand operand)
 typedef struct {
     Program program;
     char *target; // the truth's name
+    char *unit;   // of a regression's truth, or NULL
     bool regression;
     Operand truth;     // numbers in a regression, successes where there are trials, else labels
     Operand predicted; // numbers in a regression, else labels

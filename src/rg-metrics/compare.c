@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "gate.h"
+#include "unit/units.h"
 
 // What is kept of one file, once its rows are gone.
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     Metrics metrics;
     Names groups; // without --by, one that has no name
     char *target;
-    char *positive; // or NULL
+    char *unit, *positive; // either may be NULL
     bool is_regression;
     double rows;
 } ScoredFile;
@@ -29,6 +30,8 @@ static void keep_labels(ScoredFile *file, const Tally *tally)
         file->rows += tally->groups[group].rows;
     }
     file->target = text_copy(text_of(tally->predictions.target));
+    if (tally->predictions.unit)
+        file->unit = text_copy(text_of(tally->predictions.unit));
     file->is_regression = tally->predictions.regression;
     if (file->metrics.positive != NOT_FOUND)
         file->positive = text_copy(tally_class_name(tally, 1));
@@ -49,20 +52,36 @@ static bool score_tally(Comparison *comparison, ScoredFile *file, Tally *tally,
     return true;
 }
 
-static bool score_file(Comparison *comparison, Strings path, const Condition *pick, Error *error)
+static bool check_comparable(const ScoredFile *earlier, const ScoredFile *file,
+                             const Context *context, Error *error)
 {
-    ScoredFile *file = &comparison->files[comparison->count++], *first = comparison->files;
-    file->path = path.items[0];
-    Tally tally;
-    bool ok = tally_read(&tally, path, &comparison->settings->score, error) &&
-              score_tally(comparison, file, &tally, pick, error);
-    tally_free(&tally);
-    if (ok && file->is_regression != first->is_regression)
+    if (file->is_regression != earlier->is_regression)
         return fail(error,
                     "%s predicts numbers and %s classes, so they have no score in common\n"
                     "To score numbers as classes, say --threshold or --labels.",
-                    SHOWN_STRING(file->is_regression ? file->path : first->path),
-                    SHOWN_STRING(file->is_regression ? first->path : file->path));
+                    SHOWN_STRING(file->is_regression ? file->path : earlier->path),
+                    SHOWN_STRING(file->is_regression ? earlier->path : file->path));
+    if (!earlier->unit || !file->unit || context_trusts(context, GUARD_UNITS) ||
+        units_are_same(text_of(earlier->unit), text_of(file->unit)))
+        return true;
+    return fail(error,
+                "the errors of %s are in %s, but those of %s in %s\n"
+                "Give each model the same table, or say --trust=units.",
+                SHOWN_STRING(earlier->path), SHOWN_STRING(earlier->unit), SHOWN_STRING(file->path),
+                SHOWN_STRING(file->unit));
+}
+
+static bool score_file(Comparison *comparison, Strings path, const Condition *pick, Error *error)
+{
+    const ScoreSettings *settings = &comparison->settings->score;
+    ScoredFile *file = &comparison->files[comparison->count++];
+    file->path = path.items[0];
+    Tally tally;
+    bool ok = tally_read(&tally, path, settings, error) &&
+              score_tally(comparison, file, &tally, pick, error);
+    tally_free(&tally);
+    for (const ScoredFile *earlier = comparison->files; ok && earlier < file; earlier++)
+        ok = check_comparable(earlier, file, settings->context, error);
     return ok;
 }
 
@@ -172,6 +191,7 @@ static void comparison_free(Comparison *comparison)
         metrics_free(&file->metrics);
         names_free(&file->groups);
         free(file->target);
+        free(file->unit);
         free(file->positive);
     }
     free(comparison->files);
