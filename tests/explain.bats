@@ -119,6 +119,15 @@ adds_up() {
     adds_up 'logit(DTS>150)'
 }
 
+@test "absorbed levels have effects, but neither influence nor intervals" {
+    (echo u,x,y && seq 18000 | awk '{ print "u" $1 % 6000 "," $1 % 7 "," $1 % 11 }') >file
+    rg-design -y y -x 'cat(u),x' file | rg-linfit >model
+    rg-predict --explain model file >out
+    adds_up 'pred(y)'
+    ends 1 'rg-predict --influence model file' 'cat(u) were absorbed'
+    ends 1 'rg-predict --interval=mean model file' 'cat(u) were absorbed'
+}
+
 @test "the effects of many classes give each one's log-odds against the first" {
     table file g,y a,p a,q a,r b,p b,q b,q b,r b,r b,r
     rg-design file | rg-logfit | rg-predict --explain - file >out

@@ -59,6 +59,9 @@ void predictor_free(Predictor *predictor);
 // Each column's name and any unit, as cells.
 void predictor_put_headers(Buffer *out, const Predictor *predictor);
 
+// For an option that needs the covariance, which absorbed levels lack.
+bool check_none_absorbed(const Model *model, const char *option, Error *error);
+
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error);
 
 // Whether the interval is for a new observation, and so has its noise as well as the fit's error.

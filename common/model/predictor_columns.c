@@ -153,10 +153,23 @@ static bool lacks_an_error(const Fit *fit)
     return false;
 }
 
+bool check_none_absorbed(const Model *model, const char *option, Error *error)
+{
+    Text absorbed = document_text(&model->facts, "absorbed");
+    if (!absorbed.length)
+        return true;
+    return fail(error,
+                "%s needs the covariance of every level, and those of %s were absorbed\n"
+                "Fit it with fewer levels, as lump() gives.",
+                option, SHOWN(absorbed));
+}
+
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error)
 {
     if (!predictor->settings.interval)
         return true;
+    if (!check_none_absorbed(model, "--interval", error))
+        return false;
     if (!model->fit.root.alone)
         return fail(
             error,

@@ -27,6 +27,8 @@ bool diagnostics_accept(const Model *model, Error *error)
     if (model->class_count > 2)
         return fail(error, "--influence is not offered for more than two classes\n"
                            "Fit one class against the rest, as in rg-design -y FACIES=sand.");
+    if (!check_none_absorbed(model, "--influence", error))
+        return false;
     if (fit->kind != FIT_LEAST_SQUARES && fit->kind != FIT_MAXIMUM_LIKELIHOOD)
         return fail(error,
                     "--influence is for a fit by least squares or maximum likelihood, and this "
