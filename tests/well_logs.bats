@@ -52,9 +52,9 @@ TRACKS
     gives 'rg-plot track -x d --track y:log:1:100 --format gnuplot file | drawn filledcurves' '1 1 2 6 2 100 1 6'
 }
 
-@test "filled stretches are told from measured ones" {
+@test "filled stretches are told from measured ones, and meet them" {
     table file 'd,y,pred(y),filled(y)' 1,5,4,5 2,,4,6 3,,4,7 4,,4,8 5,9,4,9
-    gives 'rg-plot track -x d --format gnuplot file | drawn 009e73' '2 6 3 7 4 8'
+    gives 'rg-plot track -x d --format gnuplot file | drawn 009e73' '1 5 2 6 3 7 4 8 5 9'
     gives 'rg-plot track -x d --format svg file | grep -c ">filled<"' 1
 }
 

@@ -84,10 +84,14 @@ Line *thin_lines(const Points *points, const Thinning *thinning, Error *error)
     return thinner.lines;
 }
 
+// Rows are absent where the step to the next one is many times the mean.
+static double longest_step(const Line *line)
+{
+    return 5 * line->mean_step;
+}
+
 bool line_segment(const Line *line, size_t from, Segment *segment)
 {
-    // Rows are absent where the step to the next one is many times the mean.
-    const double longest_step = 5 * line->mean_step;
     while (from < STRETCHES && !line->stretches[from].values)
         from++;
     if (from == STRETCHES)
@@ -97,7 +101,7 @@ bool line_segment(const Line *line, size_t from, Segment *segment)
         const Stretch *stretch = &line->stretches[i];
         if (!stretch->rows)
             continue;
-        if (!stretch->values || (double)(i - segment->last) > longest_step)
+        if (!stretch->values || (double)(i - segment->last) > longest_step(line))
             break;
         segment->last = i;
     }
@@ -165,13 +169,35 @@ static void end_data(Figure *figure, const Pen *pen)
     figure_end_data(figure, pen->upright ? "2:1" : "1:2", pen->style, pen->colour, pen->title);
 }
 
+// The other line's nearest vertex, if it has one in the stretch next to `place`, on that side.
+static void put_neighbour(Figure *figure, const Line *other, size_t place, bool is_after)
+{
+    ptrdiff_t step = is_after ? 1 : -1;
+    for (ptrdiff_t apart = 1; (double)apart <= longest_step(other); apart++) {
+        ptrdiff_t i = (ptrdiff_t)place + step * apart;
+        if (i < 0 || i >= STRETCHES)
+            return;
+        if (!other->stretches[i].rows)
+            continue;
+        Vertex vertices[2];
+        size_t count = stretch_vertices(&other->stretches[i], vertices);
+        if (count)
+            put_vertex(figure, vertices[is_after ? 0 : count - 1]);
+        return;
+    }
+}
+
 void draw_line(Figure *figure, const Line *line, const Pen *pen)
 {
     figure_begin_data(figure);
     Segment segment;
     for (size_t from = 0; next_segment(line, pen, from, &segment); from = segment.last + 1) {
         figure_gap(figure);
+        if (pen->meets)
+            put_neighbour(figure, pen->meets, segment.first, false);
         put_vertices(figure, line, segment);
+        if (pen->meets)
+            put_neighbour(figure, pen->meets, segment.last, true);
     }
     end_data(figure, pen);
 }

@@ -52,6 +52,7 @@ typedef struct {
     bool gaps;    // break the line where values or rows are missing
     const char *style, *title;
     int colour;
+    const Line *meets; // whose gaps this line fills, and whose ends it is drawn up to; or NULL
 } Pen;
 
 void draw_line(Figure *figure, const Line *line, const Pen *pen);

@@ -51,7 +51,8 @@ static bool make_target(Log *log, Track *track, Error *error)
         ok = points_add_column(points, column, AS_NUMBERS, &log->filled, error);
         size_t filling = points_add_formula(points, filling_of, log);
         APPEND(curves, count,
-               (Curve){filling, NULL, tag_meanings[TAG_FILLED].name, COLOUR_FILLED, 1.5});
+               (Curve){filling, NULL, tag_meanings[TAG_FILLED].name, COLOUR_FILLED, 1.5,
+                       points->truth != NO_VARIABLE});
     }
     for (size_t i = 1; i < track->count; i++) {
         track->curves[i].colour += COLOUR_FILLED;

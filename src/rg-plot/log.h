@@ -12,7 +12,8 @@ typedef struct {
     const char *role; // in the key, or NULL
     int colour;
     double thickness;
-    Line *lines; // for each well
+    bool fills_first; // the gaps of its track's first curve
+    Line *lines;      // for each well
 } Curve;
 
 // Either curves on one scale, or a strip of colours, whose one curve holds the codes of labels.

@@ -193,7 +193,8 @@ static void set_scale(Figure *figure, const Track *track)
 
 static const char MARKER_STYLE[] = "points pointtype 7 pointsize 0.45";
 
-static void draw_curve(Figure *figure, const Log *log, const Curve *curve, size_t well)
+static void draw_curve(Figure *figure, const Log *log, const Track *track, const Curve *curve,
+                       size_t well)
 {
     const Line *line = &curve->lines[well];
     Pen markers = {.upright = true, .style = MARKER_STYLE, .colour = curve->colour};
@@ -202,8 +203,10 @@ static void draw_curve(Figure *figure, const Log *log, const Curve *curve, size_
         return;
     }
     char *style = string_printf("lines linewidth %g", curve->thickness);
-    draw_line(figure, line,
-              &(Pen){.upright = true, .gaps = true, .style = style, .colour = curve->colour});
+    Pen pen = {.upright = true, .gaps = true, .style = style, .colour = curve->colour};
+    if (curve->fills_first)
+        pen.meets = &track->curves[0].lines[well];
+    draw_line(figure, line, &pen);
     draw_lone_values(figure, line, &markers);
     free(style);
 }
@@ -221,7 +224,7 @@ static void draw_panel(Figure *figure, const Log *log, const Track *track, size_
                       (Extent){fmin(track->left, track->right), fmax(track->left, track->right)},
                       &(Pen){.upright = true, .gaps = true, .colour = COLOUR_PREDICTED});
         for (size_t i = 0; i < track->count; i++)
-            draw_curve(figure, log, &track->curves[i], well);
+            draw_curve(figure, log, track, &track->curves[i], well);
     }
     figure_plot(figure);
     buffer_puts(&figure->script, "unset label\nunset logscale x\nunset mxtics\nunset ylabel\n"
