@@ -103,3 +103,9 @@ uneven_groups() {
     ends 1 'rg-design -y y -x "impute(x),lag(x,1)" one other' other:2 'another well'
     ends 1 'rg-design -y y -x "impute(x),lag(x,1)" one nameless' 'nameless: no column is named WELL'
 }
+
+@test "a group that windows stop at is not called idle" {
+    ends 0 'rg-design -y DTS -x GR --group WELL wells.csv | rg-linfit' 'the group has no effect'
+    rg-design -y DTS -x 'smooth(GR,3)^2' --group WELL wells.csv | rg-linfit >m 2>notes
+    gives 'sed -n /group/p notes'
+}

@@ -1,6 +1,7 @@
 #include "train/load.h"
 
 #include "base/memory.h"
+#include "term/functions.h"
 #include "train/absorbing.h"
 #include "train/classes.h"
 #include "train/design_rows.h"
@@ -17,6 +18,23 @@ static bool read_header(Training *training, const Table *table, const Family *fa
     bool ok = design_make(&training->design, headers, table->width, family, error);
     free(headers);
     return ok;
+}
+
+static bool uses_window(const Term *term)
+{
+    for (size_t i = 0; i < term->count; i++)
+        if (uses_window(term->arguments[i]))
+            return true;
+    return term->function && term->function->window;
+}
+
+// The group has then told them where to stop.
+static bool has_windows(const Design *design)
+{
+    for (size_t i = 0; i < design->count; i++)
+        if (is_fitted(&design->columns[i]) && uses_window(design->columns[i].term))
+            return true;
+    return false;
 }
 
 bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths,
@@ -36,7 +54,7 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
         names_add(&design->classes, text_of("1"));
     }
     design->layout.grouped = grouped && design->group;
-    if (!grouped && design->group)
+    if (!grouped && design->group && !has_windows(design))
         context_note(
             training->context,
             "the group has no effect on this fit: only --errors cluster, rg-cv and a penalty of cv use it");
