@@ -145,3 +145,8 @@ load las
     ends 1 "printf 'WELL,D\n\"a\n~A\",1\n' | rg-las --create" 'does not fit on a line'
     gives "printf 'WELL,D\n~a : b.c,1\n' | rg-las --create | rg-las" WELL,D '~a : b.c,1'
 }
+
+@test "a unit that starts with a dot is written with its zero" {
+    table t 'D[.1in],A' 1,2
+    gives "rg-las --create t | tr -s ' ' | grep '^ D '" ' D .0.1in : D'
+}

@@ -245,10 +245,11 @@ bool units_reconcile(Text name, Text from, Text to, const char *other, const Con
 {
     if (unit_conversion(from, to, conversion) || context_trusts(context, GUARD_UNITS))
         return true;
-    return fail(error,
-                "%s has the unit %s here, but %s in %s, and %s\n"
-                "Correct the unit, or convert the values with --let. If they need no conversion, "
-                "say --trust=units.",
-                SHOWN(name), SHOWN(from), SHOWN(to), other,
-                why_irreconcilable(text_trim(from), text_trim(to)));
+    return fail(
+        error,
+        "%s has the unit %s here, but %s in %s, and %s\n"
+        "Correct the unit, or convert the values with the --let of rg-design or rg-predict. "
+        "If they need no conversion, say --trust=units.",
+        SHOWN(name), SHOWN(from), SHOWN(to), other,
+        why_irreconcilable(text_trim(from), text_trim(to)));
 }

@@ -32,6 +32,16 @@ static char *made_fit(Text text, const char *forbidden, char substitute)
     return fit;
 }
 
+// "deg C" becomes deg_C, which is the same unit. So is 0.1in for .1in, whose dot some readers would
+// take for the end of the name. The caller frees it.
+static char *unit_made_fit(const char *unit)
+{
+    char *whole = string_printf("%s%s", unit[0] == '.' && is_digit(unit[1]) ? "0" : "", unit);
+    char *fit = made_fit(text_of(whole), not_in_units, '_');
+    free(whole);
+    return fit;
+}
+
 static bool fail_on_text(const NewCurve *curve, Error *error)
 {
     return fail(
@@ -99,12 +109,11 @@ const char *new_curve_source_unit(const NewCurve *curve, const Table *table)
 bool new_curve_settle_unit(NewCurve *curve, const char *from, const char *usual, const char *file,
                            const Table *table, Error *error)
 {
-    // "deg C" becomes deg_C, which is the same unit.
     if (!curve->unit)
-        curve->unit = made_fit(text_of(usual ? usual : ""), not_in_units, '_');
+        curve->unit = unit_made_fit(usual ? usual : "");
     if (!from)
         return true;
-    char *fit_from = made_fit(text_of(from), not_in_units, '_');
+    char *fit_from = unit_made_fit(from);
     bool ok = units_reconcile(text_of(curve->source), text_of(fit_from), text_of(curve->unit), file,
                               table->context, &curve->conversion, error);
     free(fit_from);
