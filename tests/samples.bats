@@ -27,6 +27,20 @@ above() {
     grep -c '>A-2<' out/track.svg
 }
 
+@test "field-study writes each well's new curves in that well's units" {
+    experiment field-study
+    gives 'rg-las --curves out/*.las | grep ,DTS_F, | cut -d, -f1,3,5' N-1,us/ft,1 N-2,US/F,1 N-3,US/M,1
+    rg-las --bare out/N-3.las >si
+    near "$(cell si @1 DTS_F)" "$(cell si @1 ACS)"
+    near "$(cell si @361 DTS_F)" "$(cell out/field.csv "@$(sed 1d out/field.csv | wc -l)" 'filled(DTS)[us/ft]' | awk '{ print $1 / 0.3048 }')" 1e-4
+    above 0.4 "$(cell si @1 PHIE)"
+    assert_equal "$(awk -F, '$10 != ""' out/logs.csv | sed 1d | wc -l)" "$(sed 1,2d core.csv | wc -l)"
+    for model in shear porosity permeability; do
+        above "$(awk -F, '$2 == "r2" { print $3 }' "out/$model-scores.csv" | sort | head -n 1)" 0.7
+    done
+    grep -c '>Upper sand<' out/shear.svg out/core.svg
+}
+
 @test "net-pay passes its gate, and a gate that fails leaves no scores" {
     experiment net-pay
     above "$(cell out/test-scores.csv precision value)" 0.85
