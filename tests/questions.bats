@@ -163,3 +163,24 @@ R
     assert_line --regexp '^cat\(floor\(a\*30\)\): 300 levels, with estimates from'
     ((${#lines[@]} < 25))
 }
+
+@test "beside an absorbed category, the other terms have the tests of the full model" {
+    many 16000 | awk -F, -v OFS=, '{ print $0, NR == 1 ? "user" : "u" NR % 5200 }' >users
+    for terms in user,g,a,b user,a,b g,a,b; do
+        rg-design -q -y y -x "$terms" users | rg-linfit -q >"$terms"
+    done
+    ends 0 'rg-summary --anova user,g,a,b >terms' 'cat(user) is absorbed'
+    assert_equal "$(grep user terms)" 'cat(user),,,'
+    ln -s user,g,a,b full && ln -s user,a,b fewer && ln -s g,a,b plain
+    rg-summary --anova fewer full >nested
+    near "$(cell terms 'cat(g)' statistic)" "$(cell nested full statistic)" 1e-8
+    rg-summary --anova plain full >nested
+    assert_equal "$(cell nested full df)" 5199
+
+    rg-design -q -y y -x 'user,cat(g,g2),a,b' --group user users | rg-linfit -q --errors cluster >from_g2
+    rg-design -q -y y -x user,g,a,b --group user users | rg-linfit -q --errors cluster >model
+    rg-summary --test '(g=g1)-(g=g2)' model >contrast
+    near "$(cell contrast @1 std_error)" "$(cell from_g2 g=g1 std_error)" 1e-8
+    ends 0 "rg-summary --test '(user=u1)-(user=u2)' model" 'has no test'
+    ends 1 'rg-summary --vif model' 'cat(user) is absorbed'
+}

@@ -195,6 +195,20 @@ static bool has_error(const Fit *fit, size_t column)
            fit->status[column] == COEFFICIENT_ESTIMATED;
 }
 
+// Takes over the small problem's root, unless that is too large for a model's file.
+static void keep_root(const SmallProblem *small, Fit *own, Fit *fit)
+{
+    if (!own->root.alone || small->count * own->root.width > LARGEST_STORED_ROOT)
+        return;
+    const size_t *columns = small->absorption->reduction.columns;
+    fit->reduced_root = own->root;
+    own->root = (CovarianceRoot){0};
+    fit->reduced_place = NEW(size_t, fit->width);
+    for (size_t k = 0; k < small->count; k++)
+        if (has_error(fit, columns[k]))
+            fit->reduced_place[columns[k]] = FIRST_REDUCED + k;
+}
+
 bool absorbed_errors(const Absorption *absorption, Fit *fit, Error *error)
 {
     const size_t *columns = absorption->reduction.columns;
@@ -213,6 +227,7 @@ bool absorbed_errors(const Absorption *absorption, Fit *fit, Error *error)
         if (has_error(fit, columns[k]))
             fit->std_error[columns[k]] = own.std_error[FIRST_REDUCED + k];
     fit->clusters = own.clusters;
+    keep_root(&small, &own, fit);
     fit_free(&own);
     free(small.dense_for);
     return ok;

@@ -71,8 +71,7 @@ bool write_and_free(Output *output, Buffer *text, Error *error)
 
 static bool write_model(Model *model, const Context *context, Output *output, Error *error)
 {
-    enum { LARGEST_ROOT = 4 << 20 }; // numbers
-    if (model_rows(model) * model->fit.root.width > LARGEST_ROOT) {
+    if (model_rows(model) * model->fit.root.width > LARGEST_STORED_ROOT) {
         context_note(
             context,
             "the covariance is too large to store, so rg-predict --interval, --influence and rg-summary's tests will refuse this model");

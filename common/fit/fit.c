@@ -25,6 +25,8 @@ void fit_free(Fit *fit)
     free(fit->separating);
     root_free(&fit->root);
     root_free(&fit->bread);
+    root_free(&fit->reduced_root);
+    free(fit->reduced_place);
     alias_test_free(&fit->aliases);
     *fit = (Fit){0};
 }

@@ -45,6 +45,11 @@ struct Fit {
     CovarianceRoot bread;
     double weight_factors[2];
 
+    // Where levels are absorbed, `root` is empty, and this has the vectors of the other slopes. It
+    // serves their tests, but no row's variance.
+    CovarianceRoot reduced_root;
+    size_t *reduced_place; // of each coefficient's vector there; 0 if it has none
+
     AliasTest aliases; // none unless some row could lack a prediction for that reason
     bool *separating;  // if the classes are separated: by which columns
     size_t rank, iterations;
@@ -73,4 +78,15 @@ FitKind penalised_kind(const Method *method);
 static inline bool is_penalised_kind(FitKind kind)
 {
     return kind == FIT_RIDGE || kind == FIT_LASSO || kind == FIT_ELASTIC_NET;
+}
+
+// The root that tests use, and a coefficient's place in it.
+static inline const CovarianceRoot *fit_test_root(const Fit *fit)
+{
+    return fit->reduced_place ? &fit->reduced_root : &fit->root;
+}
+
+static inline size_t fit_test_place(const Fit *fit, size_t number)
+{
+    return fit->reduced_place ? fit->reduced_place[number] : number;
 }

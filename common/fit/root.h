@@ -6,6 +6,8 @@
 #include "fit/cholesky.h"
 #include "fit/rows.h"
 
+enum { LARGEST_STORED_ROOT = 4 << 20 }; // numbers, in a model's file
+
 // Zeroed, there is none.
 typedef struct {
     size_t width;   // a multiple of SPREAD_GROUP

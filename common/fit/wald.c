@@ -21,8 +21,10 @@ double wald_chi_squared(const Fit *fit, const size_t *numbers, size_t count, siz
     if (count == left_out || !can_be_tested(fit, numbers, count))
         return NAN;
     Triangle covariance = {0};
-    root_covariance(&fit->root, numbers, count, &covariance);
     size_t *places = NEW(size_t, count);
+    for (size_t i = 0; i < count; i++)
+        places[i] = fit_test_place(fit, numbers[i]);
+    root_covariance(fit_test_root(fit), places, count, &covariance);
     DoubleDouble *estimates = NEW(DoubleDouble, 2 * count), *standardised = estimates + count;
     for (size_t i = 0; i < count; i++) {
         places[i] = i;

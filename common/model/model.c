@@ -70,22 +70,41 @@ static void put_alias_test(Buffer *out, const Model *model)
     buffer_put_char(out, '\n');
 }
 
+// It ends the line.
+static void put_vector(Buffer *out, const CovarianceRoot *root, size_t number)
+{
+    size_t first = 0, end = root->width;
+    const double *vector = root->shared + number * root->width;
+    while (end && vector[end - 1] == 0)
+        end--;
+    while (first < end && vector[first] == 0)
+        first++;
+    put_number(out, root->alone[number]);
+    put_number(out, (double)first);
+    for (size_t place = first; place < end; place++)
+        put_number(out, vector[place]);
+    buffer_put_char(out, '\n');
+}
+
 static void put_root(Buffer *out, const Model *model, const char *key, const CovarianceRoot *root)
 {
     buffer_printf(out, "# %s_width: %zu\n", key, root->width);
     for (size_t row = 0; row < model_rows(model); row++) {
-        size_t number = model_number(model, row), first = 0, end = root->width;
-        const double *vector = root->shared + number * root->width;
-        while (end && vector[end - 1] == 0)
-            end--;
-        while (first < end && vector[first] == 0)
-            first++;
         buffer_printf(out, "# %s:", key);
-        put_number(out, root->alone[number]);
-        put_number(out, (double)first);
-        for (size_t place = first; place < end; place++)
-            put_number(out, vector[place]);
-        buffer_put_char(out, '\n');
+        put_vector(out, root, model_number(model, row));
+    }
+}
+
+static void put_reduced_root(Buffer *out, const Model *model)
+{
+    const Fit *fit = &model->fit;
+    buffer_printf(out, "# reduced_width: %zu\n", fit->reduced_root.width);
+    for (size_t row = 0; row < model->count; row++) {
+        size_t place = fit->reduced_place[model->coefficients[row].column];
+        if (!place)
+            continue;
+        buffer_printf(out, "# reduced: %zu", row);
+        put_vector(out, &fit->reduced_root, place);
     }
 }
 
@@ -115,6 +134,8 @@ void model_put(Buffer *out, const Model *model)
         put_root(out, model, "root", &model->fit.root);
     if (model->fit.bread.alone)
         put_bread(out, model);
+    if (model->fit.reduced_place)
+        put_reduced_root(out, model);
     buffer_puts(out, "# end\n");
 }
 
@@ -265,6 +286,33 @@ static bool read_root(const Model *model, const Document *document, const char *
     return true;
 }
 
+// Its lines follow its width.
+static bool read_reduced_root(Model *model, const Document *document, Error *error)
+{
+    const Entry *start = document_find(document, "reduced_width");
+    if (!start)
+        return true;
+    size_t count = 0, width, left = document->count - (size_t)(start - document->entries) - 1;
+    while (count < left && text_is(start[count + 1].key, "reduced"))
+        count++;
+    Text given = start->value;
+    size_t most = LARGEST_STORED_ROOT / larger(count, 1);
+    if (!take_index(&given, most + 1, &width) || model->fit.equations != 1)
+        return fail_as_damaged(document, start, "this is no width", error);
+
+    Fit *fit = &model->fit;
+    root_init(&fit->reduced_root, count + 1, width);
+    fit->reduced_place = NEW(size_t, fit->width);
+    for (size_t place = 1; place <= count; place++) {
+        Text rest = start[place].value;
+        size_t row;
+        if (!take_index(&rest, model->count, &row) || !read_vector(&fit->reduced_root, place, rest))
+            return fail_as_damaged(document, &start[place], "this is no term's vector", error);
+        fit->reduced_place[model->coefficients[row].column] = place;
+    }
+    return true;
+}
+
 static bool read_weight_factors(Fit *fit, const Document *document, Error *error)
 {
     const Entry *entry = document_find(document, "weight_factors");
@@ -282,6 +330,7 @@ static bool read_covariance(Model *model, const Document *document, Error *error
 {
     return read_root(model, document, "root", &model->fit.root, error) &&
            read_root(model, document, "bread", &model->fit.bread, error) &&
+           read_reduced_root(model, document, error) &&
            read_weight_factors(&model->fit, document, error);
 }
 

@@ -53,15 +53,17 @@ static size_t row_of_term(const Contrast *contrast, const Term *term)
 }
 
 // One that holds the name, as coalesce(Age,28) holds Age; or else the nearest, or the last.
-static size_t name_to_suggest(const Names *names, const char *wanted)
+static Text name_to_suggest(const Names *names, const char *wanted)
 {
+    if (!names->entries)
+        return text_of("");
     for (size_t i = names->count; i--;) {
         Text name = names_text(names, i);
         if (memmem(name.bytes, name.length, wanted, strlen(wanted)))
-            return i;
+            return name;
     }
     size_t nearest = names_nearest(names, text_of(wanted));
-    return nearest == NOT_FOUND ? names->count - 1 : nearest;
+    return names_text(names, nearest == NOT_FOUND ? names->count - 1 : nearest);
 }
 
 static bool fail_as_unknown(const Contrast *contrast, const Term *term)
@@ -70,8 +72,7 @@ static bool fail_as_unknown(const Contrast *contrast, const Term *term)
     error_set(contrast->error, STATUS_FAILED,
               "the model has no one coefficient %s\n"
               "Add or subtract multiples of the names in its table, such as (%s).",
-              SHOWN_STRING(title),
-              SHOWN(names_text(&contrast->names, name_to_suggest(&contrast->names, title))));
+              SHOWN_STRING(title), SHOWN(name_to_suggest(&contrast->names, title)));
     free(title);
     return false;
 }
@@ -193,7 +194,7 @@ static double estimate_of(const Contrast *contrast)
 static double standard_error_of(const Contrast *contrast)
 {
     const Model *model = contrast->model;
-    const CovarianceRoot *root = &model->fit.root;
+    const CovarianceRoot *root = fit_test_root(&model->fit);
     double *vector = NEW(double, root->width), length = 0;
     for (size_t row = 0; row < model->count; row++) {
         size_t number = model_number(model, row);
@@ -204,9 +205,10 @@ static double standard_error_of(const Contrast *contrast)
             length = NAN;
             break;
         }
-        length = hypot(length, weight * root->alone[number]);
+        size_t own = fit_test_place(&model->fit, number);
+        length = hypot(length, weight * root->alone[own]);
         for (size_t place = 0; place < root->width; place++)
-            vector[place] += weight * root->shared[number * root->width + place];
+            vector[place] += weight * root->shared[own * root->width + place];
     }
     for (size_t place = 0; place < root->width; place++)
         length = hypot(length, vector[place]);

@@ -9,7 +9,7 @@ static void add_terms(Sheet *sheet, const WholeTerms *terms, const CovarianceRoo
     size_t *sizes = NEW(size_t, terms->count);
     for (size_t i = 0; i < terms->count; i++) {
         const WholeTerm *term = &terms->items[i];
-        sizes[i] = term->absorbed ? 0 : term->estimated.count;
+        sizes[i] = term->estimated.count;
         for (size_t j = 0; j < sizes[i]; j++)
             APPEND(slopes.numbers, slopes.count, term->estimated.numbers[j]);
     }
@@ -17,7 +17,7 @@ static void add_terms(Sheet *sheet, const WholeTerms *terms, const CovarianceRoo
     add_header(sheet, "term,df,vif");
     for (size_t i = 0; i < terms->count; i++) {
         sheet_add_text(sheet, text_of(terms->items[i].title));
-        sheet_add_number(sheet, terms->items[i].absorbed ? NAN : (double)sizes[i], 6);
+        sheet_add_number(sheet, (double)sizes[i], 6);
         sheet_add_number(sheet, inflations[i], 4);
         sheet_end_row(sheet);
     }
@@ -31,6 +31,11 @@ bool answer_inflation(Inquiry *inquiry, Error *error)
     const Model *model = inquiry->models;
     if (!check_one_equation(model, "--vif", error) || !check_has_covariance(model, "--vif", error))
         return false;
+    if (model->fit.reduced_place)
+        return fail(error,
+                    "--vif needs the covariance of every level, and %s is absorbed\n"
+                    "Ask it of a model without that category.",
+                    SHOWN(document_text(&model->facts, "absorbed")));
     // The factors do not depend on the covariance's scale, so the sandwich's bread will do.
     const CovarianceRoot *root = has_robust_errors(model) ? &model->fit.bread : &model->fit.root;
     if (!root->alone)

@@ -20,7 +20,7 @@ bool check_has_covariance(const Model *model, const char *option, Error *error)
 {
     if (!check_has_tests(model, option, error))
         return false;
-    if (model->fit.root.alone)
+    if (fit_test_root(&model->fit)->alone)
         return true;
     return fail(error, "%s needs the covariance, which this model's file lacks\n%s", option,
                 model->class_count > 2

@@ -76,6 +76,12 @@ static WholeTerm *find_or_add(WholeTerms *terms, Names *spellings, Term *term)
     return &terms->items[place];
 }
 
+static bool is_absorbed_coefficient(const Fit *fit, size_t number)
+{
+    return fit->reduced_place && !fit->reduced_place[number] &&
+           fit->status[number] == COEFFICIENT_ESTIMATED;
+}
+
 WholeTerms whole_terms_of(const Model *model)
 {
     WholeTerms terms = {0};
@@ -90,6 +96,8 @@ WholeTerms whole_terms_of(const Model *model)
         set_add_estimated(&whole->estimated, model, coefficient);
         if (model->fit.status[coefficient->column] == COEFFICIENT_ALIASED)
             whole->aliased++;
+        if (is_absorbed_coefficient(&model->fit, coefficient->column))
+            whole->absorbed++;
     }
     names_free(&one_hot);
     names_free(&spellings);
@@ -114,7 +122,7 @@ void note_terms_left_out(const WholeTerms *terms, const Context *context)
                          "%s has %zu aliased column%s, which every figure here takes as left out",
                          SHOWN_STRING(term->title), term->aliased, plural(term->aliased));
         if (term->absorbed)
-            context_note(context, "%s is absorbed, so the model has no covariance for its levels",
+            context_note(context, "%s is absorbed: to test it, give --anova a model without it too",
                          SHOWN_STRING(term->title));
     }
 }
