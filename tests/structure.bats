@@ -18,7 +18,7 @@ load helpers
 
 @test "the solvers know numbers only" {
     grep -rh '^#include "' "$ROOT/common/fit" "$ROOT/common/resample" >includes
-    run grep -vE '"(base|kernel|fit|resample)/' includes
+    run grep -vE '"(base|kernel|number|fit|resample)/' includes
     assert_output ''
 }
 

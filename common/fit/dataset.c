@@ -48,7 +48,7 @@ static void work_on_chunk(void *context, void *state)
     visit->failed = !bytes;
     if (visit->failed)
         return;
-    visit->rows = rows_at(dataset->layout, bytes);
+    visit->rows = rows_unpack(dataset->layout, bytes, &visit->unpacked);
     if (dataset->filter.apply)
         dataset->filter.apply(dataset->filter.context, visit);
     if (visit->failed)
@@ -91,6 +91,7 @@ void visitor_free(Visitor *visitor)
         if (visitor->release)
             visitor->release(visit);
         buffer_free(&visit->loaded);
+        buffer_free(&visit->unpacked);
         buffer_free(&visit->reweighted);
         for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
             buffer_free(&visit->filter_memory[k]);

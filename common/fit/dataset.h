@@ -8,7 +8,7 @@
 typedef struct {
     Rows rows;
     size_t chunk;
-    Buffer loaded, reweighted;
+    Buffer loaded, unpacked, reweighted;
     Buffer filter_memory[3]; // for the dataset's filter
     Buffer transformed;      // for a filter that wraps another
     Buffer scratch;          // for the visitor
@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const RowLayout *layout;
-    const Spool *spool;         // each chunk is a Rows; NULL where the rows are elsewhere
+    const Spool *spool;         // of chunks for rows_unpack; NULL where the rows are elsewhere
     RowFilter filter;           // zeroed, all are seen
     const double *class_weight; // by code, to multiply the rows' own; or NULL
 } Dataset;

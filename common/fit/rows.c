@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "number/multiples.h"
 
 // A cache line long, so that the arrays after it are aligned.
 typedef struct {
     _Alignas(64) size_t count;
+    bool is_packed;
 } ChunkHeader;
 
 // Which array is which, in the sketch in rows.h.
@@ -73,6 +75,78 @@ Rows rows_make(const RowLayout *layout, size_t count, Buffer *memory)
     header->count = count;
     Rows rows = rows_at(layout, header);
     rows_clear_padding(layout, &rows);
+    return rows;
+}
+
+// After its header, a packed chunk has a byte of decimals for each array of doubles; those arrays
+// but the bias, as multiples where they can be; and the codes as they are.
+static size_t decimals_size(ArrayPlaces places)
+{
+    return round_up(places.double_arrays, sizeof(ChunkHeader));
+}
+
+static size_t codes_size(ArrayPlaces places, const Rows *rows)
+{
+    return places.code_arrays * rows->stride * sizeof(int32_t);
+}
+
+Text rows_pack(const RowLayout *layout, const Rows *rows, Buffer *memory)
+{
+    ArrayPlaces places = places_for(layout);
+    ChunkHeader *header = scratch_aligned(memory, rows->bytes.length + decimals_size(places));
+    memset(header, 0, sizeof *header + decimals_size(places));
+    header->count = rows->count;
+    header->is_packed = true;
+    int8_t *decimals = (int8_t *)(header + 1);
+    char *out = (char *)decimals + decimals_size(places);
+    size_t left_whole = 0;
+    for (size_t i = BIAS_COLUMN + 1; i < places.double_arrays; i++) {
+        decimals[i] = (int8_t)multiples_pack((int32_t *)out, rows_column(rows, i), rows->stride);
+        if (decimals[i] != NOT_DECIMAL) {
+            out += rows->stride * sizeof(int32_t);
+            continue;
+        }
+        // Past half of them, copying them out at each pass costs more than the memory saved.
+        if (2 * ++left_whole > places.double_arrays)
+            return rows->bytes;
+        out = mempcpy(out, rows_column(rows, i), rows->stride * sizeof(double));
+    }
+    out = mempcpy(out, rows->codes, codes_size(places, rows));
+    return text_between((char *)header, out);
+}
+
+void rows_fill_bias(const Rows *rows)
+{
+    static const double group_of_ones[ROW_GROUP] = {1, 1, 1, 1, 1, 1, 1, 1};
+    double *ones = rows_column(rows, BIAS_COLUMN);
+    const size_t stride = rows->stride;
+    for (size_t row = 0; row < stride; row += ROW_GROUP)
+        memcpy(ones + row, group_of_ones, sizeof group_of_ones);
+    for (size_t row = rows->count; row < stride; row++)
+        ones[row] = 0;
+}
+
+Rows rows_unpack(const RowLayout *layout, void *bytes, Buffer *memory)
+{
+    const ChunkHeader *header = bytes;
+    if (!header->is_packed)
+        return rows_at(layout, bytes);
+    ArrayPlaces places = places_for(layout);
+    Rows rows = rows_make(layout, header->count, memory);
+    rows_fill_bias(&rows);
+    const int8_t *decimals = (const int8_t *)(header + 1);
+    const char *next = (const char *)decimals + decimals_size(places);
+    for (size_t i = BIAS_COLUMN + 1; i < places.double_arrays; i++) {
+        if (decimals[i] == NOT_DECIMAL) {
+            memcpy(rows_column(&rows, i), next, rows.stride * sizeof(double));
+            next += rows.stride * sizeof(double);
+        } else {
+            multiples_unpack(rows_column(&rows, i), (const int32_t *)next, rows.stride,
+                             decimals[i]);
+            next += rows.stride * sizeof(int32_t);
+        }
+    }
+    memcpy(rows.codes, next, codes_size(places, &rows));
     return rows;
 }
 

@@ -54,6 +54,12 @@ struct Rows {
 Rows rows_make(const RowLayout *layout, size_t count, Buffer *memory);
 Rows rows_at(const RowLayout *layout, void *bytes);
 void rows_clear_padding(const RowLayout *layout, const Rows *rows);
+void rows_fill_bias(const Rows *rows);
+
+// The bytes to store: for most tables under half of the rows' own, and without loss. That saves
+// time too, since fresh memory is dear and a pass waits on reading it.
+Text rows_pack(const RowLayout *layout, const Rows *rows, Buffer *memory);
+Rows rows_unpack(const RowLayout *layout, void *bytes, Buffer *memory); // packed or not
 
 // A copy of the rows listed.
 Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,

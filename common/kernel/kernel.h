@@ -130,6 +130,12 @@ typedef struct {
        `undecided`; returns how many. `count` is a multiple of ROW_GROUP. */                       \
     KERNEL(size_t, write_numbers, (const double *values, size_t count, NumberString *out,          \
                                    uint32_t *undecided))                                           \
+    /* The first is false unless the second gives each value back. `scale` is a power of ten up    \
+       to 1e9, and `count` a multiple of ROW_GROUP. */                                             \
+    KERNEL(bool, to_multiples, (const double *values, size_t count, double scale,                  \
+                                int32_t *multiples))                                               \
+    KERNEL(void, from_multiples, (const int32_t *multiples, size_t count, double scale,            \
+                                  double *values))                                                 \
     /* Widens `extent` by the values that lie above `floor`, and counts those equal to it. */      \
     KERNEL(size_t, extent_above, (const double *x, size_t count, double floor, Extent *extent))    \
     /* Adds X'WX to a packed lower triangle. `weight` may be NULL; else `scratch` holds            \

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/quantiles.h"
+#include "number/quantiles.h"
 #include "term/frame.h"
 #include "term/label_kernels.h"
 #include "term/learners.h"

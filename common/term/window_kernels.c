@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "base/quantiles.h"
+#include "number/quantiles.h"
 #include "term/windows.h"
 
 static Reach reach_of_lag(double rows)

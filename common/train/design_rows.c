@@ -55,11 +55,8 @@ static void check_unusual_bias(Block *block, size_t row, Text field)
 
 static void read_bias(const Design *design, Block *block, const Rows *rows)
 {
-    static const double group_of_ones[ROW_GROUP] = {1, 1, 1, 1, 1, 1, 1, 1};
-    double *ones = rows_column(rows, BIAS_COLUMN);
     const size_t count = block->rows;
-    for (size_t row = 0; row < count; row += ROW_GROUP)
-        memcpy(ones + row, group_of_ones, sizeof group_of_ones);
+    rows_fill_bias(rows);
     const DesignColumn *bias = design_find(design, DESIGN_BIAS);
     if (!bias)
         return;

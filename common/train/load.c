@@ -135,9 +135,11 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
 
     if (!needs->skip_sums)
         sums_finish(&training->sums, &worker->part, &design->layout, rows, &worker->scratch);
-    if (needs->keep_rows &&
-        !spool_add(&training->spool, rows->bytes.bytes, rows->bytes.length, error))
-        return false;
+    if (needs->keep_rows) {
+        Text packed = rows_pack(&design->layout, rows, &worker->scratch);
+        if (!spool_add(&training->spool, packed.bytes, packed.length, error))
+            return false;
+    }
     return !needs->side_text || spool_add(&needs->side_text->spool, worker->side_text.bytes,
                                           worker->side_text.length, error);
 }

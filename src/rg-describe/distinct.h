@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/values.h"
+#include "number/values.h"
 
 // From here on, different whole numbers may share a double, so only their digits tell them apart.
 #define FIRST_HUGE 0x1p53

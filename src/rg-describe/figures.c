@@ -2,8 +2,8 @@
 #include "figures.h"
 
 #include "base/memory.h"
-#include "base/quantiles.h"
 #include "kernel/kernel.h"
+#include "number/quantiles.h"
 
 // The bulk leaves out this share of the values at each end, and at least one.
 static const double tail_share = 0.05;

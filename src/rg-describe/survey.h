@@ -1,7 +1,7 @@
 // One pass over a table, which keeps each column of each group for the statistics.
 #pragma once
 
-#include "base/values.h"
+#include "number/values.h"
 #include "pairs.h"
 #include "table/table.h"
 #include "words.h"

@@ -4,7 +4,7 @@
 #include "variogram.h"
 
 #include "base/memory.h"
-#include "base/quantiles.h"
+#include "number/quantiles.h"
 
 // Distances are pooled in bins, two to each doubling: 1, 2, 3, 4-5, 6-7, 8-11, ...
 enum { BINS = 32, LONGEST_LAG = 16 * LONGEST_SCALE, FEWEST_PAIRS = 3 };

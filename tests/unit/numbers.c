@@ -2,6 +2,7 @@
 #include <float.h>
 
 #include "check.h"
+#include "number/multiples.h"
 #include "number/number.h"
 
 static double any_double(Random *random)
@@ -119,6 +120,25 @@ static void check_writing(double value)
     buffer_free(&full);
 }
 
+static void check_multiples(Random *random)
+{
+    double values[3 * ROW_GROUP], again[COUNT_OF(values)];
+    int32_t multiples[COUNT_OF(values)];
+    size_t count = 1 + below(random, COUNT_OF(values));
+    int decimals = (int)below(random, MOST_DECIMALS + 1);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (int32_t)random_bits(random) / multiples_scale(decimals);
+    int found = multiples_pack(multiples, values, count);
+    CHECK(found != NOT_DECIMAL && found <= decimals, "%d decimals for %d", found, decimals);
+    multiples_unpack(again, multiples, count, found);
+    for (size_t i = 0; i < count; i++)
+        CHECK(again[i] == values[i], "%a came back as %a", values[i], again[i]);
+
+    const double misfits[] = {0x1p31, -0x1p31 - 1, M_PI, 1e-10, NAN, INFINITY};
+    values[below(random, count)] = misfits[below(random, COUNT_OF(misfits))];
+    CHECK(multiples_pack(multiples, values, count) == NOT_DECIMAL, "a misfit was packed");
+}
+
 int main(void)
 {
     Random random = {1};
@@ -143,6 +163,7 @@ int main(void)
     }
     CHECK(written_in_a_batch(NAN).length == 0, "a missing value is written as nothing");
     for (int round = 0; round < 30000; round++) {
+        check_multiples(&random);
         check_writing(any_double(&random));
         check_writing(ldexp(deviate(&random), (int)below(&random, 72) - 16));
         check_writing(ldexp((double)below(&random, 1ULL << 53), -(int)below(&random, 6))); // ties

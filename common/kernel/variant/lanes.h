@@ -84,6 +84,22 @@ INLINE Lanes rounded(Lanes x)
     return (x + 0x1.8p52) - 0x1.8p52;
 }
 
+INLINE Lanes doubles_at(const int32_t *whole)
+{
+#ifdef __AVX2__
+    Integers lanes;
+    memcpy(&lanes, whole, sizeof lanes);
+#endif
+#if HAS_AVX512
+    return _mm512_cvtepi32_pd((__m256i)lanes);
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_pd((__m128i)lanes);
+#else
+#define WHOLE(lane) whole[lane]
+    return (Lanes){EACH_LANE(WHOLE)};
+#endif
+}
+
 // For whole numbers from 0 to 2^52.
 INLINE Lanes as_doubles(Mask whole)
 {

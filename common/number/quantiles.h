@@ -1,7 +1,7 @@
 // Exact order statistics of any number of values, within a budget of memory.
 #pragma once
 
-#include "base/values.h"
+#include "number/values.h"
 
 // The quantiles at those shares, by R's type 7, of a set that is not empty. Any number of threads
 // may do this at once.

@@ -1,7 +1,7 @@
 // Each wanted rank is hunted down between two bounds. A pass counts the values in equal bins
 // between them, and the bounds close in on the rank's bin; once that holds few enough, a last pass
 // collects it. Bins are equal in the values' keys, so five passes tell any two values apart.
-#include "base/quantiles.h"
+#include "number/quantiles.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,14 +1,12 @@
 // A column of numbers, kept in a spool for the statistics that need all of it.
 //
-// Most columns are written with a few decimals. Packed, those are kept as 32-bit multiples of their
-// last place: half the bytes, and whole numbers in a short range, which are quick to count.
+// Packed, most columns are whole numbers in a short range, which are quick to count.
 #pragma once
 
 #include <stdint.h>
 
 #include "base/spool.h"
-
-enum { NOT_DECIMAL = -1 };
+#include "number/multiples.h"
 
 // How a run of values is stored.
 typedef struct {

@@ -1,13 +1,9 @@
-#include "base/values.h"
+#include "number/values.h"
 
 #include <math.h>
 
 #include "base/memory.h"
 
-enum { MOST_DECIMALS = 9 };
-
-static const double powers_of_ten[MOST_DECIMALS + 1] = {1,   1e1, 1e2, 1e3, 1e4,
-                                                        1e5, 1e6, 1e7, 1e8, 1e9};
 static const uint64_t top_bit = 1ULL << 63;
 
 size_t keep_present(double *values, size_t count)
@@ -30,45 +26,6 @@ static Packing as_doubles(const double *values, size_t count)
     return (Packing){count, least, most, NOT_DECIMAL};
 }
 
-// Adding 1.5 * 2^52 leaves the nearest whole number in the low bits. Past 32 bits it is garbage.
-static inline int32_t multiple_of(double value, double scale)
-{
-    double shifted = value * scale + 0x1.8p52;
-    uint64_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (int32_t)(uint32_t)bits;
-}
-
-static bool has_decimals(double value, int decimals)
-{
-    return multiple_of(value, powers_of_ten[decimals]) / powers_of_ten[decimals] == value;
-}
-
-// Returns the place of the first value that has more decimals or is too large, or else `count`.
-// Here and below, an inner loop of fixed length is what the compiler turns into vector code.
-static size_t pack_multiples(int32_t *restrict multiples, const double *restrict values,
-                             size_t count, int decimals)
-{
-    const double scale = powers_of_ten[decimals];
-    size_t done = 0;
-    for (; done + VALUE_LANES <= count; done += VALUE_LANES) {
-        double misses[VALUE_LANES];
-        for (size_t i = 0; i < VALUE_LANES; i++) {
-            multiples[done + i] = multiple_of(values[done + i], scale);
-            misses[i] = multiples[done + i] / scale - values[done + i];
-        }
-        uint64_t bits[VALUE_LANES], any = 0;
-        memcpy(bits, misses, sizeof bits);
-        for (size_t i = 0; i < VALUE_LANES; i++)
-            any |= bits[i];
-        if (any)
-            break;
-    }
-    for (; done < count && has_decimals(values[done], decimals); done++)
-        multiples[done] = multiple_of(values[done], scale);
-    return done;
-}
-
 static Packing as_multiples(const int32_t *multiples, size_t count, int decimals)
 {
     int32_t least = multiples[0], most = multiples[0];
@@ -81,7 +38,7 @@ static Packing as_multiples(const int32_t *multiples, size_t count, int decimals
         least = multiples[i] < least ? multiples[i] : least;
         most = multiples[i] > most ? multiples[i] : most;
     }
-    double scale = powers_of_ten[decimals];
+    double scale = multiples_scale(decimals);
     return (Packing){count, least / scale, most / scale, decimals};
 }
 
@@ -89,11 +46,10 @@ Packing values_pack(Buffer *out, const double *values, size_t count)
 {
     // Each size is a multiple of an int32_t's, so the room is aligned for one.
     int32_t *multiples = (int32_t *)buffer_reserve(out, count * sizeof *multiples);
-    for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++) {
-        if (pack_multiples(multiples, values, count, decimals) == count) {
-            out->length += count * sizeof *multiples;
-            return as_multiples(multiples, count, decimals);
-        }
+    int decimals = multiples_pack(multiples, values, count);
+    if (decimals != NOT_DECIMAL) {
+        out->length += count * sizeof *multiples;
+        return as_multiples(multiples, count, decimals);
     }
     buffer_put(out, (Text){(const char *)values, count * sizeof *values});
     return as_doubles(values, count);
@@ -116,7 +72,7 @@ bool value_set_add_packed(ValueSet *set, Spool *spool, const void *bytes, Packin
         set->decimals = packing.decimals;
     // Up to 15 digits, a multiple of the last place and its double each give the other exactly.
     if (set->decimals != NOT_DECIMAL &&
-        fmax(-set->least, set->most) * powers_of_ten[set->decimals] >= 1e15)
+        fmax(-set->least, set->most) * multiples_scale(set->decimals) >= 1e15)
         set->decimals = NOT_DECIMAL;
     set->count += packing.count;
     APPEND(set->chunks, set->chunk_count, (ValueChunk){spool->count, packing.decimals});
@@ -146,13 +102,13 @@ uint64_t value_set_key_of(const ValueSet *set, double value)
 {
     if (set->decimals == NOT_DECIMAL)
         return key_of_double(value);
-    return (uint64_t)llround(value * powers_of_ten[set->decimals]) + top_bit;
+    return (uint64_t)llround(value * multiples_scale(set->decimals)) + top_bit;
 }
 
 double value_set_value_of(const ValueSet *set, uint64_t key)
 {
     if (set->decimals != NOT_DECIMAL)
-        return (double)(int64_t)(key - top_bit) / powers_of_ten[set->decimals];
+        return (double)(int64_t)(key - top_bit) / multiples_scale(set->decimals);
     uint64_t bits = key & top_bit ? key & ~top_bit : ~key;
     double value;
     memcpy(&value, &bits, sizeof value);
@@ -174,18 +130,7 @@ void value_reader_free(ValueReader *reader)
     buffer_free(&reader->loaded);
 }
 
-// Chunks are padded to a cache line, but a tile may start anywhere in one, so no more than `count`
-// may be read.
-static void unpack_values(double *restrict out, const int32_t *restrict multiples, size_t count,
-                          double scale)
-{
-    size_t whole = count / VALUE_LANES * VALUE_LANES;
-    for (size_t i = 0; i < whole; i++)
-        out[i] = multiples[i] / scale;
-    for (size_t i = whole; i < count; i++)
-        out[i] = multiples[i] / scale;
-}
-
+// An inner loop of fixed length is what the compiler turns into vector code.
 static void unpack_keys(uint64_t *restrict out, const int32_t *restrict multiples, size_t count,
                         uint32_t factor)
 {
@@ -224,10 +169,9 @@ static bool fill_tile(ValueReader *reader, bool with_decimal_keys)
         const int32_t *multiples = (const int32_t *)reader->unread;
         if (with_decimal_keys)
             unpack_keys(reader->keys + reader->count, multiples, count,
-                        (uint32_t)powers_of_ten[reader->set->decimals - reader->decimals]);
+                        (uint32_t)multiples_scale(reader->set->decimals - reader->decimals));
         else if (reader->decimals != NOT_DECIMAL)
-            unpack_values(reader->values + reader->count, multiples, count,
-                          powers_of_ten[reader->decimals]);
+            multiples_unpack(reader->values + reader->count, multiples, count, reader->decimals);
         else
             memcpy(reader->values + reader->count, reader->unread, count * sizeof(double));
         reader->count += count;
