@@ -31,6 +31,8 @@ B-2,300,0,182,121.8,140.35,168.6,140.9313333333,8.64318423197
 END
     table t g,x 10,1 9,2 ,3 9.0,6
     gives 'rg-describe --by g t | cut -d, -f1,5,9' g,n,median ,1,3 9,2,4 10,1,1
+    table t day,x 01/02/2024,1 13/1/2024,2 1/2/2024,3
+    gives 'rg-describe --by day t | cut -d, -f1,5,9' day,n,median 2024-01-13,1,2 2024-02-01,2,2
 }
 
 @test "correlations are R's, by complete pairs" {

@@ -42,6 +42,24 @@ static Text normalised(Batch *batch, const Block *block, size_t column, Text lab
     return label_or_code_normalised(label, is_code, block->file->dialect.point, &batch->scratch);
 }
 
+// A date is named as ISO 8601 has it, which has one spelling for each and sorts by time.
+static Text group_name(Batch *batch, const Block *block, size_t column, Text label)
+{
+    // A fraction of a day is exact to about a microsecond.
+    const double least_fraction_of_second = 1e-5;
+    const Column *own = block_column(block, column);
+    IsoDate date;
+    if (own->type != COLUMN_DATE || !date_read(label, own->date_order, &date) ||
+        !date_is_in_range(date.days))
+        return normalised(batch, block, column, label);
+    double seconds = date.days * SECONDS_A_DAY;
+    if (fabs(seconds - round(seconds)) > least_fraction_of_second)
+        return label; // for the fraction would not be written
+    batch->scratch.length = 0;
+    buffer_put_date(&batch->scratch, date.days, date.days != floor(date.days));
+    return buffer_text(&batch->scratch);
+}
+
 // NA among EU and SA.
 static bool is_doubtful_mark(const Block *block, size_t row, size_t column)
 {
@@ -61,7 +79,7 @@ static void find_groups(Batch *batch, const Survey *survey, const Block *block)
             batch->doubtful_groups++;
         if (group == NOT_FOUND || !text_equal(label, last)) {
             size_t known = batch->groups.count;
-            group = names_add(&batch->groups, normalised(batch, block, survey->by, label));
+            group = names_add(&batch->groups, group_name(batch, block, survey->by, label));
             if (group == known)
                 batch->group_ends[group] = 0;
             last = label;
