@@ -200,16 +200,33 @@ READERS
 }
 
 @test "an interrupted tool ends its command, and what that started" {
-    rg-logfit --map "sh -c 'echo \$\$ >sleeper; exec sleep 60' | cat" >model 3>&- &
+    for signal in TERM HUP; do
+        rg-logfit --map "sh -c 'echo \$\$ >$signal; exec sleep 60' | cat" >model 3>&- &
+        until_true test -s "$signal"
+        kill "-$signal" $!
+        until_true has_gone "$(cat "$signal")"
+    done
+}
+
+@test "an interrupted rg-plot ends gnuplot" {
+    table points 'y,pred(y)' 1,2 2,3 3,3
+    mkdir slow
+    table slow/gnuplot '#!/bin/sh' 'echo $$ >sleeper' 'exec sleep 60'
+    chmod +x slow/gnuplot
+    PATH=$PWD/slow:$PATH rg-plot fit -o picture.svg points 3>&- &
     until_true test -s sleeper
     kill -TERM $!
     until_true has_gone "$(cat sleeper)"
+    [[ ! -e picture.svg ]]
 }
 
-@test "an inherited ignored SIGCHLD does not hide a child's success" {
+@test "an inherited ignored SIGCHLD does not hide a child's success, or its failure" {
     rg-design logs.csv | rg-logfit | rg-predict - logs.csv >predictions
     env --ignore-signal=CHLD rg-plot roc -o roc.svg predictions
     grep -c '</svg>' roc.svg
+    export SHARD='rg-design logs.csv | rg-logfit --partial --at "$RG_MODEL"'
+    alike 'env --ignore-signal=CHLD rg-logfit --map "$SHARD"' 'rg-design logs.csv | rg-logfit' 1e-8 1,2
+    ends 1 'env --ignore-signal=CHLD rg-logfit --map "$SHARD; exit 7"' 'status 7'
 }
 
 @test "gnuplot draws a label's signs and digits as they are" {
