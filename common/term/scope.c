@@ -148,6 +148,12 @@ bool program_is_text(const Program *program, const Term *term)
     return scope_is_text(scope_of(program), term);
 }
 
+// A column without a value, as in a shard without rows, is only presumed to hold numbers.
+static bool may_hold_dates(Table *table, size_t column)
+{
+    return table_column_type(table, column) == COLUMN_DATE || table->columns[column].shows_no_value;
+}
+
 bool scope_has_dates(Scope scope, const Term *term)
 {
     const Definition *definition = scope_definition(scope, term);
@@ -155,7 +161,7 @@ bool scope_has_dates(Scope scope, const Term *term)
         return scope_has_dates(scope_within(scope, definition), definition->term);
     size_t column = scope_column(scope, term);
     if (column != NOT_FOUND)
-        return table_column_type(scope.program->table, column) == COLUMN_DATE;
+        return may_hold_dates(scope.program->table, column);
     // A part of a date is a plain number.
     if (term->kind == TERM_CALL && term->function->takes_date)
         return false;

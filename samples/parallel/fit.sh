@@ -7,6 +7,10 @@
 # the same paths:  PARALLEL='--sshlogin a,b,c --workdir ... --cleanup' fit.sh ...
 set -euo pipefail
 
+if [[ $# -lt 3 || ! $1 =~ ^(linear|logistic)$ ]]; then
+    echo "usage: fit.sh linear|logistic 'OPTIONS FOR rg-design' SHARD..." >&2
+    exit 2
+fi
 family=$1 design=$2
 shift 2
 
