@@ -87,7 +87,7 @@ void pairs_of_columns(PairMoments *pairs, const double *const *columns, size_t c
 
 static void merge_pair(PairMoments *total, const PairMoments *part)
 {
-    if (!total->count) {
+    if (total->count == 0) {
         *total = *part;
         return;
     }
@@ -105,7 +105,7 @@ static void merge_pair(PairMoments *total, const PairMoments *part)
 void pairs_merge(PairMoments *total, const PairMoments *part, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (part[i].count)
+        if (part[i].count > 0)
             merge_pair(&total[i], &part[i]);
 }
 

@@ -147,7 +147,9 @@ static void word_counts_free(WordCounts *counted)
 static void find_alike(WordFigures *figures, const Names *words)
 {
     size_t first, second;
-    if (words->count > MOST_COMPARED || !levels_look_alike(words, &first, &second))
+    if (words->count < 2 || words->count > MOST_COMPARED)
+        return;
+    if (!levels_look_alike(words, &first, &second))
         return;
     figures->alike[0] = text_copy(names_text(words, first));
     figures->alike[1] = text_copy(names_text(words, second));
