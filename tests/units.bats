@@ -181,3 +181,11 @@ feet_and_metres() {
         near "$(cell t @2 'F[US/M]')" 560 1e-6
     done
 }
+
+@test "logistic shards in different units are refused" {
+    table metres 'x[m],y' 1,0 2,1 3,0 4,1
+    table feet 'x[ft],y' 1,0 5,1 7,0 9,1
+    rg-design metres >a
+    rg-design feet >b
+    ends 1 "rg-logfit --map 'for shard in a b; do rg-logfit --partial --at \"\$RG_MODEL\" \$shard; done'" 'x has the unit ft'
+}

@@ -97,3 +97,11 @@ TRACKS
     grep -cF 'ran`%s<' a.svg
     grep -cF '>@x%d<' a.svg
 }
+
+@test "curves on one scale are in one unit, where they measure one thing" {
+    table file 'd,core[%],log[v/v],RHOB[g/cc]' 1,20,0.25,2 2,30,0.5,3
+    gives 'rg-plot track -x d --track core,log,RHOB --format gnuplot file | drawn lines' '1 20 2 30' '1 25 2 50' '1 2 2 3'
+    gives 'rg-plot track -x d --track core,log --format svg file | grep -cF ">log[%]<"' 1
+    table file 'd,y[cm],pred(y)[m],filled(y)[m]' 1,100,1,1 2,,2,2 3,,2,3 4,,2,4 5,500,5,5
+    gives 'rg-plot track -x d --format gnuplot file | drawn 009e73' '1 100 2 200 3 300 4 400 5 500'
+}

@@ -49,6 +49,8 @@ static bool make_target(Log *log, Track *track, Error *error)
     bool ok = true;
     if (column != NOT_FOUND) {
         ok = points_add_column(points, column, AS_NUMBERS, &log->filled, error);
+        if (ok)
+            points_share_unit(points, log->filled, points->predicted);
         size_t filling = points_add_formula(points, filling_of, log);
         APPEND(curves, count,
                (Curve){filling, NULL, tag_meanings[TAG_FILLED].name, COLOUR_FILLED, 1.5,

@@ -110,6 +110,29 @@ bool points_add_column(Points *points, size_t column, Reading reading, size_t *v
     return ok;
 }
 
+// That in which its numbers are read; or empty.
+static Text unit_read(const Points *points, size_t variable)
+{
+    const Variable *own = &points->variables[variable];
+    if (own->origin != FROM_NUMBERS || own->operand.column == NOT_FOUND)
+        return text_of("");
+    const Column *column = &points->table.columns[own->operand.column];
+    if (!column->unit)
+        return text_of("");
+    return text_of(column->wanted_unit ? column->wanted_unit : column->unit);
+}
+
+void points_share_unit(Points *points, size_t variable, size_t other)
+{
+    Variable *own = &points->variables[variable];
+    Text unit = unit_read(points, other);
+    unit_conversion(unit_read(points, variable), unit, &own->conversion);
+    if (!own->conversion.changes)
+        return;
+    free(own->label);
+    own->label = name_with_unit(points->table.columns[own->operand.column].name, unit);
+}
+
 static bool bind_typed(Points *points, const char *text, Reading reading, Operand *operand,
                        Error *error)
 {

@@ -32,6 +32,7 @@ typedef enum {
 typedef struct {
     Origin origin;
     Operand operand;
+    Conversion conversion; // of a column's numbers
     Formula *formula;
     const void *context; // the formula's
     char *label;         // a column's whole header, so that its unit shows
@@ -94,6 +95,9 @@ bool points_add_column(Points *points, size_t column, Reading reading, size_t *v
                        Error *error);
 size_t points_add_formula(Points *points, Formula *formula, const void *context);
 size_t points_add_lines(Points *points); // where each row starts in its file
+
+// For two columns on one scale: the first is drawn in the other's unit, if it can be converted.
+void points_share_unit(Points *points, size_t variable, size_t other);
 
 // Refuses a table in which `needed` never has a value.
 bool points_read(Points *points, size_t needed, Error *error);

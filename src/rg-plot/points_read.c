@@ -62,7 +62,9 @@ static double value_at(Points *points, Worker *worker, size_t variable, size_t r
     const Variable *wanted = &points->variables[variable];
     const Observations *observed = &worker->observations;
     switch (wanted->origin) {
-    case FROM_NUMBERS: return frame_values(&observed->frame, wanted->operand.step)[row];
+    case FROM_NUMBERS:
+        return unit_convert(wanted->conversion,
+                            frame_values(&observed->frame, wanted->operand.step)[row]);
     case FROM_LABELS: return code_at(&worker->labels[variable], row);
     case FROM_FORMULA: return wanted->formula(wanted->context, point);
     case FROM_LINE: return line_at(worker, row);

@@ -61,6 +61,8 @@ static bool add_curve(Track *track, Points *points, Text *rest, Error *error)
     term_free(term);
     if (!ok)
         return false;
+    if (track->count)
+        points_share_unit(points, curve.variable, track->curves[0].variable);
     curve.name = points->variables[curve.variable].label;
     if (points_levels(points, curve.variable))
         track->is_strip = true;
