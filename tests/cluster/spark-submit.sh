@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # spark-submit from the conda environment in $RG_SPARK, to two executors on loopback.
+# A --master among the arguments replaces those.
 set -euo pipefail
 
 export JAVA_HOME=$RG_SPARK/lib/jvm PYSPARK_PYTHON=$RG_SPARK/bin/python PYTHONDONTWRITEBYTECODE=1
