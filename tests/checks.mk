@@ -121,6 +121,7 @@ crosscheck: all
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
 	Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)
 	Rscript tests/crosscheck/predictions.R $(PROBLEMS) $(SEED)
+	Rscript tests/crosscheck/absorbed.R $(PROBLEMS) $(SEED)
 
 test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
 	$(call install_packages,parallel)

@@ -37,7 +37,7 @@ static bool add_chunk(void *context, void *state, Error *error)
     const Rows *rows = &worker->visit.rows;
     pass_add(&pass->totals, &worker->part);
     rows_project_levels(layout, rows, worker->link.residual, true, pass->gradient);
-    level_sums_add_rows(&pass->levels, layout, rows, worker->link.curvature,
+    level_sums_add_rows(&pass->levels, layout, rows, worker->link.curvature, !pass->doubles_suffice,
                         &worker->visit.scratch);
     return true;
 }

@@ -6,6 +6,7 @@
 // Zeroed but for the problem, it is ready. It must not be moved.
 typedef struct {
     const Problem *problem;
+    bool doubles_suffice; // see level_sums_add_rows
     Visitor visitor;
     Query query;
 

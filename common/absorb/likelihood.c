@@ -23,6 +23,9 @@ static const double large_change = 0.1, last_change = 3e-5;
 // reduced columns errs by only its square.
 static const double step_tolerance = 1e-6, early_step_tolerance = 1e-3;
 
+// Of X'WX. The Hessian may be a hundred times worse, and still keep 8 digits in plain doubles.
+static const double well_conditioned = ILL_CONDITIONED / 100;
+
 typedef struct {
     const Problem *problem;
     Fit *fit;
@@ -235,6 +238,8 @@ static bool solve(Solver *solver, Error *error)
     if (!absorption_start(&solver->absorption, problem, fit, error) ||
         !choose_kind(solver, error) || !fit_null_model(problem, &null_bias, &null_loss, error))
         return false;
+    solver->pass.doubles_suffice =
+        !is_penalised(&problem->method) && solver->absorption.factor.condition < well_conditioned;
     list_columns(solver);
     start_vectors(solver, null_bias);
     fit->iterative = true;

@@ -31,10 +31,15 @@ static inline uint64_t hash_of(Text text)
     return scramble(hash + length);
 }
 
+static inline uint32_t *first_slot(const Names *names, uint64_t hash)
+{
+    return &names->slots[hash & (names->slot_count - 1)];
+}
+
 static inline uint32_t *slot_for(const Names *names, Text text, uint64_t hash)
 {
     for (size_t probe = hash;; probe++) {
-        uint32_t *slot = &names->slots[probe & (names->slot_count - 1)];
+        uint32_t *slot = first_slot(names, probe);
         if (!*slot)
             return slot;
         const NameEntry *entry = &names->entries[*slot - 1];
@@ -49,15 +54,20 @@ static void grow_slots(Names *names)
     free(names->slots);
     names->slot_count = larger(64, 2 * names->slot_count);
     names->slots = NEW(uint32_t, names->slot_count);
-    for (size_t i = 0; i < names->count; i++)
-        *slot_for(names, names_text(names, i), names->entries[i].hash) = (uint32_t)i + 1;
+    for (size_t i = 0; i < names->count; i++) {
+        if (i + NAMES_BATCH < names->count)
+            __builtin_prefetch(first_slot(names, names->entries[i + NAMES_BATCH].hash));
+        uint64_t probe = names->entries[i].hash;
+        while (*first_slot(names, probe))
+            probe++;
+        *first_slot(names, probe) = (uint32_t)i + 1;
+    }
 }
 
-size_t names_add(Names *names, Text text)
+static inline size_t add_hashed(Names *names, Text text, uint64_t hash)
 {
     if (4 * names->count >= names->slot_count)
         grow_slots(names);
-    uint64_t hash = hash_of(text);
     uint32_t *slot = slot_for(names, text, hash);
     if (!*slot) {
         APPEND(names->entries, names->count, (NameEntry){names->pool.length, text.length, hash});
@@ -66,6 +76,43 @@ size_t names_add(Names *names, Text text)
         *slot = (uint32_t)names->count;
     }
     return *slot - 1;
+}
+
+size_t names_add(Names *names, Text text)
+{
+    return add_hashed(names, text, hash_of(text));
+}
+
+// Asks the cache for the slots that the texts lead to, and then for the entries in those.
+static void hash_batch(const Names *names, const Text *texts, size_t count, uint64_t *hashes)
+{
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(texts[i]);
+        if (names->count)
+            __builtin_prefetch(first_slot(names, hashes[i]));
+    }
+    if (!names->count)
+        return;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&names->entries[larger(*first_slot(names, hashes[i]), 1) - 1].hash);
+}
+
+void names_add_batch(Names *names, const Text *texts, size_t count, size_t *numbers)
+{
+    uint64_t hashes[NAMES_BATCH];
+    hash_batch(names, texts, count, hashes);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = add_hashed(names, texts[i], hashes[i]);
+}
+
+void names_find_batch(const Names *names, const Text *texts, size_t count, size_t *numbers)
+{
+    uint64_t hashes[NAMES_BATCH];
+    hash_batch(names, texts, count, hashes);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = names->count ? *slot_for(names, texts[i], hashes[i]) : 0;
+        numbers[i] = slot ? slot - 1 : NOT_FOUND;
+    }
 }
 
 size_t names_find(const Names *names, Text text)

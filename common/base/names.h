@@ -22,12 +22,36 @@ typedef struct {
 
 size_t names_add(Names *names, Text text);        // its number, new or old
 size_t names_find(const Names *names, Text text); // its number, or NOT_FOUND
+
+// Faster than one at a time where the names are too many for the processor's cache, since the
+// look-ups then wait for memory together. No text may lie in the names' own pool.
+enum { NAMES_BATCH = 64 };
+void names_add_batch(Names *names, const Text *texts, size_t count, size_t *numbers);
+void names_find_batch(const Names *names, const Text *texts, size_t count, size_t *numbers);
+
+// Whether they are so many.
+static inline bool names_are_many(const Names *names)
+{
+    return names->count > 2048;
+}
+
 void names_free(Names *names);
 
 // Ends with a NUL, and lives until the next names_add.
 static inline Text names_text(const Names *names, size_t number)
 {
     return (Text){names->pool.bytes + names->entries[number].start, names->entries[number].length};
+}
+
+// For a loop that reads names in the order listed, and has come to place `at`.
+static inline void names_read_ahead(const Names *names, const size_t *order, size_t at,
+                                    size_t count)
+{
+    enum { AHEAD = 8 };
+    if (at + 2 * (size_t)AHEAD >= count)
+        return;
+    __builtin_prefetch(&names->entries[order[at + 2 * (size_t)AHEAD]]);
+    __builtin_prefetch(names_text(names, order[at + AHEAD]).bytes);
 }
 
 // The name that `wanted` is most likely a slip for, or NOT_FOUND where none is near.

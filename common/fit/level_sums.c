@@ -169,33 +169,58 @@ static void add_crossings(LevelSums *sums, const Rows *rows, const DoubleDouble 
                     times(scale[row], values[row]));
 }
 
-// Adds the factor's squares. Sets each row's scale, and where its level's cells start.
-static void start_factor(LevelSums *sums, const Factor *factor, const Rows *rows,
-                         const double *weight, DoubleDouble *scale, uint32_t *start)
+typedef struct {
+    DoubleDouble *scale; // each row's weight, times its value in the factor
+    uint32_t *start;     // of its level's cells
+    double *turned;      // for the kernel
+} RowScratch;
+
+// Also asks the cache for the rows' cells.
+static void locate_rows(const LevelSums *sums, const Factor *factor, const Rows *rows, size_t first,
+                        size_t count, const double *weight, RowScratch room)
 {
+    enum { CELLS_IN_CACHE_LINE = 4 };
     const int32_t *codes = rows_codes(rows, factor->category);
     const double *values = rows_column(rows, factor->partner);
-    for (size_t row = 0; row < rows->count; row++) {
-        DoubleDouble *cells = level_sums_row(sums, factor->column[codes[row]]);
-        start[row] = (uint32_t)(cells - sums->cells);
-        scale[row] = times(dd(weight[row]), values[row]);
-        dd_accumulate(&cells[sums->dense], times(scale[row], values[row]));
+    for (size_t row = first; row < first + count; row++) {
+        const DoubleDouble *cells = level_sums_row(sums, factor->column[codes[row]]);
+        for (size_t j = 0; j < sums->dense; j += CELLS_IN_CACHE_LINE)
+            __builtin_prefetch(&cells[j]);
+        __builtin_prefetch(&cells[sums->dense]);
+        room.start[row] = (uint32_t)(cells - sums->cells);
+        room.scale[row] = times(dd(weight[row]), values[row]);
+    }
+}
+
+// A few rows at a time, so that their cells are fetched together, and used while they are at hand.
+static void add_factor(LevelSums *sums, const Factor *factor, const Rows *rows,
+                       const double *weight, bool exact, RowScratch room)
+{
+    enum { ROWS_AT_A_TIME = 8 * ROW_GROUP };
+    const double *values = rows_column(rows, factor->partner);
+    for (size_t first = 0; first < rows->count; first += ROWS_AT_A_TIME) {
+        size_t count = smaller(ROWS_AT_A_TIME, rows->count - first);
+        locate_rows(sums, factor, rows, first, count, weight, room);
+        Matrix x = {rows->dense + first, rows->stride, sums->dense, count};
+        kernels->scatter_rows(&x, room.start + first, room.scale + first, 1, exact, sums->cells,
+                              room.turned);
+        for (size_t row = first; row < first + count; row++)
+            dd_accumulate(&sums->cells[room.start[row] + sums->dense],
+                          times(room.scale[row], values[row]));
     }
 }
 
 void level_sums_add_rows(LevelSums *sums, const RowLayout *layout, const Rows *rows,
-                         const double *weight, Buffer *scratch)
+                         const double *weight, bool exact, Buffer *scratch)
 {
     level_sums_grow(sums, layout->dense, layout->columns);
     size_t turned = (layout->dense + CELLS_TOUCHED_BEYOND) * ROW_GROUP;
     DoubleDouble *scale = scratch_aligned(scratch, (rows->stride + turned) * sizeof *scale +
                                                        rows->stride * sizeof(uint32_t));
-    uint32_t *start = (uint32_t *)(scale + rows->stride + turned);
-    Matrix x = rows_matrix(rows, layout->dense);
+    RowScratch room = {scale, (uint32_t *)(scale + rows->stride + turned),
+                       (double *)(scale + rows->stride)};
     for (size_t f = 0; f < layout->factor_count; f++) {
-        start_factor(sums, &layout->factors[f], rows, weight, scale, start);
-        kernels->scatter_rows(&x, start, scale, 1, true, sums->cells,
-                              (double *)(scale + rows->stride));
+        add_factor(sums, &layout->factors[f], rows, weight, exact, room);
         for (size_t other = 0; other < f; other++)
             add_crossings(sums, rows, scale, &layout->factors[f], &layout->factors[other]);
     }

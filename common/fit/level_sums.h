@@ -24,8 +24,10 @@ void level_sums_grow(LevelSums *sums, size_t dense, size_t columns);
 void level_sums_clear(LevelSums *sums); // keeps the memory
 void level_sums_free(LevelSums *sums);
 
+// Unless `exact`, products with the dense columns are summed in plain doubles. Those among levels
+// never are, since their matrix must stay just as singular as it is.
 void level_sums_add_rows(LevelSums *sums, const RowLayout *layout, const Rows *rows,
-                         const double *weight, Buffer *scratch);
+                         const double *weight, bool exact, Buffer *scratch);
 void level_sums_add(LevelSums *total, const LevelSums *part);
 
 // One column at least must be a level, and there must be room for both.

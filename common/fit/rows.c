@@ -239,7 +239,10 @@ void rows_project_levels(const RowLayout *layout, const Rows *rows, const double
         const Factor *factor = &layout->factors[f];
         const int32_t *codes = rows_codes(rows, factor->category);
         const double *values = rows_column(rows, factor->partner);
-        if (exact) {
+        if (exact && factor->partner == BIAS_COLUMN) {
+            for (size_t row = 0; row < rows->count; row++)
+                dd_accumulate(&out[factor->column[codes[row]]], dd(r[row]));
+        } else if (exact) {
             for (size_t row = 0; row < rows->count; row++)
                 dd_accumulate(&out[factor->column[codes[row]]], dd_product(r[row], values[row]));
         } else {

@@ -120,7 +120,7 @@ void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const R
     sums_add(total, part);
     if (suits_levels_apart(layout)) {
         keep_levels_apart(total, layout->dense, layout->columns);
-        level_sums_add_rows(&total->levels, layout, rows, rows->weight, scratch);
+        level_sums_add_rows(&total->levels, layout, rows, rows->weight, true, scratch);
     } else {
         gram_add_levels(&total->gram, layout, rows, rows->weight, true, scratch);
     }

@@ -7,7 +7,9 @@
 
 static void put_escaped(Buffer *out, const char *key, Text text)
 {
-    buffer_printf(out, "# %s: ", key);
+    buffer_puts(out, "# ");
+    buffer_puts(out, key);
+    buffer_puts(out, ": ");
     escape_text(out, text);
     buffer_put_char(out, '\n');
 }
@@ -26,8 +28,10 @@ static void put_recipe(Buffer *out, const Design *design)
 static void put_levels(Buffer *out, const Names *levels)
 {
     size_t *sorted = levels_sorted(levels);
-    for (size_t i = 0; i < levels->count; i++)
+    for (size_t i = 0; i < levels->count; i++) {
+        names_read_ahead(levels, sorted, i, levels->count);
         put_escaped(out, "level", names_text(levels, sorted[i]));
+    }
     free(sorted);
 }
 

@@ -8,9 +8,27 @@
 #include "number/number.h"
 #include "sniff/foreign.h"
 
+static Text keep_text(Document *document, Text text)
+{
+    enum { SMALLEST_PAGE = 1 << 10, LARGEST_PAGE = 1 << 20 };
+    if (text.length >= document->page_room) {
+        size_t usual = smaller(SMALLEST_PAGE * (document->count + 1), LARGEST_PAGE);
+        document->page_room = larger(text.length + 1, usual);
+        document->next_text = NEW(char, document->page_room);
+        APPEND(document->pages, document->page_count, document->next_text);
+    }
+    char *copy = document->next_text;
+    if (text.length)
+        memcpy(copy, text.bytes, text.length);
+    document->next_text += text.length + 1;
+    document->page_room -= text.length + 1;
+    return (Text){copy, text.length};
+}
+
 static void add_entry(Document *document, Text key, Text value, size_t line)
 {
-    Entry entry = {{text_copy(key), key.length}, {text_copy(value), value.length}, line};
+    Entry entry = {.key = keep_text(document, key), .line = line};
+    entry.value = keep_text(document, value);
     APPEND(document->entries, document->count, entry);
 }
 
@@ -27,18 +45,18 @@ void document_add_number(Document *document, const char *key, double value)
 
 void document_free(Document *document)
 {
-    for (size_t i = 0; i < document->count; i++) {
-        free((char *)document->entries[i].key.bytes);
-        free((char *)document->entries[i].value.bytes);
-    }
+    for (size_t i = 0; i < document->page_count; i++)
+        free(document->pages[i]);
+    free(document->pages);
     free(document->entries);
     *document = (Document){0};
 }
 
 const Entry *document_find(const Document *document, const char *key)
 {
+    Text wanted = text_of(key);
     for (size_t i = 0; i < document->count; i++)
-        if (text_is(document->entries[i].key, key))
+        if (text_equal(document->entries[i].key, wanted))
             return &document->entries[i];
     return NULL;
 }
@@ -106,10 +124,39 @@ static void add_line(Document *document, Text line, size_t number)
     add_entry(document, key.length ? key : text_of("#"), text_trim(value), number);
 }
 
+// Of the part that has been read.
+typedef struct {
+    size_t lines, bytes;
+    size_t memory; // that this process may use
+} DocumentSize;
+
+static bool admit_line(DocumentSize *size, Text line, const LineReader *reader, const char *kind,
+                       Error *error)
+{
+    enum { MOST_LINES = 25000000 }; // a level takes two
+    const size_t most_bytes = (size_t)8 << 30;
+    size->lines++;
+    size->bytes += line.length;
+    const char *limit;
+    if (size->lines > MOST_LINES)
+        limit = "25 million lines";
+    else if (size->bytes > most_bytes)
+        limit = "8 GiB";
+    else if (size->bytes + size->lines * sizeof(Entry) > size->memory / 3)
+        limit = "a third of the memory";
+    else
+        return true;
+    return fail(error, "%s:%zu: the %s passes the limit of %s\nCheck that it is the right file.",
+                reader->source.name, reader->number, noun_for(kind), limit);
+}
+
 bool document_read(Document *document, LineReader *reader, const char *kind, Error *error)
 {
     *document = (Document){.name = reader->source.name};
+    DocumentSize size = {.memory = memory_allowed()};
     for (Text line; lines_next(reader, &line, error);) {
+        if (!admit_line(&size, line, reader, kind, error))
+            return false;
         line = text_trim(text_after(line, text_starts(line, BYTE_ORDER_MARK) ? 3 : 0));
         if (!document->count && !refuse_binary_format(line, document->name, error))
             return false;

@@ -19,6 +19,9 @@ typedef struct {
     const char *name; // of the file that it came from
     Entry *entries;
     size_t count;
+    char **pages; // of text, which never moves
+    size_t page_count, page_room;
+    char *next_text;
 } Document;
 
 void document_add(Document *document, const char *key, Text value);

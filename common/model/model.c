@@ -35,6 +35,24 @@ void put_p_value(Buffer *out, PValue p)
         buffer_printf(out, "%.4ge%.0f", exp(p.log_value - exponent * M_LN10), exponent);
 }
 
+// Levels are written in sort order and held in that of their arrival, so they lie far apart.
+static void read_ahead(const Model *model, size_t row)
+{
+    enum { NEAR = 4, FAR = 8 };
+    if (row + FAR >= model->count)
+        return;
+    const Coefficient *near = &model->coefficients[row + NEAR];
+    const Coefficient *far = &model->coefficients[row + FAR];
+    if (!far->source || far->source != near->source || !is_factor(far->source))
+        return;
+    const Names *levels = design_levels(model->design, far->source);
+    __builtin_prefetch(&model->fit.status[far->column]);
+    __builtin_prefetch(&model->fit.estimate[far->column]);
+    __builtin_prefetch(&model->fit.std_error[far->column]);
+    __builtin_prefetch(&levels->entries[far->level]);
+    __builtin_prefetch(names_text(levels, near->level).bytes);
+}
+
 static void put_row(Buffer *out, const Model *model, size_t row)
 {
     const Fit *fit = &model->fit;
@@ -124,8 +142,10 @@ void model_put(Buffer *out, const Model *model)
                   has_aliases ? RECIPE_FORMAT : design_format(model->design));
     document_put_entries(out, &model->facts);
     buffer_puts(out, model->class_count > 2 ? TABLE_HEADER ",class\n" : TABLE_HEADER "\n");
-    for (size_t row = 0; row < model_rows(model); row++)
+    for (size_t row = 0; row < model_rows(model); row++) {
+        read_ahead(model, row);
         put_row(out, model, row);
+    }
     design_put(out, model->design, model->ranges, model_has_bias(model));
     design_put_classes(out, model->design, model->classes, model->class_count);
     if (has_aliases)
@@ -169,9 +189,10 @@ static bool read_row(Model *model, size_t row, Text line, RecordParser *parser)
 {
     Fit *fit = &model->fit;
     size_t number = model_number(model, row);
-    char *record = string_printf("%s\n", line.bytes);
+    char *record = COPY_OF(line.bytes, line.length + 1);
+    record[line.length] = '\n';
     char *name = coefficient_name(model->design, model_coefficient(model, row));
-    RecordSpan span = record_find(text_of(record), ',');
+    RecordSpan span = record_find((Text){record, line.length + 1}, ',');
     parser->count = 0;
     if (span.state == RECORD_WHOLE)
         record_parse(parser, record, span.length, ',');

@@ -21,21 +21,37 @@ static bool is_constant(const Model *model)
     return model->class_count == 1;
 }
 
-static void find_linear_predictors(const Model *model, const Rows *rows, double *eta,
-                                   Buffer *scratch)
+// Only a model of some of the rows, as without a fold, can lack any of its design's.
+static bool lacks_levels(const Model *model)
+{
+    const RowLayout *layout = &model->design->layout;
+    size_t levels = layout->columns - layout->dense, numbers = layout_numbers(layout);
+    return model->count < levels + (model_has_bias(model) ? numbers : numbers - 1);
+}
+
+static void blank_unseen_levels(const Model *model, const Rows *rows, double *eta)
+{
+    const RowLayout *layout = &model->design->layout;
+    for (size_t category = 0; category < layout->categories; category++) {
+        const uint32_t *column = layout->factors[category].column;
+        const int32_t *codes = rows_codes(rows, category);
+        for (size_t row = 0; row < rows->count; row++)
+            if (codes[row] >= 0 && model->fit.status[column[codes[row]]] == COEFFICIENT_ABSENT)
+                eta[row] = NAN;
+    }
+}
+
+static void find_linear_predictors(const Model *model, const Rows *rows, double *eta)
 {
     const RowLayout *layout = &model->design->layout;
     const Fit *fit = &model->fit;
-    double *b = scratch_aligned(scratch, layout->columns * sizeof *b);
     if (is_constant(model))
         memset(eta, 0, rows->stride * sizeof *eta);
     for (size_t e = 0; e < fit->equations; e++) {
-        for (size_t j = 0; j < layout->columns; j++) {
-            bool is_unseen_level =
-                j >= layout->dense && fit->status[e * fit->width + j] == COEFFICIENT_ABSENT;
-            b[j] = is_unseen_level ? NAN : fit->estimate[e * fit->width + j];
-        }
-        rows_combine(layout, rows, b, rows->offset, true, eta + e * rows->stride);
+        double *own = eta + e * rows->stride;
+        rows_combine(layout, rows, fit->estimate + e * fit->width, rows->offset, true, own);
+        if (lacks_levels(model))
+            blank_unseen_levels(model, rows, own);
     }
 }
 
@@ -210,7 +226,7 @@ static RowValues make_room(const Predictor *predictor, const Rows *rows, Predict
 void predictor_run(const Predictor *predictor, const Model *model, const Rows *rows, Predicted *out)
 {
     RowValues values = make_room(predictor, rows, out);
-    find_linear_predictors(model, rows, values.eta, &out->scratch);
+    find_linear_predictors(model, rows, values.eta);
     out->undetermined = alias_test_blank(&model->fit.aliases, &model->design->layout, rows,
                                          values.eta, &out->scratch);
     find_outside(model, rows, &values, out);

@@ -284,9 +284,28 @@ void frame_free(Frame *frame)
     buffer_free(&frame->scratch);
 }
 
+static void cache_many_labels(const Frame *frame, const Block *block, Operand operand,
+                              LabelCache *cache, int32_t *codes)
+{
+    NumberString rooms[NAMES_BATCH];
+    Text labels[NAMES_BATCH];
+    for (size_t first = 0; first < block->rows; first += NAMES_BATCH) {
+        size_t count = smaller(NAMES_BATCH, block->rows - first);
+        for (size_t i = 0; i < count; i++)
+            labels[i] = block_keeps(block, first + i)
+                            ? frame_label(frame, block, operand, first + i, &rooms[i])
+                            : text_of("");
+        label_cache_add_batch(cache, labels, count, codes + first);
+    }
+}
+
 void frame_cache_labels(const Frame *frame, const Block *block, Operand operand, LabelCache *cache,
                         int32_t *codes)
 {
+    if (names_are_many(&cache->written)) {
+        cache_many_labels(frame, block, operand, cache, codes);
+        return;
+    }
     NumberString room;
     for (size_t row = 0; row < block->rows; row++)
         codes[row] = block_keeps(block, row)

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <strings.h>
 #include <utf8proc.h>
 
 #include "base/memory.h"
@@ -67,49 +66,56 @@ Text code_normalised(Text label, char point, Buffer *scratch)
     return buffer_text(scratch);
 }
 
-typedef struct {
-    size_t level;
-    double value; // 0 for all, unless all are numbers
-    const char *label;
-} SortKey;
-
-static int compare_keys(const void *first, const void *second)
+static bool is_printable_ascii(char c)
 {
-    const SortKey *a = first, *b = second;
-    if (a->value != b->value)
-        return a->value < b->value ? -1 : 1;
-    int order = strcasecmp(a->label, b->label);
-    return order ? order : strcmp(a->label, b->label);
+    return c >= ' ' && c <= '~';
 }
 
-size_t *levels_sorted(const Names *levels)
+static bool is_capital(char c)
 {
-    SortKey *keys = NEW(SortKey, levels->count);
-    bool all_numbers = true;
-    for (size_t i = 0; i < levels->count; i++) {
-        Text label = names_text(levels, i);
-        keys[i] = (SortKey){i, -INFINITY, label.bytes};
-        if (all_numbers && label.length)
-            all_numbers = number_read(label, '.', &keys[i].value);
-    }
-    for (size_t i = 0; !all_numbers && i < levels->count; i++)
-        keys[i].value = 0;
-    qsort(keys, levels->count, sizeof *keys, compare_keys);
-    size_t *order = NEW(size_t, levels->count);
+    return c >= 'A' && c <= 'Z';
+}
+
+// Whether no folding would change it.
+static bool is_folded(Text label)
+{
+    for (size_t i = 0; i < label.length; i++)
+        if (!is_printable_ascii(label.bytes[i]) || is_capital(label.bytes[i]))
+            return false;
+    return !label.length || !strchr(" .", label.bytes[label.length - 1]);
+}
+
+static bool all_are_folded(const Names *levels)
+{
     for (size_t i = 0; i < levels->count; i++)
-        order[i] = keys[i].level;
-    free(keys);
-    return order;
+        if (!is_folded(names_text(levels, i)))
+            return false;
+    return true;
+}
+
+// As `mapped` does, where the options fold case; but quick for plain ASCII.
+static Text folded_label(Text label, utf8proc_option_t options, Buffer *scratch)
+{
+    scratch->length = 0;
+    for (size_t i = 0; i < label.length; i++) {
+        char c = label.bytes[i];
+        if (!is_printable_ascii(c))
+            return mapped(label, options, scratch);
+        buffer_put_char(scratch, (char)(is_capital(c) ? c - 'A' + 'a' : c));
+    }
+    return buffer_text(scratch);
 }
 
 static bool find_alike(const Names *levels, utf8proc_option_t ignored, size_t *first,
                        size_t *second)
 {
+    if (all_are_folded(levels))
+        return false;
     Names folded = {0};
     Buffer scratch = {0};
     bool found = false;
     for (size_t i = 0; !found && i < levels->count; i++) {
-        Text label = mapped(names_text(levels, i), ignored, &scratch);
+        Text label = folded_label(names_text(levels, i), ignored, &scratch);
         while (ignored & UTF8PROC_STRIPCC && label.length &&
                strchr(" .", label.bytes[label.length - 1]))
             label.length--;
@@ -146,8 +152,26 @@ void label_cache_free(LabelCache *cache)
     free(cache->code);
 }
 
+static size_t add_all_to_many(LabelCache *cache, FieldStrip fields, size_t rows, int32_t *codes)
+{
+    size_t empty = 0;
+    for (size_t first = 0; first < rows; first += NAMES_BATCH) {
+        Text labels[NAMES_BATCH];
+        size_t count = smaller(NAMES_BATCH, rows - first);
+        for (size_t i = 0; i < count; i++) {
+            labels[i] = strip_text(fields, first + i);
+            if (!labels[i].length)
+                empty++;
+        }
+        label_cache_add_batch(cache, labels, count, codes + first);
+    }
+    return empty;
+}
+
 size_t label_cache_add_all(LabelCache *cache, FieldStrip fields, size_t rows, int32_t *codes)
 {
+    if (names_are_many(&cache->written))
+        return add_all_to_many(cache, fields, rows, codes);
     // Classes are mostly 0 and 1, and such labels need no hashing.
     int32_t of_one_byte[UCHAR_MAX + 1];
     for (size_t byte = 0; byte <= UCHAR_MAX; byte++)
@@ -169,19 +193,88 @@ size_t label_cache_add_all(LabelCache *cache, FieldStrip fields, size_t rows, in
     return empty;
 }
 
-void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes, size_t count)
+void label_cache_add_batch(LabelCache *cache, const Text *labels, size_t count, int32_t *codes)
+{
+    Text present[NAMES_BATCH];
+    size_t numbers[NAMES_BATCH], listed = 0, known = cache->written.count;
+    for (size_t i = 0; i < count; i++)
+        if (labels[i].length)
+            present[listed++] = labels[i];
+    if (listed)
+        names_add_batch(&cache->written, present, listed, numbers);
+    while (known < cache->written.count)
+        APPEND(cache->code, known, UNRESOLVED);
+    listed = 0;
+    for (size_t i = 0; i < count; i++)
+        codes[i] = labels[i].length ? (int32_t)numbers[listed++] : NO_LEVEL;
+}
+
+void label_cache_trim(LabelCache *cache)
+{
+    enum { MOST_CACHED = 1 << 17 }; // some 7 MB
+    if (cache->written.count < MOST_CACHED)
+        return;
+    label_cache_free(cache);
+    *cache = (LabelCache){.holds_codes = cache->holds_codes};
+}
+
+void label_cache_find_as_written(LabelCache *cache, size_t first, const Names *levels)
+{
+    for (; first < cache->written.count; first += NAMES_BATCH) {
+        Text labels[NAMES_BATCH];
+        size_t numbers[NAMES_BATCH], count = smaller(NAMES_BATCH, cache->written.count - first);
+        for (size_t i = 0; i < count; i++)
+            labels[i] = names_text(&cache->written, first + i);
+        names_find_batch(levels, labels, count, numbers);
+        for (size_t i = 0; i < count; i++)
+            if (numbers[i] != NOT_FOUND)
+                cache->code[first + i] = (int32_t)numbers[i];
+    }
+}
+
+// Labels that wait to be looked up together.
+typedef struct {
+    Text labels[NAMES_BATCH];
+    int32_t *codes[NAMES_BATCH];
+    size_t count;
+} Newcomers;
+
+static void admit_newcomers(Newcomers *waiting, Names *levels)
+{
+    size_t numbers[NAMES_BATCH];
+    names_add_batch(levels, waiting->labels, waiting->count, numbers);
+    for (size_t i = 0; i < waiting->count; i++)
+        *waiting->codes[i] = (int32_t)numbers[i];
+    waiting->count = 0;
+}
+
+static void resolve_newcomers(LabelCache *cache, char point, Names *levels, const int32_t *codes,
+                              size_t count)
 {
     Buffer scratch = {0};
+    Newcomers waiting = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (codes[i] == NO_LEVEL || cache->code[codes[i]] != UNRESOLVED)
+            continue;
+        Text written = names_text(&cache->written, (size_t)codes[i]);
+        Text label = label_or_code_normalised(written, cache->holds_codes, point, &scratch);
+        waiting.labels[waiting.count] = text_equal(label, written) ? written : label;
+        waiting.codes[waiting.count++] = &cache->code[codes[i]];
+        // The next label would overwrite one that lies in the scratch.
+        if (waiting.count == NAMES_BATCH || !text_equal(label, written))
+            admit_newcomers(&waiting, levels);
+    }
+    admit_newcomers(&waiting, levels);
+    buffer_free(&scratch);
+}
+
+void label_cache_resolve(LabelCache *cache, char point, Names *levels, int32_t *codes, size_t count)
+{
     for (size_t i = 0; i < count; i++) {
         if (codes[i] == NO_LEVEL)
             continue;
-        int32_t *code = &cache->code[codes[i]];
-        if (*code == UNRESOLVED) {
-            Text written = names_text(&cache->written, (size_t)codes[i]);
-            *code = (int32_t)names_add(
-                levels, label_or_code_normalised(written, cache->holds_codes, point, &scratch));
-        }
-        codes[i] = *code;
+        if (cache->code[codes[i]] == UNRESOLVED)
+            resolve_newcomers(cache, point, levels, codes + i, count - i);
+        codes[i] = cache->code[codes[i]];
     }
-    buffer_free(&scratch);
 }

@@ -110,6 +110,7 @@ static void read_labels(DesignRows *own, const Design *design, Block *block)
         int32_t *codes = codes_of(design, &design->columns[i], own);
         if (!codes)
             continue;
+        label_cache_trim(&own->caches[i]);
         own->missing[i] =
             label_cache_add_all(&own->caches[i], block_column_strip(block, i), block->rows, codes);
         if (own->missing[i])

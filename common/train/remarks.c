@@ -77,6 +77,12 @@ static void note_undetermined_errors(const Context *context, const Model *model,
     for (size_t number = 0; number < fit->equations * fit->width; number++)
         if (fit->status[number] == COEFFICIENT_ESTIMATED && isnan(fit->std_error[number]))
             lacking[number % fit->width] = true;
+    // Absorbed levels never have one, nor has the bias beside them.
+    for (size_t i = 0; i < model->count; i++) {
+        const DesignColumn *source = model->coefficients[i].source;
+        if (source ? is_absorbed(model->design, source) : model->design->layout.absorbs)
+            lacking[model->coefficients[i].column] = false;
+    }
     size_t count;
     char *list = list_of(model, lacking, &count);
     if (count)

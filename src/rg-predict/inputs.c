@@ -218,7 +218,11 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
     const LabelInput *input = &inputs->labels[place];
     const Names *levels = levels_of(inputs, input);
     LabelCache *cache = &own->caches[place];
+    label_cache_trim(cache);
+    size_t known = cache->written.count;
     frame_cache_labels(&own->frame, block, input->operand, cache, codes);
+    if (names_are_many(levels) && block->file->dialect.point == '.')
+        label_cache_find_as_written(cache, known, levels);
     for (size_t row = 0; row < block->rows; row++) {
         if (codes[row] == NO_LEVEL)
             continue;
