@@ -119,14 +119,13 @@ CASES
 
 @test "GNU parallel fits dates and learnt terms, though a shard has no rows" {
     command -v parallel || skip 'GNU parallel is not installed'
-    export HOME=$PWD
     many 600 | awk 'NR == 1 { print $0 ",day"; next } { printf "%s,%d/%d/2024\n", $0, NR % 28 + 1, NR % 12 + 1 }' >whole
     head -n 301 whole >one
     sed 2,301d whole >two
     head -n 1 whole >none
     options="-y hit -x 'day,month(day),spline(a,2,0,5,10)' --where 'day>2024-01-31'"
-    "$ROOT/samples/parallel/fit.sh" logistic "$options" one two none >fitted
+    HOME=$PWD "$ROOT/samples/parallel/fit.sh" logistic "$options" one two none >fitted
     alike fitted "rg-design $options whole | rg-logfit" 1e-7 1-3
-    ends 1 "$ROOT/samples/parallel/fit.sh linear '-y y -x \"winsor(a)\"' one two" 'Each shard has learnt'
+    ends 1 "HOME=$PWD $ROOT/samples/parallel/fit.sh linear '-y y -x \"winsor(a)\"' one two" 'Each shard has learnt'
     ends 2 "$ROOT/samples/parallel/fit.sh lineal '-y y' one two" usage
 }
