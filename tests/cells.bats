@@ -225,3 +225,13 @@ values() {
     table file icd,x,y V57,1,1 E88,2,2 250.1,3,3 250.1,4,4 250.10,5,5 250.10,6,6
     gives "rg-design --group icd -x 'lag(x,1)' file | cut -d, -f2 | sed 1,3d" '' 3 '' 5
 }
+
+@test "brackets among bare numbers are refused for what they are" {
+    table file x,y 3,1 '(7),2' 5,3
+    ends 1 'rg-design file' file:3 'Brackets are a minus only'
+}
+
+@test "a column with a unit is listed once" {
+    table file 'depth[m],rhob[g/cm3]' 1,2 3,4
+    ends 1 'rg-design -x porosity file' 'The columns are depth, rhob.'
+}

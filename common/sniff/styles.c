@@ -189,6 +189,8 @@ static const char *remedy_for_figure(const Column *column, Text cell)
     if (figure.bound && !column->censored)
         return "For a detection limit, say what to take: --censored limit, half or missing. If "
                "the column holds labels, use cat(COLUMN).";
+    if (figure.in_brackets && !figure.unit.length && !column->cell_unit)
+        return "Brackets are a minus only where the cells have a unit or a currency: write -7 for (7). If the column holds labels, use cat(COLUMN).";
     bool is_symbol = figure.is_money || text_is(figure.unit, "%");
     bool is_unit = is_symbol || !figure.unit_touches || column->cell_unit || figure.in_brackets;
     bool has_unit =

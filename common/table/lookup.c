@@ -58,6 +58,14 @@ size_t lookup_loosely(const Names *names, Text name)
     return alike == 1 ? found : NOT_FOUND;
 }
 
+// DT[us/ft], where DT is a name too. Such names are indexed after all the others.
+static bool is_second_name(const Names *names, size_t place)
+{
+    Text name = names_text(names, place);
+    const char *bracket = memrchr(name.bytes, '[', name.length);
+    return bracket && names_find(names, text_between(name.bytes, bracket)) < place;
+}
+
 bool fail_on_name(const Names *names, const char *file, Text name, Error *error)
 {
     enum { LISTED = 12 };
@@ -73,10 +81,13 @@ bool fail_on_name(const Names *names, const char *file, Text name, Error *error)
         return fail(error, "%s: no column is named %s\nDid you mean %s?", file, SHOWN(name),
                     SHOWN(names_text(names, nearest)));
     Buffer list = {0};
-    for (size_t i = 0; i < smaller(names->count, LISTED); i++)
+    size_t count = names->count;
+    while (count && is_second_name(names, count - 1))
+        count--;
+    for (size_t i = 0; i < smaller(count, LISTED); i++)
         buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN(names_text(names, i)));
     error_set(error, STATUS_FAILED, "%s: no column is named %s\nThe columns are %s%s.", file,
-              SHOWN(name), buffer_string(&list), names->count > LISTED ? " and more" : "");
+              SHOWN(name), buffer_string(&list), count > LISTED ? " and more" : "");
     buffer_free(&list);
     return false;
 }
