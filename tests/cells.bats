@@ -20,12 +20,12 @@ values() {
 @test "money has its thousands and its minus" {
     assert_equal "$(values '"$1,200"' '-$3' '$-4' '($7)' '$(8)' '(9)')" 'x 1200 -3 -4 -7 -8 -9'
     table file 'x;y' '1.200,50 €;1' '3,5 €;2'
-    gives 'rg-design file' x,bias,y 1200.5,1,1 3.5,1,2
+    gives 'rg-design file' 'x,bias(unit x[€]),y' 1200.5,1,1 3.5,1,2
 }
 
 @test "a decimal comma is told from cells that all have units" {
     table file 'x;y' '12,5%;1' '7%;2'
-    gives 'rg-design file' x,bias,y 12.5,1,1 7,1,2
+    gives 'rg-design file' 'x,bias(unit x[%]),y' 12.5,1,1 7,1,2
 }
 
 @test "two units in a column are refused, naming both" {
@@ -107,7 +107,7 @@ values() {
 
 @test "a column is found with or without its unit" {
     table file 'DT[us/ft],NMR[1],y' 70,1,2
-    gives 'rg-design file' 'DT,{NMR[1]},bias,y' 70,1,1,2
+    gives 'rg-design file' 'DT,{NMR[1]},bias(unit DT[us/ft]),y' 70,1,1,2
     same 'rg-design -x dt file' 'rg-design -x "DT[us/ft]" file'
     gives 'rg-design --na "DT[us/ft]=70" -x DT file | tail -1' ,1,2
     ends 1 'rg-design -x NMR file' 'no column is named NMR'
@@ -115,7 +115,7 @@ values() {
 
 @test "columns that differ only in unit stay apart" {
     table file 'z[m],z[ft],y' 1,3.28,2
-    table row z,z,y m,ft,s 1,3.28,2
+    table row z,z,y m,ft,- 1,3.28,2
     gives 'rg-design -x "z[ft]" file | tail -1' 3.28,1,2
     same 'rg-design file' 'rg-design row'
 }
@@ -134,7 +134,7 @@ values() {
     table first 'z[m],y' 1,1
     table second 'y,z[ft]' 2,10 3,-999.25
     table third z,y '100 cm,4'
-    gives 'rg-design first second third' z,bias,y 1,1,1 3.048,1,2 ,1,3 1,1,4
+    gives 'rg-design first second third' 'z,bias(unit z[m]),y' 1,1,1 3.048,1,2 ,1,3 1,1,4
     rg-design first second third | rg-linfit >model
     gives 'rg-predict model first second third | cut -d, -f1' 'z[m]' 1 3.048 -999.25 1
 }

@@ -172,7 +172,7 @@ make_table() {
 
 @test "rg-cv gives the same with many levels as a fit to the other folds" {
     many 3000 | awk -F, -v OFS=, '{ print NR == 1 ? "level" : "k" NR % 750, $2, $4 }' >t
-    rg-design -y y t | rg-cv linfit --folds 4 --contiguous | head -751 | awk -F, '{ print $NF }' >got
+    rg-design -y y t | rg-cv linfit --folds 4 --contiguous | sed -n 1,751p | awk -F, '{ print $NF }' >got
     sed 2,751d t | rg-design -y y | rg-linfit >m
     alike got "head -751 t | rg-predict m | awk -F, '{ print \$NF }'"
 }

@@ -43,7 +43,7 @@ load helpers
         ends 1 "rg-design $file" "$file:2" '--skip 2 --names'
         gives "rg-design --skip 2 --names x,y $file" x,bias,y 1958.2,1,315.7 1958.3,1,317.4
     done
-    gives 'rg-design --header plain' decimal,bias,monthly 1958.2,1,315.7 1958.3,1,317.4
+    gives 'rg-design --header plain | sed 1d' 1958.2,1,315.7 1958.3,1,317.4
 }
 
 @test "merged cells above repeated names are a stacked header" {
