@@ -199,7 +199,7 @@ static Term *fail_on_function(Parser *parser, Text name)
     size_t nearest = names_nearest(&known, name);
     Buffer hint = {0};
     if (nearest != NOT_FOUND)
-        buffer_printf(&hint, "Did you mean %s? ", names_text(&known, nearest).bytes);
+        buffer_printf(&hint, "Did you mean %s? ", functions[nearest].name);
     error_set(
         parser->error, STATUS_USAGE,
         "in the term \"%s\": there is no function %s\n"
