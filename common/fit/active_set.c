@@ -227,16 +227,21 @@ bool active_set_solve(ActiveSet *set)
     return settled && isfinite(padded_dot(set->x, set->pull, set->count));
 }
 
+double active_set_best_alone(const ActiveSet *set, size_t i, double pull, double curvature)
+{
+    double pull_at_zero = pull + curvature * set->x[i];
+    double excess = fabs(pull_at_zero) - set->l1[i];
+    if (excess > 0 && curvature > 0)
+        return copysign(excess, pull_at_zero) / (curvature + set->l2[i]);
+    return 0;
+}
+
 Sweep active_set_sweep(ActiveSet *set)
 {
     Sweep sweep = {0};
     for (size_t i = 0; i < set->count; i++) {
         const double *row = active_set_row(set, i);
-        double old = set->x[i], best = 0;
-        double pull_at_zero = set->pull[i] + row[i] * old;
-        double excess = fabs(pull_at_zero) - set->l1[i];
-        if (excess > 0 && row[i] > 0)
-            best = copysign(excess, pull_at_zero) / (row[i] + set->l2[i]);
+        double old = set->x[i], best = active_set_best_alone(set, i, set->pull[i], row[i]);
         if (best == old)
             continue;
         if (best == 0 || old == 0)

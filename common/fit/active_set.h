@@ -42,6 +42,9 @@ typedef struct {
     bool zeros_changed;
 } Sweep;
 
+// Where a coefficient is best, if no other moves. The curvature is its entry on A's diagonal.
+double active_set_best_alone(const ActiveSet *set, size_t i, double pull, double curvature);
+
 // Moves each coefficient to its best in turn. The pull must be up to date, and is kept so.
 Sweep active_set_sweep(ActiveSet *set);
 void active_set_find_pull(ActiveSet *set);

@@ -64,12 +64,29 @@ void link_make_room(Link *link, const Problem *problem, const Rows *rows)
 {
     size_t equations = problem->equations, stride = rows->stride;
     size_t spare_arrays = equations + 3;
-    size_t arrays = 2 * equations + spare_arrays + pair_count(equations);
+    size_t cross_arrays = equations > 1 ? equations + 3 : 0; // with one for a reference class
+    size_t arrays = 3 * equations + spare_arrays + cross_arrays;
     link->eta = scratch_aligned(&link->memory, arrays * stride * sizeof(double));
     link->residual = link->eta + equations * stride;
     link->spare = link->residual + equations * stride;
     link->curvature = link->spare + spare_arrays * stride;
     link->loss = 0;
+    if (equations == 1)
+        return;
+    link->cross = link->curvature + equations * stride;
+    link->cross_scale = link->cross + stride;
+    link->cross_factor = link->cross_scale + 2 * stride;
+}
+
+const double *link_curvatures(Link *link, const Rows *rows, size_t e, size_t f)
+{
+    if (e == f)
+        return link->curvature + e * rows->stride;
+    const double *first = link->cross_factor + e * rows->stride;
+    const double *second = link->cross_factor + f * rows->stride;
+    for (size_t row = 0; row < rows->stride; row++)
+        link->cross[row] = link->cross_scale[row] * first[row] * second[row];
+    return link->cross;
 }
 
 void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact)

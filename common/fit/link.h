@@ -6,9 +6,13 @@
 
 // One thread's working arrays, each rows->stride long. Zeroed, it is ready.
 struct Link {
-    double *eta, *residual; // an array for each equation
-    double *curvature;      // for each pair of equations e >= f, at pair_number(e, f)
-    double *spare;          // equations + 3 more, for the family and then the caller
+    double *eta, *residual, *curvature; // an array for each equation
+    double *spare;                      // equations + 3 more, for the family and then the caller
+
+    // Between two equations, the curvature is the scale times a factor of each. It is only worked
+    // out as it is used, since there may be thousands of pairs. One equation needs neither.
+    double *cross_scale, *cross_factor;
+    double *cross; // room for one pair's
     double loss;
     Buffer memory;
 };
@@ -25,7 +29,10 @@ static inline size_t pair_count(size_t equations)
 
 void link_rows(Link *link, const Problem *problem, const Rows *rows, const double *b, bool exact);
 
-// The first step of that, for a caller that sets `eta` and has the family derive the rest.
+// The rows' curvatures for equations e >= f. They last until the next call.
+const double *link_curvatures(Link *link, const Rows *rows, size_t e, size_t f);
+
+// The first step of link_rows, for a caller that sets `eta` and has the family derive the rest.
 void link_make_room(Link *link, const Problem *problem, const Rows *rows);
 
 // The linear predictors alone, one equation after another. `offset` may be NULL.

@@ -49,7 +49,7 @@ static void derive_many_classes(Link *link, const Problem *problem, const Rows *
     size_t equations = problem->equations, classes = problem->class_count, stride = rows->stride;
     size_t first = classes - equations; // the class of equation 0
     double *own_class = link->spare, *log_totals = own_class + stride;
-    double *probability = log_totals + stride;
+    double *probability = link->cross_factor - first * stride;
     link_classes(problem, rows, own_class);
     softmax(link->eta, equations, classes, stride, probability, log_totals);
     for (size_t row = 0; row < rows->count; row++) {
@@ -62,20 +62,16 @@ static void derive_many_classes(Link *link, const Problem *problem, const Rows *
     for (size_t e = 0; e < equations; e++) {
         const double *p = probability + (first + e) * stride;
         double *residual = link->residual + e * stride;
-        double *own_curvature = link->curvature + pair_number(e, e) * stride;
+        double *own_curvature = link->curvature + e * stride;
         sum_other_classes(probability, classes, first + e, stride, complement);
         for (size_t row = 0; row < stride; row++) {
             bool is_of_class = own_class[row] == (double)(first + e);
             residual[row] = rows->weight[row] * (is_of_class ? complement[row] : -p[row]);
             own_curvature[row] = rows->weight[row] * p[row] * complement[row];
         }
-        for (size_t f = 0; f < e; f++) {
-            const double *q = probability + (first + f) * stride;
-            double *curvature = link->curvature + pair_number(e, f) * stride;
-            for (size_t row = 0; row < stride; row++)
-                curvature[row] = -rows->weight[row] * p[row] * q[row];
-        }
     }
+    for (size_t row = 0; row < stride; row++)
+        link->cross_scale[row] = -rows->weight[row];
 }
 
 static void derive(Link *link, const Problem *problem, const Rows *rows)

@@ -127,24 +127,31 @@ static void inflate_by_leverage(const Problem *problem, const CovarianceRoot *in
 static void replace_curvatures_by_scores(const Problem *problem, const Rows *rows, Link *link)
 {
     for (size_t e = 0; e < problem->equations; e++) {
-        for (size_t f = 0; f <= e; f++) {
-            const double *first = link->residual + e * rows->stride;
-            const double *second = link->residual + f * rows->stride;
-            double *product = link->curvature + pair_number(e, f) * rows->stride;
-            for (size_t row = 0; row < rows->count; row++)
-                product[row] = first[row] * second[row] / rows->frequency[row];
-        }
+        const double *residual = link->residual + e * rows->stride;
+        double *square = link->curvature + e * rows->stride;
+        for (size_t row = 0; row < rows->count; row++)
+            square[row] = residual[row] * residual[row] / rows->frequency[row];
     }
+    if (problem->equations == 1)
+        return;
+    link->cross_factor = link->residual;
+    for (size_t row = 0; row < rows->count; row++)
+        link->cross_scale[row] = 1 / rows->frequency[row];
+}
+
+static void weigh_again(const Rows *rows, double *values)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        values[row] *= rows->weight[row] / (rows->frequency[row] * rows->trials[row]);
 }
 
 // The curvature has a row's sampling weight once, and its score's variance has it twice.
 static void replace_curvatures_by_variances(const Problem *problem, const Rows *rows, Link *link)
 {
-    for (size_t pair = 0; pair < pair_count(problem->equations); pair++) {
-        double *curvature = link->curvature + pair * rows->stride;
-        for (size_t row = 0; row < rows->count; row++)
-            curvature[row] *= rows->weight[row] / (rows->frequency[row] * rows->trials[row]);
-    }
+    for (size_t e = 0; e < problem->equations; e++)
+        weigh_again(rows, link->curvature + e * rows->stride);
+    if (problem->equations > 1)
+        weigh_again(rows, link->cross_scale);
 }
 
 static void sum_gradient(const Problem *problem, const Query *query, Worker *worker)
@@ -183,9 +190,11 @@ static void sum_chunk(void *context, void *state)
         sum_gradient(problem, query, worker);
     }
     if (has_matrix)
-        for (size_t pair = 0; pair < pair_count(problem->equations); pair++)
-            gram_add_dense(&part->pairs[pair], layout, rows, link->curvature + pair * rows->stride,
-                           query->exact, &worker->visit.scratch);
+        for (size_t e = 0; e < problem->equations; e++)
+            for (size_t f = 0; f <= e; f++)
+                gram_add_dense(&part->pairs[pair_number(e, f)], layout, rows,
+                               link_curvatures(link, rows, e, f), query->exact,
+                               &worker->visit.scratch);
     if (query->step)
         measure_step(problem, query, rows, link, part);
 }
@@ -197,12 +206,13 @@ static bool add_chunk(void *context, void *state, Error *error)
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     pass_add(passes->total, &worker->part);
-    if (passes->query->matrix == MATRIX_NONE)
+    if (passes->query->matrix == MATRIX_NONE || !passes->problem->layout->factor_count)
         return true;
-    for (size_t pair = 0; pair < pair_count(worker->part.equations); pair++)
-        gram_add_levels(&passes->total->pairs[pair], passes->problem->layout, rows,
-                        worker->link.curvature + pair * rows->stride, passes->query->exact,
-                        &worker->visit.scratch);
+    for (size_t e = 0; e < worker->part.equations; e++)
+        for (size_t f = 0; f <= e; f++)
+            gram_add_levels(&passes->total->pairs[pair_number(e, f)], passes->problem->layout, rows,
+                            link_curvatures(&worker->link, rows, e, f), passes->query->exact,
+                            &worker->visit.scratch);
     return true;
 }
 

@@ -95,8 +95,12 @@ static void start_least_squares(PathFit *fit)
 {
     const Triangle *gram = sums_gram(fit->problem->sums);
     size_t target = fit->problem->layout->dense - 1;
-    set_matrix(fit, gram, NULL);
     fit->loss = sums_centred(fit->problem->sums, target, target).hi; // with the bias alone
+    if (sums_levels(fit->problem->sums)) {
+        level_descent_make(&fit->level_descent, fit->problem, &fit->selection, &fit->quadratic);
+        return;
+    }
+    set_matrix(fit, gram, NULL);
     for (size_t i = 0; i < fit->selection.count; i++)
         fit->quadratic.target[i] = centred_product(fit, gram, fit->selection.index[i], target);
 }
@@ -152,6 +156,8 @@ void path_fit_free(PathFit *fit)
     selection_free(&fit->selection);
     penalty_free(&fit->unit);
     active_set_free(&fit->quadratic);
+    level_descent_free(&fit->level_descent);
+    ridge_basis_free(&fit->ridge_basis);
 }
 
 // From the base to the quadratic's x. The caller frees it.
@@ -183,9 +189,37 @@ static double negligible_step_size(const PathFit *fit)
     return fit->loss * fmax(least, most * fmin(share_of_rows * share_of_rows, 1));
 }
 
+static void give_up_level_descent(PathFit *fit)
+{
+    Sums whole = {0};
+    sums_make_whole(&whole, fit->problem->sums);
+    set_matrix(fit, sums_gram(&whole), NULL);
+    sums_free(&whole);
+    level_descent_free(&fit->level_descent);
+    fit->descends = false;
+}
+
+static bool suits_ridge_basis(const PathFit *fit)
+{
+    enum { MANY_COLUMNS = 100 }; // of fewer, a factor for each penalty takes no time
+    const Method *method = &fit->problem->method;
+    return fit->problem->layout->family->is_least_squares && method->chosen == CHOSEN_L2 &&
+           method->l1 == 0 && fit->selection.count > MANY_COLUMNS;
+}
+
 static bool solve_quadratic(PathFit *fit)
 {
     const double negligible = 1e-12; // of the loss: its root bounds the error of a held-out one
+    if (fit->level_descent.count) {
+        if (level_descent_run(&fit->level_descent, &fit->quadratic, negligible * fit->loss))
+            return true;
+        give_up_level_descent(fit);
+    }
+    if (suits_ridge_basis(fit)) {
+        // That bounds the error by the ridge alone, and more steps cost little.
+        ridge_basis_solve(&fit->ridge_basis, &fit->quadratic, 1e-6 * negligible * fit->loss);
+        return isfinite(padded_dot(fit->quadratic.x, fit->quadratic.x, fit->quadratic.count));
+    }
     if (fit->descends && active_set_descend(&fit->quadratic, negligible * fit->loss))
         return true;
     fit->descends = false;

@@ -6,8 +6,9 @@
 // Different fits share nothing, so each may have a thread.
 #pragma once
 
-#include "fit/active_set.h"
+#include "fit/level_descent.h"
 #include "fit/penalty.h"
+#include "fit/ridge_basis.h"
 
 // What a pass finds of some rows.
 typedef struct {
@@ -40,6 +41,10 @@ typedef struct {
     Penalty unit;   // for l1 and l2 of 1
     ActiveSet quadratic;
     bool descends; // coordinate descent is worth trying
+
+    // Quicker ways for least squares. While there is the first, the quadratic's matrix is not set.
+    LevelDescent level_descent;
+    RidgeBasis ridge_basis;
 
     bool has_base;
     double *base, *gradient, *held_out_gradient;

@@ -10,5 +10,6 @@ bool sum_cluster_scores(const Problem *problem, const double *b, Triangle *meat,
                         Error *error);
 
 // A total for each place of a window, lags + 1 rows long, that slides over the rows and off both
-// ends. Two rows are together in as many as Newey and West's weight for their distance.
+// ends; there must be more rows than lags. Two rows are together in as many as Newey and West's
+// weight for their distance.
 bool sum_window_scores(const Problem *problem, const double *b, Triangle *meat, Error *error);

@@ -83,9 +83,13 @@ static void derive(Share *share, Rows rows, size_t fold, Buffer *memory)
     }
     problem->layout->family->derive(&share->link, problem, &rows);
     sums->loss += share->link.loss;
-    Matrix curvatures = {share->link.curvature, rows.stride, pair_count(problem->equations),
-                         rows.count};
-    kernels->project(&curvatures, ones, false, sums->curvature);
+    for (size_t e = 0; e < problem->equations; e++) {
+        for (size_t f = 0; f <= e; f++) {
+            Matrix curvatures = {link_curvatures(&share->link, &rows, e, f), rows.stride, 1,
+                                 rows.count};
+            kernels->project(&curvatures, ones, false, &sums->curvature[pair_number(e, f)]);
+        }
+    }
 }
 
 static void sum_chunk(const PassJob *job, Worker *worker, const Rows *rows, size_t fold)

@@ -109,6 +109,7 @@ bool folding_is_affordable(const Training *training, const FitSettings *settings
     enum {
         FEW_GROUPS = 100, // so many are left out one at a time, whatever it takes
         PASSES_TO_FIT = 4,
+        PASSES_TO_ABSORB = 20, // or what takes as long
         PASSES_TO_CHOOSE = 100,
         ROWS_LIKE_A_PATH = 10000, // a linear path takes as long as a pass over these
     };
@@ -119,7 +120,9 @@ bool folding_is_affordable(const Training *training, const FitSettings *settings
         return true;
     bool chooses = settings->method.chosen != CHOSEN_NONE;
     double rows = (double)training->rows, folds = (double)groups, visited = 0;
-    if (!settings->family->is_least_squares) {
+    if (training->design.layout.absorbs) {
+        visited = folds * rows * PASSES_TO_ABSORB;
+    } else if (!settings->family->is_least_squares) {
         visited = folds * rows * (chooses ? PASSES_TO_CHOOSE : PASSES_TO_FIT);
         if (nested)
             visited *= folds;

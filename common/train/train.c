@@ -86,6 +86,13 @@ static bool balance_classes(PosedProblem *posed, const Design *design, Error *er
     return dataset_sums(&problem->data, &posed->own_sums, error);
 }
 
+// A fit that absorbs can use levels that are kept apart, and so can a path of least squares.
+static bool needs_whole_sums(const Problem *problem)
+{
+    bool is_on_path = problem->method.chosen != CHOSEN_NONE;
+    return !problem->layout->absorbs && !(is_on_path && problem->layout->family->is_least_squares);
+}
+
 bool train_pose(PosedProblem *posed, Model *model, const Training *training,
                 const FitSettings *settings, const Sums *sums, Dataset data, Error *error)
 {
@@ -111,7 +118,7 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
         return false;
     if (settings->method.balanced && !balance_classes(posed, design, error))
         return false;
-    if (!design->layout.absorbs && sums_levels(posed->problem.sums)) {
+    if (needs_whole_sums(&posed->problem) && sums_levels(posed->problem.sums)) {
         sums_make_whole(&posed->own_sums, posed->problem.sums);
         posed->problem.sums = &posed->own_sums;
     }
