@@ -166,12 +166,11 @@ R
 
 @test "beside an absorbed category, the other terms have the tests of the full model" {
     many 16000 | awk -F, -v OFS=, '{ print $0, NR == 1 ? "user" : "u" NR % 5200 }' >users
-    for terms in user,g,a,b user,a,b g,a,b; do
-        rg-design -q -y y -x "$terms" users | rg-linfit -q >"$terms"
-    done
-    ends 0 'rg-summary --anova user,g,a,b >terms' 'cat(user) is absorbed'
+    rg-design -q -y y -x user,g,a,b users | rg-linfit -q >full
+    rg-design -q -y y -x user,a,b users | rg-linfit -q >fewer
+    rg-design -q -y y -x g,a,b users | rg-linfit -q >plain
+    ends 0 'rg-summary --anova full >terms' 'cat(user) is absorbed'
     assert_equal "$(grep user terms)" 'cat(user),,,'
-    ln -s user,g,a,b full && ln -s user,a,b fewer && ln -s g,a,b plain
     rg-summary --anova fewer full >nested
     near "$(cell terms 'cat(g)' statistic)" "$(cell nested full statistic)" 1e-8
     rg-summary --anova plain full >nested

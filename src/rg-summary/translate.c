@@ -116,7 +116,10 @@ static Expression look_up_column(Translator *translator, Text name, LevelValues 
 // 1 or 0, whether the term is numbers or labels.
 static Expression test_for_missing(Translator *translator, const Term *term)
 {
-    Expression present = translate_lookup(translator, term, (LevelValues){&(Names){0}, NULL, 1});
+    const Names no_labels = {0};
+    const double no_values[1] = {0};
+    Expression present =
+        translate_lookup(translator, term, (LevelValues){&no_labels, no_values, 1});
     return call_named(translator, "missing", &present, 1);
 }
 
