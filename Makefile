@@ -31,7 +31,7 @@ PACKAGES = gcc libc6-dev $(foreach pair,$(HEADERS),$(lastword $(subst =, ,$(pair
 VARIANT_SOURCES := $(wildcard common/kernel/variant/*.c)
 COMMON_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard common/*/*.c) $(VARIANT_SOURCES))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
-AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mpclmul
 AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi2
 COMMON_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OBJ)/%.$(set).o,$(VARIANT_SOURCES)))
 LIBRARIES += -lsleef

@@ -226,6 +226,53 @@ static void finish_column(Block *block, NumberColumn *column)
         column->reworded = true;
 }
 
+// Bytes that are asked for a slice at a time, ahead of their use.
+typedef struct {
+    const char *next, *end;
+    size_t slice;
+} Upcoming;
+
+static Upcoming upcoming(const void *start, const void *end, size_t slices)
+{
+    size_t size = (size_t)((const char *)end - (const char *)start);
+    return (Upcoming){start, end, size / slices + 1};
+}
+
+static void fetch_slice(Upcoming *bytes)
+{
+    enum { CACHE_LINE = 64 };
+    size_t size = smaller(bytes->slice, (size_t)(bytes->end - bytes->next));
+    for (size_t done = 0; done < size; done += CACHE_LINE)
+        __builtin_prefetch(bytes->next + done, 0, 2);
+    bytes->next += size;
+}
+
+// A wide table's block is too large for a core's own cache, and going down a column is not a
+// pattern that the processor follows. So the next tile is fetched while this one is read.
+static void read_columns_of_tile(Block *block, NumberColumn *columns, size_t count, size_t first,
+                                 size_t tile)
+{
+    enum { CACHED_BYTES = 1 << 20 };
+    Upcoming bounds = {0}, text = {0};
+    size_t next = first + tile;
+    bool looks_ahead = block->size > CACHED_BYTES && next < block->rows && count > tile;
+    if (looks_ahead) {
+        const int32_t *start = block->after + next * block->stride;
+        const int32_t *last = block->after + smaller(next + tile, block->rows) * block->stride - 1;
+        bounds = upcoming(start, last, count);
+        text = upcoming(block->text + *start, block->text + *last, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (first >= block->rows)
+            break; // a fault has cut the block short
+        if (looks_ahead) {
+            fetch_slice(&bounds);
+            fetch_slice(&text);
+        }
+        read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
+    }
+}
+
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
 {
     if (!block->styles)
@@ -237,13 +284,8 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
         column->extent = EMPTY_EXTENT;
         column->gaps = column->reworded = column->strays = false;
     }
-    for (size_t first = 0; first < block->rows; first += tile) {
-        for (size_t i = 0; i < count; i++) {
-            if (first >= block->rows)
-                break; // a fault has cut the block short
-            read_tile(block, &columns[i], first, smaller(tile, block->rows - first));
-        }
-    }
+    for (size_t first = 0; first < block->rows; first += tile)
+        read_columns_of_tile(block, columns, count, first, tile);
     for (size_t i = 0; i < count; i++)
         if (block_column(block, columns[i].column)->type != COLUMN_DATE)
             blank_marked_numbers(block, &columns[i]);

@@ -202,7 +202,7 @@ static void add_factor(LevelSums *sums, const Factor *factor, const Rows *rows,
         size_t count = smaller(ROWS_AT_A_TIME, rows->count - first);
         locate_rows(sums, factor, rows, first, count, weight, room);
         Matrix x = {rows->dense + first, rows->stride, sums->dense, count};
-        kernels->scatter_rows(&x, room.start + first, room.scale + first, 1, exact, sums->cells,
+        kernels->scatter_rows(&x, room.start + first, room.scale + first, exact, sums->cells,
                               room.turned);
         for (size_t row = first; row < first + count; row++)
             dd_accumulate(&sums->cells[room.start[row] + sums->dense],

@@ -10,7 +10,7 @@ const Kernels *kernels = &kernels_portable;
 
 static bool has_avx2(void)
 {
-    return HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
+    return HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("pclmul");
 }
 
 // VBMI2 also leaves out the first processors with AVX-512, which slow down to run it.

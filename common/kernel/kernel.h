@@ -15,6 +15,7 @@ enum {
     ROW_GROUP = 8,
     TEXT_MARGIN = 64, // readable bytes that text needs on each side
     GRAM_TILE = 256,  // rows summed between two carries into double-double
+    TURNED_ROWS = 32,
 };
 
 typedef struct {
@@ -142,11 +143,17 @@ typedef struct {
        2 * GRAM_TILE doubles a column. `norms` holds one a column. */                              \
     KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle, \
                         double *norms, double *scratch))                                           \
-    /* Adds scale[r] times row r of X to the cells at `cells + start[r]`, for each of `lists`      \
-       lists laid `x->stride` apart. May touch ROW_GROUP - 1 cells more, without changing them.    \
-       `scratch` holds 2 * ROW_GROUP * (columns + ROW_GROUP - 1) doubles. */                       \
+    /* Adds scale[r] times row r of X to the cells at `cells + start[r]`. May touch ROW_GROUP - 1  \
+       cells more, without changing them. `scratch` holds 2 * ROW_GROUP times the columns padded   \
+       to a ROW_GROUP. */                                                                          \
     KERNEL(void, scatter_rows, (const Matrix *x, const uint32_t *start, const DoubleDouble *scale, \
-                                size_t lists, bool exact, DoubleDouble *cells, double *scratch))   \
+                                bool exact, DoubleDouble *cells, double *scratch))                 \
+    /* Faster, where levels are few: adds weight[r] times row r to the doubles at                  \
+       `table + start[r]`, for each of `lists` lists laid `x->stride` apart. With `width` the      \
+       padded columns, those are `width` high words and, if `exact`, as many low words. `scratch`  \
+       holds TURNED_ROWS * width doubles. */                                                       \
+    KERNEL(void, tabulate_rows, (const Matrix *x, const double *weight, const uint32_t *start,     \
+                                 size_t lists, bool exact, double *table, double *scratch))        \
     /* out += X b. */                                                                              \
     KERNEL(void, combine, (const Matrix *x, const double *b, bool exact, double *out))             \
     /* out += X'r. */                                                                              \

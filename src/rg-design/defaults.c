@@ -45,7 +45,15 @@ static void mark_gap(RowGaps *own, const Block *block, size_t row, size_t column
 static void find_gaps_in(RowGaps *own, const Frame *frame, const Block *block, Operand operand,
                          size_t column)
 {
-    if (operand.step == NOT_FOUND || frame->results[operand.step].labels) {
+    if (operand.step == NOT_FOUND) {
+        const FieldStrip labels = block_column_strip(block, operand.column);
+        const MissingMarks *marks = block->file->marks_of[operand.column];
+        for (size_t row = 0; row < block->rows; row++)
+            if (is_missing(marks, strip_text(labels, row), block->file->dialect.point))
+                mark_gap(own, block, row, column);
+        return;
+    }
+    if (frame->results[operand.step].labels) {
         NumberString room;
         for (size_t row = 0; row < block->rows; row++)
             if (!frame_label(frame, block, operand, row, &room).length)

@@ -3,7 +3,14 @@
 #include "base/memory.h"
 #include "csv/write.h"
 
-typedef enum { ROW_BY_ROW, IN_DIGITS, BIAS_ONE, COPIED_WHOLE, COPIED_BY_FIELD } WayOfWriting;
+typedef enum {
+    ROW_BY_ROW,
+    IN_DIGITS,
+    BIAS_ONE,
+    COPIED_WHOLE,
+    COPIED_BY_FIELD,
+    COPIED_LABEL, // unless it is a mark of a missing value
+} WayOfWriting;
 
 // Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {
@@ -11,7 +18,8 @@ typedef struct {
     size_t count;
     WayOfWriting way;
     size_t first_field, last_field;
-    NumberString *digits; // of each row's value, for IN_DIGITS
+    NumberString *digits;      // of each row's value, for IN_DIGITS
+    const MissingMarks *marks; // for COPIED_LABEL
 } Stretch;
 
 // NULL unless it is a column of the table, read as numbers.
@@ -43,8 +51,13 @@ static NumberString *digits_of(const double *values, size_t rows)
     return digits;
 }
 
+static bool is_plain_label(const Block *block, const OutColumn *column)
+{
+    return column->kind != OUT_BIAS && column->operand.step == NOT_FOUND && !block->delicate;
+}
+
 static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *block,
-                             Stretch *stretches)
+                             bool leaves_holes, Stretch *stretches)
 {
     size_t count = 0;
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
@@ -52,6 +65,13 @@ static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *
         if (values) {
             stretches[count++] =
                 (Stretch){column, 1, IN_DIGITS, .digits = digits_of(values, block->rows)};
+            continue;
+        }
+        if (!leaves_holes && is_plain_label(block, column)) {
+            size_t field = block->file->field_of[column->operand.column];
+            stretches[count++] =
+                (Stretch){column, 1,     COPIED_LABEL,
+                          field,  field, .marks = block->file->marks_of[column->operand.column]};
             continue;
         }
         if (!numbers_of(frame, column)) {
@@ -148,6 +168,11 @@ static char *put_stretches(char *out, const Buffer *text, const Stretch *stretch
                         out, text_between(bytes + before[field] + 1, bytes + after[field]));
                     *out++ = ',';
                 }
+            } else if (stretch->way == COPIED_LABEL) {
+                Text label = text_between(bytes + before[first] + 1, bytes + after[first]);
+                if (!is_missing(stretch->marks, label, block->file->dialect.point))
+                    out = put_bytes(out, label);
+                *out++ = ',';
             } else if (stretch->way == IN_DIGITS) {
                 out = put_bytes(out,
                                 (Text){stretch->digits[row].string, stretch->digits[row].length});
@@ -169,7 +194,7 @@ void put_design_rows(Buffer *text, const Plan *plan, const Frame *frame, const B
                      OneHotBlock *one_hot)
 {
     Stretch *stretches = NEW(Stretch, plan->count);
-    size_t count = find_stretches(plan, frame, block, stretches);
+    size_t count = find_stretches(plan, frame, block, one_hot != NULL, stretches);
     char *out = buffer_reserve(text, room_needed(plan, frame, block));
     if (is_two_copies(stretches, count, block))
         out = put_two_copies(out, block, stretches);

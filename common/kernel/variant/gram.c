@@ -176,39 +176,3 @@ void VARIANT(gram)(const Matrix *x, const double *weight, bool exact, DoubleDoub
         add_tile(&tile, exact);
     }
 }
-
-// Lays out rows as the cells that they are added to: each value in a high word.
-static void turn_rows(const Matrix *x, size_t first, size_t width, DoubleDouble *rows)
-{
-    for (size_t j = 0; j < x->columns; j++) {
-        const double *column = x->values + j * x->stride + first;
-        UNROLLED for (size_t row = 0; row < ROW_GROUP; row++) rows[row * width + j].hi =
-            column[row];
-    }
-}
-
-INLINE void scatter_row(const DoubleDouble *row, size_t columns, DoubleDouble scale, bool exact,
-                        DoubleDouble *cells)
-{
-    for (size_t j = 0; exact && j < columns; j += LANES) {
-        Lanes values = load_dd(row + j).hi;
-        DoubleDoubleLanes product = exact_product(values, all(scale.hi));
-        product.lo = fused(values, all(scale.lo), product.lo);
-        store_dd(cells + j, dd_lanes_add(load_dd(cells + j), product));
-    }
-    for (size_t j = 0; !exact && j < columns; j += LANES / 2)
-        store(cells + j, fused(load(row + j), all(scale.hi), load(cells + j)));
-}
-
-void VARIANT(scatter_rows)(const Matrix *x, const uint32_t *start, const DoubleDouble *scale,
-                           size_t lists, bool exact, DoubleDouble *cells, double *scratch)
-{
-    const size_t columns = x->columns, stride = x->stride, width = round_up(columns, LANES);
-    DoubleDouble *rows = memset(scratch, 0, ROW_GROUP * width * sizeof(DoubleDouble));
-    for (size_t first = 0; first < x->rows; first += ROW_GROUP) {
-        turn_rows(x, first, width, rows);
-        for (size_t row = 0, count = smaller(ROW_GROUP, x->rows - first); row < count; row++)
-            for (size_t at = first + row; at < lists * stride; at += stride)
-                scatter_row(rows + row * width, columns, scale[at], exact, cells + start[at]);
-    }
-}

@@ -9,6 +9,11 @@ typedef struct {
     uint64_t ends, blanks, returns, inside, opening, closing;
 } Kinds;
 
+// The places, in any step, that make each of these true of the scan.
+typedef struct {
+    uint64_t quoted, escaped, padded, delicate, doubtful;
+} Findings;
+
 INLINE size_t count_of(uint64_t bits)
 {
     return (size_t)__builtin_popcountll(bits);
@@ -114,19 +119,24 @@ INLINE uint64_t following(uint64_t now, uint64_t earlier)
 
 INLINE uint64_t running_parity(uint64_t bits)
 {
+#ifdef __PCLMUL__
+    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
+    return (uint64_t)_mm_cvtsi128_si64(product);
+#else
     UNROLLED for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
     return bits;
+#endif
 }
 
 // Sorts out a step that holds more than bare fields, and returns its marks.
 INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64_t *breaks,
-                             Kinds *earlier, Scan *scan)
+                             Kinds *earlier, Findings *found, size_t *lines)
 {
     Kinds now = {.returns = equal_to(bytes, '\r') & valid};
     uint64_t quotes = equal_to(bytes, '"') & valid;
     uint64_t blanks = equal_to(bytes, ' ') | (separator == '\t' ? 0 : equal_to(bytes, '\t'));
     uint64_t separators = separator == ' ' ? blanks : equal_to(bytes, separator);
-    scan->lines += count_of(now.returns | (*breaks & ~following(now.returns, earlier->returns)));
+    *lines += count_of(now.returns | (*breaks & ~following(now.returns, earlier->returns)));
     *breaks |= now.returns;
 
     now.inside = (quotes ? running_parity(quotes) : 0) ^ -(earlier->inside >> 63);
@@ -137,15 +147,14 @@ INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64
     uint64_t after_end = following(now.ends, earlier->ends);
     uint64_t after_closing = following(now.closing, earlier->closing);
     uint64_t after_blank = following(now.blanks, earlier->blanks);
-
-    scan->quoted |= quotes != 0;
-    scan->escaped |= (opening & after_closing) != 0;
-    scan->doubtful |= ((opening & ~(after_end | after_closing)) |
-                       (after_closing & valid & ~(now.ends | opening))) != 0;
-    scan->padded |= ((now.blanks & after_end) | (now.ends & after_blank)) != 0;
     uint64_t after_opening = following(opening, earlier->opening);
-    scan->delicate |= (((equal_to(bytes, ',') | *breaks) & valid & ~now.ends) |
-                       (now.closing & after_blank) | (now.blanks & after_opening)) != 0;
+    found->quoted |= quotes;
+    found->escaped |= opening & after_closing;
+    found->doubtful |=
+        (opening & ~(after_end | after_closing)) | (after_closing & valid & ~(now.ends | opening));
+    found->padded |= (now.blanks & after_end) | (now.ends & after_blank);
+    found->delicate |= ((equal_to(bytes, ',') | *breaks) & valid & ~now.ends) |
+                       (now.closing & after_blank) | (now.blanks & after_opening);
     *breaks &= ~now.inside;
     *earlier = now;
     return separator == ' ' ? now.ends & ~(blanks & blanks << 1 & blanks >> 1) : now.ends;
@@ -154,6 +163,7 @@ INLINE uint64_t scan_closely(Bytes bytes, uint64_t valid, char separator, uint64
 INLINE Scan scan_text(const char *text, size_t size, char separator, int32_t *marks)
 {
     Scan scan = {0};
+    Findings found = {0};
     Kinds earlier = {.ends = UINT64_MAX};
     for (size_t at = 0; at < size; at += 64) {
         Bytes bytes = bytes_at(text + at);
@@ -163,10 +173,10 @@ INLINE Scan scan_text(const char *text, size_t size, char separator, int32_t *ma
         uint64_t pending =
             (earlier.inside | earlier.closing | earlier.blanks | earlier.returns) >> 63;
         if (pending | (below(bytes, '"' + 1) & ~ends) | (separator == ' ')) {
-            ends = scan_closely(bytes, valid, separator, &breaks, &earlier, &scan);
+            ends = scan_closely(bytes, valid, separator, &breaks, &earlier, &found, &scan.lines);
         } else {
             scan.lines += count_of(breaks);
-            scan.delicate |= separator != ',' && (equal_to(bytes, ',') & valid);
+            found.delicate |= separator == ',' ? 0 : equal_to(bytes, ',') & valid;
             earlier.ends = ends;
         }
         if (marks)
@@ -175,7 +185,11 @@ INLINE Scan scan_text(const char *text, size_t size, char separator, int32_t *ma
         scan.breaks += count_of(breaks);
         scan.record_end = breaks ? at + 64 - (size_t)__builtin_clzll(breaks) : scan.record_end;
     }
-    scan.delicate |= scan.escaped;
+    scan.quoted = found.quoted != 0;
+    scan.escaped = found.escaped != 0;
+    scan.padded = found.padded != 0;
+    scan.delicate = (found.delicate | found.escaped) != 0;
+    scan.doubtful = found.doubtful != 0;
     scan.open_quote = earlier.inside >> 63;
     return scan;
 }
