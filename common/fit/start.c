@@ -61,9 +61,12 @@ double *start_roughly(Passes *passes, const Selection *selection, const double *
 static double *start_by_secants(Passes *passes, const Selection *selection,
                                 const double *plain_start)
 {
-    enum { MOST_STEPS = 25 };
+    enum { MOST_STEPS = 30 };
     const double loss_rounding = 1e-12;
-    const double near_enough = 1e-11; // of the loss: one Newton step then finishes
+
+    // Shares of the loss that are left to gain. After the first, one Newton step finishes; after
+    // the second, the step is negligible, and the Hessian that gives the errors is the only one.
+    const double near_enough = 1e-11, finished = 1e-21;
 
     size_t size = passes->problem->layout->columns;
     double weight = sums_weight(passes->problem->sums), last_loss = INFINITY;
@@ -86,7 +89,7 @@ static double *start_by_secants(Passes *passes, const Selection *selection,
         for (size_t i = 0; i < size; i++)
             b[i] += step[i];
         close = left < near_enough * loss;
-        if (close)
+        if (left < finished * loss)
             break;
     }
     secants_free(&secants);
