@@ -127,8 +127,8 @@ typedef struct {
        The rest are left NaN and listed in `undecided`; returns how many. */                       \
     KERNEL(size_t, read_numbers, (const FieldRun *run, double *out, Extent *extent, bool *gaps,    \
                                   uint32_t *undecided))                                            \
-    /* Writes the shortest digits of 0 and of the sizes from 1e-4 to 2^52. The rest are listed in  \
-       `undecided`; returns how many. `count` is a multiple of ROW_GROUP. */                       \
+    /* Writes the shortest digits of 0 and of nearly all sizes from 1e-28 to 2^52. The rest are    \
+       listed in `undecided`; returns how many. `count` is a multiple of ROW_GROUP. */             \
     KERNEL(size_t, write_numbers, (const double *values, size_t count, NumberString *out,          \
                                    uint32_t *undecided))                                           \
     /* The first is false unless the second gives each value back. `scale` is a power of ten up    \

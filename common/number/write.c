@@ -142,38 +142,24 @@ char *number_write(char *out, double value)
     return write_number(out, value, &digits);
 }
 
-enum { BATCH = 256 };
-
-// Each stage is one long chain of dependent steps, so it is done for many numbers in a row.
-static void write_chosen(NumberString *out, const double *values, const uint32_t *chosen,
-                         size_t count)
+static void write_string(NumberString *out, double value)
 {
-    Decimal decimals[BATCH];
-    Digits digits[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        double value = values[chosen[i]];
-        decimals[i] = shortest_decimal(has_own_spelling(value) ? M_PI : fabs(value));
-    }
-    for (size_t i = 0; i < count; i++)
-        find_digits(decimals[i], &digits[i]);
-    for (size_t i = 0; i < count; i++) {
-        char *start = out[chosen[i]].string;
-        out[chosen[i]].length =
-            (uint8_t)(write_number(start, values[chosen[i]], &digits[i]) - start);
-    }
+    out->length = (uint8_t)(number_write(out->string, value) - out->string);
 }
 
 void number_write_all(NumberString *out, const double *values, size_t count)
 {
+    enum { BATCH = 256 };
     size_t in_groups = count / ROW_GROUP * ROW_GROUP;
     for (size_t first = 0; first < in_groups; first += BATCH) {
         uint32_t undecided[BATCH];
         size_t size = smaller(in_groups - first, BATCH);
         size_t left = kernels->write_numbers(values + first, size, out + first, undecided);
-        write_chosen(out + first, values + first, undecided, left);
+        for (size_t i = 0; i < left; i++)
+            write_string(&out[first + undecided[i]], values[first + undecided[i]]);
     }
     for (size_t i = in_groups; i < count; i++)
-        out[i].length = (uint8_t)(number_write(out[i].string, values[i]) - out[i].string);
+        write_string(&out[i], values[i]);
 }
 
 void buffer_put_number(Buffer *buffer, double value)
@@ -204,7 +190,7 @@ void buffer_put_number_in_full(Buffer *buffer, double value)
 NumberString number_string(double value)
 {
     NumberString text;
-    text.length = (uint8_t)(number_write(text.string, value) - text.string);
+    write_string(&text, value);
     text.string[text.length] = '\0';
     return text;
 }

@@ -157,7 +157,8 @@ int main(void)
         check_writing(ldexp(1, exponent));
         check_writing(nextafter(ldexp(1, exponent), 0));
     }
-    for (int exponent = -6; exponent < 18; exponent++) {
+    for (int exponent = -30; exponent < 18; exponent++) {
+        check_writing(pow(10, exponent));
         check_writing(nextafter(pow(10, exponent), 0));
         check_writing(nextafter(pow(10, exponent), INFINITY));
     }
@@ -165,7 +166,7 @@ int main(void)
     for (int round = 0; round < 30000; round++) {
         check_multiples(&random);
         check_writing(any_double(&random));
-        check_writing(ldexp(deviate(&random), (int)below(&random, 72) - 16));
+        check_writing(ldexp(deviate(&random), (int)below(&random, 160) - 100));
         check_writing(ldexp((double)below(&random, 1ULL << 53), -(int)below(&random, 6))); // ties
         check_writing((double)below(&random, 100000000) / pow(10, (double)below(&random, 12)));
     }
