@@ -39,6 +39,13 @@ below() {
     near "$(cell tied @1001 'filled(y)')" 4 0.05
 }
 
+@test "a few measured values are enough" {
+    identity
+    table t x,y 1,3 1,3.1 1, 1,3.3 1,3.4
+    rg-predict --fill --tie m t >tied
+    near "$(cell tied @3 'filled(y)')" 3.2 0.01
+}
+
 @test "far from any measured value the fill is the plain prediction" {
     identity
     series 3000 'i > 1400 && i <= 1600 ? 6 + sin(i / 9) : ""' | rg-predict --fill --tie m >tied

@@ -188,11 +188,13 @@ void krige(const double *residuals, size_t count, double *estimates)
     Variogram variogram = variogram_fit(standardised, count);
     smooth(variogram, standardised, count, estimates);
 
-    // The mean is known only where there are residuals, so it fades too, at the slowest rate.
-    // A spike at a gap's end has a steep slope, which must not lead beyond all that was measured.
+    // The mean is known only where there are residuals, so it holds for the longest scale, and then
+    // fades. A spike at a gap's end has a steep slope, which must not lead beyond all that was
+    // measured.
     find_distances(residuals, count, distances);
     for (size_t row = 0; row < count; row++) {
-        double fade = distances[row] > 0 ? correlation_at(distances[row], variogram.longest) : 1;
+        double fade =
+            correlation_at(fmax(distances[row] - variogram.longest, 0), variogram.longest);
         double estimate = fade * summary.mean + summary.deviation * estimates[row];
         estimates[row] = fmin(fmax(estimate, fmin(summary.least, 0)), fmax(summary.most, 0));
     }
