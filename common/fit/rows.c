@@ -205,14 +205,24 @@ void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, co
     kernels->combine(&x, b, exact, out);
 }
 
+// An inner loop of fixed length is what the compiler turns into vector code.
+static void add_sizes(double *restrict out, const double *restrict values, double factor,
+                      size_t padded_count)
+{
+    for (size_t first = 0; first < padded_count; first += ROW_GROUP) {
+#pragma GCC unroll 8
+        for (size_t row = first; row < first + ROW_GROUP; row++)
+            out[row] += fabs(factor * values[row]);
+    }
+}
+
 void rows_add_magnitudes(const RowLayout *layout, const Rows *rows, const double *b, double *out)
 {
     for (size_t j = 0; j < layout_numbers(layout); j++) {
         if (b[j] == 0)
             continue;
         const double *values = rows_column(rows, j);
-        for (size_t row = 0; row < rows->count; row++)
-            out[row] += fabs(b[j] * values[row]);
+        add_sizes(out, values, b[j], rows->stride);
     }
     for (size_t f = 0; f < layout->factor_count; f++) {
         const Factor *factor = &layout->factors[f];

@@ -266,7 +266,7 @@ void diagnostics_find(const Diagnostics *diagnostics, DiagnosticBlock *own, cons
     RowArrays arrays = make_room(own, rows->stride);
     find_truths(diagnostics, own, frame, block, &arrays);
     find_variances(model, rows, arrays.variance, &own->scratch);
-    memset(arrays.magnitude, 0, rows->count * sizeof *arrays.magnitude);
+    memset(arrays.magnitude, 0, rows->stride * sizeof *arrays.magnitude);
     if (model_family(model)->is_least_squares)
         rows_add_magnitudes(&model->design->layout, rows, model->fit.estimate, arrays.magnitude);
 

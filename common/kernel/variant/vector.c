@@ -152,28 +152,47 @@ void VARIANT(dd_add_all)(const DoubleDouble *x, DoubleDouble *y, size_t count)
         dd_accumulate(&y[i], x[i]);
 }
 
+enum {
+    SPREAD_VECTORS = SPREAD_GROUP / LANES,
+    SPREAD_ROWS = 8 / SPREAD_VECTORS, // enough sums side by side to hide each one's wait
+};
+
+// For one SPREAD_GROUP of the vectors' places.
+INLINE void spread_rows(const double *vectors, size_t width, const SpreadPart *parts,
+                        size_t part_count, size_t first, size_t count, double *out)
+{
+    Lanes sums[SPREAD_ROWS][SPREAD_VECTORS] = {0};
+    for (const SpreadPart *part = parts; part < parts + part_count; part++) {
+        UNROLLED for (size_t i = 0; i < count; i++)
+        {
+            size_t row = first + i;
+            const double *vector = vectors + (part->which ? part->which[row] : part->fixed) * width;
+            UNROLLED for (size_t k = 0; k < SPREAD_VECTORS; k++) sums[i][k] =
+                fused(load(vector + k * LANES), all(part->values[row]), sums[i][k]);
+        }
+    }
+    UNROLLED for (size_t i = 0; i < count; i++)
+    {
+        Lanes squares[PARTS];
+        UNROLLED for (size_t k = 0; k < PARTS; k++) squares[k] =
+            sums[i][k] * sums[i][k] + sums[i][PARTS + k] * sums[i][PARTS + k];
+        out[first + i] += total_of_parts(squares);
+    }
+}
+
 void VARIANT(spread)(const double *vectors, size_t width, const SpreadPart *parts,
                      size_t part_count, size_t rows, double *out)
 {
-    enum { GROUP = SPREAD_GROUP / LANES };
     memset(out, 0, rows * sizeof *out);
     for (size_t place = 0; place < width; place += SPREAD_GROUP) {
         size_t count = 0; // the parts are in order of `first`
         while (count < part_count && parts[count].first < place + SPREAD_GROUP)
             count++;
-        for (size_t row = 0; row < rows; row++) {
-            Lanes sum[GROUP] = {0};
-            for (const SpreadPart *part = parts; part < parts + count; part++) {
-                const double *vector =
-                    vectors + (part->which ? part->which[row] : part->fixed) * width + place;
-                UNROLLED for (size_t k = 0; k < GROUP; k++) sum[k] =
-                    fused(load(vector + k * LANES), all(part->values[row]), sum[k]);
-            }
-            Lanes squares[PARTS];
-            UNROLLED for (size_t k = 0; k < PARTS; k++) squares[k] =
-                sum[k] * sum[k] + sum[PARTS + k] * sum[PARTS + k];
-            out[row] += total_of_parts(squares);
-        }
+        size_t row = 0;
+        for (; row + SPREAD_ROWS <= rows; row += SPREAD_ROWS)
+            spread_rows(vectors + place, width, parts, count, row, SPREAD_ROWS, out);
+        for (; row < rows; row++)
+            spread_rows(vectors + place, width, parts, count, row, 1, out);
     }
 }
 
