@@ -3,6 +3,7 @@
 #include "term/levels.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
 #include "base/memory.h"
@@ -22,12 +23,13 @@ static uint64_t key_of_number(double value)
     return bits & sign ? ~bits : bits | sign;
 }
 
-// False, unless all are numbers.
+// False, unless all are numbers or empty.
 static bool key_by_value(KeyedLevel *keyed, const Names *levels)
 {
     for (size_t i = 0; i < levels->count; i++) {
-        double value;
-        if (!number_read(names_text(levels, i), '.', &value))
+        Text label = names_text(levels, i);
+        double value = -INFINITY;
+        if (label.length && !number_read(label, '.', &value))
             return false;
         keyed[i] = (KeyedLevel){key_of_number(value), i};
     }
