@@ -120,6 +120,23 @@ END
     done
 }
 
+@test "rows that are summed in shares give the dense fit, at any thread count" {
+    visits 90000 5100 1 | rg-design -y z -x x,user --offset 'w/4' >design
+    same 'rg-logfit --threads 1 design' 'rg-logfit --threads 3 --memory 1M design'
+    visits 90000 30 1 >small
+    rg-design -y z -x x,user small | rg-logfit >dense
+    padded small | rg-design -y z -x x,user | rg-logfit >absorbed
+    alike 'grep -E "^(term|x)," dense' 'grep -E "^(term|x)," absorbed' 1e-7 1-3
+}
+
+@test "a large product of categories predicts each cell's mean" {
+    visits 24000 6000 1 >t
+    rg-design -y y -x 'cat(user)*cat(n)' t | rg-linfit | rg-predict - t >out
+    near "$(awk -F, 'NR == FNR { sum[$1, $6] += $7; rows[$1, $6]++; next }
+        FNR > 1 && ($9 - sum[$1, $6] / rows[$1, $6]) ^ 2 < 1e-16 { right++ }
+        END { print right }' t out)" 24000 0
+}
+
 @test "linear shards merge into the whole fit" {
     visits 24000 6000 1500 >t
     for categories in user user,shop; do

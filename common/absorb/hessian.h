@@ -4,7 +4,8 @@
 #include "fit/pass.h"
 
 // Zeroed but for the problem, it is ready. It must not be moved.
-typedef struct {
+typedef struct SparsePass SparsePass;
+struct SparsePass {
     const Problem *problem;
     bool doubles_suffice; // see level_sums_add_rows
     Visitor visitor;
@@ -13,7 +14,10 @@ typedef struct {
     Pass totals;            // the loss, the effect of the step, and the dense columns' Hessian
     DoubleDouble *gradient; // for each column
     LevelSums levels;
-} SparsePass;
+
+    struct RowShare *shares; // one for each thread, if the rows are summed in shares
+    size_t threads;
+};
 
 // At `b`, to which `step` led; that may be NULL.
 bool sparse_pass_run(SparsePass *pass, const double *b, const double *step, Error *error);

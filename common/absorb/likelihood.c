@@ -16,8 +16,9 @@ enum {
 };
 
 // Changes in a row's linear predictor. A whole step squares the error, so one of the last size
-// leaves 1e-9, and the step after it needs no pass.
-static const double large_change = 0.1, last_change = 3e-5;
+// leaves the worst row's curvature right to 1e-6, and the step after it needs no pass. The priors'
+// Hessian is overstated, so with those a step only shrinks the error by a factor.
+static const double large_change = 0.1, last_change = 1.5e-3, last_change_with_priors = 3e-5;
 
 // For the conjugate gradients. The next step makes up for this one's error, and the Hessian of the
 // reduced columns errs by only its square.
@@ -123,7 +124,7 @@ static bool search(Solver *solver, double *length, Error *error)
             return false;
         const StepEffect *effect = &solver->pass.totals.effect;
         // Where coefficients cancel, their rounding may outweigh the gain of a small step.
-        bool has_gained = solver->merit <= allowed || effect->change < last_change;
+        bool has_gained = solver->merit <= allowed || effect->change < last_change_with_priors;
         if (effect->overshoot <= 1 && has_gained) {
             memcpy(solver->b, solver->trial, solver->size * sizeof *solver->b);
             return true;
@@ -133,6 +134,11 @@ static bool search(Solver *solver, double *length, Error *error)
     return fail_as_unbounded(solver, error);
 }
 
+static bool is_last(const Solver *solver, double change)
+{
+    return change < (solver->shrinkage.count ? last_change_with_priors : last_change);
+}
+
 // A sandwich uses the reduced columns themselves, and not just their products.
 static double tolerance_after(const Solver *solver, double change)
 {
@@ -140,7 +146,7 @@ static double tolerance_after(const Solver *solver, double change)
     if (change > large_change)
         return early_step_tolerance;
     bool is_robust = problem->method.errors != ERRORS_CLASSICAL || has_sampling_weights(problem);
-    return change < last_change && is_robust ? FINE_TOLERANCE : step_tolerance;
+    return is_last(solver, change) && is_robust ? FINE_TOLERANCE : step_tolerance;
 }
 
 static bool iterate(Solver *solver, Error *error)
@@ -153,7 +159,7 @@ static bool iterate(Solver *solver, Error *error)
         return false;
     while (find_direction(solver, tolerance_after(solver, change), error)) {
         report_iteration(problem, fit->iterations, solver->merit / sums_weight(problem->sums));
-        if (change < last_change) {
+        if (is_last(solver, change)) {
             for (size_t i = 0; i < solver->size; i++)
                 solver->b[i] += solver->direction[i];
             return true;

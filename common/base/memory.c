@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,14 +24,27 @@ static void *checked(void *memory)
     return memory;
 }
 
+// Large arrays, such as those of a million levels, are mostly read out of order. In small pages
+// each such read would wait for the page tables too.
+static void *in_huge_pages_if_large(void *memory, size_t size)
+{
+    if (size < 4 * (size_t)HUGE_PAGE)
+        return memory;
+    // All of the allocator's own mapping, which could not grow in place once it was split.
+    size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)memory - lead, lead + malloc_usable_size(memory), MADV_HUGEPAGE);
+    return memory;
+}
+
 void *memory_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(larger(count, 1), size));
+    return in_huge_pages_if_large(checked(calloc(larger(count, 1), size)), count * size);
 }
 
 void *memory_resize(void *array, size_t count, size_t size)
 {
-    return checked(reallocarray(array, larger(count, 1), size));
+    return in_huge_pages_if_large(checked(reallocarray(array, larger(count, 1), size)),
+                                  count * size);
 }
 
 void *memory_copy(const void *array, size_t count, size_t size)

@@ -44,8 +44,9 @@ static inline Text names_text(const Names *names, size_t number)
 }
 
 // For a loop that reads names in the order listed, and has come to place `at`.
-static inline void names_read_ahead(const Names *names, const size_t *order, size_t at,
-                                    size_t count)
+// Left as a call, it would be dropped for having no effect.
+__attribute__((always_inline)) static inline void
+names_read_ahead(const Names *names, const size_t *order, size_t at, size_t count)
 {
     enum { AHEAD = 8 };
     if (at + 2 * (size_t)AHEAD >= count)

@@ -72,6 +72,14 @@ static bool merge_chunk(void *context, void *state, Error *error)
     return visitor->merge(visitor->context, state, error);
 }
 
+static bool traverse(Traversal *traversal, Error *error)
+{
+    const Visitor *visitor = traversal->visitor;
+    Loop loop = {traversal,  visitor->states, visitor->state_size, visitor->threads,
+                 take_chunk, work_on_chunk,   merge_chunk};
+    return parallel_run(&loop, error);
+}
+
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error)
 {
     if (!visitor->states) {
@@ -79,9 +87,18 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
         visitor->states = memory_zeroed(visitor->threads, visitor->state_size);
     }
     Traversal traversal = {dataset, visitor, thinning / 2, thinning};
-    Loop loop = {&traversal, visitor->states, visitor->state_size, visitor->threads,
-                 take_chunk, work_on_chunk,   merge_chunk};
-    return parallel_run(&loop, error);
+    return traverse(&traversal, error);
+}
+
+bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
+                         Error *error)
+{
+    if (!visitor->states) {
+        visitor->threads = 1;
+        visitor->states = memory_zeroed(1, visitor->state_size);
+    }
+    Traversal traversal = {dataset, visitor, share, shares};
+    return traverse(&traversal, error);
 }
 
 void visitor_free(Visitor *visitor)

@@ -43,6 +43,10 @@ typedef struct {
 
 // Shows the visitor every `thinning`th chunk.
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error);
+
+// One of so many equal shares of the chunks, on the caller's thread alone.
+bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
+                         Error *error);
 void visitor_free(Visitor *visitor);
 
 // Applies the class weights, as a visit does. The rows then point into `memory`.

@@ -36,7 +36,8 @@ void put_p_value(Buffer *out, PValue p)
 }
 
 // Levels are written in sort order and held in that of their arrival, so they lie far apart.
-static void read_ahead(const Model *model, size_t row)
+// Left as a call, this would be dropped for having no effect.
+__attribute__((always_inline)) static inline void read_ahead(const Model *model, size_t row)
 {
     enum { NEAR = 4, FAR = 8 };
     if (row + FAR >= model->count)
