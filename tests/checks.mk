@@ -94,7 +94,8 @@ LASIO ?= $(OBJ)/lasio
 conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
 
 $(PEERS)/bin/python:
-	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum r-base r-data.table
+	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum \
+		r-base r-data.table r-fixest r-glmnet r-mgcv
 
 $(LASIO)/bin/python:
 	$(call conda_create,$(LASIO)) lasio

@@ -24,10 +24,16 @@ def read(path: str, variant: str = "") -> Any:
 
     if variant == "five":
         return pl.read_csv(path, columns=["x1", "x50", "x100", "x150", "y"])
+    if variant == "timed":
+        frame = pl.read_csv(path, schema_overrides={"time": pl.Datetime})
+        days = pl.col("time").dt.epoch("s") / 86400
+        return frame.with_columns(days=days - 19_000).drop("time")
     frame = pl.read_csv(sys.stdin.buffer if path == "-" else path)
     if variant == "computed":
         x = [pl.col(f"x{j}") for j in range(1, 6)]
         return frame.select(x[0], x[1].abs().add(1).log10(), x[2] ** 2, x[3] * x[4], pl.col("y"))
+    if variant == "smoothed":
+        return frame.with_columns(pl.exclude("y").rolling_mean(21, min_samples=1, center=True).name.prefix("mean "))
     if variant == "where":
         return frame.filter(pl.col("x2") > pl.col("x3"))
     return frame.drop_nulls() if variant == "missing" else frame

@@ -19,6 +19,7 @@ class Shape:
     missing: float = 0.0  # the share of values
     exponents: bool = False
     pure_level: bool = False
+    timestamps: bool = False
 
 
 def predictors(shape: Shape, random: np.random.Generator) -> tuple[dict[str, pl.Series], np.ndarray]:
@@ -41,6 +42,9 @@ def predictors(shape: Shape, random: np.random.Generator) -> tuple[dict[str, pl.
         if shape.pure_level and count == max(shape.levels):
             signal[codes == 7] = np.inf
         columns[f"t{count}"] = pl.Series([f"level {k}" for k in range(count)]).gather(codes)
+    if shape.timestamps:
+        seconds = 1_600_000_000 + np.sort(random.integers(100_000_000, size=shape.rows))
+        columns["time"] = pl.from_epoch(pl.Series(seconds)).dt.to_string("%Y-%m-%dT%H:%M:%S")
     return columns, signal
 
 
@@ -84,6 +88,26 @@ class Tables:
             pl.DataFrame({"depth": depths, **columns}).write_csv(
                 path.with_suffix(".part"), float_precision=shape.decimals
             )
+            path.with_suffix(".part").rename(path)
+        return path
+
+    def core(self) -> Path:
+        # Its offset leaves no ties for the nearest, which polars breaks the other way.
+        return self.by_depth("core", Shape(10_000, 3), top=100.002)
+
+    def mixed(self, rows: int) -> Path:
+        """Numbers, categories, timestamps, percent, money and gaps, in ten wells."""
+        path = self.folder / f"{rows}-mixed.csv"
+        if not path.exists():
+            frame = make(Shape(rows, 4, levels=(8, 60, 500, 8000), timestamps=True), "linear", self.seed)
+            row = pl.int_range(pl.len())
+            frame.with_columns(
+                well=pl.format("W{}", row // (rows // 10)),
+                depth=100 + row / 100,
+                share=pl.format("{}%", pl.col("x1").round(1)),
+                price=pl.format("${}", pl.col("x2").abs().round(2)),
+                gappy=pl.when(row % 500 >= 50).then(pl.col("y") + (row / 200).sin() * 10),
+            ).write_csv(path.with_suffix(".part"), float_precision=4)
             path.with_suffix(".part").rename(path)
         return path
 
