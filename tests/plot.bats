@@ -158,3 +158,9 @@ KINDS
     table file 'x,y,prob(y),pred(y),effect(x),as_count(n)' 1,1,.5,1,2,12 1,0,.5,1,2,4
     gives 'rg-plot effect -x x --format gnuplot file | drawn yerrorbars' '1 3 0.5'
 }
+
+@test "codes that differ only as text are different labels in a strip" {
+    table codes depth,c 1,038 2,38 3,V1 4,V2 5,V3
+    rg-plot track -x depth --track c --format gnuplot codes >script
+    grep -c 038 script
+}

@@ -44,3 +44,11 @@ strata() {
 @test "a split with one stratum is the plain split" {
     same 'rg-split --part test --stratify 1 wells.csv' 'rg-split --part test wells.csv'
 }
+
+@test "codes that differ only as text are different groups and strata" {
+    table codes c,y 038,1 38,2 V1,3 038,4 38,5 V1,6
+    gives 'rg-split --part test --test 0.5 --stratify c codes | cut -d, -f1 | sort' 038 38 V1 c
+    for seed in 0 1 2 3 4 5; do
+        gives "rg-split --part test --test 0.34 --seed $seed --group c codes | wc -l" 3
+    done
+}

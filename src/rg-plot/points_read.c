@@ -25,6 +25,7 @@ static void read_block(void *context, void *state, Block *block)
             continue;
         LabelColumn *labels = &worker->labels[i];
         RESERVE(labels->codes, labels->capacity, block->rows + 1);
+        labels->cache.holds_codes = holds_codes(block, points->variables[i].operand);
         frame_cache_labels(&worker->observations.frame, block, points->variables[i].operand,
                            &labels->cache, labels->codes);
     }

@@ -71,6 +71,7 @@ static void read_block(void *context, void *state, Block *block)
 static void resolve_labels(Classifier *classifier, LabelCache *cache, const Block *block,
                            int32_t *codes)
 {
+    cache->holds_codes = holds_codes(block, classifier->operand);
     label_cache_resolve(cache, block->file->dialect.point, &classifier->labels, codes, block->rows);
     for (size_t row = 0; row < block->rows; row++)
         if (codes[row] == NO_LEVEL && block_keeps(block, row))
