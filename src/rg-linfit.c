@@ -87,6 +87,7 @@ int main(int argc, char **argv)
                        "rg-design -y DTS -x GR,RHOB wells.csv | rg-linfit > dts.model",
                        groups,
                        &options,
-                       run};
+                       run,
+                       .most_used = "errors|l1|l2"};
     return tool_main(&tool, argc, argv);
 }

@@ -104,6 +104,7 @@ int main(int argc, char **argv)
                        "rg-design -y pay logs.csv | rg-logfit > pay.model",
                        groups,
                        &options,
-                       run};
+                       run,
+                       .most_used = "positive|l1|l2"};
     return tool_main(&tool, argc, argv);
 }

@@ -14,6 +14,17 @@ tools=(rg-cv rg-describe rg-design rg-join rg-las rg-linfit rg-logfit rg-metrics
     done
 }
 
+@test "help leads with a few options, and lists none twice" {
+    for tool in "${tools[@]}"; do
+        "$tool" --help >help
+        assert_equal "$(sed -n 4p help)" 'Most used:'
+        leading=$(sed -n '4,/^$/p' help | grep -cE '^ {2,6}-')
+        ((leading >= 3 && leading <= 6))
+        assert_equal "$(grep -oE '^ {2,6}(-., )?--[a-z0-9-]+' help | sort | uniq -d)" ''
+    done
+    rg-design --help | sed -n 5p | grep -c -e --target
+}
+
 @test "bash completes options, their choices and kinds" {
     gives '. <(rg-design --completions bash); _rg-design rg-design --one rg-design; echo "${COMPREPLY[@]}"' --one-hot
     gives '. <(rg-logfit --completions bash); _rg-logfit rg-logfit g --solver; echo "${COMPREPLY[@]}"' gd

@@ -20,15 +20,39 @@ static void write_option_help(Buffer *out, const Option *option)
     buffer_printf(out, "%*s%s\n", HELP_COLUMN - used, "", option->help);
 }
 
+static void write_option_named(Buffer *out, const OptionGroup *groups, Text name)
+{
+    for (const OptionGroup *group = groups; group->title; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (text_is(name, option->name))
+                write_option_help(out, option);
+}
+
+// A title is written only once it has an option under it.
+static void write_other_options(Buffer *out, const Tool *tool, const OptionGroup *groups)
+{
+    const char *title = NULL;
+    for (const OptionGroup *group = groups; group->title; group++) {
+        if (*group->title)
+            title = group->title;
+        for (const Option *option = group->options; option->name; option++) {
+            if (choice_number(tool->most_used, option->name))
+                continue;
+            if (title)
+                buffer_printf(out, "\n%s:\n", title);
+            title = NULL;
+            write_option_help(out, option);
+        }
+    }
+}
+
 void help_write(Buffer *out, const Tool *tool, const OptionGroup *groups)
 {
     buffer_printf(out, "Usage: %s [OPTION]... %s\n%s\n", tool->name, tool->operands, tool->summary);
-    for (const OptionGroup *group = groups; group->title; group++) {
-        if (*group->title)
-            buffer_printf(out, "\n%s:\n", group->title);
-        for (const Option *option = group->options; option->name; option++)
-            write_option_help(out, option);
-    }
+    buffer_puts(out, "\nMost used:\n");
+    for (Text rest = text_of(tool->most_used); rest.length;)
+        write_option_named(out, groups, text_cut(&rest, '|'));
+    write_other_options(out, tool, groups);
     buffer_printf(out, "\nExample:\n  %s\n\nThe manual: man %s\n", tool->example, tool->name);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     const OptionGroup *groups;
     void *settings;
     bool (*run)(void *settings, const Invocation *invocation, Error *error);
+    const char *most_used; // the options that --help leads with, as "a|b|c"
 } Tool;
 
 int tool_main(const Tool *tool, int argc, char **argv);

@@ -138,6 +138,7 @@ int main(int argc, char **argv)
         "rg-design -y DTS -x GR,RHOB --group WELL wells.csv | rg-cv linfit | rg-metrics --by WELL",
         groups,
         &options,
-        run};
+        run,
+        .most_used = "folds|seed|l1|l2"};
     return tool_main(&tool, argc, argv);
 }

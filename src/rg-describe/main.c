@@ -63,6 +63,7 @@ int main(int argc, char **argv)
                        "rg-describe --by WELL wells.csv",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "by|correlations|na"};
     return tool_main(&tool, argc, argv);
 }

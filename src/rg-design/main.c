@@ -167,6 +167,7 @@ int main(int argc, char **argv)
                        "rg-design -y DTS -x 'GR,NPHI,log10(RT)' wells.csv | rg-linfit",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "target|predictors|drop|where|group|na"};
     return tool_main(&tool, argc, argv);
 }

@@ -190,6 +190,7 @@ int main(int argc, char **argv)
                        "rg-join --on DEPTH=top --by WELL --match before tops.csv wells.csv",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "on|by|match|within"};
     return tool_main(&tool, argc, argv);
 }

@@ -87,6 +87,7 @@ int main(int argc, char **argv)
         "rg-las a.las | rg-predict --fill dts.model | rg-las --into a.las --curve 'DTS_F=filled(DTS)'",
         groups,
         &settings,
-        run};
+        run,
+        .most_used = "curves|alias|into|curve"};
     return tool_main(&tool, argc, argv);
 }

@@ -83,6 +83,7 @@ int main(int argc, char **argv)
                        "rg-predict pay.model blind.csv | rg-metrics --require 'recall>=0.9'",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "metric|by|confusion|pick"};
     return tool_main(&tool, argc, argv);
 }

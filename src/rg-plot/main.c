@@ -115,6 +115,7 @@ int main(int argc, char **argv)
                        "rg-predict dts.model wells.csv | rg-plot track -x DEPTH -o track.svg",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "along|track|by|output"};
     return tool_main(&tool, argc, argv);
 }

@@ -324,6 +324,7 @@ int main(int argc, char **argv)
                        "rg-predict --fill dts.model well.csv > filled.csv",
                        groups,
                        &options,
-                       run};
+                       run,
+                       .most_used = "fill|interval|threshold|explain"};
     return tool_main(&tool, argc, argv);
 }

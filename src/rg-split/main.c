@@ -139,6 +139,7 @@ int main(int argc, char **argv)
                        "rg-split --part test --group WELL wells.csv > blind.csv",
                        groups,
                        &settings,
-                       run};
+                       run,
+                       .most_used = "part|test|group|stratify"};
     return tool_main(&tool, argc, argv);
 }

@@ -141,6 +141,7 @@ int main(int argc, char **argv)
                        "rg-summary --anova dts.model",
                        (const OptionGroup[]){{"Questions", question_options, &settings}, {0}},
                        &settings,
-                       run};
+                       run,
+                       .most_used = "anova|compare|export"};
     return tool_main(&tool, argc, argv);
 }
