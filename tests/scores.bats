@@ -191,14 +191,14 @@ VALUES
 
 @test "one huge error among many ordinary ones is kept" {
     awk 'BEGIN { print "y,p"; for (i = 1; i <= 400; i++) print i "," (i == 200 ? "1e200" : i + 1) }' >file
-    near "$(rg-metrics --truth y --pred p -m rmse file)" 5e198
+    near "$(rg-metrics --trust=null --truth y --pred p -m rmse file)" 5e198
 }
 
 @test "a score that a double cannot hold says so" {
     table file y,p 1.5e308,-1.5e308 0,0 0,0 0,0
-    gives 'rg-metrics --truth y --pred p -m mse file' inf
+    gives 'rg-metrics --trust=null --truth y --pred p -m mse file' inf
     says 'mse is beyond'
-    near "$(rg-metrics --truth y --pred p -m rmse file)" 1.5e308
+    near "$(rg-metrics --trust=null --truth y --pred p -m rmse file)" 1.5e308
     table file y,p 1e-200,0
     gives 'rg-metrics --truth y --pred p file | grep ^mse' mse,
     says 'mse is beyond'

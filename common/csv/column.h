@@ -37,6 +37,7 @@ struct Column {
 
     // Numbers.
     char *cell_unit;                          // what each cell bears, such as % or m; else NULL
+    bool is_money;                            // and so its unit may stand first
     bool groups_thousands;                    // 1,234 is known to be a thousand and more
     bool doubts_points;                       // 1.234 may be that, for all we know
     bool shows_dress;                         // its first cells have such as <0,5 or 1 234
@@ -54,6 +55,11 @@ struct Column {
     bool is_identifier;        // text, with nearly every value different
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
 };
+
+// Reads the usual cell of a column with units, such as 8.9% or $12, at a third of the cost of
+// taking it apart. `digits` is then the plain number in it.
+bool column_read_usual_cell(const Column *column, Text cell, char point, Text *digits,
+                            double *value);
 
 // By either of its names, in any case.
 static inline bool column_answers_to(const Column *column, Text name)

@@ -115,26 +115,14 @@ static void read_dates(Block *block, NumberColumn *column, size_t first, size_t 
     column->extent = extent;
 }
 
-// 8.9% and 12 m, at a third of the cost of taking the cell apart.
-static bool read_before_unit(Text field, Text unit, char point, double *value)
-{
-    if (field.length <= unit.length ||
-        !text_equal(text_after(field, field.length - unit.length), unit))
-        return false;
-    field.length -= unit.length;
-    return number_read(text_trim(field), point, value);
-}
-
 // The kernel could read none of these, and must not take a bare number among them.
 static void read_with_units(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     const Column *own = block_column(block, column->column);
-    const Text unit = text_of(own->cell_unit);
     const char point = block->file->dialect.point;
     for (size_t row = first; row < first + count; row++) {
-        Text field = block_field(block, row, column->column);
-        if (is_missing(own->marks, field, point) ||
-            !read_before_unit(field, unit, point, &column->values[row]))
+        Text field = block_field(block, row, column->column), digits;
+        if (!column_read_usual_cell(own, field, point, &digits, &column->values[row]))
             column->values[row] = read_unusual(block, column, row, field);
         extent_include(&column->extent, column->values[row]);
     }

@@ -36,6 +36,11 @@ static size_t currency_length(Text text)
     return prefix_length(text, signs, COUNT_OF(signs));
 }
 
+bool is_currency(Text unit)
+{
+    return unit.length && currency_length(unit) == unit.length;
+}
+
 // Each take_ function takes what it has read off the front of `rest`.
 
 static bool take(Text *rest, const char *prefix)
@@ -158,6 +163,6 @@ bool figure_split(Text cell, Figure *figure)
             return false;
         figure->unit = rest;
     }
-    figure->is_money = figure->unit.length && currency_length(figure->unit) == figure->unit.length;
+    figure->is_money = is_currency(figure->unit);
     return true;
 }

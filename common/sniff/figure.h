@@ -16,5 +16,7 @@ typedef struct {
 
 bool figure_split(Text cell, Figure *figure);
 
+bool is_currency(Text unit);
+
 // The length of the blank or apostrophe that starts the text, or 0.
 size_t spacer_length(Text text);

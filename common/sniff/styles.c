@@ -150,6 +150,10 @@ static char *respell_number(const Column *column, Text cell, char point, char *o
     Figure figure;
     double value;
     bool keeps_its_digits = !column->to_table_unit.changes;
+    Text digits;
+    if (keeps_its_digits && column->cell_unit && point == '.' &&
+        column_read_usual_cell(column, cell, point, &digits, &value))
+        return mempcpy(out, digits.bytes, digits.length);
     if (keeps_its_digits && number_read(cell, point, &value))
         return NULL;
     if (is_missing(column->marks, cell, point) ||

@@ -170,6 +170,7 @@ static void take_cell_unit(Column *column, const Votes *votes)
     if (unit_is_known(unit) && unit_is_known(text_of(column->unit)))
         unit = text_of(column->unit);
     column->cell_unit = text_copy(unit);
+    column->is_money = is_currency(unit);
 }
 
 // Where the values show both orders, each that is in doubt will be refused.

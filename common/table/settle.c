@@ -16,6 +16,7 @@ static void take_type_from(Column *column, const Column *other)
     if (!other->cell_unit)
         return;
     column->cell_unit = text_copy(text_of(other->cell_unit));
+    column->is_money = other->is_money;
     if (!column->unit)
         column_set_unit(column, text_of(other->unit));
 }

@@ -12,14 +12,18 @@ typedef enum {
     COPIED_LABEL, // unless it is a mark of a missing value
 } WayOfWriting;
 
+// Numbers that are written together cost a fraction as much, and so many stay in the cache.
+enum { BATCH = 128 };
+
 // Plain numbers keep their bytes, so neighbouring ones are copied together.
 typedef struct {
     const OutColumn *column;
     size_t count;
     WayOfWriting way;
     size_t first_field, last_field;
-    NumberString *digits;      // of each row's value, for IN_DIGITS
     const MissingMarks *marks; // for COPIED_LABEL
+    const double *values;      // for IN_DIGITS
+    NumberString *digits;      // likewise: of the present batch of rows
 } Stretch;
 
 // NULL unless it is a column of the table, read as numbers.
@@ -43,14 +47,6 @@ static const double *new_numbers_of(const Frame *frame, const OutColumn *column)
     return frame_values(frame, operand.step);
 }
 
-// Written all at once, they cost a fraction as much.
-static NumberString *digits_of(const double *values, size_t rows)
-{
-    NumberString *digits = memory_resize(NULL, rows + 1, sizeof *digits);
-    number_write_all(digits, values, rows);
-    return digits;
-}
-
 static bool is_plain_label(const Block *block, const OutColumn *column)
 {
     return column->kind != OUT_BIAS && column->operand.step == NOT_FOUND && !block->delicate;
@@ -63,8 +59,8 @@ static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
         const double *values = new_numbers_of(frame, column);
         if (values) {
-            stretches[count++] =
-                (Stretch){column, 1, IN_DIGITS, .digits = digits_of(values, block->rows)};
+            stretches[count++] = (Stretch){column, 1, IN_DIGITS, .values = values,
+                                           .digits = NEW(NumberString, BATCH)};
             continue;
         }
         if (!leaves_holes && is_plain_label(block, column)) {
@@ -141,6 +137,13 @@ static char *put_two_copies(char *out, const Block *block, const Stretch *stretc
     return out;
 }
 
+static void write_digits(const Stretch *stretches, size_t count, size_t first_row, size_t rows)
+{
+    for (size_t i = 0; i < count; i++)
+        if (stretches[i].way == IN_DIGITS)
+            number_write_all(stretches[i].digits, stretches[i].values + first_row, rows);
+}
+
 static char *put_stretches(char *out, const Buffer *text, const Stretch *stretches, size_t count,
                            const Frame *frame, const Block *block, OneHotBlock *one_hot)
 {
@@ -151,6 +154,8 @@ static char *put_stretches(char *out, const Buffer *text, const Stretch *stretch
     const size_t stride = block->stride, rows = block->rows;
     const uint8_t *all_flags = block->flags;
     for (size_t row = 0; row < rows; row++, before += stride, after += stride) {
+        if (row % BATCH == 0)
+            write_digits(stretches, count, row, smaller(BATCH, rows - row));
         const uint8_t flags = all_flags[row];
         if (flags & ROW_DROPPED)
             continue;
@@ -174,8 +179,8 @@ static char *put_stretches(char *out, const Buffer *text, const Stretch *stretch
                     out = put_bytes(out, label);
                 *out++ = ',';
             } else if (stretch->way == IN_DIGITS) {
-                out = put_bytes(out,
-                                (Text){stretch->digits[row].string, stretch->digits[row].length});
+                const NumberString *digits = &stretch->digits[row % BATCH];
+                out = put_bytes(out, (Text){digits->string, digits->length});
                 *out++ = ',';
             } else {
                 uint32_t start = (uint32_t)(out - text->bytes);
