@@ -103,6 +103,7 @@ static bool find_direction(Solver *solver, double tolerance, Error *error)
 
     level_system_make(&absorption->system, layout, pass->totals.pairs, &pass->levels,
                       absorption->penalty.l2);
+    absorption->system.is_in_doubles = pass->doubles_suffice;
     if (!reduction_make(&absorption->reduction, &absorption->system, solver->columns, solver->count,
                         tolerance, error))
         return false;
@@ -140,13 +141,18 @@ static bool is_last(const Solver *solver, double change)
 }
 
 // A sandwich uses the reduced columns themselves, and not just their products.
+static bool needs_sandwich(const Problem *problem)
+{
+    return !problem->method.without_errors &&
+           (problem->method.errors != ERRORS_CLASSICAL || has_sampling_weights(problem));
+}
+
 static double tolerance_after(const Solver *solver, double change)
 {
-    const Problem *problem = solver->problem;
     if (change > large_change)
         return early_step_tolerance;
-    bool is_robust = problem->method.errors != ERRORS_CLASSICAL || has_sampling_weights(problem);
-    return is_last(solver, change) && is_robust ? FINE_TOLERANCE : step_tolerance;
+    return is_last(solver, change) && needs_sandwich(solver->problem) ? FINE_TOLERANCE
+                                                                      : step_tolerance;
 }
 
 static bool iterate(Solver *solver, Error *error)
@@ -244,8 +250,8 @@ static bool solve(Solver *solver, Error *error)
     if (!absorption_start(&solver->absorption, problem, fit, error) ||
         !choose_kind(solver, error) || !fit_null_model(problem, &null_bias, &null_loss, error))
         return false;
-    solver->pass.doubles_suffice =
-        !is_penalised(&problem->method) && solver->absorption.factor.condition < well_conditioned;
+    solver->pass.doubles_suffice = !is_penalised(&problem->method) && !needs_sandwich(problem) &&
+                                   absorption_condition(&solver->absorption) < well_conditioned;
     list_columns(solver);
     start_vectors(solver, null_bias);
     fit->iterative = true;

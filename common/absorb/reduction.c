@@ -96,10 +96,12 @@ static PanelEntry measure_panel(Panel *panel, const LevelSystem *system)
             panel->squares.lane[lane] += v * panel->product[place - system->first].hi[lane];
         }
     }
+    // Summed in doubles, a level of ten million rows may be wrong by some 1e-13.
+    double rounding = system->is_in_doubles ? 1e-11 : RANK_TOLERANCE;
     // A gradient is given no square, so what the first category explains of it is below 0.
     for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
         negligible.lane[lane] =
-            RANK_TOLERANCE * RANK_TOLERANCE * fmax(whole.lane[lane], -panel->squares.lane[lane]);
+            rounding * rounding * fmax(whole.lane[lane], -panel->squares.lane[lane]);
     return negligible;
 }
 

@@ -65,6 +65,27 @@ bool absorption_factor_all(Absorption *absorption, size_t count)
     return absorption->factor.rank == count;
 }
 
+// The factor's own would count the room that its test of rank leaves for the conjugate gradients.
+double absorption_condition(const Absorption *absorption)
+{
+    const Reduction *reduction = &absorption->reduction;
+    const LevelSystem *system = &absorption->system;
+    double *lengths = NEW(double, reduction->count);
+    size_t *kept = NEW(size_t, reduction->count), count = 0;
+    for (size_t k = 0; k < absorption->factor.count; k++) {
+        lengths[k] = sqrt(system->diagonal[system->place[reduction->columns[k]]].hi);
+        if (absorption->factor.kept[k])
+            kept[count++] = k;
+    }
+    Cholesky factor = {0};
+    cholesky_factor_reduced(&factor, &reduction->products, lengths, kept, count);
+    double condition = factor.rank == count ? factor.condition : INFINITY;
+    cholesky_free(&factor);
+    free(kept);
+    free(lengths);
+    return condition;
+}
+
 static bool find_rank(Absorption *absorption, size_t count, Fit *fit, Error *error)
 {
     const Cholesky *factor = &absorption->factor;

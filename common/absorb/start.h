@@ -20,6 +20,9 @@ typedef struct {
 bool absorption_start(Absorption *absorption, const Problem *problem, Fit *fit, Error *error);
 void absorption_free(Absorption *absorption);
 
+// By how much errors in the sums may grow, in the columns that are not aliased.
+double absorption_condition(const Absorption *absorption);
+
 // Factors the first `count` reduced columns, of which none should be aliased. False if one is.
 bool absorption_factor_all(Absorption *absorption, size_t count);
 

@@ -14,6 +14,7 @@
 typedef struct {
     const Triangle *dense_sums;
     const LevelSums *level_sums;
+    bool is_in_doubles; // see level_sums_add_rows; for the caller to say
     size_t first, absorbed, count;
     size_t categories;      // that are absorbed
     size_t *category_start; // the first place of each, and then `absorbed`

@@ -192,18 +192,32 @@ static void locate_rows(const LevelSums *sums, const Factor *factor, const Rows 
     }
 }
 
+// For a few columns this beats the kernel, whose vectors would straddle the cache's lines.
+static void scatter_in_doubles(const Matrix *x, const uint32_t *start, const DoubleDouble *scale,
+                               DoubleDouble *cells)
+{
+    for (size_t j = 0; j < x->columns; j++) {
+        const double *column = x->values + j * x->stride;
+        for (size_t row = 0; row < x->rows; row++)
+            cells[start[row] + j].hi += scale[row].hi * column[row];
+    }
+}
+
 // A few rows at a time, so that their cells are fetched together, and used while they are at hand.
 static void add_factor(LevelSums *sums, const Factor *factor, const Rows *rows,
                        const double *weight, bool exact, RowScratch room)
 {
-    enum { ROWS_AT_A_TIME = 8 * ROW_GROUP };
+    enum { ROWS_AT_A_TIME = 8 * ROW_GROUP, FEW_COLUMNS = 8 };
     const double *values = rows_column(rows, factor->partner);
     for (size_t first = 0; first < rows->count; first += ROWS_AT_A_TIME) {
         size_t count = smaller(ROWS_AT_A_TIME, rows->count - first);
         locate_rows(sums, factor, rows, first, count, weight, room);
         Matrix x = {rows->dense + first, rows->stride, sums->dense, count};
-        kernels->scatter_rows(&x, room.start + first, room.scale + first, exact, sums->cells,
-                              room.turned);
+        if (!exact && sums->dense <= FEW_COLUMNS)
+            scatter_in_doubles(&x, room.start + first, room.scale + first, sums->cells);
+        else
+            kernels->scatter_rows(&x, room.start + first, room.scale + first, exact, sums->cells,
+                                  room.turned);
         for (size_t row = first; row < first + count; row++)
             dd_accumulate(&sums->cells[room.start[row] + sums->dense],
                           times(room.scale[row], values[row]));
