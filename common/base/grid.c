@@ -45,21 +45,36 @@ size_t width_on_screen(Text text)
     return width;
 }
 
+// The caller frees the list.
+static size_t *column_widths(const Grid *grid)
+{
+    size_t *widths = NEW(size_t, grid->count), column = 0;
+    for (size_t i = 0; i < grid->count; i++) {
+        widths[column] = larger(widths[column], width_on_screen(text_of(grid->cells[i].text)));
+        column = grid->cells[i].ends_row ? 0 : column + 1;
+    }
+    return widths;
+}
+
+static void put_cell(Buffer *out, const GridCell *cell, size_t width)
+{
+    int spare = (int)(width - width_on_screen(text_of(cell->text)));
+    buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
+                  cell->right ? 0 : spare, "");
+    if (!cell->ends_row)
+        return;
+    while (out->length && out->bytes[out->length - 1] == ' ')
+        out->length--;
+    buffer_put_char(out, '\n');
+}
+
 void grid_put(Buffer *out, Grid *grid)
 {
-    size_t *widths = NEW(size_t, grid->count);
-    for (size_t i = 0, column = 0; i < grid->count;
-         column = grid->cells[i++].ends_row ? 0 : column + 1)
-        widths[column] = larger(widths[column], width_on_screen(text_of(grid->cells[i].text)));
-    for (size_t i = 0, column = 0; i < grid->count;
-         column = grid->cells[i++].ends_row ? 0 : column + 1) {
+    size_t *widths = column_widths(grid), column = 0;
+    for (size_t i = 0; i < grid->count; i++) {
         const GridCell *cell = &grid->cells[i];
-        int spare = (int)(widths[column] - width_on_screen(text_of(cell->text)));
-        buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
-                      cell->right ? 0 : spare, "");
-        while (cell->ends_row && out->length && out->bytes[out->length - 1] == ' ')
-            out->length--;
-        buffer_puts(out, cell->ends_row ? "\n" : "");
+        put_cell(out, cell, widths[column]);
+        column = cell->ends_row ? 0 : column + 1;
         free(cell->text);
     }
     free(widths);

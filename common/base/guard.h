@@ -26,5 +26,3 @@ extern const char *const guard_names[GUARD_COUNT];
 
 // Has the bit 1 << guard for each of its guards.
 typedef uint32_t GuardSet;
-
-#define ALL_GUARDS ((GuardSet)((1U << GUARD_COUNT) - 1))

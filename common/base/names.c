@@ -83,6 +83,12 @@ size_t names_add(Names *names, Text text)
     return add_hashed(names, text, hash_of(text));
 }
 
+void names_add_all(Names *names, const Names *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        names_add(names, names_text(more, i));
+}
+
 // Asks the cache for the slots that the texts lead to, and then for the entries in those.
 static void hash_batch(const Names *names, const Text *texts, size_t count, uint64_t *hashes)
 {
@@ -141,7 +147,8 @@ static size_t edit_distance(Text a, Text b)
         size_t diagonal = cost[0]++;
         for (size_t j = 0; j < columns; j++) {
             bool differ = tolower((unsigned char)a.bytes[i]) != tolower((unsigned char)b.bytes[j]);
-            size_t best = smaller(diagonal + differ, smaller(cost[j], cost[j + 1]) + 1);
+            size_t replacing = differ ? diagonal + 1 : diagonal;
+            size_t best = smaller(replacing, smaller(cost[j], cost[j + 1]) + 1);
             diagonal = cost[j + 1];
             cost[j + 1] = best;
         }

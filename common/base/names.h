@@ -22,6 +22,7 @@ typedef struct {
 
 size_t names_add(Names *names, Text text);        // its number, new or old
 size_t names_find(const Names *names, Text text); // its number, or NOT_FOUND
+void names_add_all(Names *names, const Names *more);
 
 // Faster than one at a time where the names are too many for the processor's cache, since the
 // look-ups then wait for memory together. No text may lie in the names' own pool.

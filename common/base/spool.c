@@ -76,6 +76,11 @@ void *spool_get(const Spool *spool, size_t chunk, Buffer *scratch, Error *error)
     return NULL;
 }
 
+Text spool_text(const Spool *spool, size_t chunk, Buffer *scratch, Error *error)
+{
+    return (Text){spool_get(spool, chunk, scratch, error), spool->chunks[chunk].size};
+}
+
 void spool_free(Spool *spool)
 {
     for (size_t i = 0; i < spool->slab_count; i++)

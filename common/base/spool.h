@@ -28,6 +28,7 @@ bool spool_add(Spool *spool, const void *bytes, size_t size, Error *error);
 
 // The chunk, not to be changed. It lies in `scratch` if it had to be read; NULL if that failed.
 void *spool_get(const Spool *spool, size_t chunk, Buffer *scratch, Error *error);
+Text spool_text(const Spool *spool, size_t chunk, Buffer *scratch, Error *error); // likewise
 void spool_free(Spool *spool);
 
 // Scratch memory aligned as chunks are, to a cache line. Earlier contents are lost.

@@ -24,6 +24,42 @@ bool text_equal_ignoring_case(Text a, Text b)
     return true;
 }
 
+bool text_is_any_of(Text text, const char *words)
+{
+    Text rest = text_of(words);
+    while (rest.length)
+        if (text_equal_ignoring_case(text, text_cut(&rest, '|')))
+            return true;
+    return false;
+}
+
+bool text_is_ascii(Text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] & 0x80)
+            return false;
+    return true;
+}
+
+bool text_starts_like(Text text, const char *pattern)
+{
+    if (text.length < strlen(pattern))
+        return false;
+    for (size_t i = 0; pattern[i]; i++) {
+        bool fits = pattern[i] == '0' ? is_digit(text.bytes[i]) : text.bytes[i] == pattern[i];
+        if (!fits)
+            return false;
+    }
+    return true;
+}
+
+Text text_after_white_space(Text text)
+{
+    while (text.length && (is_blank(text.bytes[0]) || is_break(text.bytes[0])))
+        text = text_after(text, 1);
+    return text;
+}
+
 Text text_trim(Text text)
 {
     while (text.length && is_blank(text.bytes[0]))
@@ -43,7 +79,7 @@ Text text_cut(Text *rest, char separator)
 {
     const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : NULL;
     Text head = found ? text_between(rest->bytes, found) : *rest;
-    *rest = text_after(*rest, head.length + (found != NULL));
+    *rest = text_after(*rest, found ? head.length + 1 : head.length);
     return head;
 }
 
@@ -60,9 +96,13 @@ Text text_cut_line(Text *rest)
 size_t text_count_lines(Text text)
 {
     size_t lines = 0;
-    for (size_t i = 0; i < text.length; i++)
-        lines +=
-            text.bytes[i] == '\r' || (text.bytes[i] == '\n' && !(i && text.bytes[i - 1] == '\r'));
+    for (size_t i = 0; i < text.length; i++) {
+        if (!is_break(text.bytes[i]))
+            continue;
+        bool ends_crlf = text.bytes[i] == '\n' && i > 0 && text.bytes[i - 1] == '\r';
+        if (!ends_crlf)
+            lines++;
+    }
     return lines;
 }
 
@@ -82,6 +122,17 @@ void buffer_put(Buffer *buffer, Text text)
 void buffer_puts(Buffer *buffer, const char *string)
 {
     buffer_put(buffer, text_of(string));
+}
+
+void buffer_put_delimited(Buffer *buffer, Text text, char opening, char closing)
+{
+    buffer_put_char(buffer, opening);
+    for (size_t i = 0; i < text.length; i++) {
+        buffer_put_char(buffer, text.bytes[i]);
+        if (text.bytes[i] == closing)
+            buffer_put_char(buffer, closing);
+    }
+    buffer_put_char(buffer, closing);
 }
 
 char *string_printf_list(const char *format, va_list arguments)

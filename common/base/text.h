@@ -59,9 +59,26 @@ static inline bool is_digit(char c)
 }
 
 bool text_has_any(Text text, const char *characters);
-bool text_equal_ignoring_case(Text a, Text b); // of ASCII letters
+bool text_equal_ignoring_case(Text a, Text b);     // of ASCII letters
+bool text_is_any_of(Text text, const char *words); // of "a|b|c", in any case
+bool text_is_ascii(Text text);
 Text text_trim(Text text);
-char *text_copy(Text text); // ends with a NUL; the caller frees it
+Text text_after_white_space(Text text); // blanks and line breaks
+char *text_copy(Text text);             // ends with a NUL; the caller frees it
+
+// The length of the first of them that starts the text, or 0.
+static inline size_t text_prefix_length(Text text, const char *const *prefixes, size_t count)
+{
+    if (!text.length)
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        if (text.bytes[0] == prefixes[i][0] && text_starts(text, prefixes[i]))
+            return strlen(prefixes[i]);
+    return 0;
+}
+
+// Whether it starts with the pattern, in which 0 stands for any digit.
+bool text_starts_like(Text text, const char *pattern);
 
 // Returns what stands before the first `separator`, and leaves in `rest` what follows it.
 Text text_cut(Text *rest, char separator);
@@ -116,6 +133,8 @@ static inline Text buffer_text(const Buffer *buffer)
 
 void buffer_put(Buffer *buffer, Text text);
 void buffer_puts(Buffer *buffer, const char *string);
+void buffer_put_delimited(Buffer *buffer, Text text, char opening,
+                          char closing); // which is doubled within
 PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
 char *buffer_string(Buffer *buffer); // adds a NUL that the length does not count
 void buffer_free(Buffer *buffer);

@@ -23,11 +23,10 @@ bool recording_add(Recording *recording, const Block *block, Error *error)
 
 bool recording_play(const Recording *recording, size_t number, Block *block, Error *error)
 {
-    size_t size = recording->texts.chunks[number].size;
     Buffer scratch = {0};
-    const char *text = spool_get(&recording->texts, number, &scratch, error);
+    Text text = spool_text(&recording->texts, number, &scratch, error);
     block->file = recording->files[number];
-    cut_copy(block, (Text){text ? text : "", text ? size : 0});
+    cut_copy(block, text.bytes ? text : text_of(""));
     buffer_free(&scratch);
-    return text != NULL;
+    return text.bytes != NULL;
 }

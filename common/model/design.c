@@ -187,17 +187,11 @@ void design_expand_splines(const Design *design, const Rows *rows)
     }
 }
 
-static void add_names(Names *names, const Names *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        names_add(names, names_text(more, i));
-}
-
 bool design_adopt_levels(Design *design, const Design *other, Error *error)
 {
     for (size_t category = 0; category < other->layout.categories; category++)
-        add_names(&design->levels[category], &other->levels[category]);
-    add_names(&design->classes, &other->classes);
+        names_add_all(&design->levels[category], &other->levels[category]);
+    names_add_all(&design->classes, &other->classes);
     return design_admit_levels(design, error);
 }
 

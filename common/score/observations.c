@@ -5,8 +5,7 @@
 void seen_init(Seen *seen, const Predictions *predictions)
 {
     *seen = (Seen){0};
-    for (size_t k = 0; k < predictions->classes.count; k++)
-        names_add(&seen->labels, names_text(&predictions->classes, k));
+    names_add_all(&seen->labels, &predictions->classes);
     if (is_bound(predictions->trials)) {
         seen->success = (int32_t)names_add(&seen->labels, text_of("1"));
         seen->failure = (int32_t)names_add(&seen->labels, text_of("0"));

@@ -31,10 +31,7 @@ static size_t dress_length(Text text)
     static const char *const dress[] = {"%",      "$",      "(",      ")",      " ",
                                         "'",      "=",      "\u20ac", "\u00a3", "\u00a5",
                                         "\u2212", "\u00a0", "\u202f", "\u2019"};
-    for (size_t i = 0; i < COUNT_OF(dress); i++)
-        if (text.bytes[0] == dress[i][0] && text_starts(text, dress[i]))
-            return strlen(dress[i]);
-    return 0;
+    return text_prefix_length(text, dress, COUNT_OF(dress));
 }
 
 static bool is_dressed_number(Text field)

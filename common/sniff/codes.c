@@ -33,11 +33,7 @@ static bool is_small_word(Text label)
 // A column of two answers has no room for a third.
 static bool is_answer(Text label)
 {
-    static const char *const answers[] = {"yes", "true", "false", "off", "ok", "male", "female"};
-    for (size_t i = 0; i < COUNT_OF(answers); i++)
-        if (text_equal_ignoring_case(label, text_of(answers[i])))
-            return true;
-    return false;
+    return text_is_any_of(label, "yes|true|false|off|ok|male|female");
 }
 
 typedef struct {
@@ -69,7 +65,7 @@ const char *mark_like_labels(const Names *labels, const MissingMarks *marks)
 
 void refuse_mark_among_codes(Block *block, size_t column)
 {
-    const Column *own = &block->file->dialect.columns[block->file->field_of[column]];
+    const Column *own = block_column(block, column);
     if (!own->doubtful_mark)
         return;
     for (size_t row = 0; row < block->rows; row++) {

@@ -7,33 +7,23 @@
 // In bytes. What is longer is a phrase; and with a blank, "sq ft" is a unit but "Main St" is none.
 enum { LONGEST_UNIT = 16, LONGEST_UNIT_WITH_BLANK = 5 };
 
-static size_t prefix_length(Text text, const char *const *prefixes, size_t count)
-{
-    if (!text.length)
-        return 0;
-    for (size_t i = 0; i < count; i++)
-        if (text.bytes[0] == prefixes[i][0] && text_starts(text, prefixes[i]))
-            return strlen(prefixes[i]);
-    return 0;
-}
-
 static size_t blank_length(Text text)
 {
     static const char *const blanks[] = {" ", "\u00a0", "\u202f"};
-    return prefix_length(text, blanks, COUNT_OF(blanks));
+    return text_prefix_length(text, blanks, COUNT_OF(blanks));
 }
 
 size_t spacer_length(Text text)
 {
     static const char *const apostrophes[] = {"'", "\u2019"};
-    return larger(blank_length(text), prefix_length(text, apostrophes, COUNT_OF(apostrophes)));
+    return larger(blank_length(text), text_prefix_length(text, apostrophes, COUNT_OF(apostrophes)));
 }
 
 static size_t currency_length(Text text)
 {
     static const char *const signs[] = {"$",      "US$",    "R$",     "A$",     "C$",
                                         "\u20ac", "\u00a3", "\u00a5", "\u20b9", "\u20a9"};
-    return prefix_length(text, signs, COUNT_OF(signs));
+    return text_prefix_length(text, signs, COUNT_OF(signs));
 }
 
 bool is_currency(Text unit)

@@ -46,24 +46,17 @@ static bool is_tar(Text start)
     return has_at(start, TAR_MARK_AT, "ustar") && start.bytes[TAR_MARK_AT - 1] == '\0';
 }
 
-static Text after_white_space(Text text)
-{
-    while (text.length && (is_blank(text.bytes[0]) || is_break(text.bytes[0])))
-        text = text_after(text, 1);
-    return text;
-}
-
 // A brace, a quoted key and a colon. A header may start with {a} or [m], but never so.
 static bool opens_json_object(Text text)
 {
     if (!text_starts(text, "{"))
         return false;
-    Text rest = after_white_space(text_after(text, 1));
+    Text rest = text_after_white_space(text_after(text, 1));
     if (!text_starts(rest, "\""))
         return false;
     rest = text_after(rest, 1);
     text_cut(&rest, '"');
-    return text_starts(after_white_space(rest), ":");
+    return text_starts(text_after_white_space(rest), ":");
 }
 
 #define JSON_OBJECTS_TO_CSV "'(.[0] | keys_unsorted) as $k | $k, (.[] | [.[$k[]]]) | @csv'"
@@ -79,7 +72,7 @@ static const Format *json_format(Text start)
     static const Format document = {
         "", "JSON",
         "Convert the list of rows under its KEY: jq .KEY FILE | jq -r " JSON_OBJECTS_TO_CSV};
-    Text text = after_white_space(start), below = text;
+    Text text = text_after_white_space(start), below = text;
     Text line = text_trim(text_cut_line(&below));
     if (opens_json_object(text)) {
         bool is_record = line.bytes[line.length - 1] == '}' &&
@@ -88,7 +81,7 @@ static const Format *json_format(Text start)
     }
     if (!text_starts(text, "["))
         return NULL;
-    Text inside = after_white_space(text_after(text, 1));
+    Text inside = text_after_white_space(text_after(text, 1));
     if (opens_json_object(inside))
         return &objects;
     if (text_starts(inside, "["))

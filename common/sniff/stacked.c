@@ -88,10 +88,11 @@ static bool is_plain_word(Text cell)
 {
     enum { LONGEST_SYMBOL = 4 }; // mmHg, kcal
     static const char *const measures = "count|number|ratio|index|score|tonne|dollar|litre|liter";
-    if (is_any_of(cell, "date|time|mean|avg|max|sum|low|high|rate|size|temp"))
+    if (text_is_any_of(cell, "date|time|mean|avg|max|sum|low|high|rate|size|temp"))
         return true;
     if (cell.length <= LONGEST_SYMBOL || unit_is_known(cell) || !unit_is_stated(cell) ||
-        tolower((unsigned char)cell.bytes[cell.length - 1]) == 's' || is_any_of(cell, measures))
+        tolower((unsigned char)cell.bytes[cell.length - 1]) == 's' ||
+        text_is_any_of(cell, measures))
         return false;
     for (size_t i = 0; i < cell.length; i++)
         if (!isalpha((unsigned char)cell.bytes[i]))

@@ -135,7 +135,7 @@ static bool watch_sums(TotalsWatch *watch, const Block *block, Error *error)
 
 static bool is_total_label(Text label)
 {
-    return is_any_of(label, "total|totals|grand total|total:");
+    return text_is_any_of(label, "total|totals|grand total|total:");
 }
 
 // A total may hold means or shares beside its sums, or have few rows above it.

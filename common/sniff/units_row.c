@@ -2,15 +2,6 @@
 
 #include "unit/units.h"
 
-bool is_any_of(Text cell, const char *words)
-{
-    Text rest = text_of(words);
-    while (rest.length)
-        if (text_equal_ignoring_case(cell, text_cut(&rest, '|')))
-            return true;
-    return false;
-}
-
 // Such as <0.1, #DIV/0! or 9a; but 1/s and 10^3 are units.
 static bool is_failed_value(Text cell)
 {
@@ -19,13 +10,13 @@ static bool is_failed_value(Text cell)
         return true;
     if (is_digit(cell.bytes[0]) && !text_has_any(cell, "/^") && cell.length <= LONGEST_TYPO)
         return true;
-    return is_any_of(cell, "inf|-inf|infinity|nd|n/d|n.d.|bdl|missing|error|unknown");
+    return text_is_any_of(cell, "inf|-inf|infinity|nd|n/d|n.d.|bdl|missing|error|unknown");
 }
 
 static bool says_no_unit(Text cell)
 {
     return strchr("[(", cell.bytes[0]) ||
-           is_any_of(cell, "unit|units|unitless|none|text|string|name");
+           text_is_any_of(cell, "unit|units|unitless|none|text|string|name");
 }
 
 // Above numbers it needs units. Above text it needs nothing, unless two units speak for it.
@@ -35,7 +26,8 @@ static bool has_the_look_of_units(const Sample *sample, size_t record)
     for (size_t field = 0; field < sample->records[record].width; field++) {
         Text cell = sample_cell(sample, record, field);
         bool numeric = sample_holds_numbers(sample, record + 1, field);
-        if (sample_kind(sample, record, field) != CELL_WORD || is_any_of(cell, "-|--|[]|()|[-]"))
+        if (sample_kind(sample, record, field) != CELL_WORD ||
+            text_is_any_of(cell, "-|--|[]|()|[-]"))
             continue;
         if (numeric && is_failed_value(cell))
             return false;

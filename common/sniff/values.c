@@ -35,12 +35,11 @@ static bool split_number(Text cell, Figure *figure)
 // 2nd, 3A and 4D are labels.
 static bool is_label(const Figure *figure)
 {
-    static const char *const ordinals[] = {"st", "nd", "rd", "th"};
+
     if (!figure->unit_touches || text_has_any(figure->digits, ".,"))
         return false;
-    for (size_t i = 0; i < COUNT_OF(ordinals); i++)
-        if (text_equal_ignoring_case(figure->unit, text_of(ordinals[i])))
-            return true;
+    if (text_is_any_of(figure->unit, "st|nd|rd|th"))
+        return true;
     return figure->unit.length == 1 && isupper((unsigned char)figure->unit.bytes[0]);
 }
 

@@ -54,10 +54,7 @@ static char point_of(const Block *block, Operand operand)
 // Only a number, or text beyond ASCII, has other spellings.
 static bool has_other_spellings(Text label)
 {
-    for (size_t i = 0; i < label.length; i++)
-        if (label.bytes[i] & 0x80)
-            return true;
-    return label_is_number(label, &(double){0});
+    return !text_is_ascii(label) || label_is_number(label, &(double){0});
 }
 
 // Returns how many rows match.

@@ -23,14 +23,6 @@ bool label_is_number(Text label, double *value)
     return is_exact_number(label, '.', value);
 }
 
-static bool is_ascii(Text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (text.bytes[i] & 0x80)
-            return false;
-    return true;
-}
-
 // Bytes that are not UTF-8 stay as they are.
 static Text mapped(Text label, utf8proc_option_t options, Buffer *scratch)
 {
@@ -48,7 +40,7 @@ Text label_normalised(Text label, char point, Buffer *scratch)
 {
     double value;
     if (!is_exact_number(label, point, &value))
-        return is_ascii(label) ? label : mapped(label, 0, scratch);
+        return text_is_ascii(label) ? label : mapped(label, 0, scratch);
     scratch->length = 0;
     buffer_put_number(scratch, value);
     return buffer_text(scratch);
@@ -57,7 +49,7 @@ Text label_normalised(Text label, char point, Buffer *scratch)
 Text code_normalised(Text label, char point, Buffer *scratch)
 {
     if (point == '.' || !number_read(label, point, &(double){0}))
-        return is_ascii(label) ? label : mapped(label, 0, scratch);
+        return text_is_ascii(label) ? label : mapped(label, 0, scratch);
     scratch->length = 0;
     buffer_put(scratch, label);
     char *comma = memchr(scratch->bytes, point, scratch->length);

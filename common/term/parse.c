@@ -29,10 +29,7 @@ static Term *give_up(Parser *parser, Term *partial, const char *expected)
 // Takes so many bytes, and the blanks after them.
 static void advance(Parser *parser, size_t length)
 {
-    Text *rest = &parser->rest;
-    *rest = text_after(*rest, length);
-    while (rest->length && (is_blank(rest->bytes[0]) || is_break(rest->bytes[0])))
-        *rest = text_after(*rest, 1);
+    parser->rest = text_after_white_space(text_after(parser->rest, length));
 }
 
 // A word must be whole: "or" is not seen in "order".
@@ -129,11 +126,8 @@ static size_t date_length(Text text)
 {
     static const char pattern[] = "0000-00-00";
     size_t length = strlen(pattern);
-    if (text.length < length)
+    if (!text_starts_like(text, pattern))
         return 0;
-    for (size_t i = 0; i < length; i++)
-        if (pattern[i] == '0' ? !is_digit(text.bytes[i]) : text.bytes[i] != pattern[i])
-            return 0;
     if (length == text.length)
         return length;
     char next = text.bytes[length];

@@ -13,18 +13,11 @@ static bool is_plain_name(Text text)
     return text.length && name_length(text) == text.length && !is_keyword(text);
 }
 
-// The closing character is doubled to stand for itself.
 static void spell_delimited(Buffer *out, Text text, char opening, char closing)
 {
     Buffer escaped = {0};
     escape_text(&escaped, text);
-    buffer_put_char(out, opening);
-    for (size_t i = 0; i < escaped.length; i++) {
-        buffer_put_char(out, escaped.bytes[i]);
-        if (escaped.bytes[i] == closing)
-            buffer_put_char(out, closing);
-    }
-    buffer_put_char(out, closing);
+    buffer_put_delimited(out, buffer_text(&escaped), opening, closing);
     buffer_free(&escaped);
 }
 
@@ -86,11 +79,7 @@ static bool ends_like_year_and_month(Text text)
     static const char pattern[] = "0000-00";
     if (text.length < strlen(pattern))
         return false;
-    const char *end = text.bytes + text.length - strlen(pattern);
-    for (size_t i = 0; pattern[i]; i++)
-        if (pattern[i] == '0' ? !is_digit(end[i]) : end[i] != pattern[i])
-            return false;
-    return true;
+    return text_starts_like(text_after(text, text.length - strlen(pattern)), pattern);
 }
 
 static void spell_operation(const Speller *speller, const Term *term)

@@ -20,15 +20,6 @@ static const char *const measurements[] = {
     "SP|SSP|SPC",
 };
 
-static bool is_name_in(const char *measurement, Text curve)
-{
-    Text rest = text_of(measurement);
-    while (rest.length)
-        if (text_equal_ignoring_case(curve, text_cut(&rest, '|')))
-            return true;
-    return false;
-}
-
 static size_t first_name_of(const char *measurement, const Names *names)
 {
     Text rest = text_of(measurement);
@@ -44,7 +35,7 @@ static size_t first_name_of(const char *measurement, const Names *names)
 size_t mnemonic_among(const Names *names, Text curve)
 {
     for (size_t i = 0; i < COUNT_OF(measurements); i++)
-        if (is_name_in(measurements[i], curve))
+        if (text_is_any_of(curve, measurements[i]))
             return first_name_of(measurements[i], names);
     return NOT_FOUND;
 }

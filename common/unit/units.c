@@ -123,19 +123,11 @@ static const Unit units[] = {
     {MASS, "lb|lbs|lbm", 45359237, 1e8},
 };
 
-static bool is_among(Text unit, const char *spellings)
-{
-    Text rest = text_of(spellings);
-    while (rest.length)
-        if (text_equal_ignoring_case(unit, text_cut(&rest, '|')))
-            return true;
-    return false;
-}
-
 // Case counts for nothing in LAS, but a writer who mixes the cases means them.
 static bool is_excluded_by_case(Text spelling, const Unit *unit)
 {
-    if (is_among(spelling, "ms/m|s/m") && !text_is(spelling, "MS/M") && !text_is(spelling, "S/M")) {
+    if (text_is_any_of(spelling, "ms/m|s/m") && !text_is(spelling, "MS/M") &&
+        !text_is(spelling, "S/M")) {
         bool siemens = text_has_any(spelling, "S");
         return siemens != (unit->quantity == CONDUCTIVITY);
     }
@@ -144,7 +136,7 @@ static bool is_excluded_by_case(Text spelling, const Unit *unit)
 
 static bool spells(Text spelling, const Unit *unit)
 {
-    return is_among(spelling, unit->spellings) && !is_excluded_by_case(spelling, unit);
+    return text_is_any_of(spelling, unit->spellings) && !is_excluded_by_case(spelling, unit);
 }
 
 static const Unit *unit_of_quantity(Text spelling, Quantity quantity)
@@ -158,7 +150,7 @@ static const Unit *unit_of_quantity(Text spelling, Quantity quantity)
 bool unit_is_stated(Text unit)
 {
     unit = text_trim(unit);
-    return unit.length && !is_among(unit, "-|--|---|_|.|?|none|unitless|n/a|na|unknown|unkn");
+    return unit.length && !text_is_any_of(unit, "-|--|---|_|.|?|none|unitless|n/a|na|unknown|unkn");
 }
 
 char *name_with_unit(Text name, Text unit)

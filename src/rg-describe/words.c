@@ -128,10 +128,10 @@ static bool count_words(WordCounts *counted, const WordSet *set, const Spool *sp
     Buffer loaded = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < set->chunk_count && memory_of(counted) <= budget; i++) {
-        const char *bytes = spool_get(spool, set->chunks[i], &loaded, error);
-        ok = bytes != NULL;
+        Text records = spool_text(spool, set->chunks[i], &loaded, error);
+        ok = records.bytes != NULL;
         if (ok)
-            count_records(counted, (Text){bytes, spool->chunks[set->chunks[i]].size});
+            count_records(counted, records);
     }
     buffer_free(&loaded);
     return ok;
@@ -187,9 +187,8 @@ static bool deal_words(Shares *shares, const WordSet *set, const Spool *spool, s
     Buffer loaded = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < set->chunk_count; i++) {
-        const char *bytes = spool_get(spool, set->chunks[i], &loaded, error);
-        ok = bytes &&
-             deal_records(shares, (Text){bytes, spool->chunks[set->chunks[i]].size}, depth, error);
+        Text records = spool_text(spool, set->chunks[i], &loaded, error);
+        ok = records.bytes && deal_records(shares, records, depth, error);
     }
     buffer_free(&loaded);
     return ok && shares_finish(shares, error);

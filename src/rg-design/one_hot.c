@@ -193,8 +193,7 @@ bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
     bool ok = output_write(output, buffer_text(&out), error);
     out.length = 0;
     for (size_t i = 0; ok && i < one_hot->spool.count; i++) {
-        Text chunk = {spool_get(&one_hot->spool, i, &scratch, error),
-                      one_hot->spool.chunks[i].size};
+        Text chunk = spool_text(&one_hot->spool, i, &scratch, error);
         ok = chunk.bytes && write_chunk(one_hot, chunk, &out, output, error);
     }
     buffer_free(&out);

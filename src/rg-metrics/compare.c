@@ -103,24 +103,18 @@ static void note_differences(const Comparison *comparison)
     }
 }
 
-static void add_all(Names *all, const Names *some)
-{
-    for (size_t i = 0; i < some->count; i++)
-        names_add(all, names_text(some, i));
-}
-
 // All that any file has, or the one that -m names.
 static bool list_metrics(const Comparison *comparison, Names *listed, Error *error)
 {
     const char *wanted = comparison->settings->metric;
     Metrics all = {0};
     for (size_t i = 0; i < comparison->count; i++)
-        add_all(&all.names, &comparison->files[i].metrics.names);
+        names_add_all(&all.names, &comparison->files[i].metrics.names);
     bool ok = !wanted || metrics_find(&all, text_of(wanted), &(size_t){0}, error);
     if (wanted)
         names_add(listed, text_of(wanted));
     else
-        add_all(listed, &all.names);
+        names_add_all(listed, &all.names);
     metrics_free(&all);
     return ok;
 }
@@ -166,7 +160,7 @@ static bool write_comparison(const Comparison *comparison, Output *output, Error
     Names groups = {0}, metrics = {0};
     Sheet sheet = {.output = output, .aligned = output_is_terminal(output)};
     for (size_t i = 0; i < comparison->count; i++)
-        add_all(&groups, &comparison->files[i].groups);
+        names_add_all(&groups, &comparison->files[i].groups);
     bool ok = list_metrics(comparison, &metrics, error);
     if (ok) {
         note_differences(comparison);

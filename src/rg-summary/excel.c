@@ -10,7 +10,7 @@ enum { LONGEST_FORMULA = 8192, MOST_NAMES = 126 };
 
 static void put_string(Buffer *out, Text text)
 {
-    put_quoted(out, text, '"');
+    buffer_put_delimited(out, text, '"', '"');
 }
 
 // The caller frees it.

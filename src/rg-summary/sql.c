@@ -8,14 +8,14 @@
 
 static void put_string(Buffer *out, Text text)
 {
-    put_quoted(out, text, '\'');
+    buffer_put_delimited(out, text, '\'', '\'');
 }
 
 // The caller frees it.
 static char *quoted_name(Text name)
 {
     Buffer quoted = {0};
-    put_quoted(&quoted, name, '"');
+    buffer_put_delimited(&quoted, name, '"', '"');
     return buffer_string(&quoted);
 }
 

@@ -40,17 +40,6 @@ void put_constant(Buffer *out, const Language *language, double value)
         buffer_put_number(out, fabs(value));
 }
 
-void put_quoted(Buffer *out, Text text, char quote)
-{
-    buffer_put_char(out, quote);
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.bytes[i] == quote)
-            buffer_put_char(out, quote);
-        buffer_put_char(out, text.bytes[i]);
-    }
-    buffer_put_char(out, quote);
-}
-
 Expression steps_constant(Steps *steps, double value)
 {
     Buffer text = {0};

@@ -122,6 +122,3 @@ Expression steps_choose(Steps *steps, const Expression *branches, size_t count);
 
 // In brackets if it is negative, since two minus signs start a comment in SQL.
 void put_constant(Buffer *out, const Language *language, double value);
-
-// Between two of `quote`, which is doubled within.
-void put_quoted(Buffer *out, Text text, char quote);
