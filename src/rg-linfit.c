@@ -49,7 +49,7 @@ static bool write_partial(const Input *input, Output *output, Error *error)
         shard_put(&text, &input->training, input->options->shard);
     partial_put_sums(&text, &input->training);
     partial_put_end(&text);
-    return write_and_free(output, &text, error);
+    return output_write_and_free(output, &text, error);
 }
 
 static bool run(void *context, const Invocation *invocation, Error *error)

@@ -22,7 +22,7 @@ static bool answer_as_shard(const FitOptions *options, const Invocation *invocat
     ShardJob job = {&options->fit, &invocation->context, invocation->operands, options->shard};
     Buffer text = {0};
     if (shard_answer(&text, &job, options->at, error))
-        return write_and_free(invocation->output, &text, error);
+        return output_write_and_free(invocation->output, &text, error);
     buffer_free(&text);
     return false;
 }

@@ -62,13 +62,6 @@ static bool solve_with_trace(PosedProblem *posed, Model *model, const char *path
     return solved && traced;
 }
 
-bool write_and_free(Output *output, Buffer *text, Error *error)
-{
-    bool ok = output_write(output, buffer_text(text), error);
-    buffer_free(text);
-    return ok;
-}
-
 static bool write_model(Model *model, const Context *context, Output *output, Error *error)
 {
     if (model_rows(model) * model->fit.root.width > LARGEST_STORED_ROOT) {
@@ -83,7 +76,7 @@ static bool write_model(Model *model, const Context *context, Output *output, Er
         report_put(&text, model);
     else
         model_put(&text, model);
-    return write_and_free(output, &text, error);
+    return output_write_and_free(output, &text, error);
 }
 
 static bool write_path(const Path *path, Output *output, Error *error)
@@ -98,7 +91,7 @@ static bool write_path(const Path *path, Output *output, Error *error)
         buffer_put_number_cell(&text, (double)point->nonzero);
         buffer_end_row(&text);
     }
-    return write_and_free(output, &text, error);
+    return output_write_and_free(output, &text, error);
 }
 
 // The sums are left for the folds to make.

@@ -12,6 +12,3 @@ bool fitter_fit(const Training *training, const FitOptions *options, Leader *lea
 
 // The whole job where a penalty is cv: reads the design, chooses, and fits.
 bool fitter_choose_and_fit(const FitOptions *asked, const Invocation *invocation, Error *error);
-
-// Writes the text, and frees it.
-bool write_and_free(Output *output, Buffer *text, Error *error);

@@ -39,8 +39,3 @@ void message_print(const char *message)
     file_write(STDERR_FILENO, out.bytes, out.length);
     buffer_free(&out);
 }
-
-void message_print_error(const Error *error)
-{
-    message_print(error->message);
-}

@@ -8,4 +8,3 @@ const char *message_tool(void);
 bool message_is_quiet(void);
 
 void message_print(const char *message);
-void message_print_error(const Error *error);

@@ -159,6 +159,13 @@ bool output_write(Output *output, Text text, Error *error)
     return written || fail_to_write(output, error);
 }
 
+bool output_write_and_free(Output *output, Buffer *text, Error *error)
+{
+    bool ok = output_write(output, buffer_text(text), error);
+    buffer_free(text);
+    return ok;
+}
+
 // A reader such as head(1) may have left with all that it wanted. A last line end, which would
 // have reached it had we not held it back, is no reason for SIGPIPE.
 static bool write_held_line_end(Output *output)

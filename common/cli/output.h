@@ -25,6 +25,7 @@ void output_watch(Output *output);
 void output_begin(Output *output);
 
 bool output_write(Output *output, Text text, Error *error);
+bool output_write_and_free(Output *output, Buffer *text, Error *error);
 
 // Writes the line ends that are waiting, so that a message does not land in the middle of a row.
 void outputs_end_lines(void);

@@ -13,6 +13,8 @@
 #include "cli/progress.h"
 #include "kernel/kernel.h"
 
+enum { COMPLETIONS_BASH = 1, COMPLETIONS_ZSH };
+
 typedef struct {
     const char *output;
     size_t threads;
@@ -75,13 +77,11 @@ static bool describe(const Tool *tool, const OptionGroup *groups, const CommonSe
     else if (common->version)
         buffer_printf(&text, "%s (rg-tools) %s, %s kernels\n", tool->name, RG_VERSION,
                       kernels->name);
-    else if (common->completions == 1)
+    else if (common->completions == COMPLETIONS_BASH)
         help_write_bash_completion(&text, tool, groups);
     else
         help_write_zsh_completion(&text, tool, groups);
-    bool ok = output_write(output, buffer_text(&text), error);
-    buffer_free(&text);
-    return ok;
+    return output_write_and_free(output, &text, error);
 }
 
 static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSettings *common,
@@ -141,7 +141,7 @@ int tool_main(const Tool *tool, int argc, char **argv)
         Error cause = error;
         error_set(&error, STATUS_USAGE, "%s\nSee '%s --help'.", cause.message, tool->name);
     }
-    message_print_error(&error);
+    message_print(error.message);
     if (error.status == STATUS_NOT_MET)
         outputs_discard_files();
     else

@@ -1,6 +1,7 @@
 // A run of whole records, split into fields: the unit of parallel work.
 #pragma once
 
+#include "base/memory.h"
 #include "csv/dialect.h"
 #include "csv/options.h"
 #include "csv/record.h"
@@ -175,7 +176,7 @@ static inline void block_drop(Block *block, size_t row)
 // The room that an array with a number for each row needs.
 static inline size_t block_padded_rows(const Block *block)
 {
-    return (block->rows + ROW_GROUP - 1) / ROW_GROUP * ROW_GROUP;
+    return round_up(block->rows, ROW_GROUP);
 }
 
 // Arrays of a number for each row, which a stage (stage.h) leaves for the job.

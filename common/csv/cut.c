@@ -32,7 +32,7 @@ static Text last_line(Text text)
     return (Text){text.bytes + start, end - start};
 }
 
-static size_t last_record_end(Text text, char separator)
+size_t length_of_whole_records(Text text, char separator)
 {
     size_t end = text.length;
     if (!memchr(text.bytes, '"', text.length)) {
@@ -130,7 +130,7 @@ static bool cut_records(Cutter *cutter, Block *block, Error *error)
             end_last_line(block);
         Text text = text_held(block);
         memset(buffer_reserve(&block->storage, 0), 0, TEXT_MARGIN);
-        block->size = last_record_end(text, dialect->separator);
+        block->size = length_of_whole_records(text, dialect->separator);
         if (block->size || !text.length) {
             source_unread(source, text_after(text, block->size));
             cutter->after_return = block->size && text.bytes[block->size - 1] == '\r';

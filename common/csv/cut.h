@@ -19,6 +19,9 @@ Cutter cutter_for(Source *source, size_t width, const TableOptions *options);
 // Gives the block, which knows its file, its text. False if the source cannot be read.
 bool cut_block(Cutter *cutter, Block *block, Error *error);
 
+// How much of the text is records that have ended. It needs a block's margin after it.
+size_t length_of_whole_records(Text text, char separator);
+
 // Gives the block a copy of whole records.
 void cut_copy(Block *block, Text records);
 

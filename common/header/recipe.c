@@ -76,13 +76,19 @@ bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step)
     return false;
 }
 
+void recipe_add_once(Recipe *recipe, RecipeKind kind, Text step)
+{
+    if (!recipe_has(recipe, kind, step))
+        recipe_add(recipe, kind, step);
+}
+
 void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int choice)
 {
     Text rest = text_of(choices);
     for (int number = 1; rest.length; number++) {
         Text word = text_cut(&rest, '|');
-        if (number == choice && !recipe_has(recipe, kind, word))
-            recipe_add(recipe, kind, word);
+        if (number == choice)
+            recipe_add_once(recipe, kind, word);
     }
 }
 
@@ -95,8 +101,7 @@ int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices)
 void recipe_add_unit(Recipe *recipe, Text name, Text unit)
 {
     char *step = name_with_unit(name, unit);
-    if (!recipe_has(recipe, RECIPE_UNIT, text_of(step)))
-        recipe_add(recipe, RECIPE_UNIT, text_of(step));
+    recipe_add_once(recipe, RECIPE_UNIT, text_of(step));
     free(step);
 }
 
@@ -128,8 +133,8 @@ bool recipe_unite(Recipe *recipe, const Recipe *other)
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
         const Strings *theirs = &other->steps[kind];
         for (size_t i = 0; i < theirs->count; i++)
-            if (kind != RECIPE_LET && !recipe_has(recipe, kind, text_of(theirs->items[i])))
-                recipe_add(recipe, kind, text_of(theirs->items[i]));
+            if (kind != RECIPE_LET)
+                recipe_add_once(recipe, kind, text_of(theirs->items[i]));
     }
     if (recipes_define_alike(recipe, other))
         return true;

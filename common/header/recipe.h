@@ -27,6 +27,7 @@ extern const char *const recipe_keys[RECIPE_KINDS];
 RecipeKind recipe_kind_named(Text key); // or RECIPE_KINDS
 
 void recipe_add(Recipe *recipe, RecipeKind kind, Text step);
+void recipe_add_once(Recipe *recipe, RecipeKind kind, Text step); // a repeat adds nothing
 void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped);
 
 // For a kind whose step is one of "a|b|c", numbered from 1. Adding 0, or a repeat, adds nothing.

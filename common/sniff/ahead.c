@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "csv/block.h"
+#include "csv/cut.h"
 #include "csv/limits.h"
 #include "number/number.h"
 #include "sniff/opening.h"
@@ -34,36 +35,16 @@ static bool hold_more(Lookout *lookout, size_t wanted, bool live)
     return true;
 }
 
-static size_t length_of_whole_records(Text text, char separator)
-{
-    if (!text_has_any(text, "\"")) {
-        while (text.length && !is_break(text.bytes[text.length - 1]))
-            text.length--;
-        return text.length;
-    }
-    size_t length = 0;
-    while (length < text.length) {
-        RecordSpan span = record_find(text_after(text, length), separator);
-        if (!record_has_ended(span))
-            break;
-        length += span.length + 1;
-    }
-    return length;
-}
-
 // Splitting rewrites the text, so the block gets a copy.
 static void split_unseen(Lookout *lookout)
 {
     Block *block = &lookout->block;
     Text unseen = text_after(buffer_text(&lookout->held), lookout->seen);
-    block->storage.length = 0;
-    memset(buffer_reserve(&block->storage, 2 * TEXT_MARGIN + unseen.length + 1), 0,
-           2 * TEXT_MARGIN + unseen.length + 1);
-    block->text = memcpy(block->storage.bytes + TEXT_MARGIN, unseen.bytes, unseen.length);
-    size_t length = unseen.length;
+    cut_copy(block, unseen);
     if (source_at_end(lookout->source))
-        block->text[length++] = '\n';
-    block->size = length_of_whole_records((Text){block->text, length}, lookout->dialect->separator);
+        block->text[block->size++] = '\n'; // in the margin
+    block->size =
+        length_of_whole_records((Text){block->text, block->size}, lookout->dialect->separator);
     block->fault.found = false;
     block_split(block);
     lookout->seen += smaller(block->size, unseen.length);

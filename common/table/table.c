@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "csv/write.h"
 #include "sniff/sniff.h"
 #include "sniff/watches.h"
 #include "table/lookup.h"
@@ -30,7 +31,7 @@ static bool open_next_file(Table *table, Error *error)
     return match_file(table, file, error);
 }
 
-static bool has_column_in_any_case(const Table *table, Text name)
+bool table_has_column(const Table *table, Text name)
 {
     for (size_t column = 0; column < table->width; column++)
         if (column_answers_to(&table->columns[column], name))
@@ -42,7 +43,7 @@ static bool check_marked_columns(const Table *table, Error *error)
 {
     for (size_t i = table->options.recorded_marks; i < table->marks.count; i++) {
         Text name = table->marks.own[i].column;
-        if (name.length && !has_column_in_any_case(table, name)) {
+        if (name.length && !table_has_column(table, name)) {
             fail_on_name(&table->names, table->name, name, error);
             error_prefix(error, "--na COLUMN=LIST: ");
             return false;
@@ -86,6 +87,12 @@ void table_pass_all(Table *table)
     table->passes_all = true;
     for (size_t column = 0; column < table->width; column++)
         table->used[column] = true;
+}
+
+void table_put_names(Buffer *out, const Table *table)
+{
+    for (size_t column = 0; column < table->width; column++)
+        buffer_put_cell(out, table->columns[column].whole_name);
 }
 
 static bool open_next_for_run(void *owner, const TableFile **file, Error *error)

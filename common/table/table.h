@@ -39,6 +39,7 @@ void table_close(Table *table);
 
 size_t table_column_named(const Table *table, Text name); // exactly; or NOT_FOUND
 size_t table_column_like(const Table *table, Text name);  // or else in another case, if only one is
+bool table_has_column(const Table *table, Text name);     // with its unit or without, in any case
 
 // Finds a column, as table_column_like does, and marks it as used.
 bool table_find(Table *table, Text name, size_t *column, Error *error);
@@ -55,6 +56,7 @@ bool table_want_unit(Table *table, size_t column, const char *unit, const char *
                      Error *error);
 
 void table_pass_all(Table *table);
+void table_put_names(Buffer *out, const Table *table); // as cells, for rows that are passed on
 
 // A run that leaves the table ready for another, and that gives no notes. The first keeps the text,
 // of which `memory` bytes at most stay in memory.

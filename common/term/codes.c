@@ -2,12 +2,6 @@
 
 #include "term/levels.h"
 
-static void add_name(Recipe *recipe, Text name)
-{
-    if (!recipe_has(recipe, RECIPE_CODES, name))
-        recipe_add(recipe, RECIPE_CODES, name);
-}
-
 // `as_labels` is false in arithmetic, where a word among the numbers is only a bad row.
 static bool find_codes(Recipe *recipe, Scope scope, const Term *term, bool as_labels)
 {
@@ -20,7 +14,7 @@ static bool find_codes(Recipe *recipe, Scope scope, const Term *term, bool as_la
         found = as_labels && column != NOT_FOUND && scope.program->table->columns[column].has_codes;
     }
     if (found)
-        add_name(recipe, term->text);
+        recipe_add_once(recipe, RECIPE_CODES, term->text);
     bool takes_labels =
         term->kind == TERM_IS || term->kind == TERM_IS_NOT || scope_is_text(scope, term);
     for (size_t i = 0; i < term->count; i++)

@@ -7,7 +7,7 @@ void record_date_columns(Recipe *recipe, const Program *program, const bool *sou
         if (step->kind != STEP_COLUMN || step->as_written || !sources[step->column])
             continue;
         const Column *column = &program->table->columns[step->column];
-        if (column->type == COLUMN_DATE && !recipe_has(recipe, RECIPE_DAYS, column->name))
-            recipe_add(recipe, RECIPE_DAYS, column->name);
+        if (column->type == COLUMN_DATE)
+            recipe_add_once(recipe, RECIPE_DAYS, column->name);
     }
 }

@@ -44,7 +44,7 @@ static double safe_scale(const ValueSet *set)
 // Maps each value of the tile to value * scale - centre, and pads it with zeros for a kernel.
 static Matrix rescale_tile(ValueReader *reader, double scale, double centre)
 {
-    const size_t padded = (reader->count + ROW_GROUP - 1) / ROW_GROUP * ROW_GROUP;
+    const size_t padded = round_up(reader->count, ROW_GROUP);
     for (size_t i = 0; i < padded; i++)
         reader->values[i] = reader->values[i] * scale - centre;
     for (size_t i = reader->count; i < padded; i++)

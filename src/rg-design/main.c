@@ -106,9 +106,7 @@ static bool write_header(const Designer *designer, Error *error)
     for (size_t i = 0; i < designer->plan.count; i++)
         plan_put_header(&header, &designer->plan, i);
     buffer_end_row(&header);
-    bool ok = output_write(designer->output, buffer_text(&header), error);
-    buffer_free(&header);
-    return ok;
+    return output_write_and_free(designer->output, &header, error);
 }
 
 static bool read_table(Designer *designer, Table *table, Error *error)

@@ -50,19 +50,11 @@ static bool find_columns(Side *side, Side *other, const Settings *settings, Erro
            side_find_columns(side, on.own, by.own, error);
 }
 
-static bool has_marked_column(const Table *table, Text name)
-{
-    for (size_t column = 0; column < table->width; column++)
-        if (column_answers_to(&table->columns[column], name))
-            return true;
-    return false;
-}
-
 static bool check_marked_columns(const Table *table, const Table *other, Error *error)
 {
     for (size_t i = 0; i < table->marks.count; i++) {
         Text name = table->marks.own[i].column;
-        if (name.length && !has_marked_column(table, name) && !has_marked_column(other, name))
+        if (name.length && !table_has_column(table, name) && !table_has_column(other, name))
             return fail(error, "--na COLUMN=LIST: neither %s nor %s has a column named %s",
                         other->name, table->name, SHOWN(name));
     }

@@ -181,14 +181,11 @@ static bool write_header(const Join *join, Error *error)
     const Table *table = &join->side->table;
     const Other *other = join->other;
     Buffer header = {0};
-    for (size_t column = 0; column < table->width; column++)
-        buffer_put_cell(&header, table->columns[column].whole_name);
+    table_put_names(&header, table);
     for (size_t i = 0; i < other->column_count; i++)
         buffer_put_cell(&header, other->side.table.columns[other->columns[i]].whole_name);
     buffer_end_row(&header);
-    bool ok = output_write(join->output, buffer_text(&header), error);
-    buffer_free(&header);
-    return ok;
+    return output_write_and_free(join->output, &header, error);
 }
 
 static void note_unmatched(const Join *join)

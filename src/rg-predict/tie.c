@@ -204,13 +204,6 @@ static void add_row(Buffer *out, Tie *tie, Text row, double residual, const GapR
         end_stretch(out, tie);
 }
 
-static bool write_and_free(Output *output, Buffer *out, Error *error)
-{
-    bool ok = output_write(output, buffer_text(out), error);
-    buffer_free(out);
-    return ok;
-}
-
 bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *error)
 {
     const Series *block = &own->series;
@@ -232,12 +225,12 @@ bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *
                     block->residuals[row], gap);
         start = end;
     }
-    return write_and_free(output, &out, error);
+    return output_write_and_free(output, &out, error);
 }
 
 bool tie_finish(Tie *tie, Output *output, Error *error)
 {
     Buffer out = {0};
     end_group(&out, tie);
-    return write_and_free(output, &out, error);
+    return output_write_and_free(output, &out, error);
 }

@@ -75,8 +75,7 @@ static bool write_part(const KeptRows *rows, Split *split, Output *output, Error
 {
     const Table *table = rows->program.table;
     Buffer out = {0}, scratch = {0};
-    for (size_t column = 0; column < table->width; column++)
-        buffer_put_cell(&out, table->columns[column].whole_name);
+    table_put_names(&out, table);
     buffer_end_row(&out);
     bool ok = true;
     for (size_t i = 0; ok && i < rows->spool.count; i++) {
