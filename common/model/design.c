@@ -8,9 +8,7 @@
 static DesignColumn role_column(Tag role, Text inside)
 {
     DesignColumn column = {.kind = DESIGN_ROLE, .role = role, .term = term_of_header(inside)};
-    char *spelling = term_spelling(column.term);
-    column.header = header_make(role, spelling);
-    free(spelling);
+    column.header = term_header(role, column.term);
     return column;
 }
 
@@ -42,9 +40,7 @@ static DesignColumn column_of(Text header, bool is_last)
 static const DesignColumn *column_spelt(const Design *design, const Names *headers,
                                         const Term *term, DesignKind kind)
 {
-    char *spelling = term_spelling(term);
-    size_t place = names_find(headers, text_of(spelling));
-    free(spelling);
+    size_t place = names_find_term(headers, term);
     if (place == NOT_FOUND || design->columns[place].kind != kind)
         return NULL;
     return &design->columns[place];
@@ -175,6 +171,31 @@ const DesignColumn *design_role(const Design *design, Tag role)
         if (design->columns[i].role == role)
             return &design->columns[i];
     return NULL;
+}
+
+static void add_if_level_of(Names *levels, const Term *category, const Term *test)
+{
+    Term *tested;
+    char *level;
+    if (!category_of_test(test, &tested, &level))
+        return;
+    if (term_equal(tested, category))
+        names_add(levels, text_of(level));
+    term_free(tested);
+    free(level);
+}
+
+void design_list_one_hot_levels(const Design *design, const Term *category, Names *levels)
+{
+    const Strings *references = &design->recipe.steps[RECIPE_REFERENCE];
+    for (size_t i = 0; i < references->count; i++) {
+        Term *test = term_of_header(text_of(references->items[i]));
+        add_if_level_of(levels, category, test);
+        term_free(test);
+    }
+    for (size_t i = 0; i < design->count; i++)
+        if (design->columns[i].kind == DESIGN_NUMBER)
+            add_if_level_of(levels, category, design->columns[i].term);
 }
 
 void design_expand_splines(const Design *design, const Rows *rows)

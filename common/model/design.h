@@ -46,6 +46,9 @@ void design_free(Design *design);
 const DesignColumn *design_find(const Design *design, DesignKind kind);
 const DesignColumn *design_role(const Design *design, Tag role);
 
+// Adds the levels of a category that --one-hot wrote out: its references, and those with columns.
+void design_list_one_hot_levels(const Design *design, const Term *category, Names *levels);
+
 static inline const DesignColumn *design_target(const Design *design)
 {
     return &design->columns[design->count - 1];
@@ -54,6 +57,12 @@ static inline const DesignColumn *design_target(const Design *design)
 static inline bool is_factor(const DesignColumn *column)
 {
     return column->kind == DESIGN_CATEGORY || column->kind == DESIGN_SLOPES;
+}
+
+// Whether it has a part in the linear predictor, besides the bias.
+static inline bool has_effect(const DesignColumn *column)
+{
+    return column->kind == DESIGN_NUMBER || is_factor(column) || column->role == TAG_OFFSET;
 }
 
 // Whether a model lists it. The bias is the fit's choice, not the design's.

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "number/number.h"
-#include "term/functions.h"
 #include "term/levels.h"
 
 static void put_escaped(Buffer *out, const char *key, Text text)

@@ -70,6 +70,19 @@ static inline double model_degrees(const Model *model)
     return fit_test_degrees(&model->fit, model_family(model));
 }
 
+static inline bool model_has_robust_errors(const Model *model)
+{
+    return document_find(&model->facts, "errors") != NULL;
+}
+
+// For least squares, the residual sum of squares.
+static inline double model_deviance(const Model *model)
+{
+    if (!model_family(model)->is_least_squares)
+        return document_number(&model->facts, "deviance");
+    return model->fit.sigma * model->fit.sigma * model->fit.df_residual;
+}
+
 static inline Inference model_inference(const Model *model, size_t row)
 {
     size_t number = model_number(model, row);

@@ -6,11 +6,9 @@
 
 static void add_column(Predictor *predictor, Tag tag, const Term *of, size_t code)
 {
-    char *spelling = term_spelling(of);
     bool is_label = predictor->class_count && (tag == TAG_PREDICTION || tag == TAG_FILLED);
-    OutputColumn column = {tag, code, header_make(tag, spelling), is_label};
+    OutputColumn column = {tag, code, term_header(tag, of), is_label};
     APPEND(predictor->columns, predictor->count, column);
-    free(spelling);
 }
 
 // Of TARGET=LABEL; or of the target alone, where that is itself the event.

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-
-static const uint64_t top_bit = 1ULL << 63;
+#include "number/keys.h"
 
 size_t keep_present(double *values, size_t count)
 {
@@ -90,29 +89,18 @@ void value_set_free(ValueSet *set)
     *set = (ValueSet){0};
 }
 
-// The bits of a double, with those of a negative one reversed. Adding 0 turns -0 into 0.
-static inline uint64_t key_of_double(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &(double){value + 0.0}, sizeof bits);
-    return bits ^ (-(bits >> 63) | top_bit);
-}
-
 uint64_t value_set_key_of(const ValueSet *set, double value)
 {
     if (set->decimals == NOT_DECIMAL)
         return key_of_double(value);
-    return (uint64_t)llround(value * multiples_scale(set->decimals)) + top_bit;
+    return (uint64_t)llround(value * multiples_scale(set->decimals)) + KEY_TOP_BIT;
 }
 
 double value_set_value_of(const ValueSet *set, uint64_t key)
 {
     if (set->decimals != NOT_DECIMAL)
-        return (double)(int64_t)(key - top_bit) / multiples_scale(set->decimals);
-    uint64_t bits = key & top_bit ? key & ~top_bit : ~key;
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+        return (double)(int64_t)(key - KEY_TOP_BIT) / multiples_scale(set->decimals);
+    return double_of_key(key);
 }
 
 void value_reader_init(ValueReader *reader, const ValueSet *set, const Spool *spool, Error *error)
@@ -136,7 +124,7 @@ static void unpack_keys(uint64_t *restrict out, const int32_t *restrict multiple
 {
     // Made unsigned for the product, which every processor then has a vector instruction for.
     const uint32_t bias = 1U << 31;
-    const uint64_t origin = top_bit - (uint64_t)bias * factor;
+    const uint64_t origin = KEY_TOP_BIT - (uint64_t)bias * factor;
     size_t whole = count / VALUE_LANES * VALUE_LANES;
     for (size_t i = 0; i < whole; i++)
         out[i] = (uint64_t)((uint32_t)multiples[i] + bias) * factor + origin;

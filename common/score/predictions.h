@@ -4,13 +4,6 @@
 #include "score/settings.h"
 #include "term/frame.h"
 
-#define NO_OPERAND ((Operand){NOT_FOUND, NOT_FOUND})
-
-static inline bool is_bound(Operand operand)
-{
-    return operand.column != NOT_FOUND || operand.step != NOT_FOUND;
-}
-
 // Any operand but the truth may be NO_OPERAND.
 typedef struct {
     Program program;

@@ -2,6 +2,7 @@
 
 #include "base/double_double.h"
 #include "base/memory.h"
+#include "number/keys.h"
 
 enum { CHUNK_RECORDS = 1024 };
 
@@ -13,27 +14,15 @@ typedef struct {
     RankedSize size;
 } WeightedRecord;
 
-// Its own inverse: a positive double's bits are turned over, so that greater ones come first.
-static uint64_t reorder(uint64_t bits)
-{
-    const uint64_t sign_bit = 1ULL << 63;
-    return bits & sign_bit ? bits : ~bits & ~sign_bit;
-}
-
+// Turned over, so that greater scores come first.
 static uint64_t key_of_score(double score)
 {
-    uint64_t bits;
-    score += 0.0; // -0 ties with 0
-    memcpy(&bits, &score, sizeof bits);
-    return reorder(bits);
+    return ~key_of_double(score);
 }
 
 static double score_of_key(uint64_t key)
 {
-    uint64_t bits = reorder(key);
-    double score;
-    memcpy(&score, &bits, sizeof score);
-    return score;
+    return double_of_key(~key);
 }
 
 void ranking_init(Ranking *ranking, bool weighted, size_t memory)

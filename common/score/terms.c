@@ -1,7 +1,6 @@
 #include "score/terms.h"
 
 #include "base/memory.h"
-#include "number/number.h"
 #include "score/tagged.h"
 #include "term/levels.h"
 

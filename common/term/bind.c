@@ -1,7 +1,6 @@
 // From a term to the steps that work it out.
 #include "base/memory.h"
 #include "number/date.h"
-#include "term/categories.h"
 #include "term/codes.h"
 #include "term/label_kernels.h"
 #include "term/learners.h"

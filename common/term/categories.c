@@ -10,24 +10,6 @@ bool term_is_category(const Term *term)
     return term_calls(term, "cat");
 }
 
-static void add_factors(const Term *category, const Term ***factors, size_t *count)
-{
-    if (category->kind != TERM_MULTIPLY) {
-        APPEND(*factors, *count, category);
-        return;
-    }
-    add_factors(category->arguments[0], factors, count);
-    add_factors(category->arguments[1], factors, count);
-}
-
-const Term **category_factors(const Term *category, size_t *count)
-{
-    const Term **factors = NULL;
-    *count = 0;
-    add_factors(category, &factors, count);
-    return factors;
-}
-
 // The label of the next category in a level. That of a plain one is the whole level.
 static Text next_label(size_t factors, Text *level, Buffer *room)
 {
@@ -47,7 +29,7 @@ static const Term *without_renaming(const Term *term)
 Term *category_level_test(const Term *category, Text level, bool briefly)
 {
     size_t count;
-    const Term **factors = category_factors(category, &count);
+    const Term **factors = term_factors(category, &count);
     Buffer room = {0};
     Term *product = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -112,26 +94,22 @@ void references_choose(References *references, const Term *category, const Names
             chosen = order[i];
     free(named);
 
-    char *spelling = term_spelling(category);
     size_t known = references->categories.count;
-    if (names_add(&references->categories, text_of(spelling)) == known)
+    if (names_add_term(&references->categories, category) == known)
         APPEND(references->levels, known, text_copy(names_text(levels, chosen)));
-    free(spelling);
 }
 
 // Or NULL.
 static const char *reference_of(const References *references, const Term *category)
 {
-    char *spelling = term_spelling(category);
-    size_t place = names_find(&references->categories, text_of(spelling));
-    free(spelling);
+    size_t place = names_find_term(&references->categories, category);
     return place == NOT_FOUND ? NULL : references->levels[place];
 }
 
 bool *references_among(const References *references, const Term *category, const Names *levels)
 {
     size_t count;
-    const Term **factors = category_factors(category, &count);
+    const Term **factors = term_factors(category, &count);
     const char **chosen = NEW(const char *, count);
     for (size_t i = 0; i < count; i++)
         chosen[i] = reference_of(references, factors[i]);

@@ -6,9 +6,6 @@
 
 bool term_is_category(const Term *term);
 
-// The cat(...) calls of one, in order. The caller frees the list, which borrows them.
-const Term **category_factors(const Term *category, size_t *count);
-
 // What is 1 at that level and else 0: z=a, or (z=a)*(w=b). If `briefly`, z stands for a function
 // that only renames some of z's labels, such as lump(z,20). The caller frees it.
 Term *category_level_test(const Term *category, Text level, bool briefly);

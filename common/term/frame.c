@@ -44,13 +44,6 @@ static Operand source_of(const Step *step)
     return (Operand){step->column, step->count ? step->arguments[0] : NOT_FOUND};
 }
 
-static char point_of(const Block *block, Operand operand)
-{
-    if (operand.step == NOT_FOUND)
-        return block->file->dialect.point;
-    return '.';
-}
-
 // Only a number, or text beyond ASCII, has other spellings.
 static bool has_other_spellings(Text label)
 {

@@ -69,6 +69,14 @@ static inline bool holds_codes(const Block *block, Operand operand)
     return operand.step != NOT_FOUND || block_column(block, operand.column)->has_codes;
 }
 
+// The decimal mark of its labels. Those that we have computed have a point.
+static inline char point_of(const Block *block, Operand operand)
+{
+    if (operand.step == NOT_FOUND)
+        return block->file->dialect.point;
+    return '.';
+}
+
 // Each row's label as its number in the cache; NO_LEVEL where it is missing or the row dropped.
 void frame_cache_labels(const Frame *frame, const Block *block, Operand operand, LabelCache *cache,
                         int32_t *codes);

@@ -10,7 +10,8 @@
 #include "term/term.h"
 
 // Each array has a number for each row, and NaN where it is missing. What is not finite in `out`
-// is made missing afterwards, so a kernel need not look for it.
+// is made missing afterwards, so a kernel need not look for it. But it must itself give NaN for
+// a missing argument, as OF_ONE and OF_TWO do.
 typedef void RowKernel(const double *const *arguments, size_t count, double *out, size_t rows);
 
 // A label for each row. One thread's; its labels are in canonical form, and keep their codes.
@@ -57,7 +58,6 @@ struct Function {
     const Window *window;
     const Learner *learner;
 
-    bool sees_missing;         // else a missing argument gives a missing result
     bool has_condition;        // its first argument is one, and so is numbers even among labels
     bool takes_category;       // a dot within it may stand for one
     bool takes_date;           // apart, as it was written

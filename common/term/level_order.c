@@ -7,21 +7,13 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "number/keys.h"
 #include "number/number.h"
 
 typedef struct {
     uint64_t key;
     size_t level;
 } KeyedLevel;
-
-static uint64_t key_of_number(double value)
-{
-    const uint64_t sign = 1ULL << 63;
-    uint64_t bits;
-    value += 0.0; // -0 is 0
-    memcpy(&bits, &value, sizeof bits);
-    return bits & sign ? ~bits : bits | sign;
-}
 
 // False, unless all are numbers or empty.
 static bool key_by_value(KeyedLevel *keyed, const Names *levels)
@@ -31,7 +23,7 @@ static bool key_by_value(KeyedLevel *keyed, const Names *levels)
         double value = -INFINITY;
         if (label.length && !number_read(label, '.', &value))
             return false;
-        keyed[i] = (KeyedLevel){key_of_number(value), i};
+        keyed[i] = (KeyedLevel){key_of_double(value), i};
     }
     return true;
 }

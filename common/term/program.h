@@ -28,6 +28,13 @@ typedef struct {
     size_t column, step;
 } Operand;
 
+#define NO_OPERAND ((Operand){NOT_FOUND, NOT_FOUND})
+
+static inline bool is_bound(Operand operand)
+{
+    return operand.column != NOT_FOUND || operand.step != NOT_FOUND;
+}
+
 typedef struct {
     StepKind kind;
     const Function *function;

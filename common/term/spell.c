@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "header/vocabulary.h"
 #include "number/number.h"
 #include "term/functions.h"
@@ -140,4 +141,27 @@ char *term_title(const Term *term)
     Buffer out = {0};
     spell(&(Speller){&out, .as_title = true}, term);
     return buffer_string(&out);
+}
+
+char *term_header(Tag tag, const Term *term)
+{
+    char *spelling = term_spelling(term), *header = header_make(tag, spelling);
+    free(spelling);
+    return header;
+}
+
+size_t names_add_term(Names *names, const Term *term)
+{
+    char *spelling = term_spelling(term);
+    size_t number = names_add(names, text_of(spelling));
+    free(spelling);
+    return number;
+}
+
+size_t names_find_term(const Names *names, const Term *term)
+{
+    char *spelling = term_spelling(term);
+    size_t number = names_find(names, text_of(spelling));
+    free(spelling);
+    return number;
 }

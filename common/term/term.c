@@ -195,3 +195,21 @@ size_t term_count_columns(const Term *term)
     names_free(&names);
     return count;
 }
+
+static void add_factors(const Term *term, const Term ***factors, size_t *count)
+{
+    if (term->kind != TERM_MULTIPLY) {
+        APPEND(*factors, *count, term);
+        return;
+    }
+    add_factors(term->arguments[0], factors, count);
+    add_factors(term->arguments[1], factors, count);
+}
+
+const Term **term_factors(const Term *term, size_t *count)
+{
+    const Term **factors = NULL;
+    *count = 0;
+    add_factors(term, &factors, count);
+    return factors;
+}

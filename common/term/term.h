@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "base/names.h"
+#include "header/vocabulary.h"
 
 enum { DEEPEST_TERM = 64, MOST_TERM_PARTS = 4096 };
 
@@ -85,6 +87,10 @@ bool term_contains(const Term *term, TermKind kind);
 bool term_uses(const Term *term, Text name);
 size_t term_count_columns(const Term *term); // of different names
 
+// What a product multiplies, in order. Any other term is its own one factor. The caller frees the
+// list, which borrows them.
+const Term **term_factors(const Term *term, size_t *count);
+
 // Each returns NULL on a fault. The first stops at a comma, which it takes off `rest`.
 Term *term_parse_item(Text *rest, Error *error);
 Term *term_parse(Text text, Error *error);
@@ -98,6 +104,13 @@ char *term_spelling(const Term *term);
 
 // The same for people to read, without the knots and the levels that it has learnt.
 char *term_title(const Term *term);
+
+// The header of a column that holds the term, within a tag or TAG_NONE. The caller frees it.
+char *term_header(Tag tag, const Term *term);
+
+// As names_add and names_find, with the term's spelling.
+size_t names_add_term(Names *names, const Term *term);
+size_t names_find_term(const Names *names, const Term *term);
 
 // For the parser and the speller: the length of the plain name that starts the text, or 0.
 size_t name_length(Text text);

@@ -9,11 +9,10 @@
 
 size_t plan_add_column(Plan *plan, OutColumn column)
 {
-    char *spelling = column.term ? term_spelling(column.term) : text_copy(text_of(BIAS_NAME));
-    char *header = header_make(column.role, spelling);
+    char *header =
+        column.term ? term_header(column.role, column.term) : text_copy(text_of(BIAS_NAME));
     size_t place = names_add(&plan->headers, text_of(header));
     free(header);
-    free(spelling);
     if (place == plan->count)
         APPEND(plan->columns, plan->count, column);
     else

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "csv/limits.h"
-#include "term/categories.h"
 #include "term/spline.h"
 
 enum { MOST_FACTORS = 8 }; // of each kind in one product, which has a column for every set of them

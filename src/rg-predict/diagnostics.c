@@ -6,20 +6,8 @@
 #include "base/spool.h"
 #include "fit/influence.h"
 
-static const Operand unneeded = {NOT_FOUND, NOT_FOUND};
-
 // Two sums of the same rows agree far more closely than this, and those of other rows seldom do.
 static const double agreement = 1e-6;
-
-static bool is_needed(Operand operand)
-{
-    return operand.column != NOT_FOUND || operand.step != NOT_FOUND;
-}
-
-static bool has_robust_errors(const Model *model)
-{
-    return document_text(&model->facts, "errors").length > 0;
-}
 
 bool diagnostics_accept(const Model *model, Error *error)
 {
@@ -43,7 +31,7 @@ bool diagnostics_accept(const Model *model, Error *error)
         return fail(error,
                     "--influence needs the model's covariance, and this one was too large to keep\n"
                     "Fit it with fewer levels, as lump() gives.");
-    if (has_robust_errors(model) && !fit->bread.alone)
+    if (model_has_robust_errors(model) && !fit->bread.alone)
         return fail(error, "this model has robust errors, and is too old to give leverages\n"
                            "Fit it again.");
     return true;
@@ -70,7 +58,7 @@ static bool bind_training_term(Inputs *inputs, const Term *term, Binder *binder,
 static bool bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
 {
     const DesignColumn *column = design_role(inputs->model->design, role);
-    *operand = unneeded;
+    *operand = NO_OPERAND;
     return !column || bind_training_term(inputs, column->term, program_add_numbers, operand, error);
 }
 
@@ -78,7 +66,7 @@ static bool bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
 static bool bind_group(Inputs *inputs, Operand *operand, Error *error)
 {
     const Model *model = inputs->model;
-    *operand = unneeded;
+    *operand = NO_OPERAND;
     if (!model->fit.clusters || !model->design->group)
         return true;
     Term *group = term_of_header(text_of(model->design->group));
@@ -93,16 +81,6 @@ static bool has_class_labels(const Model *model)
     return model->class_count && !model->design->layout.has_trials;
 }
 
-static Evidence evidence_of_fit(const Model *model)
-{
-    const Fit *fit = &model->fit;
-    Evidence fitted = {.rows = document_number(&model->facts, "rows")};
-    fitted.deviance = model_family(model)->is_least_squares
-                          ? fit->sigma * fit->sigma * fit->df_residual
-                          : document_number(&model->facts, "deviance");
-    return fitted;
-}
-
 bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inputs *inputs,
                       Error *error)
 {
@@ -111,13 +89,12 @@ bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inpu
                                [AT_STUDENTIZED] = TAG_STUDENTIZED,
                                [AT_COOKS] = TAG_COOKS};
     const Model *model = inputs->model;
-    *diagnostics = (Diagnostics){inputs, predictor, .count = DIAGNOSTIC_COLUMNS,
-                                 .fitted = evidence_of_fit(model)};
+    *diagnostics =
+        (Diagnostics){inputs, predictor, .count = DIAGNOSTIC_COLUMNS,
+                      .fitted = {document_number(&model->facts, "rows"), model_deviance(model)}};
     diagnostics->rank = round(diagnostics->fitted.rows - model->fit.df_residual);
-    char *target = term_spelling(predictor->target);
     for (size_t i = 0; i < DIAGNOSTIC_COLUMNS; i++)
-        diagnostics->headers[i] = header_make(tags[i], target);
-    free(target);
+        diagnostics->headers[i] = term_header(tags[i], predictor->target);
 
     return bind_training_term(inputs, design_target(model->design)->term,
                               has_class_labels(model) ? program_add_labels : program_add_numbers,
@@ -165,7 +142,7 @@ static RowArrays make_room(DiagnosticBlock *own, size_t stride)
 
 static double value_or_one(const Frame *frame, Operand operand, size_t row)
 {
-    return is_needed(operand) ? frame_values(frame, operand.step)[row] : 1;
+    return is_bound(operand) ? frame_values(frame, operand.step)[row] : 1;
 }
 
 // A model that was read has the positive class second.
@@ -204,7 +181,7 @@ static double weight_of(const Diagnostics *diagnostics, const Frame *frame, cons
                         size_t row)
 {
     NumberString room;
-    if (is_needed(diagnostics->group) &&
+    if (is_bound(diagnostics->group) &&
         !frame_label(frame, block, diagnostics->group, row, &room).length)
         return NAN;
     return value_or_one(frame, diagnostics->weight, row) *

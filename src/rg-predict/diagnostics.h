@@ -21,7 +21,7 @@ typedef struct {
     char *headers[DIAGNOSTIC_COLUMNS];
     size_t count; // of those: all or none
 
-    Operand truth, weight, frequency, trials, group; // each has neither place if it is not needed
+    Operand truth, weight, frequency, trials, group; // NO_OPERAND where not needed
     double rank;
     Evidence fitted, seen;
 } Diagnostics;

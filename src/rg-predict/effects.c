@@ -2,11 +2,6 @@
 
 #include "base/memory.h"
 
-static bool has_effect(const DesignColumn *column)
-{
-    return column->kind == DESIGN_NUMBER || is_factor(column) || column->role == TAG_OFFSET;
-}
-
 // As short as will tell it from the terms before it. The caller frees it.
 static char *name_of(const DesignColumn *column, Names *taken)
 {

@@ -81,38 +81,18 @@ static bool bind_category(Inputs *inputs, const DesignColumn *column, Error *err
     return true;
 }
 
-// The model has a term for each of its other levels.
-static void add_levels_with_terms(Names *levels, const Design *design, const Term *category)
-{
-    for (size_t i = 0; i < design->count; i++) {
-        Term *tested;
-        char *level;
-        if (design->columns[i].kind != DESIGN_NUMBER ||
-            !category_of_test(design->columns[i].term, &tested, &level))
-            continue;
-        if (term_equal(tested, category))
-            names_add(levels, text_of(level));
-        term_free(tested);
-        free(level);
-    }
-}
-
 // A product has several references, and so may a category of several shards.
-static bool add_reference(Inputs *inputs, const Term *category, const char *level, Error *error)
+static bool bind_one_hot(Inputs *inputs, const Term *category, Error *error)
 {
-    for (size_t i = 0; i < inputs->label_count; i++) {
-        if (term_equal(inputs->labels[i].one_hot, category)) {
-            names_add(&inputs->labels[i].one_hot_levels, text_of(level));
+    for (size_t i = 0; i < inputs->label_count; i++)
+        if (term_equal(inputs->labels[i].one_hot, category))
             return true;
-        }
-    }
     LabelInput input = {.is_product = category->kind == TERM_MULTIPLY};
     if (!inputs_bind_term(inputs, category, program_add_labels, &input.operand, error))
         return false;
     input.one_hot = term_copy(category);
     input.name = term_title(input.is_product ? category : category->arguments[0]);
-    names_add(&input.one_hot_levels, text_of(level));
-    add_levels_with_terms(&input.one_hot_levels, inputs->model->design, category);
+    design_list_one_hot_levels(inputs->model->design, category, &input.one_hot_levels);
     APPEND(inputs->labels, inputs->label_count, input);
     return true;
 }
@@ -127,8 +107,7 @@ static bool bind_reference(Inputs *inputs, const char *spelling, Error *error)
     if (!is_test)
         return fail(error, "the model's recipe is damaged: %s names no level",
                     SHOWN_STRING(spelling));
-    bool ok =
-        !program_has(&inputs->program, category) || add_reference(inputs, category, level, error);
+    bool ok = !program_has(&inputs->program, category) || bind_one_hot(inputs, category, error);
     term_free(category);
     free(level);
     return ok;
@@ -199,9 +178,7 @@ int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels,
     int32_t *code = &cache->code[written];
     if (*code != UNRESOLVED)
         return *code;
-    char point = '.'; // of a label that we have computed
-    if (operand.step == NOT_FOUND)
-        point = block->file->dialect.point;
+    char point = point_of(block, operand);
     // A design's column of codes is not known for one, so a label is first tried as a code.
     Text label = names_text(&cache->written, (size_t)written);
     size_t level = names_find(levels, code_normalised(label, point, scratch));

@@ -98,9 +98,7 @@ static bool plan_truth(Outputs *outputs, Program *program, Error *error)
     ScoringColumn column = {.unit = unit_in_table(program, truth)};
     if (!bind_like_target(program, outputs->predictor, truth, &column.operand, error))
         return false;
-    char *spelling = term_spelling(target);
-    column.header = header_make(TAG_TRUTH, spelling);
-    free(spelling);
+    column.header = term_header(TAG_TRUTH, target);
     APPEND(outputs->scoring, outputs->scoring_count, column);
     return true;
 }

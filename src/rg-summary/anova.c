@@ -7,13 +7,11 @@
 static Names factor_names(const Term *term)
 {
     Names names = {0};
-    Factors factors = factors_of(term);
-    for (size_t i = 0; i < factors.count; i++) {
-        char *spelling = term_spelling(factors.items[i]);
-        names_add(&names, text_of(spelling));
-        free(spelling);
-    }
-    free(factors.items);
+    size_t count;
+    const Term **factors = term_factors(term, &count);
+    for (size_t i = 0; i < count; i++)
+        names_add_term(&names, factors[i]);
+    free(factors);
     return names;
 }
 

@@ -19,12 +19,6 @@ typedef struct {
     size_t count;
 } Summands;
 
-static Expression call(Steps *steps, const char *function, const Expression *arguments,
-                       size_t count)
-{
-    return steps_call(steps, function_named(text_of(function)), arguments, count);
-}
-
 // A parser's tree is as deep as a sum is long, so a long one is added in halves.
 static Expression add_up(Steps *steps, const Expression *parts, size_t count)
 {
@@ -119,10 +113,10 @@ static Expression alias_guard(Export *export)
     const AliasTest *test = &export->model->fit.aliases;
     Summands products = products_of(export, test->direction, false), sizes = {0};
     for (size_t i = 0; i < products.count; i++)
-        APPEND(sizes.items, sizes.count, call(steps, "abs", &products.items[i], 1));
+        APPEND(sizes.items, sizes.count, steps_call_named(steps, "abs", &products.items[i], 1));
     Expression breach = sum_and_free(steps, &products);
     Expression parts[4];
-    parts[0] = call(steps, "abs", &breach, 1);
+    parts[0] = steps_call_named(steps, "abs", &breach, 1);
     parts[1] = steps_constant(steps, test->tolerance);
     parts[2] = steps_constant(steps, ALIAS_BREACH_ALLOWED);
     parts[3] = sum_and_free(steps, &sizes);
@@ -130,36 +124,16 @@ static Expression alias_guard(Export *export)
     return steps_choose(steps, (Expression[]){holds, steps_constant(steps, 0)}, 2);
 }
 
-static void add_if_level_of(Names *levels, const Term *category, const Term *test)
-{
-    Term *tested;
-    char *level;
-    if (!category_of_test(test, &tested, &level))
-        return;
-    if (term_equal(tested, category))
-        names_add(levels, text_of(level));
-    term_free(tested);
-    free(level);
-}
-
 // 0 at a level that --one-hot saw, and else missing.
 static Expression one_hot_guard(Export *export, const Term *category)
 {
     Translator *translator = &export->translator;
     const Design *design = export->model->design;
-    const Strings *references = &design->recipe.steps[RECIPE_REFERENCE];
     Term *raw = term_in_raw_columns(design, category, &translator->fault);
     if (!raw)
         return steps_constant(&translator->steps, NAN);
     Names levels = {0};
-    for (size_t i = 0; i < references->count; i++) {
-        Term *test = term_of_header(text_of(references->items[i]));
-        add_if_level_of(&levels, category, test);
-        term_free(test);
-    }
-    for (size_t i = 0; i < design->count; i++)
-        if (design->columns[i].kind == DESIGN_NUMBER)
-            add_if_level_of(&levels, category, design->columns[i].term);
+    design_list_one_hot_levels(design, category, &levels);
     double *zeros = NEW(double, levels.count);
     Expression guard = translate_lookup(translator, raw, (LevelValues){&levels, zeros, NAN});
     free(zeros);
@@ -230,8 +204,8 @@ static Expression probability_of(Export *export, size_t place)
         lead[0] = steps_operate(steps, TERM_SUBTRACT, scores[rival], scores[place]);
         lead[1] = steps_constant(steps, -farthest);
         lead[2] = steps_constant(steps, farthest);
-        Expression held = call(steps, "clip", lead, 3);
-        APPEND(odds.items, odds.count, call(steps, "exp", &held, 1));
+        Expression held = steps_call_named(steps, "clip", lead, 3);
+        APPEND(odds.items, odds.count, steps_call_named(steps, "exp", &held, 1));
     }
     free(scores);
     return steps_operate(steps, TERM_DIVIDE, one, sum_and_free(steps, &odds));
@@ -242,7 +216,7 @@ static Expression likeliest_class(Export *export)
     Steps *steps = &export->translator.steps;
     const Model *model = export->model;
     Expression *scores = class_scores(export), *branches = NEW(Expression, 2 * model->class_count);
-    Expression best = steps_name(steps, call(steps, "max", scores, model->class_count));
+    Expression best = steps_name(steps, steps_call_named(steps, "max", scores, model->class_count));
     for (size_t place = 0; place < model->class_count; place++) {
         Text label = names_text(&model->design->classes, model->classes[place]);
         branches[2 * place] = steps_fill(steps, "$1>=$2", (Expression[]){scores[place], best}, 2);
@@ -302,7 +276,7 @@ static bool find_raw_terms(Export *export, Error *error)
     const Design *design = export->model->design;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
-        if (column->kind != DESIGN_NUMBER && !is_factor(column) && column->role != TAG_OFFSET)
+        if (!has_effect(column))
             continue;
         if (!check_levels(design, column, error))
             return false;

@@ -37,7 +37,8 @@ bool answer_inflation(Inquiry *inquiry, Error *error)
                     "Ask it of a model without that category.",
                     SHOWN(document_text(&model->facts, "absorbed")));
     // The factors do not depend on the covariance's scale, so the sandwich's bread will do.
-    const CovarianceRoot *root = has_robust_errors(model) ? &model->fit.bread : &model->fit.root;
+    const CovarianceRoot *root =
+        model_has_robust_errors(model) ? &model->fit.bread : &model->fit.root;
     if (!root->alone)
         return fail(error, "--vif needs the classical covariance, which this model's file lacks\n"
                            "Fit it again, without robust errors or sampling weights.");

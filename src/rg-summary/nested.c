@@ -16,7 +16,7 @@ static bool is_plain_optimum(const Model *model)
 
 static bool needs_wald(const Step *step)
 {
-    return has_robust_errors(step->large) || !is_plain_optimum(step->small) ||
+    return model_has_robust_errors(step->large) || !is_plain_optimum(step->small) ||
            !is_plain_optimum(step->large);
 }
 

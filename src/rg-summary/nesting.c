@@ -68,10 +68,16 @@ static bool factor_spans(const Term *wide, const Term *factor)
     return term_calls(wide, "spline") && spline_spans(wide, factor);
 }
 
+typedef struct {
+    const Term **items;
+    size_t count;
+} Factors;
+
 // Without the numbers, which change no span. The caller frees the items.
 static Factors varying_factors(const Term *term)
 {
-    Factors factors = factors_of(term);
+    Factors factors;
+    factors.items = term_factors(term, &factors.count);
     size_t count = 0;
     for (size_t i = 0; i < factors.count; i++)
         if (term_contains(factors.items[i], TERM_COLUMN))

@@ -9,6 +9,3 @@ bool check_nested(const Model *small, const Model *large, Error *error);
 
 // The coefficients of `large` whose columns `small` lacks. The caller frees the numbers.
 CoefficientSet added_coefficients(const Model *small, const Model *large);
-
-// For a linear model, the residual sum of squares.
-double model_deviance(const Model *model);

@@ -38,11 +38,6 @@ bool check_one_equation(const Model *model, const char *option, Error *error)
                 option, model->class_count);
 }
 
-bool has_robust_errors(const Model *model)
-{
-    return document_find(&model->facts, "errors") != NULL;
-}
-
 void set_add_estimated(CoefficientSet *set, const Model *model, const Coefficient *coefficient)
 {
     for (size_t equation = 0; equation < model->fit.equations; equation++) {
@@ -56,7 +51,7 @@ JointTest test_jointly(const Model *model, CoefficientSet set, size_t left_out)
 {
     // The file does not give the condition of X'WX. A classical covariance is never singular, and a
     // robust one is taken to be past 1e20 in all, where a root of doubles has six digits left.
-    double condition = has_robust_errors(model) ? 1e8 : INFINITY;
+    double condition = model_has_robust_errors(model) ? 1e8 : INFINITY;
     double df = (double)(set.count - left_out);
     double chi_squared = wald_chi_squared(&model->fit, set.numbers, set.count, left_out, condition);
     return (JointTest){model_family(model)->has_dispersion ? chi_squared / df : chi_squared,

@@ -25,8 +25,6 @@ bool check_has_tests(const Model *model, const char *option, Error *error);
 bool check_has_covariance(const Model *model, const char *option, Error *error);
 bool check_one_equation(const Model *model, const char *option, Error *error);
 
-bool has_robust_errors(const Model *model);
-
 // F for a linear model, and else chi-squared. NaN where there is no test.
 typedef struct {
     double statistic;

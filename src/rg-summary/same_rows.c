@@ -7,13 +7,6 @@
 #include "number/number.h"
 #include "raw_terms.h"
 
-double model_deviance(const Model *model)
-{
-    if (!model_family(model)->is_least_squares)
-        return document_number(&model->facts, "deviance");
-    return model->fit.sigma * model->fit.sigma * model->fit.df_residual;
-}
-
 // Either column may be NULL.
 static bool is_same_column(const Model *a, const DesignColumn *in_a, const Model *b,
                            const DesignColumn *in_b)

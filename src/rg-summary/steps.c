@@ -131,6 +131,12 @@ Expression steps_operate(Steps *steps, TermKind kind, Expression left, Expressio
     return steps_call(steps, &operators[kind].function, (Expression[]){left, right}, 2);
 }
 
+Expression steps_call_named(Steps *steps, const char *name, const Expression *arguments,
+                            size_t count)
+{
+    return steps_call(steps, function_named(text_of(name)), arguments, count);
+}
+
 Expression steps_choose(Steps *steps, const Expression *branches, size_t count)
 {
     const ChoiceSyntax *syntax = &steps->language->choice;

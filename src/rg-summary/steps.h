@@ -116,6 +116,8 @@ const char *steps_template(const Steps *steps, const Function *function);
 Expression steps_call(Steps *steps, const Function *function, const Expression *arguments,
                       size_t count);
 Expression steps_operate(Steps *steps, TermKind kind, Expression left, Expression right);
+Expression steps_call_named(Steps *steps, const char *name, const Expression *arguments,
+                            size_t count);
 
 // Each condition is followed by its value.
 Expression steps_choose(Steps *steps, const Expression *branches, size_t count);

@@ -54,7 +54,7 @@ static Expression read_column(Translator *translator, Text name, bool as_label)
 {
     Steps *steps = &translator->steps;
     Text unit = recipe_column_unit(translator->recipe, name);
-    char *whole_name = unit.length ? name_with_unit(name, unit) : text_copy(name);
+    char *whole_name = name_with_unit(name, unit);
     const MissingMarks *marks = marks_of_column(
         &translator->marks, &(Column){.name = name, .whole_name = text_of(whole_name)});
     RawColumn source = {name, unit, text_of(whole_name), marks};
@@ -70,12 +70,6 @@ static Expression read_column(Translator *translator, Text name, bool as_label)
         steps->language->put_number_column(&text, &source);
     free(whole_name);
     return steps_name(steps, steps_add(steps, &text, NULL, 0));
-}
-
-static Expression call_named(Translator *translator, const char *name, const Expression *arguments,
-                             size_t count)
-{
-    return steps_call(&translator->steps, function_named(text_of(name)), arguments, count);
 }
 
 // Labels
@@ -120,7 +114,7 @@ static Expression test_for_missing(Translator *translator, const Term *term)
     const double no_values[1] = {0};
     Expression present =
         translate_lookup(translator, term, (LevelValues){&no_labels, no_values, 1});
-    return call_named(translator, "missing", &present, 1);
+    return steps_call_named(&translator->steps, "missing", &present, 1);
 }
 
 static Expression look_up_lumped(Translator *translator, const Term *lump, LevelValues levels)
@@ -149,7 +143,7 @@ static Expression look_up_first_present(Translator *translator, const Term *call
         choice[0] = test_for_missing(translator, call->arguments[i]);
         choice[1] = found;
         choice[2] = translate_lookup(translator, call->arguments[i], levels);
-        found = call_named(translator, "if", choice, 3);
+        found = steps_call_named(&translator->steps, "if", choice, 3);
     }
     return found;
 }
@@ -185,7 +179,7 @@ static Expression append_digit(Translator *translator, Expression code, const Te
 static Expression look_up_product(Translator *translator, const Term *product, LevelValues levels)
 {
     size_t factor_count, count = levels.labels->count;
-    const Term **factors = category_factors(product, &factor_count);
+    const Term **factors = term_factors(product, &factor_count);
     Text *levels_left = NEW(Text, count);
     double *codes = NEW(double, count), *values = NEW(double, count);
     for (size_t i = 0; i < count; i++)
@@ -230,7 +224,7 @@ Expression translate_lookup(Translator *translator, const Term *term, LevelValue
     choice[0] = translate_number(translator, term->arguments[0]);
     choice[1] = translate_lookup(translator, term->arguments[1], levels);
     choice[2] = translate_lookup(translator, term->arguments[2], levels);
-    return call_named(translator, "if", choice, 3);
+    return steps_call_named(&translator->steps, "if", choice, 3);
 }
 
 static Expression test_label(Translator *translator, const Term *test)
@@ -287,8 +281,8 @@ Expression translate_spline(Translator *translator, const Spline *spline, Expres
     return steps_name(steps, curve);
 }
 
-Expression translate_spline_column(Translator *translator, const Spline *spline, Expression x,
-                                   size_t column)
+static Expression translate_spline_column(Translator *translator, const Spline *spline,
+                                          Expression x, size_t column)
 {
     if (column == 0)
         return x;

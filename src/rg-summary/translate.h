@@ -24,5 +24,3 @@ Expression translate_lookup(Translator *translator, const Term *term, LevelValue
 // The sum of the spline's columns at x, each times its weight.
 Expression translate_spline(Translator *translator, const Spline *spline, Expression x,
                             const double *weights);
-Expression translate_spline_column(Translator *translator, const Spline *spline, Expression x,
-                                   size_t column);

@@ -1,24 +1,6 @@
 #include "whole_terms.h"
 
 #include "base/memory.h"
-#include "term/categories.h"
-
-static void add_factors(Factors *factors, const Term *term)
-{
-    if (term->kind != TERM_MULTIPLY) {
-        APPEND(factors->items, factors->count, term);
-        return;
-    }
-    add_factors(factors, term->arguments[0]);
-    add_factors(factors, term->arguments[1]);
-}
-
-Factors factors_of(const Term *term)
-{
-    Factors factors = {0};
-    add_factors(&factors, term);
-    return factors;
-}
 
 // The spellings of what --one-hot wrote a column for each level of.
 static Names one_hot_sources(const Design *design)
@@ -27,11 +9,8 @@ static Names one_hot_sources(const Design *design)
     const Strings *references = &design->recipe.steps[RECIPE_REFERENCE];
     for (size_t i = 0; i < references->count; i++) {
         Term *test = term_of_header(text_of(references->items[i]));
-        if (test->kind == TERM_IS) {
-            char *spelling = term_spelling(test->arguments[0]);
-            names_add(&sources, text_of(spelling));
-            free(spelling);
-        }
+        if (test->kind == TERM_IS)
+            names_add_term(&sources, test->arguments[0]);
         term_free(test);
     }
     return sources;
@@ -57,18 +36,14 @@ static Term *whole_of(const Term *part, const Names *one_hot)
         return spline_of_basis(part);
     if (part->kind != TERM_IS)
         return term_copy(part);
-    char *source = term_spelling(part->arguments[0]);
-    bool is_level = names_find(one_hot, text_of(source)) != NOT_FOUND;
-    free(source);
+    bool is_level = names_find_term(one_hot, part->arguments[0]) != NOT_FOUND;
     return is_level ? term_call("cat", term_copy(part->arguments[0])) : term_copy(part);
 }
 
 // Takes over the term.
 static WholeTerm *find_or_add(WholeTerms *terms, Names *spellings, Term *term)
 {
-    char *spelling = term_spelling(term);
-    size_t place = names_add(spellings, text_of(spelling));
-    free(spelling);
+    size_t place = names_add_term(spellings, term);
     if (place == terms->count)
         APPEND(terms->items, terms->count, (WholeTerm){term, term_title(term)});
     else

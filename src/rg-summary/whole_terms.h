@@ -22,12 +22,3 @@ void whole_terms_free(WholeTerms *terms);
 
 // Says which terms are wholly or partly left out of an answer.
 void note_terms_left_out(const WholeTerms *terms, const Context *context);
-
-// What a product multiplies. Any other term is its own one factor. It borrows them.
-typedef struct {
-    const Term **items;
-    size_t count;
-} Factors;
-
-// The caller frees the items.
-Factors factors_of(const Term *term);
