@@ -65,4 +65,9 @@ load helpers
     ends 1 'rg-design -x RHOBB wells.csv' 'Did you mean RHOB?'
     (echo id,y && seq 60 | sed 's/.*/n&,&/') >ids
     ends 1 'rg-design ids' identifier --drop
+    # The first rows of a panel have no repeats either.
+    awk 'BEGIN { print "user,y"; for (i = 0; i < 60000; i++) print "u" i % 20000 "," i % 7 }' >panel
+    gives 'rg-design panel | wc -l' 60001
+    head -n 22000 panel >short
+    ends 1 'rg-design short' identifier --drop
 }

@@ -7,15 +7,19 @@ static bool lacks_level(const Problem *problem, size_t column)
     return sums_product(problem->sums, column, BIAS_COLUMN).hi == 0;
 }
 
+static bool lacks_any_level(const Problem *problem, const Factor *factor)
+{
+    for (size_t level = 0; level < factor->levels; level++)
+        if (lacks_level(problem, factor->column[level]))
+            return true;
+    return false;
+}
+
 bool scoring_lacks_levels(const Problem *problem)
 {
-    const RowLayout *layout = problem->layout;
-    for (size_t category = 0; category < layout->categories; category++) {
-        const Factor *factor = &layout->factors[category];
-        for (size_t level = 0; level < factor->levels; level++)
-            if (lacks_level(problem, factor->column[level]))
-                return true;
-    }
+    for (size_t category = 0; category < problem->layout->categories; category++)
+        if (lacks_any_level(problem, &problem->layout->factors[category]))
+            return true;
     return false;
 }
 
@@ -23,6 +27,8 @@ static void skip_unseen_levels(const Problem *problem, const Rows *rows, double 
 {
     for (size_t category = 0; category < problem->layout->categories; category++) {
         const Factor *factor = &problem->layout->factors[category];
+        if (factor->levels < rows->count && !lacks_any_level(problem, factor))
+            continue;
         const int32_t *codes = rows_codes(rows, category);
         for (size_t row = 0; row < rows->count; row++)
             if (lacks_level(problem, factor->column[codes[row]]))
@@ -30,12 +36,25 @@ static void skip_unseen_levels(const Problem *problem, const Rows *rows, double 
     }
 }
 
+static bool lacks_any_class(const Problem *problem, const Rows *rows)
+{
+    Extent codes = EMPTY_EXTENT;
+    kernels->extent_above(rows->target, rows->count, -INFINITY, &codes);
+    for (int code = 0; code <= codes.most; code++)
+        if (sums_class(problem->sums, (size_t)code).weight.hi == 0)
+            return true;
+    return false;
+}
+
 void scoring_weights(const Problem *problem, const Rows *rows, double *out)
 {
-    for (size_t row = 0; row < rows->stride; row++)
-        out[row] = rows->frequency[row] * rows->trials[row];
+    memcpy(out, rows->frequency, rows->stride * sizeof *out);
+    if (problem->layout->has_trials)
+        for (size_t row = 0; row < rows->count; row++)
+            out[row] *= rows->trials[row];
     skip_unseen_levels(problem, rows, out);
-    if (!problem->layout->family->has_classes || problem->layout->has_trials)
+    if (!problem->layout->family->has_classes || problem->layout->has_trials ||
+        !lacks_any_class(problem, rows))
         return;
     for (size_t row = 0; row < rows->count; row++)
         if (sums_class(problem->sums, (size_t)(int)rows->target[row]).weight.hi == 0)

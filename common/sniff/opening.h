@@ -13,7 +13,8 @@ typedef struct {
     const TableOptions *options;
     Buffer read;
     Text text;
-    size_t line; // the number of the first in `text`
+    bool is_whole_file; // `text` reaches its end
+    size_t line;        // the number of the first in `text`
 } Opening;
 
 // Passes over the lines of --skip and a byte-order mark, and reads the lines that follow.

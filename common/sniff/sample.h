@@ -20,6 +20,7 @@ typedef struct {
     SampleRecord *records; // without the empty ones
     size_t count, cell_count;
     size_t width; // the commonest
+    bool is_whole_file;
 } Sample;
 
 void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks,

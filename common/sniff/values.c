@@ -10,10 +10,6 @@
 #include "sniff/styles.h"
 
 enum {
-    // Among fewer values, a true category may well have no level twice.
-    FEWEST_IDENTIFIERS = 51,
-    // Short of 100, since names and keys have a few duplicates.
-    IDENTIFIER_PERCENT_DISTINCT = 90,
     // A questionnaire offers no more answers; among more values, a band is a stray.
     MOST_BANDS = 16,
 };
@@ -190,10 +186,7 @@ static void take_date_order(Column *column, const Votes *votes, const Names *dis
 
 static void describe_text(Column *column, const ColumnValues *values, const Votes *votes)
 {
-    size_t distinct = values->distinct.count;
-    column->is_identifier = values->cells >= FEWEST_IDENTIFIERS &&
-                            100 * distinct >= IDENTIFIER_PERCENT_DISTINCT * values->cells;
-    column->is_one_word = distinct == 1;
+    column->is_one_word = values->distinct.count == 1;
     column->doubtful_mark = mark_like_labels(&votes->words, column->marks);
 }
 
@@ -227,4 +220,13 @@ void decide_type(Column *column, const ColumnValues *values)
     else
         describe_text(column, values, &votes);
     names_free(&votes.words);
+}
+
+bool looks_like_identifier(size_t distinct, size_t count)
+{
+    enum {
+        FEWEST = 51,           // among fewer values, a true category may well have no level twice
+        PERCENT_DISTINCT = 90, // short of 100, since names and keys have a few duplicates
+    };
+    return count >= FEWEST && 100 * distinct >= PERCENT_DISTINCT * count;
 }

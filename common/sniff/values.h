@@ -18,3 +18,5 @@ void column_values_add(ColumnValues *values, const Column *column, Text cell, ch
 void decide_type(Column *column, const ColumnValues *values);
 
 void column_set_type(Column *column, ColumnType type);
+
+bool looks_like_identifier(size_t distinct, size_t count);

@@ -2,9 +2,14 @@
 
 #include "base/memory.h"
 #include "fit/rows.h"
+#include "sniff/values.h"
 
 // Any other value is the number of the one column that is missing.
 enum { NO_GAP = INT32_MAX, SEVERAL_GAPS = INT32_MAX - 1 };
+
+// A large category looks like an identifier until its levels come round again, so the verdict
+// waits for the end of the table; but for no more rows than this, which bounds the memory.
+enum { MOST_ROWS_COUNTED = 2000000 };
 
 void defaults_check_init(DefaultsCheck *check, const Plan *plan)
 {
@@ -19,7 +24,7 @@ void defaults_check_init(DefaultsCheck *check, const Plan *plan)
             check->default_count++;
         // A row that stands for many can bear a coefficient of its own.
         if (column->role == TAG_COUNT || column->role == TAG_TRIALS)
-            check->counts_levels = false;
+            check->rows_stand_for_many = true;
     }
 }
 
@@ -103,14 +108,56 @@ static size_t count_levels(const DefaultsCheck *check)
     return count;
 }
 
-void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
-                        const Block *block)
+// Of the column that a default predictor is made from.
+static Text name_of(const OutColumn *column)
 {
-    if (!check->default_count)
-        return;
-    // No model has more numbers, so with so many rows to spare some degrees of freedom are left.
-    if (check->complete_rows > count_levels(check) + MOST_COEFFICIENTS)
-        check->counts_levels = false;
+    const Term *term = column->term;
+    while (term->count)
+        term =
+            term->arguments[term_contains(term->arguments[0], TERM_COLUMN) ? 0 : term->count - 1];
+    return term->text;
+}
+
+// A short table is known before its rows are read, and so before any fault among them.
+static bool is_known_identifier(const Plan *plan, const OutColumn *column)
+{
+    const Table *table = plan->program.table;
+    return column->by_default && column->guessed && column->operand.column != NOT_FOUND &&
+           table->paths.count == 1 && table->columns[column->operand.column].is_identifier;
+}
+
+// Or NOT_FOUND.
+static size_t find_identifier(const DefaultsCheck *check)
+{
+    if (!check->counts_levels)
+        return NOT_FOUND;
+    for (size_t i = 0; i < check->plan->count; i++)
+        if (is_known_identifier(check->plan, &check->plan->columns[i]) ||
+            looks_like_identifier(check->levels[i].count, check->complete_rows))
+            return i;
+    return NOT_FOUND;
+}
+
+static bool refuse_identifier(const DefaultsCheck *check, Error *error)
+{
+    size_t column = find_identifier(check);
+    if (column == NOT_FOUND)
+        return true;
+    return fail(
+        error,
+        "%s: column %s is text with nearly every value different, like an identifier\n"
+        "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
+        check->plan->program.table->name, SHOWN(name_of(&check->plan->columns[column])));
+}
+
+bool defaults_check_start(const DefaultsCheck *check, Error *error)
+{
+    return refuse_identifier(check, error);
+}
+
+static void count_rows(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
+                       const Block *block)
+{
     if (!own->any_gap && !check->counts_levels) {
         check->complete_rows += block->rows - block->dropped;
         return;
@@ -129,14 +176,22 @@ void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *f
     }
 }
 
-// Of the column that a default predictor is made from.
-static Text name_of(const OutColumn *column)
+bool defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
+                        const Block *block, Error *error)
 {
-    const Term *term = column->term;
-    while (term->count)
-        term =
-            term->arguments[term_contains(term->arguments[0], TERM_COLUMN) ? 0 : term->count - 1];
-    return term->text;
+    if (!check->default_count)
+        return true;
+    // No model has more numbers, so with so many rows to spare some degrees of freedom are left.
+    bool has_rows_to_spare = check->complete_rows > count_levels(check) + MOST_COEFFICIENTS;
+    if (has_rows_to_spare && find_identifier(check) == NOT_FOUND)
+        check->counts_levels = false;
+    if (check->complete_rows > MOST_ROWS_COUNTED) {
+        if (!refuse_identifier(check, error))
+            return false;
+        check->counts_levels = false;
+    }
+    count_rows(check, own, frame, block);
+    return true;
 }
 
 static bool refuse_sparse_predictor(const DefaultsCheck *check, Error *error)
@@ -171,7 +226,8 @@ static bool refuse_saturating_category(const DefaultsCheck *check, Error *error)
             largest = i;
     }
     size_t rows = check->complete_rows;
-    if (!check->counts_levels || numbers >= rows || numbers + contrasts < rows)
+    if (!check->counts_levels || check->rows_stand_for_many || numbers >= rows ||
+        numbers + contrasts < rows)
         return true;
     return fail(
         error,
@@ -183,5 +239,6 @@ static bool refuse_saturating_category(const DefaultsCheck *check, Error *error)
 
 bool defaults_check_finish(const DefaultsCheck *check, Error *error)
 {
-    return refuse_sparse_predictor(check, error) && refuse_saturating_category(check, error);
+    return refuse_sparse_predictor(check, error) && refuse_identifier(check, error) &&
+           refuse_saturating_category(check, error);
 }

@@ -15,17 +15,18 @@ typedef struct {
 typedef struct {
     const Plan *plan;
     size_t default_count;
-    bool counts_levels;
+    bool counts_levels, rows_stand_for_many;
     size_t complete_rows;
     size_t *sole_gaps; // for each of the plan's columns: the rows in which it alone is missing
-    Names *levels;     // likewise, among the complete rows, while few of those are to spare
+    Names *levels;     // likewise, among the complete rows, while they are nearly as many
 } DefaultsCheck;
 
 void defaults_check_init(DefaultsCheck *check, const Plan *plan);
 void defaults_check_free(DefaultsCheck *check);
 
+bool defaults_check_start(const DefaultsCheck *check, Error *error);
 void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame,
                    const Block *block);
-void defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
-                        const Block *block); // in order
+bool defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *frame,
+                        const Block *block, Error *error); // in order
 bool defaults_check_finish(const DefaultsCheck *check, Error *error);

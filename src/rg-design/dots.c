@@ -34,7 +34,7 @@ static void mark_stood_in_for(const Program *program, const Term *term, bool *ma
         marked[table_column_like(program->table, inner->text)] = true;
 }
 
-static bool admit_default(Defaults *defaults, size_t place, Error *error)
+static void admit_default(Defaults *defaults, size_t place)
 {
     const Table *table = defaults->program->table;
     const Column *column = &table->columns[place];
@@ -45,29 +45,21 @@ static bool admit_default(Defaults *defaults, size_t place, Error *error)
     else if (header_tag(column->name, NULL) != TAG_NONE)
         context_note(table->context, "%s was written by rg-tools, and is no default predictor",
                      SHOWN(column->name));
-    else if (column->is_identifier && !context_trusts(table->context, GUARD_IDENTIFIER))
-        return fail(
-            error,
-            "%s: column %s is text with nearly every value different, like an identifier\n"
-            "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
-            table->name, SHOWN(column->name));
     else
         APPEND(defaults->columns, defaults->count, term_column(column->name));
-    return true;
 }
 
-static bool list_defaults(Defaults *defaults, const bool *taken, Term *const *typed,
-                          size_t typed_count, Error *error)
+static void list_defaults(Defaults *defaults, const bool *taken, Term *const *typed,
+                          size_t typed_count)
 {
     const Table *table = defaults->program->table;
-    bool *left_out = COPY_OF(taken, table->width), ok = true;
+    bool *left_out = COPY_OF(taken, table->width);
     for (size_t i = 0; i < typed_count; i++)
         mark_stood_in_for(defaults->program, typed[i], left_out);
     for (size_t place = 0; place < table->width; place++)
-        if (ok && !left_out[place])
-            ok = admit_default(defaults, place, error);
+        if (!left_out[place])
+            admit_default(defaults, place);
     free(left_out);
-    return ok;
 }
 
 // Whether a call or an operation that has the dot in it suits a column of that type.
@@ -131,16 +123,15 @@ static void add_predictors(const Defaults *defaults, const Term *term, Pupil **p
                    (Pupil){with_default(defaults, term, place), .is_lenient = true});
 }
 
-bool expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
-                 Pupil **predictors, size_t *count, Error *error)
+void expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
+                 Pupil **predictors, size_t *count)
 {
     Defaults defaults = {program};
-    bool ok = !any_has_dot(typed, typed_count) ||
-              list_defaults(&defaults, taken, typed, typed_count, error);
+    if (any_has_dot(typed, typed_count))
+        list_defaults(&defaults, taken, typed, typed_count);
     for (size_t i = 0; i < typed_count; i++)
         add_predictors(&defaults, typed[i], predictors, count);
     for (size_t place = 0; place < defaults.count; place++)
         term_free(defaults.columns[place]);
     free(defaults.columns);
-    return ok;
 }

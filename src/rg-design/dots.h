@@ -7,5 +7,5 @@ bool any_has_dot(Term *const *terms, size_t count);
 
 // Lists copies of the typed terms, with a copy for each default predictor of one that has a dot.
 // `taken` marks the table's columns that are no default predictor.
-bool expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
-                 Pupil **predictors, size_t *count, Error *error);
+void expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
+                 Pupil **predictors, size_t *count);

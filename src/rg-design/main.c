@@ -84,7 +84,8 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     Designer *designer = context;
     Worker *worker = state;
     frame_merge(&worker->frame, &designer->plan.program, block);
-    defaults_check_add(&designer->defaults, &worker->gaps, &worker->frame, block);
+    if (!defaults_check_add(&designer->defaults, &worker->gaps, &worker->frame, block, error))
+        return false;
     if (designer->one_hot)
         return one_hot_keep_block(designer->one_hot, &worker->one_hot, block,
                                   buffer_text(&worker->rows), error);
@@ -112,15 +113,12 @@ static bool write_header(const Designer *designer, Error *error)
 static bool read_table(Designer *designer, Table *table, Error *error)
 {
     BlockJob job = {designer, sizeof(Worker), design_block, write_block, release_worker};
-    defaults_check_init(&designer->defaults, &designer->plan);
-    bool ok = table_run(table, &job, error) && program_finish(&designer->plan.program, error) &&
-              defaults_check_finish(&designer->defaults, error);
-    defaults_check_free(&designer->defaults);
-    return ok;
+    return table_run(table, &job, error) && program_finish(&designer->plan.program, error) &&
+           defaults_check_finish(&designer->defaults, error);
 }
 
-static bool write_design(Designer *designer, Table *table, const DesignSettings *settings,
-                         Error *error)
+static bool write_rows(Designer *designer, Table *table, const DesignSettings *settings,
+                       Error *error)
 {
     if (!settings->one_hot)
         return write_header(designer, error) && read_table(designer, table, error);
@@ -132,6 +130,16 @@ static bool write_design(Designer *designer, Table *table, const DesignSettings 
          one_hot_write(&one_hot, designer->output, error);
     one_hot_free(&one_hot);
     designer->one_hot = NULL;
+    return ok;
+}
+
+static bool write_design(Designer *designer, Table *table, const DesignSettings *settings,
+                         Error *error)
+{
+    defaults_check_init(&designer->defaults, &designer->plan);
+    bool ok = defaults_check_start(&designer->defaults, error) &&
+              write_rows(designer, table, settings, error);
+    defaults_check_free(&designer->defaults);
     return ok;
 }
 

@@ -142,8 +142,9 @@ static bool read_predictors(Reader *reader, const DesignSettings *settings)
         return fail_usage(
             reader->error,
             "--drop trims the default predictors, so it cannot go with -x unless that has a dot");
-    return expand_dots(reader->program, reader->taken, reader->typed, reader->typed_count,
-                       &request->predictors, &request->predictor_count, reader->error);
+    expand_dots(reader->program, reader->taken, reader->typed, reader->typed_count,
+                &request->predictors, &request->predictor_count);
+    return true;
 }
 
 bool request_read(Request *request, Program *program, const DesignSettings *settings, Error *error)
