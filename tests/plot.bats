@@ -161,6 +161,7 @@ KINDS
 
 @test "codes that differ only as text are different labels in a strip" {
     table codes depth,c 1,038 2,38 3,V1 4,V2 5,V3
-    rg-plot track -x depth --track c --format gnuplot codes >script
-    grep -c 038 script
+    rg-plot track -x depth --track c -o picture.svg codes
+    grep -c 'c: 038' picture.svg
+    grep -c 'c: 38' picture.svg
 }
