@@ -20,12 +20,12 @@ values() {
 @test "money has its thousands and its minus" {
     assert_equal "$(values '"$1,200"' '-$3' '$-4' '($7)' '$(8)' '(9)')" 'x 1200 -3 -4 -7 -8 -9'
     table file 'x;y' '1.200,50 €;1' '3,5 €;2'
-    gives 'rg-design file' 'x,bias(unit x[€]),y' 1200.5,1,1 3.5,1,2
+    gives 'rg-design file' 'x,"bias(unit x[€]; header x)",y' 1200.5,1,1 3.5,1,2
 }
 
 @test "a decimal comma is told from cells that all have units" {
     table file 'x;y' '12,5%;1' '7%;2'
-    gives 'rg-design file' 'x,bias(unit x[%]),y' 12.5,1,1 7,1,2
+    gives 'rg-design file' 'x,"bias(unit x[%]; header x; percent x)",y' 12.5,1,1 7,1,2
 }
 
 @test "two units in a column are refused, naming both" {

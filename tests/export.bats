@@ -86,8 +86,6 @@ make_tables() {
     ends 1 "rg-design -y y -x 'smooth(a,3)' train | rg-linfit | rg-summary --export sql" 'smooth(a,3)' 'other rows'
     table dated day,y 2024-01-05,1 2024-02-05,3 2024-04-05,4
     ends 1 "rg-design -y y -x 'month(day+30)' dated | rg-linfit | rg-summary --export python" 'month(day+30)'
-    table dated day,y 25/01/2024,1 05/02/2024,3 05/04/2024,4
-    ends 1 'rg-design dated | rg-linfit | rg-summary --export sql' 'day cannot' 'ISO 8601'
     ends 1 "rg-design -y y -x 'cat(floor(a*50))' train | rg-linfit | rg-summary --export excel" 8,192
 }
 
@@ -141,4 +139,43 @@ make_tables() {
     table flags f,x,y true,1,1 false,2,4 TRUE,3,2 false,5,9 true,6,3 ,1,1
     rg-design -q -y y -x 'x,f/2' flags | rg-linfit -q >model
     runs_alike flags 'pred(y)'
+}
+
+@test "a column goes by the header that the training table had" {
+    table plain 'price,z,DT [us/ft],y' 1200,1,60,1 30,4,70,3 500,2,90,2 70,8,65,7 900,5,80,4 40,3,85,9
+    sed '2,$s/^/$/' plain >money
+    sed '1aUSD,m,us/ft,-' plain >units_row
+    for training in money units_row; do
+        rg-design -q "$training" | rg-linfit -q >model
+        runs_alike plain 'pred(y)'
+    done
+}
+
+@test "Excel holds a cell that shows 8.9% as 0.089" {
+    table loans 'rate,share[%],y' 8.9%,5,1 12%,7,3 5.5%,1,2 3%,9,4
+    ends 0 'rg-design loans | rg-linfit | rg-summary --export excel'
+    assert_output --partial ',[@[rate]]*100,NA())'
+    assert_output --partial ",[@[share'[%']]],NA())"
+}
+
+@test "a model of dates in any spelling is exported, and takes ISO 8601" {
+    table dated day,y 25/01/2024,1 05/02/2024,3 05/04/2024,4
+    table iso day 2024-01-25 2024-06-05
+    rg-design dated | rg-linfit >model
+    runs_alike iso 'pred(y)'
+}
+
+@test "a cell that cannot be read, or an absent column, never passes for a gap" {
+    table train x,day,g,y 1,2024-01-25,a,1 4,2024-03-01,b,3 ,,a,2 9,2024-07-09,c,8 3,2024-05-02,b,5 7,2024-02-02,a,4
+    table dressed x,day,other '"$1,200",25/01/2024,a'
+    for terms in 'impute(x)' 'coalesce(log(x),0)' 'missing(x/2)' 'impute(day)' 'coalesce(month(day),6)' \
+        'lump(g,2)' g=a; do
+        rg-design -q -y y -x "$terms" train | rg-linfit -q >model
+        runs_alike train 'pred(y)'
+        rg-summary -q --export sql model >exported
+        gives "python3 '$ROOT/tests/run_export.py' sql exported dressed" none
+    done
+    table named fraud,y fraud,5 fair,1 fraud,7 fair,2
+    rg-design -q -y y -x "fraud='fraud'" named | rg-linfit -q >model
+    runs_alike named 'pred(y)'
 }

@@ -29,7 +29,7 @@ same() {
 
 @test "titles, comments, units and repeated headers are skipped with a note" {
     printf 'Run 7, east\n\nx,y\nm,s\n1.5,2\nx,y\nm,s\n-3,4.25\n5,6\n' >file
-    gives 'rg-design file' 'x,"bias(unit x[m]; unit y[s])",y' 1.5,1,2 -3,1,4.25 5,1,6
+    gives 'rg-design file' 'x,"bias(unit x[m]; unit y[s]; header x; header y)",y' 1.5,1,2 -3,1,4.25 5,1,6
     says '1 line above' 'file:4: skipped a row of units' '2 lines that repeat'
     same '# a "note, here\n# x y\n1.5 2\n-3 4.25\n5 6\n'
     same 'Export,\nx,y\n1.5,2\n\xef\xbb\xbf"x","y"\n-3,4.25\n5,6\n'
@@ -183,7 +183,7 @@ same() {
         ends 1 'rg-design -x x file' 'file:2: column'
     done
     table file id,x,y '-,1/s,%' B,2,3
-    gives 'rg-design -x x file' 'x,"bias(unit x[1/s]; unit y[%])",y' 2,1,3
+    gives 'rg-design -x x file' 'x,"bias(unit x[1/s]; unit y[%]; header x; header y)",y' 2,1,3
 }
 
 @test "units that cannot be reconciled between files are refused" {

@@ -64,7 +64,7 @@ feet_and_metres() {
     table row x,y,unused m,s,kg 1,2,0 2,4,0 3,7,0
     table cells 'x,y[s]' '1 m,2' '2 m,4' '3 m,7'
     for file in row cells; do
-        gives "rg-design -y y -x x $file | head -n 1" 'x,"bias(unit x[m]; unit y[s])",y'
+        gives "rg-design -y y -x x $file | sed -n 's/; header .//g; 1p'" 'x,"bias(unit x[m]; unit y[s])",y'
     done
     rg-design cells | rg-linfit >m
     gives "sed -n 's/^# unit: //p' m" 'x[m]' 'y[s]'

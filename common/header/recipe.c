@@ -6,9 +6,10 @@
 #include "unit/units.h"
 
 const char *const recipe_keys[RECIPE_KINDS] = {
-    [RECIPE_LET] = "let",     [RECIPE_NA] = "na",       [RECIPE_REFERENCE] = "reference",
-    [RECIPE_DATES] = "dates", [RECIPE_DAYS] = "days",   [RECIPE_CENSORED] = "censored",
-    [RECIPE_UNIT] = "unit",   [RECIPE_CODES] = "codes",
+    [RECIPE_LET] = "let",         [RECIPE_NA] = "na",       [RECIPE_REFERENCE] = "reference",
+    [RECIPE_DATES] = "dates",     [RECIPE_DAYS] = "days",   [RECIPE_CENSORED] = "censored",
+    [RECIPE_UNIT] = "unit",       [RECIPE_CODES] = "codes", [RECIPE_HEADER] = "header",
+    [RECIPE_PERCENT] = "percent",
 };
 
 RecipeKind recipe_kind_named(Text key)
@@ -126,6 +127,22 @@ Text recipe_column_unit(const Recipe *recipe, Text name)
             return text_of("");
     }
     return found;
+}
+
+// It is the name alone, or with its unit spaced otherwise, as in DT [us/ft].
+Text recipe_column_header(const Recipe *recipe, Text name)
+{
+    const Strings *steps = &recipe->steps[RECIPE_HEADER];
+    for (size_t i = 0; i < steps->count; i++) {
+        Text header = text_of(steps->items[i]);
+        if (strncmp(header.bytes, name.bytes, name.length) != 0)
+            continue;
+        Text rest = text_trim(text_after(header, name.length));
+        bool is_unit = text_starts(rest, "[") && !text_has_any(text_after(rest, 1), "[");
+        if (!rest.length || is_unit)
+            return header;
+    }
+    return text_of("");
 }
 
 bool recipe_unite(Recipe *recipe, const Recipe *other)

@@ -14,6 +14,8 @@ typedef enum {
     RECIPE_CENSORED,  // as --censored takes it
     RECIPE_CODES,     // a column or definition whose labels differ if their text does
     RECIPE_UNIT,      // NAME[UNIT], of a column of the table
+    RECIPE_HEADER,    // of a column with a unit, where the table does not have NAME[UNIT]
+    RECIPE_PERCENT,   // a column whose cells are written as 8.9%
     RECIPE_KINDS,
 } RecipeKind;
 
@@ -36,11 +38,15 @@ void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int
 int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices);
 
 bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step);
-// Adding a repeat adds nothing.
+// For these two, adding a repeat adds nothing.
+void recipe_add_once(Recipe *recipe, RecipeKind kind, Text step);
 void recipe_add_unit(Recipe *recipe, Text name, Text unit);
 
 // Empty if the column has no unit; or two, as rows that were made by several recipes may.
 Text recipe_column_unit(const Recipe *recipe, Text name);
+
+// Empty unless the column has a step of RECIPE_HEADER.
+Text recipe_column_header(const Recipe *recipe, Text name);
 
 bool recipe_is_empty(const Recipe *recipe);
 bool recipes_define_alike(const Recipe *a, const Recipe *b);

@@ -7,6 +7,18 @@ static bool has_unit_to_record(const Column *column)
            !text_equal(column->name, column->whole_name);
 }
 
+// An export works on the user's own table, and so must know how that has the column.
+static void record_unit(Recipe *recipe, const Column *column)
+{
+    recipe_add_unit(recipe, column->name, text_of(column->unit));
+    char *usual = name_with_unit(column->name, text_of(column->unit));
+    if (!text_is(column->header, usual))
+        recipe_add_once(recipe, RECIPE_HEADER, column->header);
+    free(usual);
+    if (column->cell_unit && strcmp(column->cell_unit, "%") == 0)
+        recipe_add_once(recipe, RECIPE_PERCENT, column->name);
+}
+
 void table_record_reading(const Table *table, Recipe *recipe)
 {
     for (size_t i = 0; i < table->width; i++) {
@@ -14,7 +26,7 @@ void table_record_reading(const Table *table, Recipe *recipe)
         if (table->used[i] && column->type == COLUMN_DATE)
             recipe_add_choice(recipe, RECIPE_DATES, DATE_ORDERS, (int)column->date_order);
         if (table->used[i] && has_unit_to_record(column))
-            recipe_add_unit(recipe, column->name, text_of(column->unit));
+            record_unit(recipe, column);
     }
     recipe_add_choice(recipe, RECIPE_CENSORED, CENSORED_CHOICES, table->options.censored);
 }

@@ -30,11 +30,12 @@ static char *reference_to(Text name)
 static void put_number_column(Buffer *out, const RawColumn *source)
 {
     const MissingMarks *marks = source->marks;
-    char *cell = reference_to(source->whole_name);
+    char *cell = reference_to(source->header);
     buffer_printf(out, "IF(AND(ISNUMBER(%s)", cell);
     for (size_t i = 0; i < marks->number_count; i++)
         buffer_printf(out, ",%s<>%s", cell, SHOWN_NUMBER(marks->numbers[i]));
-    buffer_printf(out, "),%s,NA())", cell);
+    // A spreadsheet shows 8.9%, and holds 0.089.
+    buffer_printf(out, "),%s%s,NA())", cell, source->is_percent ? "*100" : "");
     free(cell);
 }
 
@@ -42,7 +43,7 @@ static void put_number_column(Buffer *out, const RawColumn *source)
 static void put_label_column(Buffer *out, const RawColumn *source)
 {
     const MissingMarks *marks = source->marks;
-    char *cell = reference_to(source->whole_name);
+    char *cell = reference_to(source->header);
     buffer_printf(out, "IF(OR(%s={\"\"", cell);
     for (size_t i = 0; i < marks->word_count; i++) {
         buffer_put_char(out, ',');

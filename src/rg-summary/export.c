@@ -158,6 +158,10 @@ static void add_guards(Export *export, Summands *sum)
     }
     if (export->model->fit.aliases.direction)
         APPEND(sum->items, sum->count, steps_name(steps, alias_guard(export)));
+    Translator *translator = &export->translator;
+    translate_absence_guards(translator);
+    for (size_t i = 0; i < translator->guard_count; i++)
+        APPEND(sum->items, sum->count, translator->guards[i]);
 }
 
 static Expression linear_predictor(Export *export, size_t equation)
@@ -349,12 +353,9 @@ bool export_put(Buffer *out, const Model *model, const Language *language, const
         note_dates(&export.translator, context);
         note_units(&export, context);
     }
-    names_free(&export.translator.columns_with_units);
-    names_free(&export.translator.date_columns);
     for (size_t i = 0; i < design->count; i++)
         term_free(export.terms[i]);
     free(export.terms);
-    mark_rules_free(&export.translator.marks);
-    steps_free(&export.translator.steps);
+    translator_free(&export.translator);
     return ok;
 }

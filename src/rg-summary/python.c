@@ -24,9 +24,9 @@ static const char preamble[] =
     "        return math.nan\n"
     "\n"
     "\n"
-    "def _in_unit(row: Mapping[str, Any], name: str, unit: str) -> Any:\n"
+    "def _in_unit(row: Mapping[str, Any], header: str, name: str, unit: str) -> Any:\n"
     "    \"\"\"The unit may stand in the name, as in DT[us/ft], or in the cell, or nowhere.\"\"\"\n"
-    "    cell = row[name] if name in row else row[f\"{name}[{unit}]\"]\n"
+    "    cell = row[next((key for key in (name, f\"{name}[{unit}]\") if key in row), header)]\n"
     "    return cell.strip().removeprefix(unit).removesuffix(unit) if isinstance(cell, str) else cell\n"
     "\n"
     "\n"
@@ -94,6 +94,8 @@ static void put_cell(Buffer *out, const RawColumn *source)
         return;
     }
     buffer_puts(out, "_in_unit(row, ");
+    put_string(out, source->header);
+    buffer_puts(out, ", ");
     put_string(out, source->name);
     buffer_puts(out, ", ");
     put_string(out, source->unit);

@@ -23,7 +23,7 @@ static char *quoted_name(Text name)
 static void put_number_column(Buffer *out, const RawColumn *source)
 {
     const MissingMarks *marks = source->marks;
-    char *column = quoted_name(source->whole_name);
+    char *column = quoted_name(source->header);
     buffer_printf(out, "CASE WHEN %s = CAST(%s AS DOUBLE PRECISION) THEN ", column, column);
     for (size_t i = 0; i < marks->number_count; i++)
         buffer_puts(out, "NULLIF(");
@@ -40,7 +40,7 @@ static void put_number_column(Buffer *out, const RawColumn *source)
 static void put_label_column(Buffer *out, const RawColumn *source)
 {
     const MissingMarks *marks = source->marks;
-    char *column = quoted_name(source->whole_name),
+    char *column = quoted_name(source->header),
          *text = string_printf("TRIM(CAST(%s AS TEXT))", column);
     buffer_printf(out, "CASE WHEN LOWER(%s) NOT IN (''", text);
     for (size_t i = 0; i < marks->word_count; i++) {
@@ -167,6 +167,8 @@ const Language sql_language = {
               .weekday = REAL("(" DAYS " % 7 + 10) % 7 + 1"), // 1970-01-01 was a Thursday
               .yearday = REAL(DAYS " - " DAYS_TO_NEW_YEARS_EVE),
               .hour = FIELD("$1", "12, 2")},
+    // SQLite takes the quoted name of a column that is absent for text.
+    .absence_guard = "CASE WHEN $1 = $2 THEN NULL ELSE 0 END",
     .put_string = put_string,
     .put_number_column = put_number_column,
     .put_label_column = put_label_column,

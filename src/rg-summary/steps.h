@@ -39,7 +39,8 @@ static inline bool level_is_number(LevelValues levels, size_t place, double *val
 // A column of the table.
 typedef struct {
     Text name, unit; // the unit may be empty
-    Text whole_name; // DT[us/ft], so that a table in other units is not taken for it
+    Text header; // as in training: DT[us/ft], so that a table in other units is not taken for it
+    bool is_percent; // its cells were written as 8.9%
     const MissingMarks *marks;
 } RawColumn;
 
@@ -66,6 +67,10 @@ typedef struct {
     bool labels_as_numbers; // put_lookup finds a number in a label's text by itself
     ChoiceSyntax choice;    // it is missing if no condition holds
     DateSyntax dates;
+
+    // 0, but missing if the label $1 is $2, the header of its column. NULL where a column that the
+    // table lacks is always an error.
+    const char *absence_guard;
 
     void (*put_string)(Buffer *out, Text text);
     void (*put_number_column)(Buffer *out, const RawColumn *source);

@@ -50,6 +50,15 @@ Expression translate_string(Translator *translator, Text text)
     return steps_add(&translator->steps, &quoted, NULL, 0);
 }
 
+// The caller frees it.
+static char *header_of(const Translator *translator, Text name)
+{
+    Text header = recipe_column_header(translator->recipe, name);
+    if (header.length)
+        return text_copy(header);
+    return name_with_unit(name, recipe_column_unit(translator->recipe, name));
+}
+
 static Expression read_column(Translator *translator, Text name, bool as_label)
 {
     Steps *steps = &translator->steps;
@@ -57,10 +66,12 @@ static Expression read_column(Translator *translator, Text name, bool as_label)
     char *whole_name = name_with_unit(name, unit);
     const MissingMarks *marks = marks_of_column(
         &translator->marks, &(Column){.name = name, .whole_name = text_of(whole_name)});
-    RawColumn source = {name, unit, text_of(whole_name), marks};
+    char *header = header_of(translator, name);
+    RawColumn source = {name, unit, text_of(header),
+                        recipe_has(translator->recipe, RECIPE_PERCENT, name), marks};
     if (unit.length)
-        names_add(&translator->columns_with_units, source.whole_name);
-    check_text(translator, source.whole_name);
+        names_add(&translator->columns_with_units, text_of(whole_name));
+    check_text(translator, source.header);
     for (size_t i = 0; i < marks->word_count; i++)
         check_text(translator, marks->words[i]);
     Buffer text = {0};
@@ -68,6 +79,7 @@ static Expression read_column(Translator *translator, Text name, bool as_label)
         steps->language->put_label_column(&text, &source);
     else
         steps->language->put_number_column(&text, &source);
+    free(header);
     free(whole_name);
     return steps_name(steps, steps_add(steps, &text, NULL, 0));
 }
@@ -102,6 +114,10 @@ static Expression look_up_column(Translator *translator, Text name, LevelValues 
         if (!number && !steps->language->labels_as_numbers && level_is_number(levels, i, &value))
             number = steps_text(steps, read_column(translator, name, false));
     }
+    if (!isnan(levels.otherwise))
+        names_add(&translator->open_columns, name);
+    if (names_find(levels.labels, name) != NOT_FOUND)
+        names_add(&translator->self_named_columns, name);
     Buffer text = {0};
     steps->language->put_lookup(&text, steps_text(steps, label), number, levels);
     return steps_add(steps, &text, &label, 1);
@@ -112,8 +128,10 @@ static Expression test_for_missing(Translator *translator, const Term *term)
 {
     const Names no_labels = {0};
     const double no_values[1] = {0};
+    translator->gap_depth++;
     Expression present =
         translate_lookup(translator, term, (LevelValues){&no_labels, no_values, 1});
+    translator->gap_depth--;
     return steps_call_named(&translator->steps, "missing", &present, 1);
 }
 
@@ -240,6 +258,58 @@ static Expression test_label(Translator *translator, const Term *test)
     return result;
 }
 
+// Guards
+
+// To these languages a cell that they cannot read, such as $1,200, is missing. Where gaps are
+// filled in, it would pass for one.
+static void guard_reading(Translator *translator, const Term *column, Expression value)
+{
+    size_t known = translator->guarded_columns.count;
+    if (!translator->gap_depth || names_add(&translator->guarded_columns, column->text) < known)
+        return;
+    Steps *steps = &translator->steps;
+    Expression choice[3];
+    choice[0] = test_for_missing(translator, column);
+    choice[1] = steps_constant(steps, 0);
+    choice[2] = steps_operate(steps, TERM_MULTIPLY, choice[1], value);
+    Expression guard = steps_name(steps, steps_call_named(&translator->steps, "if", choice, 3));
+    APPEND(translator->guards, translator->guard_count, guard);
+}
+
+void translate_absence_guards(Translator *translator)
+{
+    Steps *steps = &translator->steps;
+    if (!steps->language->absence_guard)
+        return;
+    for (size_t i = 0; i < translator->open_columns.count; i++) {
+        Text name = names_text(&translator->open_columns, i);
+        if (names_find(&translator->self_named_columns, name) != NOT_FOUND)
+            continue;
+        char *header = header_of(translator, name);
+        Expression sides[2];
+        sides[0] = read_column(translator, name, true);
+        sides[1] = translate_string(translator, text_of(header));
+        Expression guard =
+            steps_name(steps, steps_fill(steps, steps->language->absence_guard, sides, 2));
+        APPEND(translator->guards, translator->guard_count, guard);
+        free(header);
+    }
+    names_free(&translator->open_columns);
+    translator->open_columns = (Names){0};
+}
+
+void translator_free(Translator *translator)
+{
+    names_free(&translator->columns_with_units);
+    names_free(&translator->date_columns);
+    names_free(&translator->guarded_columns);
+    names_free(&translator->open_columns);
+    names_free(&translator->self_named_columns);
+    free(translator->guards);
+    mark_rules_free(&translator->marks);
+    steps_free(&translator->steps);
+}
+
 // Splines
 
 // By Horner's rule, in the distance from the piece's start.
@@ -309,15 +379,13 @@ static Expression read_date(Translator *translator, const Term *column, const ch
 {
     Steps *steps = &translator->steps;
     const DateSyntax *syntax = &steps->language->dates;
-    if (syntax->is_text && translator->recipe->steps[RECIPE_DATES].count)
-        return refuse_term(translator, column,
-                           "the table's dates are not in ISO 8601\n"
-                           "Write them as 2024-01-31, and fit again.");
     names_add(&translator->date_columns, column->text);
     Expression date = read_column(translator, column->text, syntax->is_text);
     if (syntax->check)
         date = steps_name(steps, steps_fill(steps, syntax->check, &date, 1));
-    return steps_fill(steps, template, &date, 1);
+    Expression value = steps_fill(steps, template, &date, 1);
+    guard_reading(translator, column, value);
+    return value;
 }
 
 static Expression translate_date_part(Translator *translator, const Term *call)
@@ -375,8 +443,11 @@ Expression translate_number(Translator *translator, const Term *term)
         return steps_constant(steps, constant);
     if (term->kind == TERM_COLUMN && uses_days(translator, term))
         return steps_name(steps, read_date(translator, term, steps->language->dates.days));
-    if (term->kind == TERM_COLUMN)
-        return read_column(translator, term->text, false);
+    if (term->kind == TERM_COLUMN) {
+        Expression value = read_column(translator, term->text, false);
+        guard_reading(translator, term, value);
+        return value;
+    }
     if (term->function && term->function->takes_date)
         return translate_date_part(translator, term);
     if (term->function && term->function->window)
@@ -392,8 +463,12 @@ Expression translate_number(Translator *translator, const Term *term)
         return refuse_term(translator, term, "that language has nothing like it");
 
     Expression *arguments = NEW(Expression, term->count);
+    size_t gap_depth = translator->gap_depth;
+    if (term_calls(term, "coalesce"))
+        translator->gap_depth++;
     for (size_t i = 0; i < term->count; i++)
         arguments[i] = translate_number(translator, term->arguments[i]);
+    translator->gap_depth = gap_depth;
     Expression call = steps_call(steps, term->function, arguments, term->count);
     free(arguments);
     return call;

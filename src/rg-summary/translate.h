@@ -13,7 +13,21 @@ typedef struct {
     MarkRules marks;
     Names date_columns, columns_with_units; // that have been read
     Error fault;                            // the first
+
+    // Each guard is to be added to the prediction. It is 0, or missing where a cell would be
+    // misread.
+    Expression *guards;
+    size_t guard_count;
+    size_t gap_depth; // how many of the terms around this one make a value of a missing one
+    Names guarded_columns;
+    Names open_columns;       // in which a label that the model has not seen gives a value
+    Names self_named_columns; // that have a level of their own name
 } Translator;
+
+void translator_free(Translator *translator);
+
+// Once the terms are translated, adds guards for the columns whose absence would go unnoticed.
+void translate_absence_guards(Translator *translator);
 
 Expression translate_number(Translator *translator, const Term *term);
 Expression translate_string(Translator *translator, Text text);
