@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "csv/limits.h"
 #include "csv/record.h"
+#include "kernel/kernel.h"
 
 enum {
     ENOUGH_CELLS = 1 << 17, // bounds the time that a wide table spends here
@@ -73,10 +74,39 @@ static void add_cells(Sample *sample, SampleRecord *record, RecordSpan span, Rec
         add_cell(sample, record, parser->fields[i], marks);
 }
 
+// A line of bare fields, which the scanner vouches for, costs a tenth of what libcsv takes.
+static bool add_bare_cells(Sample *sample, SampleRecord *record, char separator,
+                           const MissingMarks *marks, RecordSpan *span)
+{
+    enum { LONGEST = 4096 };
+    const char *line = sample->text + record->start;
+    size_t length = strcspn(line, "\r\n");
+    if (separator == ' ' || !length || length >= LONGEST || !is_break(line[length]))
+        return false;
+    int32_t ends[LONGEST + TEXT_MARGIN];
+    Scan scan = kernels->scan(line, length + 1, separator, ends);
+    if (scan.quoted || scan.padded)
+        return false;
+    const char *start = line;
+    for (size_t i = 0; i < scan.marks; i++) {
+        add_cell(sample, record, text_between(start, line + ends[i]), marks);
+        start = line + ends[i] + 1;
+    }
+    *span = (RecordSpan){length, RECORD_WHOLE};
+    return true;
+}
+
+// With a NUL, and room for the scanner to read past the end.
+static char *copy_for_scanning(Text text)
+{
+    char *copy = NEW(char, text.length + TEXT_MARGIN);
+    return text.length ? memcpy(copy, text.bytes, text.length) : copy;
+}
+
 void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks,
                  size_t most_records)
 {
-    *sample = (Sample){.original = text, .text = text_copy(text)};
+    *sample = (Sample){.original = text, .text = copy_for_scanning(text)};
     RecordParser parser = {0};
     bool after_gap = false, above_table = true;
     Text rest = text;
@@ -86,11 +116,13 @@ void sample_take(Sample *sample, Text text, char separator, const MissingMarks *
                                .comment = above_table && rest.bytes[0] == '#',
                                .opens_quoted = rest.bytes[0] == '"',
                                .after_gap = after_gap};
-        RecordSpan span =
-            record.comment ? find_comment(rest, separator) : record_find(rest, separator);
-        if (!record.comment && !record_has_ended(span))
-            break;
-        add_cells(sample, &record, span, &parser, separator, marks);
+        RecordSpan span;
+        if (record.comment || !add_bare_cells(sample, &record, separator, marks, &span)) {
+            span = record.comment ? find_comment(rest, separator) : record_find(rest, separator);
+            if (!record.comment && !record_has_ended(span))
+                break;
+            add_cells(sample, &record, span, &parser, separator, marks);
+        }
         rest = text_after(rest, span.length);
         text_cut_line(&rest);
         record.end = text.length - rest.length;

@@ -40,6 +40,20 @@ static double number_at(const Block *block, size_t row, size_t field)
     return column->style->read(column, cell, dialect->point, &value) ? value : NAN;
 }
 
+static void read_numbers_at(const Block *block, size_t first, size_t count, size_t field,
+                            double values[LONGEST_RUN])
+{
+    const Dialect *dialect = &block->file->dialect;
+    size_t start = first * block->stride + field;
+    FieldRun run = {block->text, block->before + start, block->after + start, block->stride,
+                    count,       dialect->point,        NUMBERS_SHORT};
+    uint32_t undecided[LONGEST_RUN];
+    kernels->read_numbers(&run, values, &EMPTY_EXTENT, &(bool){false}, undecided);
+    for (size_t row = 0; row < count; row++)
+        if (isnan(values[row]) || marks_have_number(dialect->columns[field].marks, values[row]))
+            values[row] = number_at(block, first + row, field);
+}
+
 static Text first_filled_field(const Block *block, size_t row)
 {
     for (size_t field = 0; field < block->file->dialect.width; field++) {
@@ -69,11 +83,25 @@ static void choose_fields(TotalsWatch *watch, const Dialect *dialect)
     }
 }
 
+// A column at a time, as the kernel reads them. They wait above `opening_count` for their turns.
+static void read_opening_rows(TotalsWatch *watch, const Block *block)
+{
+    size_t rows = watch->rows < OPENING_ROWS ? smaller(OPENING_ROWS - watch->rows, block->rows) : 0;
+    for (size_t first = 0; first < rows; first += LONGEST_RUN) {
+        size_t count = smaller(LONGEST_RUN, rows - first);
+        for (size_t i = 0; i < watch->field_count; i++) {
+            double values[LONGEST_RUN];
+            read_numbers_at(block, first, count, watch->fields[i], values);
+            for (size_t row = 0; row < count; row++)
+                watch->opening[watch->rows + first + row].values[i] = values[row];
+        }
+    }
+}
+
 static bool see_opening_row(TotalsWatch *watch, const Block *block, size_t row, Error *error)
 {
-    double *values = watch->opening[watch->opening_count].values;
-    for (size_t i = 0; i < watch->field_count; i++)
-        values[i] = number_at(block, row, watch->fields[i]);
+    watch->opening[watch->opening_count] = watch->opening[watch->rows + row];
+    const double *values = watch->opening[watch->opening_count].values;
     size_t count = rows_summed_by(watch->opening, watch->opening_count, watch->field_count,
                                   &watch->opening_sum);
     if (count)
@@ -114,6 +142,7 @@ static bool watch_sums(TotalsWatch *watch, const Block *block, Error *error)
 {
     ColumnTally running[MOST_TALLIES];
     memcpy(running, watch->tallies, sizeof running);
+    read_opening_rows(watch, block);
     for (size_t row = 0; row < block->rows; row++) {
         size_t rows_above = watch->rows + row;
         bool is_opening = rows_above < OPENING_ROWS;
