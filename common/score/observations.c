@@ -84,15 +84,6 @@ static void drop_zeros(const double *factors, Block *block)
             block_drop(block, row);
 }
 
-static void read_labels(LabelColumn *column, const Frame *frame, const Block *block,
-                        Operand operand)
-{
-    if (!is_bound(operand))
-        return;
-    RESERVE(column->codes, column->capacity, block->rows + 1); // never NULL, even with no rows
-    frame_cache_labels(frame, block, operand, &column->cache, column->codes);
-}
-
 // Looks only at the labels from `known` on: those that are new to this thread.
 static void refuse_shares(const LabelColumn *truths, size_t known, Block *block)
 {
@@ -133,24 +124,18 @@ void observations_read(Observations *observations, const Predictions *prediction
     drop_zeros(observations->count, block);
     drop_zeros(observations->trials, block);
 
-    read_labels(&observations->groups, frame, block, predictions->by);
     if (is_bound(predictions->by))
-        observations->groups.cache.holds_codes = holds_codes(block, predictions->by);
+        label_column_read(&observations->groups, frame, block, predictions->by);
     if (predictions->regression)
         return;
-    read_labels(&observations->predicted_labels, frame, block, predictions->predicted);
-    if (!observations->trials) {
+    if (is_bound(predictions->predicted))
+        label_column_read_classes(&observations->predicted_labels, frame, block,
+                                  predictions->predicted);
+    if (!observations->trials && is_bound(predictions->truth)) {
         size_t known = observations->true_labels.cache.written.count;
-        read_labels(&observations->true_labels, frame, block, predictions->truth);
+        label_column_read_classes(&observations->true_labels, frame, block, predictions->truth);
         refuse_shares(&observations->true_labels, known, block);
     }
-}
-
-static void resolve_labels(LabelColumn *column, const Block *block, Names *labels)
-{
-    if (column->codes)
-        label_cache_resolve(&column->cache, block->file->dialect.point, labels, column->codes,
-                            block->rows);
 }
 
 static void watch_successes(const Observations *observations, const Block *block, Seen *seen)
@@ -168,9 +153,9 @@ void observations_merge(Observations *observations, Predictions *predictions, co
                         Seen *seen)
 {
     frame_merge(&observations->frame, &predictions->program, block);
-    resolve_labels(&observations->true_labels, block, &seen->labels);
-    resolve_labels(&observations->predicted_labels, block, &seen->labels);
-    resolve_labels(&observations->groups, block, &seen->groups);
+    label_column_resolve(&observations->true_labels, block, &seen->labels);
+    label_column_resolve(&observations->predicted_labels, block, &seen->labels);
+    label_column_resolve(&observations->groups, block, &seen->groups);
     if (observations->trials)
         watch_successes(observations, block, seen);
 }
@@ -185,12 +170,6 @@ bool observations_finish(const Predictions *predictions, const Seen *seen, Error
                     "Multiply it by the trials, as in --truth 'share*n' --trials n.",
                     predictions->program.table->name, SHOWN_STRING(predictions->target));
     return true;
-}
-
-static void label_column_free(LabelColumn *column)
-{
-    label_cache_free(&column->cache);
-    free(column->codes);
 }
 
 void observations_free(Observations *observations)

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "score/predictions.h"
-
-typedef struct {
-    LabelCache cache;
-    int32_t *codes; // for each row; NO_LEVEL where missing. NULL if there is no such column.
-    size_t capacity;
-} LabelColumn;
+#include "term/label_column.h"
 
 // Each thread has its own; zeroed, it is ready. An array has a number for each row of the block,
 // NaN where missing, and is NULL if the table has no such column.

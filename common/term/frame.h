@@ -2,7 +2,7 @@
 #pragma once
 
 #include "number/number.h"
-#include "term/levels.h"
+#include "term/label_cache.h"
 #include "term/program.h"
 
 // What a step that gives labels has to keep from block to block.

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "number/quantiles.h"
 #include "term/frame.h"
+#include "term/label_column.h"
 #include "term/label_kernels.h"
 #include "term/learners.h"
 #include "term/scope.h"
@@ -123,8 +124,7 @@ static bool bind_lessons(Round *round, const Term *filter, Error *error)
 typedef struct {
     double *present; // the values that are not missing
     size_t count, capacity;
-    LabelCache cache;
-    int32_t *codes;
+    LabelColumn labels;
 } Gathered;
 
 typedef struct {
@@ -146,8 +146,7 @@ static void gather_values(void *context, void *state, Block *block)
         const Lesson *lesson = &round->lessons[i];
         Gathered *own = &worker->gathered[i];
         if (learner_of(lesson)->counts_labels) {
-            RESERVE(own->codes, own->capacity, block->rows);
-            frame_cache_labels(&worker->frame, block, lesson->operand, &own->cache, own->codes);
+            label_column_read(&own->labels, &worker->frame, block, lesson->operand);
             continue;
         }
         const double *values = frame_values(&worker->frame, lesson->operand.step);
@@ -160,15 +159,13 @@ static void gather_values(void *context, void *state, Block *block)
 
 static void count_labels(Lesson *lesson, Gathered *own, const Block *block)
 {
-    own->cache.holds_codes = holds_codes(block, lesson->operand);
-    label_cache_resolve(&own->cache, block->file->dialect.point, &lesson->labels, own->codes,
-                        block->rows);
+    label_column_resolve(&own->labels, block, &lesson->labels);
     while (lesson->row_count < lesson->labels.count)
         APPEND(lesson->rows, lesson->row_count, 0);
     own->count = 0;
     for (size_t row = 0; row < block->rows; row++) {
-        if (own->codes[row] != NO_LEVEL) {
-            lesson->rows[own->codes[row]]++;
+        if (own->labels.codes[row] != NO_LEVEL) {
+            lesson->rows[own->labels.codes[row]]++;
             own->count++;
         }
     }
@@ -216,8 +213,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     for (size_t i = 0; i < worker->count; i++) {
         free(worker->gathered[i].present);
-        free(worker->gathered[i].codes);
-        label_cache_free(&worker->gathered[i].cache);
+        label_column_free(&worker->gathered[i].labels);
     }
     free(worker->gathered);
     frame_free(&worker->frame);

@@ -3,7 +3,7 @@
 
 #include "csv/numbers.h"
 #include "model/design.h"
-#include "term/levels.h"
+#include "term/label_cache.h"
 
 // One thread's. Zeroed, it is ready.
 typedef struct {

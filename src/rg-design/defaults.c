@@ -95,7 +95,9 @@ static void add_levels(DefaultsCheck *check, const Frame *frame, const Block *bl
             continue;
         NumberString room;
         Text label = frame_label(frame, block, column->operand, row, &room);
-        names_add(&check->levels[i], label_normalised(label, block->file->dialect.point, &scratch));
+        label = label_or_code_normalised(label, holds_codes(block, column->operand),
+                                         point_of(block, column->operand), &scratch);
+        names_add(&check->levels[i], label);
     }
     buffer_free(&scratch);
 }

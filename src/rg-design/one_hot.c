@@ -26,48 +26,58 @@ void one_hot_init(OneHot *one_hot, const Plan *plan, size_t memory)
 
 void one_hot_start_block(OneHotBlock *own, const Plan *plan, const Frame *frame, const Block *block)
 {
-    if (!own->caches)
-        own->caches = NEW(LabelCache, own->cache_count = plan->count);
+    if (!own->labels) {
+        own->width = plan->count;
+        own->labels = NEW(LabelColumn, own->width);
+    }
     own->hole_count = 0;
     RESERVE(own->holes, own->hole_capacity, plan->count * block->rows);
-    RESERVE(own->codes, own->code_capacity, plan->count * block->rows);
     for (size_t i = 0; i < plan->count; i++)
         if (plan->columns[i].kind == OUT_CATEGORY)
-            frame_cache_labels(frame, block, plan->columns[i].operand, &own->caches[i],
-                               own->codes + i * block->rows);
+            label_column_read(&own->labels[i], frame, block, plan->columns[i].operand);
+}
+
+// The design's, with the levels that have been seen so far.
+static size_t width_so_far(const OneHot *one_hot)
+{
+    const Plan *plan = one_hot->plan;
+    size_t width = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        if (is_expanded(&plan->columns[i]))
+            width += larger(one_hot->levels[category_of(plan, i)].count, 1) - 1;
+        else
+            width++;
+    }
+    return width;
+}
+
+static void put_fillings(OneHotBlock *own, const Plan *plan, const Block *block)
+{
+    const Hole *hole = own->holes;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (!block_keeps(block, row))
+            continue;
+        for (size_t i = 0; i < plan->count; i++) {
+            if (!is_expanded(&plan->columns[i]))
+                continue;
+            Filling filling = {*hole++, own->labels[category_of(plan, i)].codes[row], (uint32_t)i};
+            buffer_put(&own->chunk, (Text){(char *)&filling, sizeof filling});
+        }
+    }
 }
 
 bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, Text rows,
                         Error *error)
 {
-    const Plan *plan = one_hot->plan;
-    size_t width = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->columns[i].kind == OUT_CATEGORY) {
-            own->caches[i].holds_codes = holds_codes(block, plan->columns[i].operand);
-            label_cache_resolve(&own->caches[i], block->file->dialect.point, &one_hot->levels[i],
-                                own->codes + i * block->rows, block->rows);
-        }
-        width += is_expanded(&plan->columns[i])
-                     ? larger(one_hot->levels[category_of(plan, i)].count, 1) - 1
-                     : 1;
-    }
-    if (width > MOST_COLUMNS)
-        return fail(
-            error,
-            "--one-hot would write more than the limit of 16,384 columns\nLeave out the category with the most levels.");
+    for (size_t i = 0; i < own->width; i++)
+        label_column_resolve(&own->labels[i], block, &one_hot->levels[i]);
+    if (width_so_far(one_hot) > MOST_COLUMNS)
+        return fail(error, "--one-hot would write more than the limit of 16,384 columns\n"
+                           "Leave out the category with the most levels.");
+
     own->chunk.length = 0;
     buffer_put(&own->chunk, (Text){(char *)&own->hole_count, sizeof own->hole_count});
-    const Hole *hole = own->holes;
-    for (size_t row = 0; row < block->rows; row++) {
-        for (size_t i = 0; i < plan->count && block_keeps(block, row); i++) {
-            if (!is_expanded(&plan->columns[i]))
-                continue;
-            Filling filling = {*hole++, own->codes[category_of(plan, i) * block->rows + row],
-                               (uint32_t)i};
-            buffer_put(&own->chunk, (Text){(char *)&filling, sizeof filling});
-        }
-    }
+    put_fillings(own, one_hot->plan, block);
     buffer_put(&own->chunk, rows);
     return spool_add(&one_hot->spool, own->chunk.bytes, own->chunk.length, error);
 }
@@ -203,11 +213,10 @@ bool one_hot_write(const OneHot *one_hot, Output *output, Error *error)
 
 void one_hot_block_free(OneHotBlock *own)
 {
-    for (size_t i = 0; i < own->cache_count; i++)
-        label_cache_free(&own->caches[i]);
-    free(own->caches);
+    for (size_t i = 0; i < own->width; i++)
+        label_column_free(&own->labels[i]);
+    free(own->labels);
     free(own->holes);
-    free(own->codes);
     buffer_free(&own->chunk);
 }
 

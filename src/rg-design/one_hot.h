@@ -6,17 +6,18 @@
 #include "cli/output.h"
 #include "plan.h"
 #include "term/frame.h"
+#include "term/label_column.h"
 
 typedef struct {
     uint32_t start, end; // the cell's text in the block's output, with its comma
 } Hole;
 
-// One thread's share: holes row by row, and codes column by column.
+// One thread's share: holes row by row, and labels for each of the plan's columns.
 typedef struct {
     Hole *holes;
-    int32_t *codes;
-    size_t hole_count, hole_capacity, code_capacity, cache_count;
-    LabelCache *caches;
+    size_t hole_count, hole_capacity;
+    LabelColumn *labels;
+    size_t width;
     Buffer chunk;
 } OneHotBlock;
 

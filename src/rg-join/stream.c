@@ -1,6 +1,7 @@
 #include "stream.h"
 
 #include "base/memory.h"
+#include "term/label_cache.h"
 #include "term/levels.h"
 
 // Threads read the first part, and only the merging one touches the rest.

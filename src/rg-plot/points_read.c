@@ -20,15 +20,10 @@ static void read_block(void *context, void *state, Block *block)
         worker->labels = NEW(LabelColumn, points->width);
         worker->width = points->width;
     }
-    for (size_t i = 0; i < points->width; i++) {
-        if (points->variables[i].origin != FROM_LABELS)
-            continue;
-        LabelColumn *labels = &worker->labels[i];
-        RESERVE(labels->codes, labels->capacity, block->rows + 1);
-        labels->cache.holds_codes = holds_codes(block, points->variables[i].operand);
-        frame_cache_labels(&worker->observations.frame, block, points->variables[i].operand,
-                           &labels->cache, labels->codes);
-    }
+    for (size_t i = 0; i < points->width; i++)
+        if (points->variables[i].origin == FROM_LABELS)
+            label_column_read(&worker->labels[i], &worker->observations.frame, block,
+                              points->variables[i].operand);
 }
 
 static double code_at(const LabelColumn *labels, size_t row)
@@ -116,8 +111,7 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
     observations_merge(&worker->observations, &points->predictions, block, &points->seen);
     for (size_t i = 0; i < points->width; i++)
         if (points->variables[i].origin == FROM_LABELS)
-            label_cache_resolve(&worker->labels[i].cache, block->file->dialect.point,
-                                &points->variables[i].levels, worker->labels[i].codes, block->rows);
+            label_column_resolve(&worker->labels[i], block, &points->variables[i].levels);
 
     worker->block = block;
     worker->offset = 0;
@@ -143,10 +137,8 @@ static void release_worker(void *state)
 {
     Worker *worker = state;
     observations_free(&worker->observations);
-    for (size_t i = 0; i < worker->width; i++) {
-        label_cache_free(&worker->labels[i].cache);
-        free(worker->labels[i].codes);
-    }
+    for (size_t i = 0; i < worker->width; i++)
+        label_column_free(&worker->labels[i]);
     free(worker->labels);
     buffer_free(&worker->points);
 }
