@@ -21,6 +21,8 @@ typedef struct {
 
 extern const char *const fit_kind_names[FIT_KINDS];
 
+#define MODEL_TABLE_HEADER "term,estimate,std_error,statistic,p_value,ci_low,ci_high"
+
 void model_put(Buffer *out, const Model *model);
 
 // The covariance is only read if it is wanted. Free the model even if these fail.

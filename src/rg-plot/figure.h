@@ -1,4 +1,4 @@
-// A gnuplot script in the making, and its drawing.
+// A gnuplot script in the making.
 #pragma once
 
 #include "base/names.h"
@@ -61,5 +61,4 @@ void figure_key_entry(Figure *figure, const char *style, int colour, const char 
 void figure_guide(Figure *figure, const char *function, const char *title);
 void figure_plot(Figure *figure); // issues the pending command
 
-bool figure_draw(Figure *figure, Output *output, Error *error);
 void figure_free(Figure *figure);

@@ -3,6 +3,7 @@
 
 #include "cli/score_options.h"
 #include "cli/table_options.h"
+#include "gnuplot.h"
 #include "kinds.h"
 
 #define KINDS "fit|residuals|qq|influence|effect|track|roc|pr|calibration|confusion|trace|path"

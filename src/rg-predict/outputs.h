@@ -37,14 +37,6 @@ typedef struct {
     size_t *earlier_columns; // for each of the predictor's, the table's of that name, or NOT_FOUND
 } Outputs;
 
-// What a thread has worked out for a block.
-typedef struct {
-    const InputBlock *input;
-    const Predicted *predicted;
-    const DiagnosticBlock *diagnosed;
-    size_t *row_ends; // unless NULL, gets where each row ends in the text
-} BlockResults;
-
 // The table's column that has the name of one that the predictor writes; or NOT_FOUND.
 size_t column_tagged(const Table *table, const Predictor *predictor, Tag tag);
 
@@ -54,8 +46,7 @@ bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error
 void outputs_free(Outputs *outputs);
 
 // The columns after the predictor's: the influence and the effects.
-size_t outputs_count_answers(const Outputs *outputs);
-
-// Returns how many of the rows have no prediction.
-size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block,
-                        BlockResults results);
+static inline size_t outputs_count_answers(const Outputs *outputs)
+{
+    return outputs->diagnostics->count + outputs->effects->count;
+}

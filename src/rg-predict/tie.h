@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "outputs.h"
+#include "rows.h"
 #include "term/groups.h"
 
 // A row whose filled value is a prediction.
