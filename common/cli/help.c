@@ -61,8 +61,12 @@ static void write_choices(Buffer *out, const char *text)
 {
     if (!strchr(text, '|'))
         return;
-    for (const char *c = text; *c && *c != ' '; c++)
-        buffer_put(out, (Text){*c == '|' ? " " : c, 1});
+    Text choices = {text, strcspn(text, " ")};
+    while (choices.length) {
+        buffer_put(out, text_cut(&choices, '|'));
+        if (choices.length)
+            buffer_put_char(out, ' ');
+    }
 }
 
 static bool has_choices(const Option *option)

@@ -20,6 +20,14 @@ void block_make_staged(Block *block, size_t count)
     RESERVE(block->staged, block->staged_capacity, count * block->rows + 1);
 }
 
+void block_blank_dropped_rows(const Block *block, double *values)
+{
+    if (!block->dropped)
+        return;
+    for (size_t row = 0; row < block->rows; row++)
+        values[row] = block_keeps(block, row) ? values[row] : NAN;
+}
+
 size_t block_row_offset(const Block *block, size_t row)
 {
     return (size_t)(block_field_at(block, row * block->stride).bytes - block->text);

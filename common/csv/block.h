@@ -179,6 +179,9 @@ static inline size_t block_padded_rows(const Block *block)
     return round_up(block->rows, ROW_GROUP);
 }
 
+// Makes NaN of the dropped rows in such an array.
+void block_blank_dropped_rows(const Block *block, double *values);
+
 // Arrays of a number for each row, which a stage (stage.h) leaves for the job.
 void block_make_staged(Block *block, size_t count);
 

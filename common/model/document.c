@@ -157,7 +157,9 @@ bool document_read(Document *document, LineReader *reader, const char *kind, Err
     for (Text line; lines_next(reader, &line, error);) {
         if (!admit_line(&size, line, reader, kind, error))
             return false;
-        line = text_trim(text_after(line, text_starts(line, BYTE_ORDER_MARK) ? 3 : 0));
+        if (text_starts(line, BYTE_ORDER_MARK))
+            line = text_after(line, strlen(BYTE_ORDER_MARK));
+        line = text_trim(line);
         if (!document->count && !refuse_binary_format(line, document->name, error))
             return false;
 

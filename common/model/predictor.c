@@ -134,7 +134,7 @@ static void find_expected(const Predictor *predictor, const Model *model, const 
                 values->expected, values->half_width);
         for (size_t i = 0; i < model->class_count * values->stride; i++)
             values->expected[i] = short_of_certain(values->expected[i]);
-    } else if (!predictor->class_count && !predictor->settings.unlog) {
+    } else if (model_family(model)->is_least_squares && !predictor->settings.unlog) {
         memcpy(values->expected, values->eta, values->rows * sizeof(double));
         unit_convert_all(predictor->to_unit, values->expected, values->rows);
     } else {

@@ -113,14 +113,13 @@ static void put_table(Buffer *out, const Model *model, size_t equation, TableCol
 static void put_large_term(Buffer *out, const Model *model, size_t first, size_t end)
 {
     const DesignColumn *source = model_coefficient(model, first)->source;
-    Extent range = {INFINITY, -INFINITY};
+    Extent range = EMPTY_EXTENT;
     size_t aliased = 0;
     for (size_t row = first; row < end; row++) {
         size_t number = model_number(model, row);
         if (model->fit.status[number] == COEFFICIENT_ALIASED)
             aliased++;
-        range.least = fmin(range.least, model->fit.estimate[number]);
-        range.most = fmax(range.most, model->fit.estimate[number]);
+        extent_include(&range, model->fit.estimate[number]);
     }
     char *title = term_title(source->term);
     buffer_printf(out, "%s: %zu levels, with estimates from %.4g to %.4g", SHOWN_STRING(title),
@@ -150,8 +149,10 @@ static bool fits_in_one_table(const Model *model, TableColumns columns)
     for (size_t equation = 0; equation < model->fit.equations; equation++)
         put_table(&trial, model, equation, columns);
     bool fits = true;
-    for (Text rest = text_of(buffer_string(&trial)); fits && rest.length;)
-        fits = width_on_screen(text_cut_line(&rest)) <= REPORT_WIDTH;
+    Text rest = buffer_text(&trial);
+    while (rest.length)
+        if (width_on_screen(text_cut_line(&rest)) > REPORT_WIDTH)
+            fits = false;
     buffer_free(&trial);
     return fits;
 }

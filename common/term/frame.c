@@ -116,20 +116,12 @@ static void find_labels(Frame *frame, const Step *step, StepResult *result, cons
     spell_new_cells(own);
 }
 
-static void blank_dropped_rows(const Block *block, double *values)
-{
-    if (!block->dropped)
-        return;
-    for (size_t row = 0; row < block->rows; row++)
-        values[row] = block_keeps(block, row) ? values[row] : NAN;
-}
-
 static void run_step(Frame *frame, const Step *step, size_t number, const Block *block)
 {
     StepResult *result = &frame->results[number];
     double *out = frame_values(frame, number);
     switch (step->kind) {
-    case STEP_COLUMN: blank_dropped_rows(block, out); break;
+    case STEP_COLUMN: block_blank_dropped_rows(block, out); break;
     case STEP_CONSTANT:
         for (size_t row = 0; row < block->rows; row++)
             out[row] = step->number;
@@ -137,7 +129,7 @@ static void run_step(Frame *frame, const Step *step, size_t number, const Block 
     case STEP_CALL: result->tally = call_on_block(frame, step, out, block->rows); break;
     case STEP_WINDOW:
         memcpy(out, block_staged(block, step->window), block->rows * sizeof *out);
-        blank_dropped_rows(block, out);
+        block_blank_dropped_rows(block, out);
         break;
     case STEP_LABEL_TEST: result->tally = test_labels(frame, step, block, out); break;
     default: find_labels(frame, step, result, block);
@@ -189,7 +181,7 @@ static void apply_filter(Frame *frame, const Program *program, Block *block)
         block_drop(block, row);
     }
     for (size_t i = 0; i < program->filter_steps; i++)
-        blank_dropped_rows(block, frame_values(frame, i));
+        block_blank_dropped_rows(block, frame_values(frame, i));
 }
 
 static void check_labels(const Program *program, Block *block, size_t first, size_t end)

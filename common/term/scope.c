@@ -137,7 +137,8 @@ bool scope_is_text(Scope scope, const Term *term)
         return true;
     if (!function->label_kernel && !term_calls(term, "impute"))
         return false;
-    for (size_t i = function->has_condition ? 1 : 0; i < term->count; i++)
+    size_t first_value = function->has_condition ? 1 : 0;
+    for (size_t i = first_value; i < term->count; i++)
         if (scope_is_text(scope, term->arguments[i]))
             return true;
     return false;

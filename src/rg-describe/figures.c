@@ -98,11 +98,13 @@ static void find_spread(Figures *figures, ValueReader *reader, double scale, Ext
     double spike_squares = 0;
     value_reader_rewind(reader);
     while (value_reader_next_values(reader)) {
-        for (size_t i = 0; has_spikes && i < reader->count; i++) {
-            double value = reader->values[i];
-            if (value < fences.least || value > fences.most) {
-                figures->spikes++;
-                spike_squares += pow(value * scale - centre, 2);
+        if (has_spikes) {
+            for (size_t i = 0; i < reader->count; i++) {
+                double value = reader->values[i];
+                if (value < fences.least || value > fences.most) {
+                    figures->spikes++;
+                    spike_squares += pow(value * scale - centre, 2);
+                }
             }
         }
         Matrix tile = rescale_tile(reader, scale, centre);

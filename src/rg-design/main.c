@@ -45,22 +45,29 @@ typedef struct {
     OneHotBlock one_hot;
 } Worker;
 
+static void refuse_numbers_in(Block *block, size_t column, Text name)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        Text label = block_label(block, row, column);
+        if (block_keeps(block, row) && number_read(label, block->file->dialect.point, &(double){0}))
+            block_refuse(block, row,
+                         "column %s: the number %s follows rows that all hold one word\n"
+                         "If that word marks a missing value, name it with --na. If these are "
+                         "labels, use cat(COLUMN).",
+                         SHOWN(name), SHOWN(label));
+    }
+}
+
 // A column that began with one word over and over may be numbers with an unknown missing mark.
 static void refuse_late_numbers(const Plan *plan, Block *block)
 {
-    for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
-        const Column *source =
-            column->guessed ? &plan->program.table->columns[column->operand.column] : NULL;
-        for (size_t row = 0; source && source->is_one_word && row < block->rows; row++) {
-            Text label = block_label(block, row, column->operand.column);
-            if (block_keeps(block, row) &&
-                number_read(label, block->file->dialect.point, &(double){0}))
-                block_refuse(
-                    block, row,
-                    "column %s: the number %s follows rows that all hold one word\n"
-                    "If that word marks a missing value, name it with --na. If these are labels, use cat(COLUMN).",
-                    SHOWN(source->name), SHOWN(label));
-        }
+    for (size_t i = 0; i < plan->count; i++) {
+        if (!plan->columns[i].guessed)
+            continue;
+        size_t column = plan->columns[i].operand.column;
+        const Column *source = &plan->program.table->columns[column];
+        if (source->is_one_word)
+            refuse_numbers_in(block, column, source->name);
     }
 }
 

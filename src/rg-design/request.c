@@ -44,10 +44,10 @@ static bool read_filter(Reader *reader, Strings conditions)
 static bool drop_column(Reader *reader, Term *term)
 {
     Table *table = reader->program->table;
-    size_t like = NOT_FOUND;
+    size_t like = term->kind == TERM_COLUMN ? table_column_like(table, term->text) : NOT_FOUND;
     if (term->kind != TERM_COLUMN)
         error_set(reader->error, STATUS_USAGE, "--drop takes the names of columns");
-    else if ((like = table_column_like(table, term->text)) == NOT_FOUND)
+    else if (like == NOT_FOUND)
         table_find(table, term->text, &(size_t){0}, reader->error);
     term_free(term);
     if (like == NOT_FOUND)

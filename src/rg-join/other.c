@@ -24,9 +24,8 @@ static void read_block(void *context, void *state, Block *block)
     if (other->numeric_count)
         block_read_numbers(block, loader->read + 1, other->numeric_count);
     block_check_passable(block);
-    for (size_t row = 0; row < block->rows; row++)
-        for (size_t i = 0; i < count && !block_keeps(block, row); i++)
-            loader->read[i].values[row] = NAN;
+    for (size_t i = 0; i < count; i++)
+        block_blank_dropped_rows(block, loader->read[i].values);
 }
 
 static void keep_cells(Other *other, const Loader *loader, const Block *block, size_t row)
@@ -153,8 +152,7 @@ static bool index_rows(Other *other, Error *error)
         other->positions[i] = side_position(&other->side, row->key);
         if (i && row[-1].group == row->group && other->positions[i - 1] == other->positions[i])
             return fail_on_duplicate(other, row - 1, row, error);
-        other->extent.least = fmin(other->extent.least, row->key);
-        other->extent.most = fmax(other->extent.most, row->key);
+        extent_include(&other->extent, row->key);
         other->group_starts[row->group + 1] = i + 1;
     }
     return true;

@@ -6,12 +6,14 @@ typedef enum { CELLS_ALL, CELLS_LIGHT, CELLS_DARK } Cells;
 
 static void put_cells(Figure *figure, const Tally *tally, Cells wanted)
 {
+    const double darkest_for_black = 0.55; // of the palette; past it, white figures read better
     figure_begin_data(figure);
     for (size_t truth = 0; truth < tally_class_count(tally); truth++) {
         for (size_t predicted = 0; predicted < tally_class_count(tally); predicted++) {
             double count = tally_cell(tally, 0, truth, predicted);
             double share = count > 0 ? count / tally_actual(tally, 0, truth) : 0;
-            if (wanted == CELLS_ALL || (wanted == CELLS_DARK) == (share > 0.55))
+            Cells shade = share > darkest_for_black ? CELLS_DARK : CELLS_LIGHT;
+            if (wanted == CELLS_ALL || wanted == shade)
                 figure_point(figure, (double[]){(double)predicted, (double)truth, share, count}, 4);
         }
     }

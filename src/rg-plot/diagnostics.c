@@ -160,8 +160,10 @@ static void keep_if_influential(void *context, const double *point)
 // Each is ringed and numbered, and the key tells the rest: such rows often lie close together.
 static void name_rows(Figure *figure, const Influence *influence)
 {
-    for (size_t i = 0; i < NAMED_ROWS && influence->greatest[i].cooks > 0; i++) {
+    for (size_t i = 0; i < NAMED_ROWS; i++) {
         const InfluentialRow *row = &influence->greatest[i];
+        if (row->cooks == 0)
+            break;
         char *title =
             string_printf("%zu: line %.0f, Cook's distance %.3g", i + 1, row->line, row->cooks);
         figure_begin_data(figure);

@@ -38,7 +38,7 @@ static inline size_t series_count(const Request *request)
 
 static inline Strings series_path(const Request *request, size_t series)
 {
-    return (Strings){request->paths.items + series, request->paths.count != 0};
+    return (Strings){request->paths.items + series, request->paths.count ? 1 : 0};
 }
 
 // The file's name where there are several, else `alone`.

@@ -34,7 +34,9 @@ static size_t longest_name(const Log *log, const Track *track)
         if (track->curves[i].name)
             longest = larger(longest, strlen(track->curves[i].name));
     const Names *levels = points_levels(&log->points, track->curves[0].variable);
-    for (size_t level = 0; levels && level < levels->count; level++)
+    if (!levels)
+        return longest;
+    for (size_t level = 0; level < levels->count; level++)
         longest = larger(longest, names_text(levels, level).length);
     return longest;
 }
@@ -89,7 +91,9 @@ static double key_lines(const Page *page)
             longest = larger(longest, strlen("probability"));
         }
         const Names *levels = keyed_levels(page->log, i);
-        for (size_t level = 0; levels && level < levels->count; level++) {
+        if (!levels)
+            continue;
+        for (size_t level = 0; level < levels->count; level++) {
             entries++;
             char *title = strip_level_title(track, levels, level);
             longest = larger(longest, strlen(title));
