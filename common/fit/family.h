@@ -1,8 +1,9 @@
 // A family is a kind of regression: its link, its loss, its dispersion and what its target is.
 // A tool chooses one, once; other code asks the family, and never which one it is.
 //
-// To add one, write a file like linear.c or logistic.c, and list it in family.c. A family whose
-// loss is convex needs no solver of its own: see likelihood.h.
+// To add one, write a file like linear.c or logistic.c, declare it here and list it in family.c.
+// A family whose loss is convex needs no solver of its own: see likelihood.h. THE CODE in
+// rg-intro(7) says what the programs then need.
 #pragma once
 
 #include "base/double_double.h"

@@ -1,5 +1,5 @@
 // The one table of functions, and that of operators. The parser, the speller, the evaluator and
-// the exports know a function only by its row.
+// the exports know a function of numbers only by its row.
 //
 // A function of numbers is one row in functions.c and one kernel in row_kernels.c. One that looks
 // at other rows has a Window in their place (window_kernels.c), and one that learns has a Learner
