@@ -131,17 +131,58 @@ INLINE Mask words_before(const char *text, const ptrdiff_t end[LANES])
     return (Mask){EACH_LANE(WORD_BEFORE)};
 }
 
-// Takes an exponent of one or two digits off the end of a field, if it has one.
-INLINE int32_t take_exponent(const char *text, ptrdiff_t *end, int32_t *length)
+// The fields of a run, with any exponent of one or two digits taken off their ends.
+typedef struct {
+    int32_t end[LONGEST_RUN], exponent[LONGEST_RUN];
+    bool has_long; // some field is still longer than a head
+} Mantissas;
+
+// Past `last`, which is SIZE_MAX where the group is full, that row is repeated.
+INLINE size_t offset_of(const FieldRun *run, size_t row, size_t lane, size_t last)
 {
-    const char *last = text + *end - 1;
-    unsigned units = (unsigned)last[0] - '0', tens = (unsigned)last[-1] - '0';
-    int32_t digits = 1 + (tens < 10), negative = last[-digits] == '-';
-    int32_t size = 1 + digits + (negative | (last[-digits] == '+'));
-    int32_t found = (*length > size) & ((last[1 - size] | 0x20) == 'e') & (units < 10);
-    *end -= (ptrdiff_t)found * size;
-    *length -= found * size;
-    return found * (1 - 2 * negative) * ((digits - 1) * 10 * (int32_t)tens + (int32_t)units);
+    return (last == SIZE_MAX || row + lane < last ? row + lane : last) * run->stride;
+}
+
+INLINE int32_t last_bytes(const char *end)
+{
+    int32_t bytes;
+    memcpy(&bytes, end - sizeof bytes, sizeof bytes);
+    return bytes;
+}
+
+// Returns which of the fields are long. A comparison of vectors gives -1 where it holds.
+INLINE Integers take_exponents(const FieldRun *run, size_t row, size_t last, Mantissas *out)
+{
+#define BEFORE(lane) run->before[offset_of(run, row, lane, last)]
+#define AFTER(lane) run->after[offset_of(run, row, lane, last)]
+#define ENDING(lane) last_bytes(run->text + AFTER(lane))
+    Integers end = {EACH_LANE(AFTER)}, ending = {EACH_LANE(ENDING)};
+    Integers length = end - (Integers){EACH_LANE(BEFORE)} - 1;
+    Integers units = (ending >> 24 & 0xff) ^ '0', tens = (ending >> 16 & 0xff) ^ '0';
+    Integers has_tens = tens < 10;
+    Integers front = (has_tens & (ending & 0xffff)) | (~has_tens & (ending >> 8 & 0xffff));
+    Integers before_digits = front >> 8, is_negative = before_digits == '-';
+    Integers has_sign = is_negative | (before_digits == '+');
+    Integers letter = (has_sign & front & 0xff) | (~has_sign & before_digits);
+    Integers size = 2 - has_tens - has_sign;
+    Integers found = (length > size) & ((letter | 0x20) == 'e') & (units < 10);
+    Integers exponent = found & ((((has_tens & tens) * 10 + units) ^ is_negative) - is_negative);
+    end -= found & size;
+    memcpy(out->end + row, &end, sizeof end);
+    memcpy(out->exponent + row, &exponent, sizeof exponent);
+    return length - (found & size) > HEAD;
+}
+
+static void find_mantissas(const FieldRun *given, Mantissas *out)
+{
+    const FieldRun run = *given;
+    Integers is_long = {0};
+    size_t row = 0;
+    for (; row + LANES <= run.count; row += LANES)
+        is_long |= take_exponents(&run, row, SIZE_MAX, out);
+    if (row < run.count)
+        is_long |= take_exponents(&run, row, run.count - 1, out);
+    out->has_long = lanes_set(widened(is_long)) != 0;
 }
 
 INLINE void gather_tails(const char *text, const ptrdiff_t end[LANES], Mask has_tail, Group *group)
@@ -155,23 +196,19 @@ INLINE void gather_tails(const char *text, const ptrdiff_t end[LANES], Mask has_
     group->decimals += has_tail & TAIL;
 }
 
-// Takes the rows from `row` on, but none past `last`, which is repeated instead.
+// `mantissas` is NULL unless the fields may have exponents.
 INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *pattern,
-                   NumberStyle style, Group *group)
+                   NumberStyle style, const Mantissas *mantissas, Group *group)
 {
     ptrdiff_t end[LANES], head_end[LANES];
-    int32_t before[LANES], after[LANES], exponent[LANES];
-    const int32_t *befores = run->before + row * run->stride,
-                  *afters = run->after + row * run->stride;
+    int32_t before[LANES], after[LANES];
     UNROLLED for (size_t lane = 0; lane < LANES; lane++)
     {
-        size_t index = (last == SIZE_MAX || row + lane < last ? lane : last - row) * run->stride;
-        before[lane] = befores[index];
-        end[lane] = (uint32_t)afters[index];
-        int32_t length = afters[index] - before[lane] - 1;
-        if (style == NUMBERS_SCIENTIFIC)
-            exponent[lane] = take_exponent(run->text, &end[lane], &length);
-        after[lane] = (int32_t)end[lane];
+        size_t offset = offset_of(run, row, lane, last);
+        before[lane] = run->before[offset];
+        after[lane] = mantissas ? mantissas->end[row + lane] : run->after[offset];
+        end[lane] = (uint32_t)after[lane];
+        int32_t length = after[lane] - before[lane] - 1;
         head_end[lane] = end[lane] - (style >= NUMBERS_LONG && length > HEAD ? TAIL : 0);
     }
     group->length = widened(integers(after) - integers(before) - 1);
@@ -180,10 +217,10 @@ INLINE void gather(const FieldRun *run, size_t row, size_t last, const Pattern *
                  style == NUMBERS_FIXED, group);
     if (style >= NUMBERS_LONG)
         gather_tails(run->text, end, has_tail, group);
-    if (style == NUMBERS_SCIENTIFIC) {
+    if (mantissas) {
         group->wrong |=
             (group->length == HEAD) & (group->decimals == 0); // 16 digits may be inexact
-        group->decimals -= widened(integers(exponent));
+        group->decimals -= widened(integers(mantissas->exponent + row));
         group->wrong |= has_tail & (group->decimals < 0);
     }
 }
@@ -205,8 +242,17 @@ INLINE Lanes divide_long(const Group *group, Lanes head, bool may_enlarge, Mask 
     return value;
 }
 
-INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *out, Extent *extent,
-                            bool *gaps, uint32_t *undecided)
+// head / 10^decimals, where the decimals may be fewer than none. One of the two steps is exact.
+INLINE Lanes scale_short(const Group *group, Lanes head, Mask *doubtful)
+{
+    Mask enlarges = group->decimals < 0, size = (group->decimals ^ enlarges) - enlarges;
+    Lanes power = large_power_of_ten(size);
+    *doubtful = size > 22;
+    return head * choose(enlarges, power, all(1)) / choose(enlarges, all(1), power);
+}
+
+INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, const Mantissas *mantissas,
+                            double *out, Extent *extent, bool *gaps, uint32_t *undecided)
 {
     const FieldRun run = *given;
     const Pattern pattern = pattern_of(&run);
@@ -214,10 +260,10 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
     size_t row = 0;
     for (; row + LANES <= run.count; row += LANES) {
         __builtin_prefetch(out + row, 1);
-        gather(&run, row, SIZE_MAX, &pattern, style, end++);
+        gather(&run, row, SIZE_MAX, &pattern, style, mantissas, end++);
     }
     if (row < run.count)
-        gather(&run, row, run.count - 1, &pattern, style, end++);
+        gather(&run, row, run.count - 1, &pattern, style, mantissas, end++);
 
     Lanes least = all(INFINITY), most = all(-INFINITY);
     Lanes fixed_scale = power_of_ten((Mask){0} + pattern.decimals);
@@ -229,9 +275,11 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
                      as_doubles((Mask)BYTES(srli_epi64)(group->eights, 32));
         Lanes scale = style == NUMBERS_FIXED ? fixed_scale : power_of_ten(group->decimals);
         Mask doubtful = {0};
-        Lanes size = style >= NUMBERS_LONG
-                         ? divide_long(group, head, style == NUMBERS_SCIENTIFIC, &doubtful)
-                         : head / scale;
+        Lanes size = head / scale;
+        if (style >= NUMBERS_LONG)
+            size = divide_long(group, head, mantissas != NULL, &doubtful);
+        else if (mantissas)
+            size = scale_short(group, head, &doubtful);
         Mask plain = is_zero(group->wrong) & ~doubtful;
         Mask sign = (Mask)all(-0.0) & ~is_zero(group->negative);
         Lanes value = (Lanes)((Mask)size | sign | ((Mask)all(NAN) & ~plain));
@@ -252,13 +300,25 @@ INLINE size_t read_in_style(const FieldRun *given, NumberStyle style, double *ou
     return count;
 }
 
+static size_t read_with_exponents(const FieldRun *run, double *out, Extent *extent, bool *gaps,
+                                  uint32_t *undecided)
+{
+    Mantissas mantissas;
+    find_mantissas(run, &mantissas);
+    if (mantissas.has_long)
+        return read_in_style(run, NUMBERS_LONG, &mantissas, out, extent, gaps, undecided);
+    return read_in_style(run, NUMBERS_SHORT, &mantissas, out, extent, gaps, undecided);
+}
+
 size_t VARIANT(read_numbers)(const FieldRun *run, double *out, Extent *extent, bool *gaps,
                              uint32_t *undecided)
 {
     switch (run->style) {
-    case NUMBERS_FIXED: return read_in_style(run, NUMBERS_FIXED, out, extent, gaps, undecided);
-    case NUMBERS_SHORT: return read_in_style(run, NUMBERS_SHORT, out, extent, gaps, undecided);
-    case NUMBERS_LONG: return read_in_style(run, NUMBERS_LONG, out, extent, gaps, undecided);
-    default: return read_in_style(run, NUMBERS_SCIENTIFIC, out, extent, gaps, undecided);
+    case NUMBERS_FIXED:
+        return read_in_style(run, NUMBERS_FIXED, NULL, out, extent, gaps, undecided);
+    case NUMBERS_SHORT:
+        return read_in_style(run, NUMBERS_SHORT, NULL, out, extent, gaps, undecided);
+    case NUMBERS_LONG: return read_in_style(run, NUMBERS_LONG, NULL, out, extent, gaps, undecided);
+    default: return read_with_exponents(run, out, extent, gaps, undecided);
     }
 }
