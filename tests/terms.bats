@@ -205,3 +205,24 @@ random_terms() {
         same d "rg-design -y y --group g -x '$(sed '1!d; s/^as_group(g),//; s/,bias,y$//; s/"//g' d)' t"
     done
 }
+
+@test "a name with blanks or signs needs no braces where the term could mean nothing else" {
+    table crm 'Close Date,Close,Amount ($),# Staff,Lead Source,a-b,a,b,y' \
+        '2024-03-09,7,100,10,Trade Show,50,3,1,1' '2024-04-27,8,1000,100,Web,60,5,2,2'
+    gives "rg-design -y y -x 'month(Close Date),min(log10(Amount (\$)),# Staff),Close' crm" \
+        'month({Close Date}),"min(log10({Amount ($)}),{# Staff})",Close,bias,y' 3,2,7,1,1 4,3,8,1,2
+    gives "rg-design -y y --let 'z=# Staff+a-b' -x z --where \"Lead Source='Trade Show'\" crm | tail -n +2" 12,1,1
+    ends 1 "rg-design -x 'Lead  Source' crm" 'Did you mean Lead Source?'
+}
+
+@test "a habit from another language is answered with our spelling" {
+    ends 2 "rg-design --where 'GR>1 & DT>2' wells.csv" 'the words and, or'
+    ends 2 "rg-design --where 'ZONE in (a,b)' wells.csv" 'Test each label'
+    ends 2 "rg-design --where 'ZONE=upper sand' wells.csv" 'stands in quotes'
+    ends 2 "rg-design --where 'GR>10%' wells.csv" '10 for 10%'
+    ends 2 "rg-design -x 'GR**2' wells.csv" 'x^2'
+    ends 2 "rg-design -x GR:DT wells.csv" 'a*b'
+    ends 2 "rg-design -x 'DTS~GR' wells.csv" 'target to -y'
+    ends 2 "rg-design -x 'factor(ZONE)' wells.csv" 'Did you mean cat?'
+    ends 2 "rg-design -x 'ln(RT)' wells.csv" 'Did you mean log?'
+}

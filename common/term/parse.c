@@ -9,19 +9,41 @@
 typedef struct {
     Text whole, rest;
     size_t depth, parts;
+    const char *after_label; // where the last label without quotes ended
     Error *error;
 } Parser;
 
 static Term *parse_binding(Parser *parser, Binding least);
 
+// Most faults are habits from other languages, and show in what comes next.
+static const char *remedy_at(const Parser *parser)
+{
+    static const struct {
+        const char *starts, *remedy;
+    } habits[] = {
+        {"&|!", "Conditions are joined with the words and, or and not."},
+        {"*", "A power is written x^2."},
+        {":", "A product is written a*b."},
+        {"~", "Give the target to -y, and the predictors to -x with commas between them."},
+        {"%$,", "A number is written plainly: 10 for 10%, and 1200 for $1,200."},
+    };
+    Text rest = parser->rest;
+    if (text_starts(rest, "in ") || text_starts(rest, "in(") || text_starts(rest, "%in%"))
+        return "Test each label: ZONE=upper or ZONE=lower.";
+    if (rest.bytes == parser->after_label && name_length(rest))
+        return "A label with blanks stands in quotes: ZONE='upper sand'.";
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (rest.length && strchr(habits[i].starts, rest.bytes[0]))
+            return habits[i].remedy;
+    return "A column whose name has odd characters stands in braces: log({CO(GT)}).";
+}
+
 static Term *give_up(Parser *parser, Term *partial, const char *expected)
 {
     const char *quote = parser->rest.length ? "\"" : "";
-    error_set(parser->error, STATUS_USAGE,
-              "in the term \"%s\": expected %s at %s%s%s\n"
-              "A column whose name has odd characters stands in braces: log({CO(GT)}).",
+    error_set(parser->error, STATUS_USAGE, "in the term \"%s\": expected %s at %s%s%s\n%s",
               SHOWN(parser->whole), expected, quote,
-              parser->rest.length ? SHOWN(parser->rest) : "the end", quote);
+              parser->rest.length ? SHOWN(parser->rest) : "the end", quote, remedy_at(parser));
     term_free(partial);
     return NULL;
 }
@@ -106,6 +128,7 @@ static Term *parse_label(Parser *parser)
         term->kind = TERM_NUMBER;
     term->bare = true;
     advance(parser, word.length);
+    parser->after_label = parser->rest.bytes;
     return term;
 }
 
@@ -185,22 +208,37 @@ static Term *parse_nested(Parser *parser, Binding least)
     return term;
 }
 
-static Term *fail_on_function(Parser *parser, Text name)
+// Ours for a function of R, pandas or a spreadsheet, or for a misspelt one; or NULL.
+static const char *function_meant(Text name)
 {
+    static const char *const others[][2] = {
+        {"factor|as.factor|C", "cat"},    {"ln|LN|np.log", "log"}, {"ifelse|np.where", "if"},
+        {"is.na|isna|isnull", "missing"}, {"ns|bs|s", "spline"},   {"fillna|ifnull", "coalesce"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        for (Text rest = text_of(others[i][0]); rest.length;)
+            if (text_equal(text_cut(&rest, '|'), name))
+                return others[i][1];
     Names known = {0};
     for (const Function *function = functions; function->name; function++)
         names_add(&known, text_of(function->name));
     size_t nearest = names_nearest(&known, name);
+    names_free(&known);
+    return nearest == NOT_FOUND ? NULL : functions[nearest].name;
+}
+
+static Term *fail_on_function(Parser *parser, Text name)
+{
+    const char *meant = function_meant(name);
     Buffer hint = {0};
-    if (nearest != NOT_FOUND)
-        buffer_printf(&hint, "Did you mean %s? ", functions[nearest].name);
+    if (meant)
+        buffer_printf(&hint, "Did you mean %s? ", meant);
     error_set(
         parser->error, STATUS_USAGE,
         "in the term \"%s\": there is no function %s\n"
         "%sThey are listed in rg-terms(7). A column with an odd name stands in braces: {CO(GT)}.",
         SHOWN(parser->whole), SHOWN(name), buffer_string(&hint));
     buffer_free(&hint);
-    names_free(&known);
     return NULL;
 }
 
