@@ -235,3 +235,16 @@ values() {
     table file 'depth[m],rhob[g/cm3]' 1,2 3,4
     ends 1 'rg-design -x porosity file' 'The columns are depth, rhob.'
 }
+
+@test "money is read after a currency's code, and in the encoding of Windows" {
+    table file x,y '"USD 1,200.50",1' 'USD -3,2'
+    gives 'rg-design file | tail -n +2' 1200.5,1,1 -3,1,2
+    table file x,y 'USD 12,1' 'USD 13,1' 'EUR 3,2'
+    ends 1 'rg-design file' '"EUR 3" is not a number in USD'
+    table file x,y EUR5,1 EUR6,2
+    gives 'rg-design -x x file' 'cat(x),bias,y' EUR5,1,1 EUR6,1,2
+    printf 'x,y\n"\xa31,200",1\n-\xa33.50,2\n' >file
+    gives 'rg-design file' 'x,"bias(unit x[£]; header x)",y' 1200,1,1 -3.5,1,2
+    printf 'x;y\n1\xa0200,50\xa0\x80;1\n3,00 \x80;2\n' >file
+    gives 'rg-design file' 'x,"bias(unit x[€]; header x)",y' 1200.5,1,1 3,1,2
+}

@@ -9,7 +9,8 @@ enum { LONGEST_UNIT = 16, LONGEST_UNIT_WITH_BLANK = 5 };
 
 static size_t blank_length(Text text)
 {
-    static const char *const blanks[] = {" ", "\u00a0", "\u202f"};
+    static const char *const blanks[] = {" ", "\u00a0", "\u202f",
+                                         "\xa0"}; // the last as Windows has it
     return text_prefix_length(text, blanks, COUNT_OF(blanks));
 }
 
@@ -23,7 +24,23 @@ static size_t currency_length(Text text)
 {
     static const char *const signs[] = {"$",      "US$",    "R$",     "A$",     "C$",
                                         "\u20ac", "\u00a3", "\u00a5", "\u20b9", "\u20a9"};
+    static const char *const codes[] = {"USD", "EUR", "GBP", "CHF", "JPY",
+                                        "AUD", "NOK", "SEK", "DKK"};
+    size_t length = text_prefix_length(text, codes, COUNT_OF(codes));
+    if (length && (length == text.length || blank_length(text_after(text, length))))
+        return length; // but EUR6 is a label
     return text_prefix_length(text, signs, COUNT_OF(signs));
+}
+
+// Excel on Windows saves these signs as one byte, with which no character of UTF-8 starts.
+static const char *windows_currency(Text text)
+{
+    switch (text.length ? text.bytes[0] : 0) {
+    case '\x80': return "\u20ac";
+    case '\xa3': return "\u00a3";
+    case '\xa5': return "\u00a5";
+    default: return NULL;
+    }
 }
 
 bool is_currency(Text unit)
@@ -47,6 +64,15 @@ static bool take_blanks(Text *rest)
     while (blank_length(*rest))
         *rest = text_after(*rest, blank_length(*rest));
     return rest->length < length;
+}
+
+// Empty if there is none.
+static Text take_currency(Text *rest)
+{
+    const char *sign = windows_currency(*rest);
+    Text currency = sign ? text_of(sign) : (Text){rest->bytes, currency_length(*rest)};
+    *rest = text_after(*rest, sign ? 1 : currency.length);
+    return currency;
 }
 
 static void take_bound(Text *rest, Figure *figure)
@@ -77,11 +103,10 @@ static void take_front(Text *rest, Figure *figure)
 {
     take_bound(rest, figure);
     take_sign(rest, figure);
-    figure->unit = (Text){rest->bytes, currency_length(*rest)};
+    figure->unit = take_currency(rest);
     if (!figure->unit.length)
         return;
     figure->unit_leads = true;
-    *rest = text_after(*rest, figure->unit.length);
     take_blanks(rest);
     take_sign(rest, figure);
 }
@@ -123,8 +148,7 @@ static bool split_zero_of_money(Text cell, Figure *figure)
 {
     bool dash_leads = take(&cell, "-");
     take_blanks(&cell);
-    Text unit = {cell.bytes, currency_length(cell)};
-    cell = text_after(cell, unit.length);
+    Text unit = take_currency(&cell);
     take_blanks(&cell);
     if (!unit.length || !text_is(cell, dash_leads ? "" : "-"))
         return false;
@@ -151,7 +175,8 @@ bool figure_split(Text cell, Figure *figure)
     if (rest.length) {
         if (figure->unit.length || !can_be_unit(rest))
             return false;
-        figure->unit = rest;
+        const char *sign = rest.length == 1 ? windows_currency(rest) : NULL;
+        figure->unit = sign ? text_of(sign) : rest;
     }
     figure->is_money = is_currency(figure->unit);
     return true;
