@@ -170,3 +170,16 @@ adds_up() {
     gives 'rg-plot effect -x x --format gnuplot both | drawn partial'
     says 'an earlier model'
 }
+
+@test "a column that --let defines stands beside its effect, and can be drawn along" {
+    table t a,b,y 5,1,1 7,2,4 9,6,2 4,3,8 12,2,3 8,1,6
+    rg-design -y y --let 'gap=a-b' --let 'b=b*2' --let "size=if(a>7,'large','small')" -x 'log(gap),b,size' t |
+        rg-linfit >model
+    rg-predict --explain model t >explained
+    gives 'head -n 3 explained | cut -d, -f1-5' a,b,y,gap,size 5,1,1,4,small 7,2,4,5,small
+    gives 'rg-predict --explain model explained | cmp - explained'
+    gives 'rg-predict model t | head -n 1' 'a,b,y,pred(y)'
+    command -v gnuplot >/dev/null || skip 'gnuplot is not installed'
+    rg-plot effect -x gap explained | grep -c gap
+    rg-plot effect -x size explained | grep -c large
+}

@@ -121,6 +121,42 @@ static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
     return ok;
 }
 
+static bool has_effect_of(const Effects *effects, Text name)
+{
+    for (size_t i = 0; i < effects->count; i++)
+        if (effects->items[i].source && term_uses(effects->items[i].source->term, name))
+            return true;
+    return false;
+}
+
+static bool is_planned(const Outputs *outputs, Text name)
+{
+    for (size_t i = 0; i < outputs->scoring_count; i++)
+        if (text_is(name, outputs->scoring[i].header))
+            return true;
+    return false;
+}
+
+// An effect is read, and drawn, beside the value that it is of.
+static bool plan_defined_columns(Outputs *outputs, Program *program, Error *error)
+{
+    for (size_t i = 0; i < program->definition_count; i++) {
+        Text name = program->definitions[i].name->text;
+        if (table_column_like(program->table, name) != NOT_FOUND || is_planned(outputs, name) ||
+            !has_effect_of(outputs->effects, name))
+            continue;
+        ScoringColumn column = {0};
+        Term *term = term_column(name);
+        bool ok = program_add_values(program, term, &column.operand, error);
+        term_free(term);
+        if (!ok)
+            return false;
+        column.header = text_copy(name);
+        APPEND(outputs->scoring, outputs->scoring_count, column);
+    }
+    return true;
+}
+
 static void list_added_columns(Outputs *outputs)
 {
     for (size_t i = 0; i < outputs->scoring_count; i++)
@@ -206,7 +242,8 @@ bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error
     outputs->earlier_prediction = NOT_FOUND;
     if (outputs->predictor->settings.fill && !plan_fill(outputs, inputs, error))
         return false;
-    if (!plan_truth(outputs, program, error) || !plan_role(outputs, program, TAG_TRIALS, error) ||
+    if (!plan_defined_columns(outputs, program, error) || !plan_truth(outputs, program, error) ||
+        !plan_role(outputs, program, TAG_TRIALS, error) ||
         !plan_role(outputs, program, TAG_COUNT, error))
         return false;
     list_added_columns(outputs);

@@ -121,7 +121,10 @@ size_t outputs_put_rows(Buffer *text, const Outputs *outputs, const Block *block
     bool verbatim = true;
     for (size_t i = 0; i < outputs->run_count; i++)
         verbatim = verbatim && run_is_verbatim(block, outputs->runs[i]);
-    char *out = buffer_reserve(text, room_needed(outputs, block));
+    size_t room = room_needed(outputs, block);
+    for (size_t i = 0; i < outputs->scoring_count; i++) // a computed label may be of any length
+        room += block->rows * frame_value_room(frame, outputs->scoring[i].operand);
+    char *out = buffer_reserve(text, room);
     size_t empty = 0;
     for (size_t row = 0; row < block->rows; row++) {
         if (answer_count && row % BATCH == 0)
