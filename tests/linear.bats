@@ -128,3 +128,10 @@ load helpers
     ends 1 'rg-linfit --solver gd --rate 10 --trace trace design' diverged
     (($(wc -l <trace) > 10))
 }
+
+@test "descent that raises the loss blames the rate, and slow descent does not" {
+    ends 0 'rg-design heights.csv | rg-linfit --solver gd --rate 7.5e-5 --iters 100' 'lower --rate'
+    ends 0 'rg-design heights.csv | rg-logfit --solver gd --rate 0.1' 'lower --rate'
+    ends 0 'rg-design heights.csv | rg-linfit --solver gd --rate 1e-5' 'not converged'
+    [[ ${stderr?} != *--rate* ]]
+}

@@ -36,15 +36,21 @@ static bool descend_by_the_book(Descent *descent, Fit *fit, Error *error)
     const Method *method = &descent->problem->method;
     const Selection *selection = descent->selection;
     size_t steps = method->iterations ? method->iterations : TEXTBOOK_ITERATIONS;
+    if (!evaluate(descent, 0, error))
+        return false;
+    // Rounding moves the loss by far less than this share of where it began.
+    const double noise = 1e-9 * descent->loss;
     while (fit->iterations < steps) {
-        if (!evaluate(descent, fit->iterations, error))
-            return false;
+        double before = descent->loss;
         for (size_t i = 0; i < selection->count; i++)
             descent->b[selection->index[i]] -=
                 method->rate * descent->gradient[selection->index[i]];
         fit->iterations++;
+        if (!evaluate(descent, fit->iterations, error))
+            return false;
+        fit->overshoots = fit->overshoots || descent->loss > before + noise;
     }
-    return evaluate(descent, fit->iterations, error);
+    return true;
 }
 
 static void standardise(Descent *descent)

@@ -54,6 +54,7 @@ struct Fit {
     bool *separating;  // if the classes are separated: by which columns
     size_t rank, iterations;
     bool iterative, converged;
+    bool overshoots; // a step of textbook descent raised the loss
 
     double df_residual, log_likelihood;
     double deviance, null_deviance; // for least squares, the residual and centred total squares

@@ -108,8 +108,10 @@ void note_remarks(const Context *context, const Model *model, const char *prefix
         free(list);
     }
     if (!fit->converged)
-        context_note(context, "%sgradient descent has not converged after %zu step%s", prefix,
-                     fit->iterations, plural(fit->iterations));
+        context_note(context, "%sgradient descent has not converged after %zu step%s%s", prefix,
+                     fit->iterations, plural(fit->iterations),
+                     fit->overshoots ? ", and some raised the loss: lower --rate, or leave it out"
+                                     : "");
     if (fit->kind == FIT_LEAST_SQUARES && fit->df_residual <= 0)
         context_note(
             context,
