@@ -81,8 +81,18 @@ $(OBJ)/tests/fuzz/%.run: $(OBJ)/tests/fuzz/%
 	$< $(FUZZ_LIMIT) -verbosity=0 -print_funcs=0 -print_final_stats=1 -max_len=2048 -timeout=10 -artifact_prefix=$<- $<.found tests/fuzz/corpus/$*
 
 $(FUZZERS:=.o): CPPFLAGS += -Isrc
-$(FUZZERS): %: %.o $(patsubst %,$(OBJ)/src/rg-las/%.o,curves data header line value) $(COMMON)
+$(FUZZERS): %: %.o $(OBJ)/libtools.a $(COMMON)
 	$(LINK) -fsanitize=fuzzer
+
+# Each tool's main() is renamed after it, as rg_las(), for tests/fuzz/tools.h to call.
+FUZZED_TOOLS := rg-design rg-las rg-linfit rg-predict rg-summary
+$(OBJ)/libtools.a: $(FUZZED_TOOLS:%=$(OBJ)/%.callable.o)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(OBJ)/%.callable.o: $$(call objects_of,src/$$*)
+	$(LD) -r -o $@ $^
+	objcopy --redefine-sym main=$(subst -,_,$*) $@
 
 # The peers, Spark and sshd come from conda-forge, through micromamba, into folders of their own:
 # Debian's sshd and rsync would install system services. `make test` needs none of them.

@@ -15,18 +15,30 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const Context silent = {0};
 
-// A path at which the bytes can be read, until the next call.
-static inline const char *as_file(const uint8_t *data, size_t size)
+// Zeroed, it is ready.
+typedef struct {
+    int descriptor;
+    char path[32];
+} MemoryFile;
+
+// Replaces its contents, and gives a path at which they can be read.
+static inline const char *memory_file_fill(MemoryFile *file, Text contents)
 {
-    static int file = -1;
-    static char path[32];
-    if (file < 0) {
-        file = memfd_create("input", 0);
-        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    if (!*file->path) {
+        file->descriptor = memfd_create("input", 0);
+        snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
 
         parallel_set_threads(1);
     }
-    if (ftruncate(file, 0) != 0 || lseek(file, 0, SEEK_SET) != 0 || !file_write(file, data, size))
+    if (ftruncate(file->descriptor, 0) != 0 || lseek(file->descriptor, 0, SEEK_SET) != 0 ||
+        !file_write(file->descriptor, contents.bytes, contents.length))
         abort();
-    return path;
+    return file->path;
+}
+
+// A path at which the bytes can be read, until the next call.
+static inline const char *as_file(const uint8_t *data, size_t size)
+{
+    static MemoryFile file;
+    return memory_file_fill(&file, (Text){(const char *)data, size});
 }
