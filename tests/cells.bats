@@ -90,10 +90,29 @@ values() {
     table file 'day;x;rate;au;DT [us/ft];y' '30.01.2024;1.200;12,5%;<0,5;70;2.400,5' \
         '31.01.2024;1.500;7%;2;80;3.000,5'
     gives '{ rg-split --part train --test 0.5 file; rg-split --part test --test 0.5 file; } | sort -u' \
-        '30.01.2024,1200,12.5,<0.5,70,2400.5' '31.01.2024,1500,7,2,80,3000.5' 'day,x,rate[%],au,DT [us/ft],y'
+        '30.01.2024,1200,12.5%,<0.5,70,2400.5' '31.01.2024,1500,7%,2,80,3000.5' 'day,x,rate,au,DT [us/ft],y'
     rg-design -x x file | rg-linfit >model
-    gives 'rg-predict model file | head -2 | cut -d, -f1-6' 'day,x,rate[%],au,DT [us/ft],y' \
-        '30.01.2024,1200,12.5,<0.5,70,2400.5'
+    gives 'rg-predict model file | head -2 | cut -d, -f1-6' 'day,x,rate,au,DT [us/ft],y' \
+        '30.01.2024,1200,12.5%,<0.5,70,2400.5'
+}
+
+@test "cells with units are the same labels after they have passed through" {
+    table file x,dose '1,5 mg' '2,10 mg' '3,5 mg' '4,5 mg' '5,10 mg' '6,10 mg'
+    rg-design -y 'cat(dose)' file | rg-logfit >classes
+    near "$(rg-predict classes file file | rg-metrics -m accuracy)" 0.66666666666667
+    rg-design -y x -x 'cat(dose)' file | rg-linfit >model
+    near "$(rg-predict classes file | rg-predict model | rg-metrics --truth x --pred 'pred(x)' -m mae)" 1.33333333333333
+    gives 'rg-split --part train --test 0.5 file | rg-predict model | sed -n "1p;\$="' 'x,dose,pred(x)' 4
+}
+
+@test "cells keep the first file's unit as they pass, whatever a later file has" {
+    table first 'z;cost;y' '1 m;(1.200,5 €);1' '2,5 m;3 €;2'
+    table second 'z[ft],cost,y' 10,4,3 -999.25,0,4
+    table third z,cost,y '50 cm,€7,5'
+    rg-design -x z first | rg-linfit >model
+    gives 'rg-predict model first second third | tee passed | cut -d, -f1,2' z,cost '1 m,(1200.5 €)' '2.5 m,3 €' \
+        '3.048 m,4 €' -999.25,0 '0.5 m,€7'
+    same 'rg-design -y y -x z,cost passed' 'rg-design -y y -x z,cost first second third'
 }
 
 @test "a type is told from the first values, however far down, and in whichever file" {

@@ -59,8 +59,8 @@ END
 @test "dates match across spellings and zones" {
     table prices date,price '2024-01-01,$5' '2024-02-01,"$1,200"'
     table sales date,n 31/01/2024,1 01/02/2024,2
-    gives 'rg-join --on date --match before prices sales' 'date,n,price[$]' 31/01/2024,1,5 01/02/2024,2,1200
-    gives 'rg-join --on date --match before --within 29d prices sales | cut -d, -f3' 'price[$]' '' 1200
+    gives 'rg-join --on date --match before prices sales' date,n,price 31/01/2024,1,\$5 01/02/2024,2,\$1200
+    gives 'rg-join --on date --match before --within 29d prices sales | cut -d, -f3' price '' \$1200
     table hourly at,t 2024-01-01T00:00:00Z,5 2024-01-01T01:00:00Z,6
     table rows at 2024-01-01T00:30:00Z 2024-01-01T02:15:00+02:00
     gives 'rg-join --on at --match linear hourly rows | cut -d, -f2' t 5.5 5.25
@@ -112,7 +112,7 @@ END
 @test "numbers keep their values for the next tool" {
     table other 'd;v;note' '1,5;1.200,5;a,b' '2,5;2.400,5;c'
     table rows 'd;share' '1,5;12%' '2,5;8,5%'
-    gives 'rg-join --on d other rows' 'd,share[%],v,note' '1.5,12,1200.5,"a,b"' 2.5,8.5,2400.5,c
+    gives 'rg-join --on d other rows' d,share,v,note '1.5,12%,1200.5,"a,b"' 2.5,8.5%,2400.5,c
     table other 'd;v' '1;950' '2;1.100'
     ends 1 'rg-join --on d other rows' 'two ways'
 }

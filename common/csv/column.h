@@ -10,6 +10,8 @@ typedef enum { COLUMN_NUMBER, COLUMN_DATE, COLUMN_TEXT } ColumnType;
 
 typedef struct Column Column;
 
+enum { LONGEST_CELL_UNIT = 16 }; // in bytes; what is longer is a phrase
+
 // How to read a cell that is wanted as a number, but is neither a plain one nor missing.
 // The styles of users' tables are in sniff/styles.c. The functions run in parallel.
 typedef struct {
@@ -19,8 +21,9 @@ typedef struct {
     // Whether it has two meanings, of which only the user can choose. May be NULL.
     bool (*is_doubtful)(const Column *column, Text cell);
 
-    // Writes any cell as the next tool needs it, in no more than its own length and NUMBER_ROOM,
-    // and returns the end; or NULL, where it is to be passed on as it stands. Only for numbers.
+    // Writes any cell as the next tool needs it, in no more than its own length, a number and a
+    // unit, and returns the end; or NULL, where it is to be passed on as it stands.
+    // Only for numbers.
     char *(*respell)(const Column *column, Text cell, char point, char *out);
 } CellStyle;
 
@@ -36,12 +39,13 @@ struct Column {
     bool is_unsettled;   // rows further down may yet tell its type, or its order of day and month
 
     // Numbers.
-    char *cell_unit;                          // what each cell bears, such as % or m; else NULL
-    bool is_money;                            // and so its unit may stand first
-    bool groups_thousands;                    // 1,234 is known to be a thousand and more
-    bool doubts_points;                       // 1.234 may be that, for all we know
-    bool shows_dress;                         // its first cells have such as <0,5 or 1 234
-    int censored;                             // as in TableOptions
+    char *cell_unit;         // what each cell bears, such as % or m; else NULL
+    const char *passed_unit; // the table's cell unit, if cells keep it when passed on; else NULL
+    bool is_money;           // and so its unit may stand first
+    bool groups_thousands;   // 1,234 is known to be a thousand and more
+    bool doubts_points;      // 1.234 may be that, for all we know
+    bool shows_dress;        // its first cells have such as <0,5 or 1 234
+    int censored;            // as in TableOptions
     Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
     char *wanted_unit;                        // in the table's first file; or NULL
     const char *wanted_by;
@@ -68,13 +72,19 @@ static inline bool column_answers_to(const Column *column, Text name)
            text_equal_ignoring_case(name, column->whole_name);
 }
 
+// The header under which its cells are passed on.
+static inline Text column_passed_name(const Column *column)
+{
+    return column->passed_unit ? column->name : column->whole_name;
+}
+
 // Whether some of its numbers would mean something else to the next tool, as they stand.
 static inline bool column_is_respelt(const Column *column)
 {
     if (!column->style->respell)
         return false;
-    return column->cell_unit || column->groups_thousands || column->shows_dress ||
-           column->to_table_unit.changes;
+    return column->cell_unit || column->passed_unit || column->groups_thousands ||
+           column->shows_dress || column->to_table_unit.changes;
 }
 
 // Plain numbers and nothing else, as in a design.

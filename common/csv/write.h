@@ -18,12 +18,15 @@ static inline void buffer_end_row(Buffer *out)
     buffer_put_char(out, '\n');
 }
 
+// By how much a cell may grow when it is respelt: a number, a blank and a unit.
+enum { RESPELLING_ROOM = NUMBER_ROOM + 1 + LONGEST_CELL_UNIT };
+
 // What follows writes into room that the caller has reserved, and returns the new end.
 // Together, the block's fields need no more than this, once each.
 static inline size_t block_room(const Block *block)
 {
     size_t quotes_and_commas = 3 * block->file->dialect.width;
-    size_t numbers = NUMBER_ROOM * block->file->respelt_columns;
+    size_t numbers = RESPELLING_ROOM * block->file->respelt_columns;
     return 2 * block->size + (quotes_and_commas + numbers) * block->rows;
 }
 

@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "csv/column.h"
 
-// In bytes. What is longer is a phrase; and with a blank, "sq ft" is a unit but "Main St" is none.
-enum { LONGEST_UNIT = 16, LONGEST_UNIT_WITH_BLANK = 5 };
+enum { LONGEST_UNIT_WITH_BLANK = 5 }; // "sq ft" is a unit, but "Main St" is none
 
 static size_t blank_length(Text text)
 {
@@ -133,7 +133,8 @@ static size_t figure_part_length(Text text)
 static bool can_be_unit(Text text)
 {
     unsigned char first = (unsigned char)text.bytes[0];
-    if (text.length > LONGEST_UNIT || (isascii(first) && !isalpha(first) && !strchr("%$", first)))
+    if (text.length > LONGEST_CELL_UNIT ||
+        (isascii(first) && !isalpha(first) && !strchr("%$", first)))
         return false;
     if (text.length > LONGEST_UNIT_WITH_BLANK && text_has_any(text, " "))
         return false;

@@ -145,25 +145,60 @@ static bool is_doubtful_date(const Column *column, Text cell)
     return date_is_spelt(cell) && (column->date_order == ORDER_UNKNOWN || date_lacks_century(cell));
 }
 
-static char *respell_number(const Column *column, Text cell, char point, char *out)
+static bool bears_passed_unit(const Column *column, const Figure *figure)
+{
+    return column->passed_unit && !column->to_table_unit.changes &&
+           cell_units_agree(figure->unit, text_of(column->passed_unit));
+}
+
+// 1.200,5 € becomes 1200.5 €. NULL if the digits are plain already.
+static char *respell_digits(Text cell, Text digits, char point, double magnitude, char *out)
+{
+    if (!text_has_any(digits, ",") && number_read(digits, point, &(double){0}))
+        return NULL;
+    Text before = text_between(cell.bytes, digits.bytes);
+    Text after = text_after(cell, before.length + digits.length);
+    out = number_write(mempcpy(out, before.bytes, before.length), magnitude);
+    return mempcpy(out, after.bytes, after.length);
+}
+
+static char *respell_figure(const Column *column, Text cell, char point, char *out)
 {
     Figure figure;
     double value;
-    bool keeps_its_digits = !column->to_table_unit.changes;
-    Text digits;
-    if (keeps_its_digits && column->cell_unit && point == '.' &&
-        column_read_usual_cell(column, cell, point, &digits, &value))
-        return mempcpy(out, digits.bytes, digits.length);
-    if (keeps_its_digits && number_read(cell, point, &value))
-        return NULL;
     if (is_missing(column->marks, cell, point) ||
         !read_figure(column, cell, point, &figure, &value))
         return NULL;
+    if (bears_passed_unit(column, &figure))
+        return respell_digits(cell, figure.digits, point, fabs(value), out);
     if (figure.bound)
         *out++ = figure.bound;
-    if (!marks_have_number(column->marks, value))
-        value = unit_convert(column->to_table_unit, value);
-    return number_write(out, value);
+    if (marks_have_number(column->marks, value))
+        return number_write(out, value);
+    out = number_write(out, unit_convert(column->to_table_unit, value));
+    if (!column->passed_unit)
+        return out;
+    *out++ = ' ';
+    return mempcpy(out, column->passed_unit, strlen(column->passed_unit));
+}
+
+static char *respell_number(const Column *column, Text cell, char point, char *out)
+{
+    if (column->to_table_unit.changes)
+        return respell_figure(column, cell, point, out);
+    Text digits;
+    double value;
+    if (column->cell_unit && point == '.' &&
+        column_read_usual_cell(column, cell, point, &digits, &value)) {
+        if (!column->passed_unit)
+            return mempcpy(out, digits.bytes, digits.length);
+        if (column->passed_unit == column->cell_unit)
+            return NULL;
+    }
+    // Zero needs no unit.
+    if (number_read(cell, point, &value) && (!column->passed_unit || value == 0))
+        return NULL;
+    return respell_figure(column, cell, point, out);
 }
 
 static const char *remedy_for_date(const Column *column, Text cell)

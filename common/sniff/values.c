@@ -159,13 +159,18 @@ static void take_cell_unit(Column *column, const Votes *votes)
     if (!votes->with_unit || votes->with_unit < votes->bare)
         return;
     Text unit = votes->leading.unit;
-    if (!column->unit)
+    bool is_only_in_cells = !column->unit;
+    if (is_only_in_cells)
         column_set_unit(column, unit);
     // In price[USD], $5 is no second unit; but 5 ft is one in depth[m].
     if (unit_is_known(unit) && unit_is_known(text_of(column->unit)))
         unit = text_of(column->unit);
     column->cell_unit = text_copy(unit);
     column->is_money = is_currency(unit);
+    // A later tool may take 5 mg for a label, and that is not the label 5. Cells that are respelt
+    // are written without quotes, so a unit that needs them goes into the name.
+    if (is_only_in_cells && !text_has_any(unit, "\"\r\n"))
+        column->passed_unit = column->cell_unit;
 }
 
 // Where the values show both orders, each that is in doubt will be refused.

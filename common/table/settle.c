@@ -17,8 +17,11 @@ static void take_type_from(Column *column, const Column *other)
         return;
     column->cell_unit = text_copy(text_of(other->cell_unit));
     column->is_money = other->is_money;
-    if (!column->unit)
-        column_set_unit(column, text_of(other->unit));
+    if (column->unit)
+        return;
+    column_set_unit(column, text_of(other->unit));
+    if (other->passed_unit)
+        column->passed_unit = column->cell_unit;
 }
 
 static void learn_from(Column *column, const Column *other)
@@ -120,6 +123,7 @@ void settle_later_column(Table *table, size_t column, TableFile *file)
     if (own->shows_no_value && !first->shows_no_value)
         take_type_from(own, first);
     own->has_codes = first->has_codes;
+    own->passed_unit = first->passed_unit;
     // Days and numbers must not mix, so the cells of the wrong kind will be refused.
     bool one_is_date = (own->type == COLUMN_DATE) != (first->type == COLUMN_DATE);
     if (one_is_date && first->type != COLUMN_TEXT && !first->shows_no_value)

@@ -92,7 +92,7 @@ void table_pass_all(Table *table)
 void table_put_names(Buffer *out, const Table *table)
 {
     for (size_t column = 0; column < table->width; column++)
-        buffer_put_cell(out, table->columns[column].whole_name);
+        buffer_put_cell(out, column_passed_name(&table->columns[column]));
 }
 
 static bool open_next_for_run(void *owner, const TableFile **file, Error *error)

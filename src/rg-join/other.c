@@ -34,7 +34,7 @@ static void keep_cells(Other *other, const Loader *loader, const Block *block, s
     for (size_t i = 0; i < other->column_count; i++) {
         size_t column = other->columns[i];
         char *out = buffer_reserve(&other->text, 2 * block_field(block, row, column).length +
-                                                     NUMBER_ROOM + sizeof "\"\",");
+                                                     RESPELLING_ROOM + sizeof "\"\",");
         buffer_commit(&other->text,
                       put_run_unmarked(out, block, row, (ColumnRun){column, column + 1}));
         APPEND(other->cell_starts, other->cell_count, other->text.length);

@@ -184,7 +184,7 @@ static bool write_header(const Join *join, Error *error)
     Buffer header = {0};
     table_put_names(&header, table);
     for (size_t i = 0; i < other->column_count; i++)
-        buffer_put_cell(&header, other->side.table.columns[other->columns[i]].whole_name);
+        buffer_put_cell(&header, column_passed_name(&other->side.table.columns[other->columns[i]]));
     buffer_end_row(&header);
     return output_write_and_free(join->output, &header, error);
 }

@@ -230,7 +230,7 @@ static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *
             stale++;
             continue;
         }
-        buffer_put_cell(header, table->columns[column].whole_name);
+        buffer_put_cell(header, column_passed_name(&table->columns[column]));
         pass_column(outputs, column);
     }
     note_stale(inputs->context, first_stale, stale);
