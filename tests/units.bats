@@ -189,3 +189,15 @@ feet_and_metres() {
     rg-design feet >b
     ends 1 "rg-logfit --map 'for shard in a b; do rg-logfit --partial --at \"\$RG_MODEL\" \$shard; done'" 'x has the unit ft'
 }
+
+@test "fractions without a unit are not taken for the percent of a model" {
+    table train rate,y 0%,1 5%,2 10%,4 20%,9
+    rg-design train | rg-linfit >model
+    table fractions rate 0.05 0.1 0 0.2 0.15 0.125
+    ends 1 'rg-predict model fractions' 'fractions:2: rate is 0.05' 'in percent' --trust=range
+    ends 0 'rg-predict --trust=range model fractions'
+    ends 0 "rg-predict --let 'rate=rate*100' model fractions"
+    ends 0 "sed '2,\$s/\$/%/' fractions | rg-predict model"
+    ends 0 '(cat fractions; echo 5) | rg-predict model'
+    ends 0 'head -n 2 fractions | rg-predict model'
+}

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "conversions.h"
+#include "model/design_units.h"
 #include "term/categories.h"
 
 bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
@@ -31,6 +32,14 @@ static bool magnifies(const Term *term)
            term_contains(term, TERM_DIVIDE) || term_calls(term, "exp");
 }
 
+// A spreadsheet that has lost the format of 10% saves 0.1.
+static bool lacks_its_percent(const Inputs *inputs, const Term *name)
+{
+    const Program *program = &inputs->program;
+    return text_is(recipe_unit(&inputs->model->design->recipe, name), "%") &&
+           !program->reads_design && !unit_in_table(program, name).length;
+}
+
 RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand operand,
                         Conversion conversion)
 {
@@ -43,9 +52,13 @@ RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand oper
     const Term *term = column->spline.knot_count ? column->term->arguments[0] : column->term;
     while (term_calls(term, "clip"))
         term = term->arguments[0];
-    if (term->kind == TERM_COLUMN)
-        return range_watch(term->text.bytes, range, RANGE_OF_COLUMN);
-    return range_watch(column->header, range, magnifies(term) ? RANGE_OF_POWER : RANGE_OF_FUNCTION);
+    if (term->kind != TERM_COLUMN)
+        return range_watch(column->header, range,
+                           magnifies(term) ? RANGE_OF_POWER : RANGE_OF_FUNCTION);
+    RangeWatch watch = range_watch(term->text.bytes, range, RANGE_OF_COLUMN);
+    if (lacks_its_percent(inputs, term))
+        range_watch_expect_percent(&watch);
+    return watch;
 }
 
 // Clipping would hide that all the values are in another unit.

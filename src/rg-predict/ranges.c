@@ -30,6 +30,11 @@ void range_watch_allow_spikes(RangeWatch *watch)
     watch->fewest_far = FEWEST_TINY_VALUES;
 }
 
+void range_watch_expect_percent(RangeWatch *watch)
+{
+    watch->all_fractions = tiny_ratio * watch->range.most >= 1;
+}
+
 static void add_value(RangeWatch *watch, double value)
 {
     Extent range = watch->range;
@@ -40,6 +45,8 @@ static void add_value(RangeWatch *watch, double value)
         watch->all_far = false;
     if (!(value > 0 && value < tiny_ratio * range.least))
         watch->all_tiny = false;
+    if (fabs(value) > 1)
+        watch->all_fractions = false;
     watch->values++;
 }
 
@@ -58,7 +65,7 @@ bool range_watch_add(RangeWatch *watch, const double *values, const Block *block
             watch->line = block_line_at(block, block_row_offset(block, row));
         }
         add_value(watch, values[row]);
-        if (!watch->all_far && !watch->all_tiny)
+        if (!watch->all_far && !watch->all_tiny && !watch->all_fractions)
             watch->name = NULL;
         else if (watch->values >= ENOUGH_VALUES && (watch->all_very_far || is_live))
             return range_watch_finish(watch, error);
@@ -70,6 +77,13 @@ bool range_watch_finish(const RangeWatch *watch, Error *error)
 {
     if (!watch->name || watch->values < (watch->all_far ? watch->fewest_far : FEWEST_TINY_VALUES))
         return true;
+    if (watch->all_fractions)
+        return fail(
+            error,
+            "%s:%zu: %s is %s, and no value of it passes 1, but the model has it in percent, up to %s\n"
+            "If these are fractions, multiply them by 100 with --let. If they are percent, say --trust=range.",
+            watch->file, watch->line, SHOWN_STRING(watch->name), SHOWN_NUMBER(watch->first),
+            SHOWN_NUMBER(watch->range.most));
     return fail(
         error,
         "%s:%zu: %s is %s, and no value of it comes near the %s to %s that the model was trained on, so its unit is probably another\n"
