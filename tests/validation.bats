@@ -63,3 +63,10 @@ load helpers
     near "$(cell folded @1 PERM)" "$(cell cores.csv @1 PERM)"
     ends 1 'rg-design -x GR --group WELL wells.csv | rg-cv linfit --folds 5' 'there are 4'
 }
+
+@test "codes that differ only as text are different folds and clusters" {
+    table codes c,x,y 038,1,1 38,2,2 V1,3,3 038,4,5 38,5,4 V1,6,6 V2,3,1 V2,5,5
+    rg-design -y y -x x --group c codes >design
+    gives 'rg-cv linfit design | cut -d, -f1,2 | head -n 4' c,fold 038,1 38,2 V1,3
+    gives 'rg-linfit --errors cluster design | grep clusters' '# clusters: 4'
+}

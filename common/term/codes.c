@@ -28,6 +28,11 @@ void record_codes(Recipe *recipe, const Program *program, const Term *term)
     find_codes(recipe, scope_of(program), term, false);
 }
 
+void record_group_codes(Recipe *recipe, const Program *program, const Term *group)
+{
+    find_codes(recipe, scope_of(program), group, true);
+}
+
 bool term_has_codes(const Term *term, const Recipe *recipe)
 {
     if (term->kind == TERM_COLUMN)

@@ -8,6 +8,9 @@
 // Adds the columns of codes whose labels the term uses, and the definitions that lead to them.
 void record_codes(Recipe *recipe, const Program *program, const Term *term);
 
+// The same for a group, which is labels even where most of them are numbers.
+void record_group_codes(Recipe *recipe, const Program *program, const Term *group);
+
 bool term_has_codes(const Term *term, const Recipe *recipe);
 
 // Makes a literal such as 038 a label if `labels` has codes, and otherwise a number.

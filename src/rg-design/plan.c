@@ -93,6 +93,8 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     bool *sources = NEW(bool, plan->program.table->width);
     for (size_t i = 0; i < plan->count; i++) {
         const OutColumn *column = &plan->columns[i];
+        if (column->role == TAG_GROUP)
+            record_group_codes(&plan->recipe, &plan->program, column->term);
         if (column->kind == OUT_BIAS || column->role == TAG_KEEP || column->role == TAG_GROUP)
             continue;
         record_codes(&plan->recipe, &plan->program, column->term);
