@@ -71,3 +71,10 @@ load helpers
     head -n 22000 panel >short
     ends 1 'rg-design short' identifier --drop
 }
+
+@test "one run names every identifier, and a term that the shell took for a file" {
+    seq 60 | awk 'BEGIN { print "id,x,name,mail,y" } { print "k" $1 "," $1 ",n" $1 ",m" $1 "," $1 % 7 }' >crm
+    ends 1 'rg-design crm' 'column id is text' 'likewise name, mail'
+    ends 1 'rg-design --drop id,name crm' 'column mail is text'
+    ends 1 'rg-design -y DTS -x GR, RHOB wells.csv' 'RHOB: No such file' 'with commas and in quotes'
+}

@@ -128,12 +128,12 @@ static bool is_known_identifier(const Plan *plan, const OutColumn *column)
            table->paths.count == 1 && table->columns[column->operand.column].is_identifier;
 }
 
-// Or NOT_FOUND.
-static size_t find_identifier(const DefaultsCheck *check)
+// The first from column `from` on; or NOT_FOUND.
+static size_t find_identifier(const DefaultsCheck *check, size_t from)
 {
     if (!check->counts_levels)
         return NOT_FOUND;
-    for (size_t i = 0; i < check->plan->count; i++)
+    for (size_t i = from; i < check->plan->count; i++)
         if (is_known_identifier(check->plan, &check->plan->columns[i]) ||
             looks_like_identifier(check->levels[i].count, check->complete_rows))
             return i;
@@ -142,14 +142,25 @@ static size_t find_identifier(const DefaultsCheck *check)
 
 static bool refuse_identifier(const DefaultsCheck *check, Error *error)
 {
-    size_t column = find_identifier(check);
+    size_t column = find_identifier(check, 0);
     if (column == NOT_FOUND)
         return true;
-    return fail(
-        error,
-        "%s: column %s is text with nearly every value different, like an identifier\n"
+    enum { LISTED = 5 }; // an export has several, and one run should tell of them
+    Buffer others = {0};
+    size_t other = find_identifier(check, column + 1);
+    for (size_t listed = 0; listed < LISTED && other != NOT_FOUND; listed++) {
+        buffer_printf(&others, "%s%s", listed ? ", " : "; likewise ",
+                      SHOWN(name_of(&check->plan->columns[other])));
+        other = find_identifier(check, other + 1);
+    }
+    error_set(
+        error, STATUS_FAILED,
+        "%s: column %s is text with nearly every value different, like an identifier%s\n"
         "Leave it out with --drop, or choose the predictors with -x. --trust=identifier makes it a category.",
-        check->plan->program.table->name, SHOWN(name_of(&check->plan->columns[column])));
+        check->plan->program.table->name, SHOWN(name_of(&check->plan->columns[column])),
+        buffer_string(&others));
+    buffer_free(&others);
+    return false;
 }
 
 bool defaults_check_start(const DefaultsCheck *check, Error *error)
@@ -185,7 +196,7 @@ bool defaults_check_add(DefaultsCheck *check, const RowGaps *own, const Frame *f
         return true;
     // No model has more numbers, so with so many rows to spare some degrees of freedom are left.
     bool has_rows_to_spare = check->complete_rows > count_levels(check) + MOST_COEFFICIENTS;
-    if (has_rows_to_spare && find_identifier(check) == NOT_FOUND)
+    if (has_rows_to_spare && find_identifier(check, 0) == NOT_FOUND)
         check->counts_levels = false;
     if (check->complete_rows > MOST_ROWS_COUNTED) {
         if (!refuse_identifier(check, error))

@@ -1,4 +1,7 @@
 // rg-design: from a table to a design of roles, terms, the bias and the target.
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/memory.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
@@ -150,12 +153,29 @@ static bool write_design(Designer *designer, Table *table, const DesignSettings 
     return ok;
 }
 
+// In -x GR RHOB wells.csv, the shell makes RHOB a file.
+static bool check_operands(Strings operands, Error *error)
+{
+    for (size_t i = 0; i + 1 < operands.count; i++) {
+        const char *word = operands.items[i];
+        bool is_like_term = strcmp(word, "-") != 0 && !strpbrk(word, "./");
+        if (is_like_term && access(word, F_OK) != 0 && errno == ENOENT)
+            return fail(
+                error,
+                "%s: %s\nIf it is a term, give it to -y or -x, with commas and in quotes: -x 'GR, RHOB'.",
+                SHOWN_STRING(word), strerror(ENOENT));
+    }
+    return true;
+}
+
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
     const DesignSettings *settings = context;
 
     if (settings->trials && !settings->target)
         return fail_usage(error, "--trials needs the successes too: -y SUCCESSES --trials N");
+    if (!check_operands(invocation->operands, error))
+        return false;
     Table table;
     Designer designer = {.output = invocation->output};
     bool ok =

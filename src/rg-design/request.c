@@ -126,7 +126,7 @@ static bool add_typed_predictor(Reader *reader, Term *term)
     if (!has_column(term))
         return fail_usage(
             reader->error,
-            "a predictor must use a column\nColumns are chosen by name, not by number; the bias is added by itself.");
+            "a predictor must use a column\nColumns are chosen by name, not by number, and quotes make a label; the bias is added by itself.");
     return true;
 }
 
