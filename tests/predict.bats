@@ -58,7 +58,7 @@ line() {
     line
     table file x 2 3
     gives 'rg-predict --outside missing model file' 'x,pred(y)' 2,5 3,
-    says '1 of 2 rows lie outside'
+    says '1 of 2 rows lie outside' 'in the first, ' 'outside its training range of'
     ends 1 'rg-predict --outside fail model file' 'file:3: x is 3'
 }
 

@@ -247,19 +247,25 @@ void predicted_free(Predicted *predicted)
     buffer_free(&predicted->scratch);
 }
 
-void describe_outside(const Model *model, const Rows *rows, const Predicted *predicted,
-                      Error *error)
+char *first_outside_told(const Model *model, const Rows *rows, const Predicted *predicted)
 {
     const DesignColumn *column = model->design->columns;
     while (column->kind != DESIGN_NUMBER || column->slot != predicted->outside_column)
         column++;
     Extent range = model->ranges[column->slot];
     char *title = term_title(column->spline.knot_count ? column->term->arguments[0] : column->term);
-    error_set(
-        error, STATUS_FAILED,
-        "%s is %s, outside its training range of %s to %s\nSay --outside flag or --outside missing to go on.",
-        SHOWN_STRING(title),
-        SHOWN_NUMBER(rows_column(rows, column->slot)[predicted->first_outside]),
-        SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
+    char *told =
+        string_printf("%s is %s, outside its training range of %s to %s", SHOWN_STRING(title),
+                      SHOWN_NUMBER(rows_column(rows, column->slot)[predicted->first_outside]),
+                      SHOWN_NUMBER(range.least), SHOWN_NUMBER(range.most));
     free(title);
+    return told;
+}
+
+void describe_outside(const Model *model, const Rows *rows, const Predicted *predicted,
+                      Error *error)
+{
+    char *told = first_outside_told(model, rows, predicted);
+    error_set(error, STATUS_FAILED, "%s\nSay --outside flag or --outside missing to go on.", told);
+    free(told);
 }

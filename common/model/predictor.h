@@ -95,6 +95,9 @@ static inline Text predicted_text(const Predictor *predictor, const Predicted *p
 // A value of a target that is a logarithm, in the units of what it is the logarithm of.
 double unlogged(const Design *design, double value);
 
+// The first value that lies outside its range, and that range. The caller frees it.
+char *first_outside_told(const Model *model, const Rows *rows, const Predicted *predicted);
+
 // The message for --outside fail.
 void describe_outside(const Model *model, const Rows *rows, const Predicted *predicted,
                       Error *error);

@@ -44,6 +44,7 @@ typedef struct {
     Outputs outputs;
     Tie tie;
     size_t empty, undetermined, outside;
+    char *first_outside; // told in words
     Output *output;
 } Job;
 
@@ -88,6 +89,9 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     const Worker *worker = state;
     job->empty += worker->empty;
     job->undetermined += worker->predicted.undetermined;
+    if (worker->predicted.outside && !job->outside)
+        job->first_outside =
+            first_outside_told(job->inputs.model, &worker->input.rows, &worker->predicted);
     job->outside += worker->predicted.outside;
     if (!inputs_merge(&job->inputs, &worker->input, block, error) ||
         !diagnostics_merge(&job->diagnostics, &worker->diagnosed, error))
@@ -131,8 +135,10 @@ static void note_counts(const Job *job, size_t rows)
             "%zu of the filled rows had no measured value near them in their group to be tied to",
             job->tie.untied);
     if (job->outside)
-        context_note(context, "%zu of %zu rows lie outside the range that the model was trained on",
-                     job->outside, rows);
+        context_note(
+            context,
+            "%zu of %zu rows lie outside the range that the model was trained on; in the first, %s",
+            job->outside, rows, job->first_outside);
 }
 
 static void note_model(const Model *model, const Context *context)
@@ -282,6 +288,7 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
               predict_table(&job, &table, options, error);
     tie_free(&job.tie);
     outputs_free(&job.outputs);
+    free(job.first_outside);
     effects_free(&job.effects);
     diagnostics_free(&job.diagnostics);
     inputs_free(&job.inputs);
