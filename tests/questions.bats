@@ -183,3 +183,16 @@ R
     ends 0 "rg-summary --test '(user=u1)-(user=u2)' model" 'has no test'
     ends 1 'rg-summary --vif model' 'cat(user) is absorbed'
 }
+
+@test "a contrast written as an equation is told the way" {
+    rg-design -y DTS -x GR,ZONE wells.csv | rg-linfit >model
+    ends 1 'rg-summary --test GR=1 model' 'write GR-1'
+    ends 1 'rg-summary --test ZONE=upper-ZONE=lower model' '(Zone=a)-(Zone=b)'
+}
+
+@test "an odds ratio near 1 has the digits to tell it from 1" {
+    # The odds go from 1 to 3 over 100,000, so each unit multiplies them by 1.00001099.
+    table t x,y 0,0 0,1 100000,0 100000,1 100000,1 100000,1
+    ends 0 'rg-design t | rg-logfit | rg-summary'
+    assert_output --partial ' 1.000011 '
+}

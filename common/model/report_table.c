@@ -39,6 +39,12 @@ static void add_headings(Grid *grid, const Model *model, TableColumns columns)
     grid_end_row(grid);
 }
 
+// The odds ratio of a dollar or a day is so near to 1 that four digits would show only that.
+static int digits_of_odds(double estimate)
+{
+    return (int)fmin(fmax(2 + ceil(-log10(fabs(estimate))), 4), 12);
+}
+
 static void add_figures(Grid *grid, const Model *model, size_t row, TableColumns columns)
 {
     size_t number = model_number(model, row);
@@ -54,11 +60,13 @@ static void add_figures(Grid *grid, const Model *model, size_t row, TableColumns
     if (columns.odds_ratios) {
         if (!model_coefficient(model, row)->source)
             return;
-        grid_add_number(grid, exp(estimate), 4);
+        grid_add_number(grid, exp(estimate), digits_of_odds(estimate));
     }
     if (columns.intervals) {
-        grid_add_number(grid, columns.odds_ratios ? exp(test.low) : test.low, 4);
-        grid_add_number(grid, columns.odds_ratios ? exp(test.high) : test.high, 4);
+        int digits =
+            columns.odds_ratios ? digits_of_odds(fmax(fabs(test.low), fabs(test.high))) : 4;
+        grid_add_number(grid, columns.odds_ratios ? exp(test.low) : test.low, digits);
+        grid_add_number(grid, columns.odds_ratios ? exp(test.high) : test.high, digits);
     }
 }
 

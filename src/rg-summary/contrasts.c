@@ -69,10 +69,14 @@ static Text name_to_suggest(const Names *names, const char *wanted)
 static bool fail_as_unknown(const Contrast *contrast, const Term *term)
 {
     char *title = term_title(term);
-    error_set(contrast->error, STATUS_FAILED,
-              "the model has no one coefficient %s\n"
-              "Add or subtract multiples of the names in its table, such as (%s).",
-              SHOWN_STRING(title), SHOWN(name_to_suggest(&contrast->names, title)));
+    error_set(
+        contrast->error, STATUS_FAILED,
+        "the model has no one coefficient %s\n"
+        "Add or subtract multiples of the names in its table, such as (%s).%s",
+        SHOWN_STRING(title), SHOWN(name_to_suggest(&contrast->names, title)),
+        term->kind == TERM_IS
+            ? " Each level stands in brackets: (Zone=a)-(Zone=b). To test a slope of 1, write GR-1."
+            : "");
     free(title);
     return false;
 }
