@@ -105,3 +105,16 @@ TRACKS
     table file 'd,y[cm],pred(y)[m],filled(y)[m]' 1,100,1,1 2,,2,2 3,,2,3 4,,2,4 5,500,5,5
     gives 'rg-plot track -x d --format gnuplot file | drawn 009e73' '1 100 2 200 3 300 4 400 5 500'
 }
+
+@test "logs, windows, ties and new LAS files know a column of wells by its other usual names" {
+    table rows A,1,1,2 A,2,2,3 A,3,3, B,1,1,101 B,2,2,102 B,3,3,103
+    table line x,y 0,0 9,9 20,20
+    rg-design line | rg-linfit >m
+    for name in 'Well Name' well_id WELLBORE UWI; do
+        { echo "$name,d,x,y" && cat rows; } >file
+        gives 'rg-plot track -x d --track x --format svg file | grep -c ">[AB]<"' 2
+        ends 1 "rg-design -y y -x 'lag(x,1)' file" file:5 'another well' "$name"
+        gives 'rg-predict --fill --tie m file | sed -n 4p' A,3,3,,3,4
+        gives 'head -n 3 file | rg-las --create | grep -c "^ WELL *\. *A "' 1
+    done
+}

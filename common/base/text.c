@@ -60,6 +60,18 @@ Text text_after_white_space(Text text)
     return text;
 }
 
+char *text_bare_upper(Text text)
+{
+    char *bare = text_copy(text), *end = bare;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char byte = (unsigned char)text.bytes[i];
+        if (!isspace(byte) && !ispunct(byte))
+            *end++ = (char)toupper(byte);
+    }
+    *end = 0;
+    return bare;
+}
+
 Text text_trim(Text text)
 {
     while (text.length && is_blank(text.bytes[0]))

@@ -65,6 +65,7 @@ bool text_is_ascii(Text text);
 Text text_trim(Text text);
 Text text_after_white_space(Text text); // blanks and line breaks
 char *text_copy(Text text);             // ends with a NUL; the caller frees it
+char *text_bare_upper(Text text); // such a copy, in capitals and without blanks or punctuation
 
 // The length of the first of them that starts the text, or 0.
 static inline size_t text_prefix_length(Text text, const char *const *prefixes, size_t count)

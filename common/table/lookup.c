@@ -111,6 +111,24 @@ size_t table_column_like(const Table *table, Text name)
     return found == NOT_FOUND ? found : table->name_uses[found].column;
 }
 
+size_t table_well_column(const Table *table)
+{
+    static const char *const names[] = {"WELL",         "WELLNAME", "WELLID", "WELLBORE",
+                                        "WELLBORENAME", "BOREHOLE", "UWI"};
+    size_t found = NOT_FOUND, best = COUNT_OF(names);
+    for (size_t column = 0; column < table->width; column++) {
+        char *name = text_bare_upper(table->columns[column].name);
+        for (size_t rank = 0; rank < best; rank++) {
+            if (strcmp(name, names[rank]) == 0) {
+                found = column;
+                best = rank;
+            }
+        }
+        free(name);
+    }
+    return found;
+}
+
 bool table_use(Table *table, size_t column, Error *error)
 {
     Text name = lookup_key(&table->columns[column]);

@@ -41,6 +41,9 @@ size_t table_column_named(const Table *table, Text name); // exactly; or NOT_FOU
 size_t table_column_like(const Table *table, Text name);  // or else in another case, if only one is
 bool table_has_column(const Table *table, Text name);     // with its unit or without, in any case
 
+// The column that names the well: WELL, or else such as "Well Name" or UWI; or NOT_FOUND.
+size_t table_well_column(const Table *table);
+
 // Finds a column, as table_column_like does, and marks it as used.
 bool table_find(Table *table, Text name, size_t *column, Error *error);
 bool table_use(Table *table, size_t column, Error *error);

@@ -85,13 +85,17 @@ static void start_history(WindowStage *stage)
 static void start_group(WindowStage *stage, Block *block, size_t row)
 {
     History *history = &stage->history;
-    if (stage->forbids_groups)
+    if (stage->forbids_groups) {
+        Text name = stage->program->table->columns[stage->group.column].name;
+        const char *quote = text_has_any(name, " ") ? "'" : "";
         block_refuse(
             block, row,
             "another well starts here, and a window would run across the two\n"
-            "Say --group WELL, so that it stops. If it should run on, say --trust=window.");
-    else
+            "Say --group %s%s%s, so that it stops. If it should run on, say --trust=window.",
+            quote, SHOWN(name), quote);
+    } else {
         APPEND(history->group_starts, history->group_count, history->count + row);
+    }
 }
 
 static void gather_block(void *context, void *state, Block *block)
@@ -264,7 +268,7 @@ static bool bind_group(WindowStage *stage, Error *error)
     Program *program = stage->program;
     const Table *table = program->table;
     if (!program->group) {
-        stage->group = (Operand){table_column_like(table, text_of("WELL")), NOT_FOUND};
+        stage->group = (Operand){table_well_column(table), NOT_FOUND};
         stage->forbids_groups =
             stage->group.column != NOT_FOUND && !context_trusts(table->context, GUARD_WINDOW);
         stage->has_groups = stage->forbids_groups;

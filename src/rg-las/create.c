@@ -85,7 +85,7 @@ static bool settle_curves(Creator *creator, const Table *table, Error *error)
 static bool bind_columns(Creator *creator, Table *table, Strings options, Error *error)
 {
     program_init(&creator->program, table);
-    creator->well_column = table_column_like(table, text_of("WELL"));
+    creator->well_column = table_well_column(table);
     if (creator->well_column != NOT_FOUND && !table_use(table, creator->well_column, error))
         return false;
     return choose_curves(creator, table, options, error) && settle_curves(creator, table, error);

@@ -115,6 +115,19 @@ static void mark_logarithmic(Points *points, const Track *track)
         points->variables[track->curves[i].variable].logarithmic = true;
 }
 
+static bool add_wells(Points *points, const char *by, Error *error)
+{
+    if (by)
+        return points_add_groups(points, by, MOST_WELLS, error);
+    size_t column = table_well_column(&points->table);
+    if (column == NOT_FOUND)
+        return true;
+    char *name = text_copy(points->table.columns[column].name);
+    bool ok = points_add_groups(points, name, MOST_WELLS, error);
+    free(name);
+    return ok;
+}
+
 static bool bind_log(Log *log, const PlotSettings *settings, Error *error)
 {
     Points *points = &log->points;
@@ -138,10 +151,7 @@ static bool bind_log(Log *log, const PlotSettings *settings, Error *error)
         if (log->tracks[i].logarithmic)
             mark_logarithmic(points, &log->tracks[i]);
 
-    const char *by = settings->score.by;
-    if (!by && table_column_like(&points->table, text_of("WELL")) != NOT_FOUND)
-        by = "WELL";
-    return !by || points_add_groups(points, by, MOST_WELLS, error);
+    return add_wells(points, settings->score.by, error);
 }
 
 static void add_depth(void *context, const double *point)

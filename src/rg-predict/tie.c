@@ -24,7 +24,7 @@ static bool bind_group(Tie *tie, Program *program, Error *error)
         tie->has_groups = true;
         return program_add_labels(program, program->group, &tie->group, error);
     }
-    tie->group = (Operand){table_column_like(program->table, text_of("WELL")), NOT_FOUND};
+    tie->group = (Operand){table_well_column(program->table), NOT_FOUND};
     tie->has_groups = tie->group.column != NOT_FOUND;
     return !tie->has_groups || table_use(program->table, tie->group.column, error);
 }
