@@ -125,3 +125,13 @@ errors() {
         done
     done
 }
+
+@test "a jump in depth counts as the rows that are lacking, whichever way the log runs" {
+    identity
+    for step in 0.5 -0.5; do
+        series 3000 'i > 300 && i < 2700 ? "" : 4 + sin(i / 20)' |
+            awk -v step=$step '{ print (NR == 1 ? "DEPTH" : 2000 + NR * step) "," $0 }' >whole
+        lacking='306,1499d; 1510,2695d'
+        alike "sed '$lacking' whole | rg-predict --fill --tie m" "rg-predict --fill --tie m whole | sed '$lacking'" 1e-12
+    done
+}

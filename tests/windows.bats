@@ -109,3 +109,43 @@ uneven_groups() {
     rg-design -y DTS -x 'smooth(GR,3)^2' --group WELL wells.csv | rg-linfit >m 2>notes
     gives 'sed -n /group/p notes'
 }
+
+# well NAME DEPTH-HEADER TOP STEP
+well() {
+    awk -v OFS=, "BEGIN { print \"WELL,$2,x,y\"; for (i = 0; i < 40; i++) print \"$1\", $3 + i * $4, sin(i), cos(i / 3) }" >"$1"
+}
+
+@test "a model's windows are held to the depth step and direction of training" {
+    well down 'DEPTH[m]' 1000 0.1524
+    well feet 'DEPT[ft]' 3000 0.5
+    well bare MD 3000 0.5
+    well up 'DEPTH[m]' 1000 -0.1524
+    well fine 'DEPTH[m]' 1000 0.1
+    well coarse 'DEPTH[m]' 1000 0.5
+    cut -d, -f1,3,4 coarse >depthless
+    for window in 'lag(x,1)' 'trail(x,3)' 'smooth(x,3)' 'rescale(x)'; do
+        rg-design -y y -x "$window" down | rg-linfit >"${window%(*}"
+    done
+    assert_equal "$(key lag spacing)" '0.152 m'
+    for pair in 'lag '{down,feet,bare,depthless} 'smooth up' 'rescale '{up,coarse}; do
+        gives "rg-predict $pair 2>&1 >predicted | sed -n /window/p"
+    done
+    ends 1 'rg-predict lag up' up:12 'runs upwards here, but not in the model'
+    ends 1 'rg-predict trail up' 'runs upwards'
+    ends 1 'rg-predict smooth coarse' 'step is 0.5 m here, but 0.152 m in the model'
+    ends 0 'rg-predict smooth fine' '0.1 m apart, against 0.152 m'
+    gives 'rg-predict --trust=window lag up | wc -l' 41
+    gives '(sed -u 1q; tac) <up | rg-predict lag | wc -l' 41
+}
+
+@test "the wells and shards of one fit are held to one depth step and direction" {
+    well down DEPTH 1000 0.1
+    well up DEPTH 1000 -0.1
+    well coarse DEPTH 1000 1
+    design="rg-design -y y --group WELL -x 'lag(x,1)'"
+    ends 1 "{ cat down; sed 1d up; } | $design" stdin:52 'runs upwards here, but not in the first rows'
+    ends 1 "$design down coarse" coarse:12 'step is 1 here, but 0.1'
+    ends 1 "for f in down up; do $design \$f | rg-linfit --partial --shard \$f; done | rg-linfit --merge" 'runs upwards'
+    gives "$design --trust=window down up coarse | wc -l" 121
+    gives "for f in down up; do ${design/lag/smooth} \$f | rg-linfit --partial --shard \$f; done | rg-linfit --merge | grep '^# rows:'" '# rows: 80'
+}

@@ -3,6 +3,15 @@
 
 #include "csv/column.h"
 #include "csv/repeats.h"
+#include "unit/depth_step.h"
+
+// The first column of numbers that has a depth's name.
+typedef struct {
+    bool exists, in_metres;
+    size_t field;
+    Conversion to_metres;
+    DepthStep first_step; // in the first rows
+} DepthField;
 
 // Complete before the file's first block is cut, and constant from then on.
 typedef struct {
@@ -14,6 +23,7 @@ typedef struct {
     size_t widest;     // rows may have empty fields up to here
     size_t first_line; // of the data
     HeaderLines repeats;
+    DepthField depth;
 } Dialect;
 
 void dialect_free(Dialect *dialect);

@@ -6,10 +6,10 @@
 #include "unit/units.h"
 
 const char *const recipe_keys[RECIPE_KINDS] = {
-    [RECIPE_LET] = "let",         [RECIPE_NA] = "na",       [RECIPE_REFERENCE] = "reference",
-    [RECIPE_DATES] = "dates",     [RECIPE_DAYS] = "days",   [RECIPE_CENSORED] = "censored",
-    [RECIPE_UNIT] = "unit",       [RECIPE_CODES] = "codes", [RECIPE_HEADER] = "header",
-    [RECIPE_PERCENT] = "percent",
+    [RECIPE_LET] = "let",         [RECIPE_NA] = "na",        [RECIPE_REFERENCE] = "reference",
+    [RECIPE_DATES] = "dates",     [RECIPE_DAYS] = "days",    [RECIPE_CENSORED] = "censored",
+    [RECIPE_UNIT] = "unit",       [RECIPE_CODES] = "codes",  [RECIPE_HEADER] = "header",
+    [RECIPE_PERCENT] = "percent", [RECIPE_STEP] = "spacing",
 };
 
 RecipeKind recipe_kind_named(Text key)
@@ -143,6 +143,12 @@ Text recipe_column_header(const Recipe *recipe, Text name)
             return header;
     }
     return text_of("");
+}
+
+DepthStep recipe_depth_step(const Recipe *recipe)
+{
+    const Strings *steps = &recipe->steps[RECIPE_STEP];
+    return steps->count ? depth_step_read(text_of(steps->items[0])) : (DepthStep){0};
 }
 
 bool recipe_unite(Recipe *recipe, const Recipe *other)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "unit/depth_step.h"
 
 typedef enum {
     RECIPE_LET,       // NAME=TERM, both in canonical spelling
@@ -16,6 +17,7 @@ typedef enum {
     RECIPE_UNIT,      // NAME[UNIT], of a column of the table
     RECIPE_HEADER,    // of a column with a unit, where the table does not have NAME[UNIT]
     RECIPE_PERCENT,   // a column whose cells are written as 8.9%
+    RECIPE_STEP,      // the depth step that windows had; never negative unless direction matters
     RECIPE_KINDS,
 } RecipeKind;
 
@@ -47,6 +49,9 @@ Text recipe_column_unit(const Recipe *recipe, Text name);
 
 // Empty unless the column has a step of RECIPE_HEADER.
 Text recipe_column_header(const Recipe *recipe, Text name);
+
+// The first, where shards have several.
+DepthStep recipe_depth_step(const Recipe *recipe);
 
 bool recipe_is_empty(const Recipe *recipe);
 bool recipes_define_alike(const Recipe *a, const Recipe *b);

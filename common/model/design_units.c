@@ -93,6 +93,16 @@ bool design_check_units(const Design *design, const Recipe *other, const char *w
     return true;
 }
 
+bool design_check_recipe(const Design *design, const Recipe *other, const char *whose,
+                         const Context *context, Error *error)
+{
+    if (!design_check_units(design, other, whose, context, error))
+        return false;
+    return context_trusts(context, GUARD_WINDOW) ||
+           depth_step_check(recipe_depth_step(other), recipe_depth_step(&design->recipe), whose,
+                            error);
+}
+
 static void add_units_of(Recipe *named, const Recipe *recipe, const Term *term)
 {
     for (size_t i = 0; i < term->count; i++)

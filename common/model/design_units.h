@@ -17,5 +17,9 @@ Text recipe_unit(const Recipe *recipe, const Term *term);
 bool design_check_units(const Design *design, const Recipe *other, const char *whose,
                         const Context *context, Error *error);
 
+// The same, and that windows were worked out at one depth step.
+bool design_check_recipe(const Design *design, const Recipe *other, const char *whose,
+                         const Context *context, Error *error);
+
 // As recipe_unite. Where the definitions are dropped, the names keep the units that they gave them.
 bool design_unite_recipe(Design *design, const Recipe *other);

@@ -5,6 +5,7 @@
 #include "csv/record.h"
 #include "header/vocabulary.h"
 #include "sniff/column_units.h"
+#include "sniff/depths.h"
 #include "sniff/foreign.h"
 #include "sniff/header.h"
 #include "sniff/names.h"
@@ -163,6 +164,7 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
     sniff_column_units(dialect, &sniffer->sample, &sniffer->heading, options);
     give_columns_their_marks(sniffer);
     sniff_types(dialect, &sniffer->sample, &sniffer->heading, sniffer->marks, options);
+    sniff_depths(dialect, &sniffer->sample, sniffer->heading.data);
     remember_repeats(sniffer);
     note_what_is_skipped(sniffer);
     if (sniffer->heading.data)

@@ -58,6 +58,7 @@ bool program_finish(const Program *program, Error *error)
     for (size_t i = 0; i < program->step_count; i++)
         if (!finish_step(table, &program->steps[i], error))
             return false;
+    windows_note(program);
     if (program->filter != NOT_FOUND)
         context_note(
             table->context,

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/spool.h"
 #include "term/groups.h"
+#include "term/step_watch.h"
 
 // The rows that some block still to be released may need. Rows are counted from the first of them.
 typedef struct {
@@ -27,6 +28,7 @@ struct WindowStage {
     Operand group;
     Buffer last_label; // of the last row so far, in canonical form
     bool has_rows;
+    StepWatch step_watch;
 
     History history;
     double **worked; // for each step that follows a window, over part of the history
@@ -98,6 +100,17 @@ static void start_group(WindowStage *stage, Block *block, size_t row)
     }
 }
 
+static void watch_steps(StepWatch *watch, Block *block, const GroupStarts *starts)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < starts->count; i++) {
+        step_watch_add(watch, block, first, smaller(starts->rows[i], block->rows));
+        step_watch_start_group(watch);
+        first = starts->rows[i];
+    }
+    step_watch_add(watch, block, first, block->rows);
+}
+
 static void gather_block(void *context, void *state, Block *block)
 {
     WindowStage *stage = context;
@@ -106,12 +119,15 @@ static void gather_block(void *context, void *state, Block *block)
     if (!history->values)
         start_history(stage);
     if (stage->has_groups) {
-        if (group_starts_follow(&scanner->starts, &stage->last_label) && stage->has_rows)
+        if (group_starts_follow(&scanner->starts, &stage->last_label) && stage->has_rows) {
             start_group(stage, block, 0);
+            step_watch_start_group(&stage->step_watch);
+        }
         for (size_t i = 0; i < scanner->starts.count; i++)
             start_group(stage, block, scanner->starts.rows[i]);
     }
     stage->has_rows = true;
+    watch_steps(&stage->step_watch, block, &scanner->starts);
 
     size_t needed = history->count + block->rows;
     bool must_grow = needed > history->capacity;
@@ -334,6 +350,50 @@ bool window_stage_add(Program *program, size_t step, Error *error)
     find_reaches(program->windows);
     return refuse_labels_between_windows(program, error) &&
            (!is_first || bind_group(program->windows, error));
+}
+
+// False where the step does not matter: rescale takes its whole group, however that is sampled.
+static bool start_step_watch(const Program *program, DepthStep expected, const char *whose)
+{
+    if (!program->windows || context_trusts(program->table->context, GUARD_WINDOW))
+        return false;
+    bool counts_rows = false, minds_direction = false;
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        if (step->kind != STEP_WINDOW)
+            continue;
+        Reach reach = step->function->window->reach(step->number);
+        if (reach.before != WHOLE_GROUP)
+            counts_rows = true;
+        if (reach.before != reach.after)
+            minds_direction = true;
+    }
+    if (!counts_rows || expected.size == 0)
+        return false;
+    if (!minds_direction)
+        expected.size = fabs(expected.size);
+    program->windows->step_watch = (StepWatch){expected, whose, minds_direction};
+    return true;
+}
+
+void windows_record_step(Program *program, Recipe *recipe)
+{
+    DepthStep first = program->table->files[0]->dialect.depth.first_step;
+    if (!start_step_watch(program, first, "the first rows"))
+        return;
+    char *spelling = depth_step_spelling(program->windows->step_watch.expected);
+    recipe_add(recipe, RECIPE_STEP, text_of(spelling));
+    free(spelling);
+}
+
+void windows_expect_step(Program *program, const Recipe *recipe)
+{
+    start_step_watch(program, recipe_depth_step(recipe), "the model");
+}
+
+void windows_note(const Program *program)
+{
+    if (program->windows)
+        step_watch_note(&program->windows->step_watch, program->table->context);
 }
 
 void window_stage_free(WindowStage *stage)

@@ -6,6 +6,7 @@
 // have come, its windows are worked out from the history, and it goes on to the tool's own work.
 #pragma once
 
+#include "header/recipe.h"
 #include "term/program.h"
 
 enum { LONGEST_WINDOW = 10000 }; // rows
@@ -36,3 +37,10 @@ extern const Window lag_window, smooth_window, trail_window, rescale_window;
 // Takes on a step that has just been added to the program.
 bool window_stage_add(Program *program, size_t step, Error *error);
 void window_stage_free(WindowStage *stage); // which may be NULL
+
+// Once all terms are added, either holds the groups to one depth step: that of the table's first
+// rows, which it records; or that which was recorded.
+void windows_record_step(Program *program, Recipe *recipe);
+void windows_expect_step(Program *program, const Recipe *recipe);
+
+void windows_note(const Program *program); // after the run

@@ -23,8 +23,8 @@ void training_free(Training *training)
 
 bool training_add_recipe(Training *training, const Recipe *recipe, Error *error)
 {
-    if (!design_check_units(&training->design, recipe, "an earlier design", training->context,
-                            error))
+    if (!design_check_recipe(&training->design, recipe, "an earlier design", training->context,
+                             error))
         return false;
     if (design_unite_recipe(&training->design, recipe) || training->dropped_definitions)
         return true;

@@ -3,8 +3,9 @@
 #include "base/memory.h"
 
 // In each, the commoner names come first.
+static const char depth_names[] = "DEPT|DEPTH|MD|TDEP|DEPTH_MD";
 static const char *const measurements[] = {
-    "DEPT|DEPTH|MD|TDEP|DEPTH_MD",
+    depth_names,
     "GR|GRC|GR_EDTC|SGR|HSGR|ECGR|GAM|GAMMA|GAMMARAY",
     "RHOB|RHOZ|DEN|ZDEN|DENS|ZDNC|RHOM|BDEN|DENB",
     "DRHO|HDRA|ZCOR|DCOR",
@@ -38,4 +39,9 @@ size_t mnemonic_among(const Names *names, Text curve)
         if (text_is_any_of(curve, measurements[i]))
             return first_name_of(measurements[i], names);
     return NOT_FOUND;
+}
+
+bool mnemonic_is_depth(Text curve)
+{
+    return text_is_any_of(curve, depth_names);
 }

@@ -1,8 +1,10 @@
-// The names that logging companies customarily give one measurement. They serve only to suggest
-// an alias: whether two tools' curves may stand for each other is the user's to say.
+// The names that logging companies customarily give one measurement. No curve is renamed by
+// them: whether two tools' curves may stand for each other is the user's to say.
 #pragma once
 
 #include "base/names.h"
 
 // The first of `names` that is another name for the curve, whatever its case; or NOT_FOUND.
 size_t mnemonic_among(const Names *names, Text curve);
+
+bool mnemonic_is_depth(Text curve);

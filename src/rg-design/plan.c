@@ -6,6 +6,7 @@
 #include "table/reading.h"
 #include "term/codes.h"
 #include "term/date_columns.h"
+#include "term/windows.h"
 
 size_t plan_add_column(Plan *plan, OutColumn column)
 {
@@ -102,6 +103,7 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     }
     record_date_columns(&plan->recipe, &plan->program, sources);
     free(sources);
+    windows_record_step(&plan->program, &plan->recipe);
     table_record_reading(plan->program.table, &plan->recipe);
 }
 

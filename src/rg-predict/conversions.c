@@ -89,7 +89,7 @@ static bool check_design(const Table *table, const Design *design, Error *error)
         return true;
     Recipe applied = {0};
     recipe_read_header(&applied, table->columns[bias].name);
-    bool ok = design_check_units(design, &applied, the_model, table->context, error);
+    bool ok = design_check_recipe(design, &applied, the_model, table->context, error);
     recipe_free(&applied);
     if (!ok)
         error_prefix(error, "%s: ", table->name);

@@ -7,6 +7,7 @@
 #include "csv/write.h"
 #include "outputs.h"
 #include "table/reading.h"
+#include "term/windows.h"
 #include "tie.h"
 
 enum { UNSEEN_FAIL = 1, UNSEEN_MISSING };
@@ -229,6 +230,7 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
             table->context,
             "the table lacks %s, so windows take it for one group; if it is several, say --group",
             SHOWN_STRING(group));
+    windows_expect_step(&job->inputs.program, &job->inputs.model->design->recipe);
     table_pass_all(table);
     BlockJob blocks = {job, sizeof(Worker), predict_block, write_block, release_worker};
     if (!table_run(table, &blocks, error) || !inputs_finish(&job->inputs, error) ||

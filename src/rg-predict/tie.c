@@ -1,7 +1,8 @@
 #include "tie.h"
 
 #include "base/memory.h"
-#include "kriging.h"
+#include "depth_grid.h"
+#include "sniff/depths.h"
 #include "variogram.h"
 
 // A longer group is tied in stretches, which overlap by a margin that no correlation crosses.
@@ -44,6 +45,7 @@ bool tie_plan(Tie *tie, const Outputs *outputs, Program *program, Error *error)
 static void series_free(Series *series)
 {
     free(series->residuals);
+    free(series->depths);
     free(series->gaps);
 }
 
@@ -54,10 +56,13 @@ void tie_free(Tie *tie)
     buffer_free(&tie->held);
 }
 
-static void add_residual(Series *series, double residual)
+static void add_residual(Series *series, double residual, double depth)
 {
-    if (series->count == series->capacity)
+    if (series->count == series->capacity) {
         RESERVE(series->residuals, series->capacity, series->count + 1);
+        RESIZE(series->depths, series->capacity);
+    }
+    series->depths[series->count] = depth;
     series->residuals[series->count++] = residual;
 }
 
@@ -105,7 +110,7 @@ void tie_scan(const Tie *tie, TieBlock *own, const Block *block, BlockResults re
     for (size_t row = 0; row < block->rows; row++) {
         double residual = is_by_factors(tie) ? log(measured[row] / predicted[row])
                                              : measured[row] - predicted[row];
-        add_residual(&own->series, isfinite(residual) ? residual : NAN);
+        add_residual(&own->series, isfinite(residual) ? residual : NAN, block_depth(block, row));
         if (!block_keeps(block, row) || !isnan(measured[row]))
             continue;
         GapRow gap = {row, row ? own->row_ends[row - 1] : 0, .prediction = predicted[row]};
@@ -143,7 +148,7 @@ static size_t put_tied(Buffer *out, Tie *tie, size_t due)
     size_t done = 0, end = due < series->gap_count ? series->gaps[due].row_start : tie->held.length;
     if (due && has_residuals(series)) {
         double *corrections = NEW(double, series->count);
-        krige(series->residuals, series->count, corrections);
+        krige_by_depth(series->residuals, series->depths, series->count, corrections);
         for (const GapRow *gap = series->gaps; gap < series->gaps + due; gap++) {
             double correction = corrections[gap->row];
             buffer_put(out, text_between(text + done, text + gap->start));
@@ -181,6 +186,7 @@ static void end_stretch(Buffer *out, Tie *tie)
         memmove(tie->held.bytes, tie->held.bytes + written, tie->held.length);
     series->count -= forgotten;
     memmove(series->residuals, series->residuals + forgotten, series->count * sizeof(double));
+    memmove(series->depths, series->depths + forgotten, series->count * sizeof(double));
     series->gap_count -= due;
     for (size_t i = 0; i < series->gap_count; i++) {
         GapRow gap = series->gaps[due + i];
@@ -190,7 +196,8 @@ static void end_stretch(Buffer *out, Tie *tie)
 }
 
 // `gap` is the row's place in its block, or NULL if it is no gap row.
-static void add_row(Buffer *out, Tie *tie, Text row, double residual, const GapRow *gap)
+static void add_row(Buffer *out, Tie *tie, Text row, double residual, double depth,
+                    const GapRow *gap)
 {
     Series *series = &tie->series;
     if (gap) {
@@ -198,7 +205,7 @@ static void add_row(Buffer *out, Tie *tie, Text row, double residual, const GapR
         add_gap(series, (GapRow){series->count, at, at + (gap->start - gap->row_start),
                                  at + (gap->end - gap->row_start), gap->prediction});
     }
-    add_residual(series, residual);
+    add_residual(series, residual, depth);
     buffer_put(series->gap_count ? &tie->held : out, row);
     if (series->count >= MOST_ROWS || tie->held.length >= MOST_BYTES)
         end_stretch(out, tie);
@@ -222,7 +229,7 @@ bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *
         size_t end = own->row_ends[row];
         if (end > start)
             add_row(&out, tie, text_between(text.bytes + start, text.bytes + end),
-                    block->residuals[row], gap);
+                    block->residuals[row], block->depths[row], gap);
         start = end;
     }
     return output_write_and_free(output, &out, error);

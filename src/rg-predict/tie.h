@@ -16,6 +16,7 @@ typedef struct {
 // Rows of one group, or of one block.
 typedef struct {
     double *residuals; // for each row; NaN where there is none
+    double *depths;    // likewise
     size_t count, capacity;
     GapRow *gaps;
     size_t gap_count, gap_capacity;
