@@ -202,3 +202,24 @@ search() {
     rg-join --na -999 --on DEPTH --within 0.1 data/wells/volve_{15_9-19,core}.csv | rg-describe >described
     assert_equal "$(cell described RHOB unit) $(cell described RHOB n)" 'g/cm3 728'
 }
+
+@test "a plug is not copied to depths far from the core, unless that is asked for" {
+    { echo DEPTH,por && seq -f '%g,0.2' 2000 0.25 2005; } >core
+    table near DEPTH 1990 2001 2017
+    table far DEPTH 2001 2018
+    gives 'rg-join --on DEPTH core near' DEPTH,por 1990,0.2 2001,0.2 2017,0.2
+    ends 1 'rg-join --on DEPTH core far' far:3 '2018 is 13 from the nearest row of core' 'mostly 0.25 apart' --within
+    gives 'rg-join --on DEPTH --within 0.1 core far' DEPTH,por 2001,0.2 2018,
+    for option in '--within 20' --trust=range '--match before'; do
+        gives "rg-join --on DEPTH $option core far" DEPTH,por 2001,0.2 2018,0.2
+    done
+    gives 'head -n 4 core | rg-join --on DEPTH - far' DEPTH,por 2001,0.2 2018,0.2
+}
+
+@test "a well that is spelt otherwise is pointed out, and one that is only like it is not" {
+    table tops WELL,d,zone '115/9-F-1 A,0,x' '15/9-F-11 A,0,y' 'NO 15/9-F-1 A,0,z'
+    table log WELL,d 15_9-f-1a,5
+    ends 0 'rg-join --on d --by WELL tops log' 'such as "15_9-f-1a"; if that is its "NO 15/9-F-1 A"'
+    gives 'head -n 3 tops | rg-join --on d --by WELL - log 2>&1 >joined | tail -n 1' \
+        'rg-join: stdin lacks the WELL of 1 row, such as "15_9-f-1a"'
+}

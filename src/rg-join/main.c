@@ -5,6 +5,7 @@
 #include "cli/tool.h"
 #include "distance.h"
 #include "stream.h"
+#include "unit/mnemonics.h"
 
 typedef struct {
     const char *on, *by, *within;
@@ -111,6 +112,13 @@ static bool groups_are_codes(const Side *side, const Side *other)
     return side->table.columns[side->by].has_codes || other->table.columns[other->by].has_codes;
 }
 
+static bool may_match_far_depths(const Side *side, const Settings *settings)
+{
+    return settings->match == MATCH_NEAREST && !settings->within &&
+           mnemonic_is_depth(side_key(side)->name) &&
+           !context_trusts(side->table.context, GUARD_RANGE);
+}
+
 static bool join(Side *side, Other *other, const Settings *settings, Distance within,
                  Output *output, Error *error)
 {
@@ -122,7 +130,11 @@ static bool join(Side *side, Other *other, const Settings *settings, Distance wi
         !reconcile_keys(side, &other->side, within, &rule, error))
         return false;
     other->groups_are_codes = groups_are_codes(side, &other->side);
-    return other_load(other, error) && stream_join(side, other, rule, output, error);
+    if (!other_load(other, error))
+        return false;
+    if (may_match_far_depths(side, settings))
+        other_find_spacings(other);
+    return stream_join(side, other, rule, output, error);
 }
 
 static bool check_operands(Strings operands, Error *error)

@@ -1,6 +1,7 @@
 #include "other.h"
 
 #include "base/memory.h"
+#include "number/quantiles.h"
 
 typedef struct {
     NumberColumn *read; // the key, and then each numeric column
@@ -232,6 +233,45 @@ bool other_load(Other *other, Error *error)
     return index_rows(other, error);
 }
 
+void other_find_spacings(Other *other)
+{
+    enum { FEWEST_KEYS = 10 };
+    other->spacings = NEW(double, other->groups.count);
+    double *distances = NEW(double, other->count);
+    for (size_t group = 0; group < other->groups.count; group++) {
+        size_t first = other->group_starts[group], count = other->group_starts[group + 1] - first;
+        for (size_t i = 1; i < count; i++)
+            distances[i - 1] = other->positions[first + i] - other->positions[first + i - 1];
+        other->spacings[group] =
+            count < FEWEST_KEYS ? INFINITY : quantile_in_place(distances, count - 1, 0.5);
+    }
+    free(distances);
+}
+
+// One may have letters in front, as for a country. With digits there, it would be another well.
+static bool is_same_but_for_prefix(const char *a, const char *b)
+{
+    const char *capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    if (!*a || !*b)
+        return false;
+    return strcmp(a + strspn(a, capitals), b) == 0 || strcmp(a, b + strspn(b, capitals)) == 0 ||
+           strcmp(a, b) == 0;
+}
+
+size_t other_group_like(const Other *other, Text label)
+{
+    char *wanted = text_bare_upper(label);
+    size_t found = NOT_FOUND;
+    for (size_t group = 0; group < other->groups.count && found == NOT_FOUND; group++) {
+        char *own = text_bare_upper(names_text(&other->groups, group));
+        if (is_same_but_for_prefix(wanted, own))
+            found = group;
+        free(own);
+    }
+    free(wanted);
+    return found;
+}
+
 void other_free(Other *other)
 {
     free(other->columns);
@@ -240,6 +280,7 @@ void other_free(Other *other)
     free(other->positions);
     names_free(&other->groups);
     free(other->group_starts);
+    free(other->spacings);
     buffer_free(&other->text);
     free(other->cell_starts);
     free(other->numbers);

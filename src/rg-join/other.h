@@ -25,6 +25,7 @@ typedef struct {
     Extent extent;        // of the keys
     Names groups;         // without --by there is one, with an empty label
     size_t *group_starts; // and the end of the last
+    double *spacings;     // of each group's keys, once they are asked for; else NULL
 
     // By arrival. Each cell is as it will be written, with a comma after it.
     Buffer text;
@@ -41,6 +42,12 @@ typedef struct {
 bool other_choose_columns(Other *other, const Table *joined_to, Error *error);
 bool other_load(Other *other, Error *error);
 void other_free(Other *other);
+
+// Once it is loaded: the median distance between keys, or infinity in a group with too few to tell.
+void other_find_spacings(Other *other);
+
+// A label of its own that is that one spelt otherwise, as NO 15/9-19 is 15_9-19; or NOT_FOUND.
+size_t other_group_like(const Other *other, Text label);
 
 // Some of a row's appended cells, from `first` up to `end`.
 static inline Text other_cells(const Other *other, size_t row, size_t first, size_t end)

@@ -48,6 +48,23 @@ static int32_t group_of(const Join *join, Worker *worker, const Block *block, Te
     return *code;
 }
 
+// The last plug of a core is the nearest to all the rest of the well, and says nothing of it.
+static void refuse_far_match(const Join *join, Block *block, size_t row, double key, Match match)
+{
+    const double most_spacings =
+        50; // more than a few lost plugs: 15 m, where they are a foot apart
+    const Other *other = join->other;
+    const OtherRow *nearest = &other->rows[match.nearest];
+    double distance = fabs(key - nearest->key), spacing = other->spacings[nearest->group];
+    if (distance > most_spacings * spacing)
+        block_refuse(
+            block, row,
+            "%s %.10g is %.4g from the nearest row of %s, whose rows are mostly %.3g apart\n"
+            "Say with --within how far a match may lie: for core beside logs, half of the logs' step. "
+            "If any distance will do, say --trust=range.",
+            SHOWN(side_key(join->side)->name), key, distance, other->side.table.name, spacing);
+}
+
 static Match match_row(const Join *join, Worker *worker, const MatchRule *rule, const Block *block,
                        size_t row)
 {
@@ -135,6 +152,8 @@ static void join_block(void *context, void *state, Block *block)
             // A null that matches nothing does no harm here, so it is hidden from the watch.
             worker->keys.values[row] = NAN;
             worker->keys.gaps = true;
+        } else if (other->spacings) {
+            refuse_far_match(join, block, row, worker->keys.values[row], match);
         }
         if (!block_keeps(block, row))
             continue;
@@ -189,6 +208,22 @@ static bool write_header(const Join *join, Error *error)
     return output_write_and_free(join->output, &header, error);
 }
 
+static void note_absent_group(const Join *join)
+{
+    const Table *table = &join->side->table;
+    const Other *other = join->other;
+    size_t like = other_group_like(other, text_of(join->absent_group));
+    Buffer hint = {0};
+    if (like != NOT_FOUND)
+        buffer_printf(&hint, "; if that is its \"%s\", spell the two alike",
+                      SHOWN(names_text(&other->groups, like)));
+    context_note(table->context, "%s lacks the %s of %zu row%s, such as \"%s\"%s",
+                 other->side.table.name, SHOWN(table->columns[join->side->by].name),
+                 join->groupless, plural(join->groupless), SHOWN_STRING(join->absent_group),
+                 buffer_string(&hint));
+    buffer_free(&hint);
+}
+
 static void note_unmatched(const Join *join)
 {
     const Table *table = &join->side->table;
@@ -199,9 +234,7 @@ static void note_unmatched(const Join *join)
         context_note(table->context, "%zu row%s had no key%s", join->keyless, plural(join->keyless),
                      join->side->by == NOT_FOUND ? "" : " or no group");
     if (join->groupless)
-        context_note(table->context, "%s lacks the %s of %zu row%s, such as \"%s\"",
-                     join->other->side.table.name, SHOWN(table->columns[join->side->by].name),
-                     join->groupless, plural(join->groupless), SHOWN_STRING(join->absent_group));
+        note_absent_group(join);
 }
 
 bool stream_join(Side *side, const Other *other, MatchRule rule, Output *output, Error *error)
