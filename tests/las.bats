@@ -163,3 +163,14 @@ well_is() {
     rg-design -y DTS -x RHOB wells.csv | rg-linfit >model
     ends 1 'sed s/RHOB/ZDEN/ las/A-1.las | rg-las | rg-predict model' '--alias RHOB=ZDEN'
 }
+
+@test "a STOP between two steps is no news, but a lacking row is" {
+    gives "sed '/^ *STOP/s/2189\\.5/2189.8/' las/A-1.las | tee longer | rg-las 2>&1 >table; grep -c 2189.8 longer" 1
+    ends 0 'head -n -1 las/A-1.las | rg-las' 'ends at 2189, though STOP says 2189.5'
+}
+
+@test "files that call their depths otherwise get a note with the alias" {
+    sed 's/^ *DEPTH *\./MD./' las/A-2.las >other.las
+    ends 0 'rg-las las/A-1.las other.las' 'say --alias DEPTH=MD'
+    gives 'rg-las --alias DEPTH=MD las/A-1.las other.las 2>&1 >table'
+}

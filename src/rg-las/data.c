@@ -132,8 +132,10 @@ bool las_next(Las *las, Error *error)
         return false;
     for (size_t i = 0; i < las->value_count; i++)
         las->values[i].bytes = las->record.bytes + las->starts[i];
+    double previous = las->rows ? las->depth : NAN;
     if (las_value(las, 0, &las->depth) != VALUE_NUMBER)
         las->depth = NAN;
+    las->step = las->depth - previous;
     las->rows++;
     return true;
 }
@@ -160,6 +162,9 @@ bool las_finish(Las *las, Buffer *rest, Error *error)
             error,
             "%s:%zu: the file ends within a line at depth %s, short of its STOP of %s, so it is cut short",
             las->name, las->lines.number, SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
+    // STOP may lie between two steps. No row is lacking then, if the margin allows for rounding.
+    if (fabs(las->depth - las->stop) < 0.9 * fabs(las->step))
+        return true;
     context_note(las->context, "%s: the data ends at %s, though STOP says %s", las->name,
                  SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
     return true;

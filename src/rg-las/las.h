@@ -38,6 +38,7 @@ typedef struct {
     Text *values;             // one for each curve
     size_t *starts, value_count, rows;
     double depth; // NaN if the index is no number, as a time is not
+    double step;  // from the depth before
     bool failed;
 } Las;
 

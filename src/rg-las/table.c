@@ -7,6 +7,7 @@
 #include "csv/write.h"
 #include "digits.h"
 #include "number/number.h"
+#include "unit/mnemonics.h"
 #include "unit/units.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     UnionCurve *curves;
     size_t count;
     bool *aliases_met;
+    size_t other_depth; // the first index that is a depth, but not the first file's; or 0
 } Union;
 
 static bool unite_unit(UnionCurve *known, const Curve *curve, const Las *las, Error *error)
@@ -47,6 +49,8 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
         size_t place = names_add_upper(&all->names, text_of(curve->name));
         if (place == all->count)
             APPEND(all->curves, all->count, (UnionCurve){text_copy(text_of(curve->name))});
+        if (i == 0 && !all->other_depth && mnemonic_is_depth(text_of(curve->name)))
+            all->other_depth = place;
         if (!unite_unit(&all->curves[place], curve, las, error))
             return false;
     }
@@ -61,6 +65,13 @@ static void note_on_union(const Union *all, const LasSettings *settings)
         if (!all->aliases_met[i])
             context_note(settings->context, "no file has a curve of --alias %s",
                          SHOWN_STRING(settings->aliases.items[i]));
+    if (all->other_depth && mnemonic_is_depth(text_of(all->curves[0].name))) {
+        const char *first = all->curves[0].name, *other = all->curves[all->other_depth].name;
+        context_note(
+            settings->context,
+            "the depth is %s in one file and %s in another; to make one column of them, say --alias %s=%s",
+            first, other, first, other);
+    }
     Buffer list = {0};
     for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++)
         if (curve->is_converted)
