@@ -240,8 +240,8 @@ bool units_reconcile(Text name, Text from, Text to, const char *other, const Con
     return fail(
         error,
         "%s has the unit %s here, but %s in %s, and %s\n"
-        "Correct the unit, or convert the values with the --let of rg-design or rg-predict. "
-        "If they need no conversion, say --trust=units.",
+        "Correct the unit where it is stated wrongly, or rename one if they are different curves. "
+        "If the values need no conversion, say --trust=units.",
         SHOWN(name), SHOWN(from), SHOWN(to), other,
         why_irreconcilable(text_trim(from), text_trim(to)));
 }
