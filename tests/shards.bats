@@ -129,3 +129,23 @@ CASES
     ends 1 "HOME=$PWD $ROOT/samples/parallel/fit.sh linear '-y y -x \"winsor(a)\"' one two" 'Each shard has learnt'
     ends 2 "$ROOT/samples/parallel/fit.sh lineal '-y y' one two" usage
 }
+
+@test "GNU parallel refuses shards that cut through a window's group, and has nothing to warn of" {
+    command -v parallel || skip 'GNU parallel is not installed'
+    sed '1s/WELL/Well Name/' wells.csv >whole
+    grep -v ^B whole >a
+    grep -v ^A whole >b
+    head -n 1 whole >none
+    head -n 400 whole >start
+    sed 2,400d whole >end
+    script="HOME=$PWD $ROOT/samples/parallel/fit.sh"
+    options="-y 'RT>5' -x 'NPHI,smooth(GR,5)' --group 'Well Name'"
+    ends 0 "$script logistic \"$options\" a none b >fitted"
+    [[ $stderr != *parallel* ]] || fail "$stderr"
+    alike fitted "rg-design $options whole | rg-logfit" 1e-7 1-3
+    ends 1 "$script logistic \"$options\" end start" 'the group A-2 is in several shards'
+    ends 1 "$script linear '-y DTS -x \"lag(NONE,1)\"' a b" 'no column is named NONE'
+    grep -v '^A-2' a >one
+    ends 1 "$script linear '-y DTS -x \"lag(GR,1)\"' one none" 'a window would start again' --group
+    ends 0 "$script logistic \"$options --trust=window\" start end"
+}
