@@ -118,3 +118,28 @@ TRACKS
         gives 'head -n 3 file | rg-las --create | grep -c "^ WELL *\. *A "' 1
     done
 }
+
+@test "density and neutron share a track, each on its own scale" {
+    table file d,RHOB,NPHI,GR,z 1,2.2,0.3,50,a 2,2.6,0.1,70,b
+    rg-plot track -x d --track RHOB:1.95:2.95,NPHI:0.45:-0.15 --track GR:0:150 --format gnuplot file >script
+    gives 'ranges x <script' '1.95 2.95' '0.45 -0.15' '0 150'
+    gives 'grep "^set lmargin" script | uniq -c | awk "{ print \$1 }"' 2 1
+    ends 2 'rg-plot track -x d --track RHOB:2:3,z file' 'a track of its own'
+    ends 2 'rg-plot track -x d --track RHOB:2:3,NPHI:0:1,GR file' 'two scales'
+}
+
+@test "the middle of a scale is left unnumbered where that would touch an end" {
+    table file d,RT 1,1 2,10
+    track='--track RT:log:0.1:10000'
+    gives "rg-plot track -x d $track --format svg file | grep -c '>100<'" 1
+    gives "rg-plot track -x d $track $track $track $track $track $track --format svg file | sed -n '/>100</p'"
+}
+
+@test "wells that no column tells apart are not drawn over each other in silence" {
+    cut -d, -f2- wells.csv >nameless
+    ends 0 'rg-plot track -x DEPTH --track GR:0:150 nameless' 'the depth starts again 3 times' --by
+    { head -n 1 nameless && sed -n 2,200p nameless | sort -t, -k4; } >unsorted
+    for file in wells.csv unsorted; do
+        gives "rg-plot track -x DEPTH --track GR:0:150 $file 2>&1 >picture"
+    done
+}

@@ -67,6 +67,18 @@ static bool make_target(Log *log, Track *track, Error *error)
     return ok;
 }
 
+// The target's own colours are fixed, so the curves that share its panel take later ones.
+static void recolour_beside_target(Log *log, size_t target)
+{
+    Track *track = &log->tracks[target], *other = NULL;
+    if (track->is_overlay)
+        other = track - 1;
+    else if (target + 1 < log->track_count && track[1].is_overlay)
+        other = track + 1;
+    for (size_t i = 0; other && i < other->count; i++)
+        other->curves[i].colour = COLOUR_FILLED + 1 + (int)i;
+}
+
 static bool names_target(const Points *points, const Track *track)
 {
     if (track->is_strip || points->predicted == NO_VARIABLE || points->probabilities)
@@ -79,20 +91,21 @@ static bool names_target(const Points *points, const Track *track)
 static bool add_tracks(Log *log, Strings typed, Error *error)
 {
     Points *points = &log->points;
-    size_t target = NOT_FOUND;
-    for (size_t i = 0; i < typed.count; i++) {
-        APPEND(log->tracks, log->track_count, (Track){0});
-        if (!track_parse(&log->tracks[i], points, typed.items[i], error))
+    for (size_t i = 0; i < typed.count; i++)
+        if (!track_add_typed(log, typed.items[i], error))
             return false;
-        if (target == NOT_FOUND && names_target(points, &log->tracks[i]))
+    size_t target = NOT_FOUND;
+    for (size_t i = 0; i < log->track_count && target == NOT_FOUND; i++)
+        if (names_target(points, &log->tracks[i]))
             target = i;
-    }
     if (target == NOT_FOUND && points->predicted != NO_VARIABLE) {
         target = log->track_count;
         APPEND(log->tracks, log->track_count, (Track){.right = points->probabilities ? 1 : 0});
     }
     if (target != NOT_FOUND && !make_target(log, &log->tracks[target], error))
         return false;
+    if (target != NOT_FOUND)
+        recolour_beside_target(log, target);
 
     points_add_classes(points);
     if (points->true_class != NO_VARIABLE)
@@ -154,12 +167,44 @@ static bool bind_log(Log *log, const PlotSettings *settings, Error *error)
     return add_wells(points, settings->score.by, error);
 }
 
+// How the depth moves from row to row, within a well.
+typedef struct {
+    Log *log;
+    size_t well;
+    double last; // NaN before the first row
+    size_t downs, ups;
+    double longest_down, longest_up;
+} DepthSurvey;
+
 static void add_depth(void *context, const double *point)
 {
-    Log *log = context;
+    DepthSurvey *survey = context;
+    Log *log = survey->log;
     size_t group = log->points.group;
     size_t well = group == NO_VARIABLE ? 0 : (size_t)point[group];
     extent_include(&log->depths[well], point[log->depth]);
+    double step = well == survey->well ? point[log->depth] - survey->last : NAN;
+    if (step > 0) {
+        survey->downs++;
+        survey->longest_down = fmax(survey->longest_down, step);
+    } else if (step < 0) {
+        survey->ups++;
+        survey->longest_up = fmax(survey->longest_up, -step);
+    }
+    survey->well = well;
+    survey->last = point[log->depth];
+}
+
+// Rows in no order turn back at every other step, and a splice goes back only a little way.
+static void note_restarts(const DepthSurvey *survey, double extent)
+{
+    size_t turns = smaller(survey->downs, survey->ups);
+    double longest = survey->ups < survey->downs ? survey->longest_up : survey->longest_down;
+    if (turns && 10 * turns < survey->downs + survey->ups && 4 * longest > extent)
+        context_note(survey->log->points.settings.context,
+                     "the depth starts again %zu time%s, so logs are drawn over each other; if "
+                     "they are of several wells, name their column with --by",
+                     turns, plural(turns));
 }
 
 // Wells share one axis, so that beds can be followed across them, unless that would leave over
@@ -169,11 +214,13 @@ static bool choose_depths(Log *log, Error *error)
     log->well_count = larger(log->points.seen.groups.count, 1);
     for (size_t well = 0; well < log->well_count; well++)
         log->depths[well] = EMPTY_EXTENT;
-    if (!points_visit(&log->points, add_depth, log, error))
+    DepthSurvey survey = {.log = log, .last = NAN};
+    if (!points_visit(&log->points, add_depth, &survey, error))
         return false;
     double longest = 0;
     for (size_t well = 0; well < log->well_count; well++)
         longest = fmax(longest, log->depths[well].most - log->depths[well].least);
+    note_restarts(&survey, longest);
 
     Extent all = points_extent(&log->points, log->depth);
     log->shares_depths = longest == 0 || 2 * longest >= all.most - all.least;

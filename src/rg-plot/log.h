@@ -22,6 +22,7 @@ typedef struct {
     size_t count;
     Curve low, high; // of an interval; they have no lines where there is none
     bool is_strip, is_target, logarithmic;
+    bool is_overlay;     // drawn over the track before it, as neutron is over density
     double left, right;  // the scale's ends; equal until they are known
     const char *caption; // under a strip's name, or NULL
     size_t first_colour; // of a strip's levels
@@ -41,8 +42,9 @@ typedef struct {
 bool log_read(Log *log, const Request *request, Error *error);
 void log_free(Log *log);
 
-// Reads COL[,COL...][:log][:LEFT:RIGHT], and adds its variables to the points.
-bool track_parse(Track *track, Points *points, const char *text, Error *error);
+// Reads COL[,COL...][:log][:LEFT:RIGHT], and adds that track to the log. After a comma may follow
+// another, its overlay.
+bool track_add_typed(Log *log, const char *text, Error *error);
 void track_choose_scale(Track *track, const Log *log);
 double track_grid_step(const Track *track); // of a linear scale
 

@@ -43,6 +43,8 @@ static size_t longest_name(const Log *log, const Track *track)
 
 static double width_of(const Page *page, const Track *track)
 {
+    if (track->is_overlay)
+        return 0;
     double width = page->track_width;
     if (track->is_target)
         width *= 1.3;
@@ -58,10 +60,20 @@ static double left_of_well(const Page *page, size_t well)
     return DEPTH_AXIS_WIDTH + (double)well * (page->well_width + gap);
 }
 
-// The names above a track stand on a line of its scale.
+static size_t header_lines(const Track *track);
+
+// Lines are counted up from the panel. An overlay's stand above those of the track under it.
+static size_t scale_line(const Track *track)
+{
+    return track->is_overlay ? header_lines(track - 1) + 1 : 1;
+}
+
+// The names above a track stand on the line of its scale.
 static size_t header_lines(const Track *track)
 {
-    size_t lines = track->is_target ? 2 : 1;
+    size_t lines = scale_line(track);
+    if (track->is_target)
+        lines++;
     for (size_t i = 0; i < track->count; i++)
         if (track->curves[i].name)
             lines++;
@@ -128,7 +140,6 @@ static void lay_out(Page *page, bool titled)
     page->bottom = below / lines;
 }
 
-// Line 1 is that of the scale, just above the panel.
 static void put_header(Figure *figure, const char *text, double across, size_t line, int colour)
 {
     const char *alignment = "center";
@@ -144,15 +155,29 @@ static void put_header(Figure *figure, const char *text, double across, size_t l
                   alignment, rise, colour_name(colour), figure_small_font(figure));
 }
 
-static void put_scale_value(Figure *figure, double value, double across)
+static char *scale_text(double value)
 {
-    char *text = string_printf("%.8g", value == 0 ? 0 : value); // never -0
-    put_header(figure, text, across, 1, COLOUR_GUIDE);
+    return string_printf("%.8g", value == 0 ? 0 : value); // never -0
+}
+
+// As a share of the panel's width. The digits are in the small font.
+static double scale_text_width(double value, double panel_width)
+{
+    char *text = scale_text(value);
+    double width = 0.85 * LETTER_WIDTH * (double)strlen(text);
+    free(text);
+    return width / panel_width;
+}
+
+static void put_scale_value(Figure *figure, const Track *track, double value, double across)
+{
+    char *text = scale_text(value);
+    put_header(figure, text, across, scale_line(track), COLOUR_GUIDE);
     free(text);
 }
 
-// The grid line nearest the middle.
-static void put_scale_middle(Figure *figure, const Track *track)
+// The grid line nearest the middle, unless its number would touch that of an end.
+static void put_scale_middle(Figure *figure, const Track *track, double width)
 {
     double value, across;
     if (track->logarithmic) {
@@ -163,8 +188,10 @@ static void put_scale_middle(Figure *figure, const Track *track)
         value = step * round((track->left + track->right) / 2 / step);
         across = (value - track->left) / (track->right - track->left);
     }
-    if (fabs(across - 0.5) < 0.15) // any farther, and it may run into an end
-        put_scale_value(figure, value, across);
+    double half = (scale_text_width(value, width) + LETTER_WIDTH / width) / 2;
+    if (across - half > LEFT_END + scale_text_width(track->left, width) &&
+        across + half < RIGHT_END - scale_text_width(track->right, width))
+        put_scale_value(figure, track, value, across);
 }
 
 static void put_names(Figure *figure, const Log *log, const Track *track)
@@ -182,11 +209,11 @@ static void put_names(Figure *figure, const Log *log, const Track *track)
         put_header(figure, track->caption, 0.5, 1, COLOUR_GUIDE);
 }
 
-static void set_scale(Figure *figure, const Track *track)
+static void set_scale(Figure *figure, const Track *track, double width)
 {
-    put_scale_value(figure, track->left, LEFT_END);
-    put_scale_value(figure, track->right, RIGHT_END);
-    put_scale_middle(figure, track);
+    put_scale_value(figure, track, track->left, LEFT_END);
+    put_scale_value(figure, track, track->right, RIGHT_END);
+    put_scale_middle(figure, track, width);
     buffer_printf(&figure->script, "set xrange [%.17e:%.17e]\n", track->left, track->right);
     if (track->logarithmic)
         buffer_puts(&figure->script, "set logscale x\nset xtics 10\nset mxtics 10\n");
@@ -215,14 +242,25 @@ static void draw_curve(Figure *figure, const Log *log, const Track *track, const
     free(style);
 }
 
-static void draw_panel(Figure *figure, const Log *log, const Track *track, size_t well)
+static void set_grid(Figure *figure, const Track *track)
 {
+    if (figure->format == FORMAT_TEXT || track->is_overlay)
+        buffer_puts(&figure->script, "unset grid\n");
+    else
+        buffer_puts(&figure->script, "set grid xtics mxtics ytics back linetype 1 linecolor rgb "
+                                     "'#dcdcdc', linetype 1 linecolor rgb '#f1f1f1'\n");
+}
+
+static void draw_panel(Figure *figure, const Log *log, const Track *track, size_t well,
+                       double width)
+{
+    set_grid(figure, track);
     put_names(figure, log, track);
     if (track->is_strip) {
         buffer_puts(&figure->script, "set xrange [0:1]\nunset xtics\n");
         strip_draw(figure, track, &log->points, well, log->depths[well]);
     } else {
-        set_scale(figure, track);
+        set_scale(figure, track, width);
         if (track->low.lines)
             draw_band(figure, &track->low.lines[well], &track->high.lines[well],
                       (Extent){fmin(track->left, track->right), fmax(track->left, track->right)},
@@ -252,12 +290,14 @@ static void draw_well(const Page *page, size_t well)
         buffer_printf(&figure->script, " at screen %f, graph 1 center offset char 0, %zu\n",
                       (left + page->well_width / 2) / figure->width, page->header_lines + 1);
     }
+    double right = left;
     for (size_t i = 0; i < log->track_count; i++) {
-        double right = left + width_of(page, &log->tracks[i]);
+        if (!log->tracks[i].is_overlay)
+            left = right;
+        right += width_of(page, &log->tracks[i]);
         buffer_printf(&figure->script, "set lmargin at screen %f\nset rmargin at screen %f\n",
                       left / figure->width, right / figure->width);
-        draw_panel(figure, log, &log->tracks[i], well);
-        left = right;
+        draw_panel(figure, log, &log->tracks[i], well, right - left);
     }
 }
 
@@ -302,9 +342,6 @@ static void draw_log(Figure *figure, const Log *log, const char *title)
     lay_out(&page, title != NULL);
     figure->has_ranges = true;
     buffer_puts(&figure->script, "unset title\nunset key\nset border 15 front\nset clip two\n");
-    if (figure->format != FORMAT_TEXT)
-        buffer_puts(&figure->script, "set grid xtics mxtics ytics back linetype 1 linecolor rgb "
-                                     "'#dcdcdc', linetype 1 linecolor rgb '#f1f1f1'\n");
     figure_set(figure, "multiplot title", title ? title : "");
     buffer_printf(&figure->script, "set tmargin at screen %f\nset bmargin at screen %f\n", page.top,
                   page.bottom);

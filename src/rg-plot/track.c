@@ -70,27 +70,63 @@ static bool add_curve(Track *track, Points *points, Text *rest, Error *error)
     return true;
 }
 
-bool track_parse(Track *track, Points *points, const char *text, Error *error)
+static bool parse_track(Track *track, Points *points, Text text, Error *error)
 {
-    Text rest = text_of(text);
+    Text rest = text;
     bool is_column = table_column_named(&points->table, rest) != NOT_FOUND;
     if (!is_column && !parse_scale(track, &rest, error))
         return false;
-    bool has_scale = rest.length < strlen(text);
+    bool has_scale = rest.length < text.length;
     do {
         if (track->count == MOST_TYPED_CURVES)
-            return fail_usage(error, "--track %s: the limit is %d curves in a track",
-                              SHOWN_STRING(text), MOST_TYPED_CURVES);
+            return fail_usage(error, "--track %s: the limit is %d curves in a track", SHOWN(text),
+                              MOST_TYPED_CURVES);
         if (!add_curve(track, points, &rest, error))
             return false;
     } while (rest.length);
-    if (track->is_strip && (track->count > 1 || has_scale))
+    if (track->is_strip && (track->count > 1 || has_scale || track->is_overlay))
         return fail_usage(error,
                           "--track %s: labels make a strip of colours, which has no scale and "
                           "needs a track of its own",
-                          SHOWN_STRING(text));
+                          SHOWN(text));
     if (track->count == 1)
         track->curves[0].colour = COLOUR_BLACK;
+    return true;
+}
+
+// The comma that follows a scale, or NULL.
+static const char *find_overlay(const char *text)
+{
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        Text before = text_between(text, comma);
+        if (cut_ends(&before, &(Track){0}) || cut_log(&before))
+            return comma;
+    }
+    return NULL;
+}
+
+bool track_add_typed(Log *log, const char *text, Error *error)
+{
+    Points *points = &log->points;
+    bool is_column = table_column_named(&points->table, text_of(text)) != NOT_FOUND;
+    const char *comma = is_column ? NULL : find_overlay(text);
+    APPEND(log->tracks, log->track_count, (Track){0});
+    Text first = comma ? text_between(text, comma) : text_of(text);
+    if (!parse_track(&log->tracks[log->track_count - 1], points, first, error))
+        return false;
+    if (!comma)
+        return true;
+    if (find_overlay(comma + 1))
+        return fail_usage(error, "--track %s: the limit is two scales in a track",
+                          SHOWN_STRING(text));
+    APPEND(log->tracks, log->track_count, (Track){.is_overlay = true});
+    Track *overlay = &log->tracks[log->track_count - 1];
+    if (!parse_track(overlay, points, text_of(comma + 1), error))
+        return false;
+    int colour = 0;
+    for (Track *track = overlay - 1; track <= overlay; track++)
+        for (size_t i = 0; i < track->count; i++)
+            track->curves[i].colour = colour++;
     return true;
 }
 
