@@ -135,3 +135,10 @@ errors() {
         alike "sed '$lacking' whole | rg-predict --fill --tie m" "rg-predict --fill --tie m whole | sed '$lacking'" 1e-12
     done
 }
+
+@test "a missing depth is no jump" {
+    identity
+    series 600 'i > 300 && i < 311 ? "" : 4 + sin(i / 20)' >t
+    awk '{ print (NR == 1 ? "DEPTH" : NR == 305 ? -999.25 : NR) "," $0 }' t >logged
+    alike 'rg-predict --fill --tie m logged | cut -d, -f2-' 'rg-predict --fill --tie m t' 1e-12
+}

@@ -6,7 +6,8 @@
 static double depth_in(const Dialect *dialect, Text cell)
 {
     double depth;
-    if (!number_read(cell, dialect->point, &depth))
+    const MissingMarks *marks = dialect->columns[dialect->depth.field].marks;
+    if (is_missing(marks, cell, dialect->point) || !number_read(cell, dialect->point, &depth))
         return NAN;
     return unit_convert(dialect->depth.to_metres, depth);
 }
