@@ -174,3 +174,9 @@ well_is() {
     ends 0 'rg-las las/A-1.las other.las' 'say --alias DEPTH=MD'
     gives 'rg-las --alias DEPTH=MD las/A-1.las other.las 2>&1 >table'
 }
+
+@test "no table option is passed over where a LAS file is read" {
+    for option in '--na 0' '--dates dmy' '--censored half'; do
+        ends 2 "rg-las $option well.las" 'table options are for --into and --create'
+    done
+}

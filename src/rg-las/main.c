@@ -27,7 +27,7 @@ static bool has_table_options(const TableOptions *options)
 {
     return options->separator || options->names || options->missing_marks.count ||
            options->skip != FIND_THE_HEADER || options->decimal || options->bad_rows ||
-           options->header || options->no_header;
+           options->header || options->no_header || options->dates || options->censored;
 }
 
 static bool check_options(const LasSettings *settings, Error *error)
