@@ -94,17 +94,6 @@ static bool write_path(const Path *path, Output *output, Error *error)
     return output_write_and_free(output, &text, error);
 }
 
-// The sums are left for the folds to make.
-static bool read_rows(Training *training, const FitSettings *settings, Strings paths, Error *error)
-{
-    Table table;
-    bool ok =
-        training_open(training, &table, settings, paths, true, error) &&
-        training_load(training, &table, &(LoadNeeds){.keep_rows = true, .skip_sums = true}, error);
-    table_close(&table);
-    return ok && training_review(training, error);
-}
-
 // Gives the training its sums, and the options their penalty.
 static bool choose(Training *training, FitOptions *options, Error *error)
 {
@@ -171,7 +160,7 @@ bool fitter_choose_and_fit(const FitOptions *asked, const Invocation *invocation
     options.fit.memory = choice_row_memory(&asked->fit, spool_budget(asked->fit.memory));
     Training training;
     training_init(&training, &options.fit, &invocation->context);
-    bool ok = read_rows(&training, &options.fit, invocation->operands, error) &&
+    bool ok = training_read_for_folds(&training, &options.fit, invocation->operands, NULL, error) &&
               choose(&training, &options, error) &&
               fit_reviewed(&training, &options, NULL, invocation->output, error);
     training_free(&training);

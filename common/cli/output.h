@@ -27,6 +27,17 @@ void output_begin(Output *output);
 bool output_write(Output *output, Text text, Error *error);
 bool output_write_and_free(Output *output, Buffer *text, Error *error);
 
+// Writes the text and empties it, once there is enough to be worth a write.
+static inline bool output_write_when_full(Output *output, Buffer *text, Error *error)
+{
+    enum { WORTH_A_WRITE = 1 << 18 };
+    if (text->length < WORTH_A_WRITE)
+        return true;
+    Text all = buffer_text(text);
+    text->length = 0;
+    return output_write(output, all, error);
+}
+
 // Writes the line ends that are waiting, so that a message does not land in the middle of a row.
 void outputs_end_lines(void);
 

@@ -167,6 +167,15 @@ void source_close(Source *source)
     source->returned_at = source->flowed = 0;
 }
 
+bool source_paths_or_standard_input(Strings *paths, const char *remedy, Error *error)
+{
+    static const char *standard_input[] = {"-"};
+    if (paths->count)
+        return true;
+    *paths = (Strings){standard_input, 1};
+    return !isatty(STDIN_FILENO) || fail_usage(error, "no input: %s", remedy);
+}
+
 static Text returned_text(const Source *source)
 {
     return text_after(buffer_text(&source->returned), source->returned_at);

@@ -23,6 +23,9 @@ typedef struct {
 bool source_open(Source *source, const char *path, Error *error); // "-" is standard input
 void source_close(Source *source);
 
+// Makes no paths stand for standard input, unless that is a terminal. `remedy` is for that refusal.
+bool source_paths_or_standard_input(Strings *paths, const char *remedy, Error *error);
+
 // Appends from 1 to `most` bytes, waiting for the first; or none, at the end.
 bool source_read(Source *source, Buffer *into, size_t most, Error *error);
 bool source_at_end(const Source *source);

@@ -1,6 +1,7 @@
 #include "fit/fit.h"
 
 #include "base/memory.h"
+#include "number/keys.h"
 
 void fit_init(Fit *fit, size_t equations, size_t width)
 {
@@ -29,14 +30,6 @@ void fit_free(Fit *fit)
     free(fit->reduced_place);
     alias_test_free(&fit->aliases);
     *fit = (Fit){0};
-}
-
-static int compare_doubles(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    if (a == b)
-        return 0;
-    return a < b ? -1 : 1;
 }
 
 // Takes their lowest median from those of the listed coefficients that are estimated, and returns

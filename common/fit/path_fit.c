@@ -18,7 +18,7 @@ void path_sums_init(PathSums *sums, const Problem *problem)
                        .curvature = NEW(DoubleDouble, pair_count(problem->equations))};
 }
 
-void path_sums_clear(PathSums *sums, const Problem *problem)
+static void path_sums_clear(PathSums *sums, const Problem *problem)
 {
     sums->loss = sums->weight = 0;
     memset(sums->gradient, 0, coefficient_count(problem) * sizeof *sums->gradient);

@@ -19,7 +19,6 @@ typedef struct {
 
 void path_sums_init(PathSums *sums, const Problem *problem);
 void path_sums_move(PathSums *total, PathSums *part, const Problem *problem); // empties the part
-void path_sums_clear(PathSums *sums, const Problem *problem);
 void path_sums_free(PathSums *sums);
 
 typedef enum {

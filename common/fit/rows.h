@@ -86,6 +86,12 @@ static inline bool layout_has_weights(const RowLayout *layout)
     return layout->weighted || layout->counted || layout->has_trials;
 }
 
+// Whether a row's target is the code of a class, and not a number or a share of its trials.
+static inline bool layout_has_labels(const RowLayout *layout)
+{
+    return layout->family->has_classes && !layout->has_trials;
+}
+
 // The dense columns that can have a coefficient: all but a target.
 static inline size_t layout_numbers(const RowLayout *layout)
 {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "term/categories.h"
 #include "term/learners.h"
+#include "term/levels.h"
 
 static DesignColumn role_column(Tag role, Text inside)
 {
@@ -171,6 +172,14 @@ const DesignColumn *design_role(const Design *design, Tag role)
         if (design->columns[i].role == role)
             return &design->columns[i];
     return NULL;
+}
+
+size_t design_class_named(const Design *design, const char *label)
+{
+    Buffer scratch = {0};
+    size_t code = names_find(&design->classes, label_normalised(text_of(label), '.', &scratch));
+    buffer_free(&scratch);
+    return code;
 }
 
 static void add_if_level_of(Names *levels, const Term *category, const Term *test)

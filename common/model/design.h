@@ -46,6 +46,9 @@ void design_free(Design *design);
 const DesignColumn *design_find(const Design *design, DesignKind kind);
 const DesignColumn *design_role(const Design *design, Tag role);
 
+// The code of a class as a user has typed it; or NOT_FOUND.
+size_t design_class_named(const Design *design, const char *label);
+
 // Adds the levels of a category that --one-hot wrote out: its references, and those with columns.
 void design_list_one_hot_levels(const Design *design, const Term *category, Names *levels);
 
@@ -76,6 +79,12 @@ static inline bool is_dense(const Design *design, const DesignColumn *column)
 {
     return column->kind == DESIGN_NUMBER ||
            (column->kind == DESIGN_TARGET && design->layout.family->is_least_squares);
+}
+
+// The term of a numeric column's first slot: for a spline, the number that it is of.
+static inline const Term *first_slot_term(const DesignColumn *column)
+{
+    return column->spline.knot_count ? column->term->arguments[0] : column->term;
 }
 
 static inline const Factor *design_factor(const Design *design, const DesignColumn *column)

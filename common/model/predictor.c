@@ -253,7 +253,7 @@ char *first_outside_told(const Model *model, const Rows *rows, const Predicted *
     while (column->kind != DESIGN_NUMBER || column->slot != predicted->outside_column)
         column++;
     Extent range = model->ranges[column->slot];
-    char *title = term_title(column->spline.knot_count ? column->term->arguments[0] : column->term);
+    char *title = term_title(first_slot_term(column));
     char *told =
         string_printf("%s is %s, outside its training range of %s to %s", SHOWN_STRING(title),
                       SHOWN_NUMBER(rows_column(rows, column->slot)[predicted->first_outside]),

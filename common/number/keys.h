@@ -1,4 +1,4 @@
-// Doubles as unsigned integers that sort as they do, for radix sorts and for counting in bins.
+// The order of doubles: as unsigned keys, for radix sorts and for counting in bins; and for qsort.
 #pragma once
 
 #include <stdint.h>
@@ -21,4 +21,12 @@ static inline double double_of_key(uint64_t key)
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+static inline int compare_doubles(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    if (a == b)
+        return 0;
+    return a < b ? -1 : 1;
 }

@@ -146,8 +146,7 @@ bool folds_of_rows(Folds *folds, const Dataset *dataset, const FoldSettings *set
     *folds = (Folds){.count = settings->count, .layout = layout};
     spool_init(&folds->dealt, memory);
     Dealing dealing = {.folds = folds,
-                       .stratified = layout->family->has_classes && !layout->has_trials &&
-                                     !settings->contiguous,
+                       .stratified = layout_has_labels(layout) && !settings->contiguous,
                        .counts_are_whole = true};
     APPEND(dealing.strata, dealing.stratum_count, (Stratum){0});
     bool ok = visit_in_order(dataset, &dealing, count_strata, error);

@@ -53,8 +53,7 @@ void scoring_weights(const Problem *problem, const Rows *rows, double *out)
         for (size_t row = 0; row < rows->count; row++)
             out[row] *= rows->trials[row];
     skip_unseen_levels(problem, rows, out);
-    if (!problem->layout->family->has_classes || problem->layout->has_trials ||
-        !lacks_any_class(problem, rows))
+    if (!layout_has_labels(problem->layout) || !lacks_any_class(problem, rows))
         return;
     for (size_t row = 0; row < rows->count; row++)
         if (sums_class(problem->sums, (size_t)(int)rows->target[row]).weight.hi == 0)

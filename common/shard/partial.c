@@ -1,7 +1,5 @@
 #include "shard/partial.h"
 
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "model/design_text.h"
 #include "shard/exact_text.h"
@@ -286,11 +284,8 @@ static bool visit_each(LineReader *reader, PartialVisitor *visit, void *context,
 
 bool partials_read(Strings paths, PartialVisitor *visit, void *context, Error *error)
 {
-    static const char *standard_input[] = {"-"};
-    if (!paths.count && isatty(STDIN_FILENO))
-        return fail_usage(error, "no input: name the partial fits, or pipe them in");
-    if (!paths.count)
-        paths = (Strings){standard_input, 1};
+    if (!source_paths_or_standard_input(&paths, "name the partial fits, or pipe them in", error))
+        return false;
     for (size_t i = 0; i < paths.count; i++) {
         LineReader reader;
         bool ok = lines_open(&reader, paths.items[i], error) &&

@@ -1,7 +1,5 @@
 #include "table/table.h"
 
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "csv/write.h"
 #include "sniff/sniff.h"
@@ -55,13 +53,11 @@ static bool check_marked_columns(const Table *table, Error *error)
 bool table_open(Table *table, const TableOptions *options, Strings paths, const Context *context,
                 Error *error)
 {
-    static const char *standard_input[] = {"-"};
-    *table = (Table){.context = context,
-                     .options = *options,
-                     .paths = paths.count ? paths : (Strings){standard_input, 1}};
+
+    *table = (Table){.context = context, .options = *options, .paths = paths};
     mark_rules_init(&table->marks, options);
-    if (!paths.count && isatty(STDIN_FILENO))
-        return fail_usage(error, "no input: name a file, or pipe one in");
+    if (!source_paths_or_standard_input(&table->paths, "name a file, or pipe one in", error))
+        return false;
     return open_next_file(table, error) && check_marked_columns(table, error);
 }
 

@@ -49,14 +49,6 @@ static bool looks_continuous(const Names *classes, const Sums *sums)
     return true;
 }
 
-static size_t code_of(const Design *design, const char *label)
-{
-    Buffer scratch = {0};
-    size_t code = names_find(&design->classes, label_normalised(text_of(label), '.', &scratch));
-    buffer_free(&scratch);
-    return code;
-}
-
 size_t *classes_in_order(const Design *design, const Sums *sums, const char *positive,
                          size_t *count)
 {
@@ -65,9 +57,9 @@ size_t *classes_in_order(const Design *design, const Sums *sums, const char *pos
     for (size_t i = 0; i < design->classes.count; i++)
         if (sums_class(sums, order[i]).weight.hi > 0)
             order[(*count)++] = order[i];
-    if (positive && *count == 2 && order[0] == code_of(design, positive)) {
+    if (positive && *count == 2 && order[0] == design_class_named(design, positive)) {
         order[0] = order[1];
-        order[1] = code_of(design, positive);
+        order[1] = design_class_named(design, positive);
     }
     return order;
 }
@@ -82,7 +74,7 @@ static bool check_present(const Design *design, const size_t *classes, size_t co
             "the target %s has only one class, %s, so there is nothing to tell apart\nGive it rows of another class too.",
             SHOWN_STRING(design_target(design)->header),
             count ? SHOWN(names_text(names, classes[0])) : "or none");
-    if (positive && count == 2 && code_of(design, positive) != classes[1])
+    if (positive && count == 2 && design_class_named(design, positive) != classes[1])
         return fail(error, "--positive names %s, but the classes are %s and %s",
                     SHOWN_STRING(positive), SHOWN(names_text(names, classes[0])),
                     SHOWN(names_text(names, classes[1])));

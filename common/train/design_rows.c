@@ -5,18 +5,13 @@
 #include "number/number.h"
 #include "term/codes.h"
 
-static bool has_class_labels(const Design *design)
-{
-    return design->layout.family->has_classes && !design->layout.has_trials;
-}
-
 // Where a column's values go, if they are numbers; else NULL.
 static double *numbers_of(const Design *design, const DesignColumn *column, const Rows *rows)
 {
     if (column->kind == DESIGN_NUMBER)
         return rows_column(rows, column->slot);
     if (column->kind == DESIGN_TARGET)
-        return has_class_labels(design) ? NULL : rows->target;
+        return layout_has_labels(&design->layout) ? NULL : rows->target;
     switch (column->role) {
     case TAG_WEIGHT: return rows->weight;
     case TAG_COUNT: return rows->frequency;
@@ -31,7 +26,7 @@ static int32_t *codes_of(const Design *design, const DesignColumn *column, const
 {
     if (column->kind == DESIGN_CATEGORY)
         return rows_codes(&own->rows, design_factor(design, column)->category);
-    if (column->kind == DESIGN_TARGET && has_class_labels(design))
+    if (column->kind == DESIGN_TARGET && layout_has_labels(&design->layout))
         return own->class_codes;
     return column->role == TAG_GROUP ? own->rows.group : NULL;
 }
@@ -116,7 +111,7 @@ static void read_labels(DesignRows *own, const Design *design, Block *block)
         if (own->missing[i])
             drop_rows_without_a_level(block, codes);
     }
-    if (has_class_labels(design))
+    if (layout_has_labels(&design->layout))
         store_classes(own, block->rows);
 }
 
@@ -229,7 +224,7 @@ static Names *labels_of(Design *design, const DesignColumn *column)
 void design_rows_resolve(DesignRows *own, Design *design)
 {
     size_t count = own->rows.count;
-    if (has_class_labels(design))
+    if (layout_has_labels(&design->layout))
         for (size_t row = 0; row < count; row++)
             own->class_codes[row] = (int32_t)own->rows.target[row];
     for (size_t i = 0; i < design->count; i++) {
@@ -238,7 +233,7 @@ void design_rows_resolve(DesignRows *own, Design *design)
             label_cache_resolve(&own->caches[i], '.', labels_of(design, &design->columns[i]), codes,
                                 count);
     }
-    if (has_class_labels(design))
+    if (layout_has_labels(&design->layout))
         store_classes(own, count);
 }
 

@@ -39,8 +39,8 @@ static void list_terms(Checkup *checkup)
         if (source->kind != DESIGN_NUMBER || sums_deviation(checkup->sums, source->slot) == 0 ||
             checkup->model->fit.status[source->slot] == COEFFICIENT_ALIASED)
             continue;
-        NumericTerm term = {source->spline.knot_count ? source->term->arguments[0] : source->term,
-                            source->slot, product_of(checkup, source->slot, source->slot)};
+        NumericTerm term = {first_slot_term(source), source->slot,
+                            product_of(checkup, source->slot, source->slot)};
         APPEND(checkup->terms, checkup->count, term);
     }
 }

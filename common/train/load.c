@@ -179,14 +179,28 @@ bool training_load(Training *training, Table *table, const LoadNeeds *needs, Err
     return table_run(table, &job, error) && add_later_recipes(training, table, error);
 }
 
+static bool open_and_load(Training *training, const FitSettings *settings, Strings paths,
+                          bool grouped, const LoadNeeds *needs, Error *error)
+{
+    Table table;
+    bool ok = training_open(training, &table, settings, paths, grouped, error) &&
+              training_load(training, &table, needs, error);
+    table_close(&table);
+    return ok;
+}
+
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error)
 {
     ErrorKind errors = settings->method.errors;
     LoadNeeds needs = {.keep_rows =
                            !settings->family->is_least_squares || errors != ERRORS_CLASSICAL};
-    Table table;
-    bool ok = training_open(training, &table, settings, paths, errors == ERRORS_CLUSTER, error) &&
-              training_load(training, &table, &needs, error);
-    table_close(&table);
-    return ok;
+    return open_and_load(training, settings, paths, errors == ERRORS_CLUSTER, &needs, error);
+}
+
+bool training_read_for_folds(Training *training, const FitSettings *settings, Strings paths,
+                             SideText *side_text, Error *error)
+{
+    LoadNeeds needs = {.keep_rows = true, .skip_sums = true, .side_text = side_text};
+    return open_and_load(training, settings, paths, true, &needs, error) &&
+           training_review(training, error);
 }

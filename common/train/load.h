@@ -25,3 +25,7 @@ bool training_load(Training *training, Table *table, const LoadNeeds *needs, Err
 
 // Both, keeping what the fit will need.
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error);
+
+// The same, and reviews it; but the sums are left for the folds to make. `side_text` may be NULL.
+bool training_read_for_folds(Training *training, const FitSettings *settings, Strings paths,
+                             SideText *side_text, Error *error);

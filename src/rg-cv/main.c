@@ -34,17 +34,6 @@ static bool check_options(Options *options, Strings operands, Error *error)
     return fit_options_check(&options->fitting, error);
 }
 
-static bool load(Validation *validation, const FitSettings *settings, Strings paths, Error *error)
-{
-    Training *training = &validation->training;
-    LoadNeeds needs = {.keep_rows = true, .skip_sums = true, .side_text = &validation->side_text};
-    Table table;
-    bool ok = training_open(training, &table, settings, paths, true, error) &&
-              training_load(training, &table, &needs, error);
-    table_close(&table);
-    return ok && training_review(training, error);
-}
-
 static bool make_predictor(Validation *validation, const FitSettings *settings, const Sums *all,
                            Error *error)
 {
@@ -112,12 +101,13 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     training_init(&validation.training, settings, &invocation->context);
     spool_init(&validation.side_text.spool, 4 * sixteenth);
 
-    bool ok =
-        load(&validation, settings, (Strings){operands.items + 1, operands.count - 1}, error) &&
-        folding_is_affordable(&validation.training, settings, nested, error) &&
-        folding_make(&validation.folds, &validation.training, settings, NULL, error) &&
-        fit_folds(&validation, settings, error) &&
-        write_predictions(&validation, invocation->output, error);
+    Strings paths = {operands.items + 1, operands.count - 1};
+    bool ok = training_read_for_folds(&validation.training, settings, paths, &validation.side_text,
+                                      error) &&
+              folding_is_affordable(&validation.training, settings, nested, error) &&
+              folding_make(&validation.folds, &validation.training, settings, NULL, error) &&
+              fit_folds(&validation, settings, error) &&
+              write_predictions(&validation, invocation->output, error);
     validation_free(&validation);
     return ok;
 }

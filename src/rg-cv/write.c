@@ -201,9 +201,9 @@ static void predict_chunk(void *context, void *state)
     if (visit->failed)
         return;
 
-    const char *side_text = spool_get(side_texts, visit->chunk, &worker->side_text, &visit->error);
-    if (side_text)
-        put_rows(validation, worker, (Text){side_text, side_texts->chunks[visit->chunk].size});
+    Text side_text = spool_text(side_texts, visit->chunk, &worker->side_text, &visit->error);
+    if (side_text.bytes)
+        put_rows(validation, worker, side_text);
     else
         visit->failed = true;
 }
@@ -254,9 +254,7 @@ static bool write_header(const Validation *validation, Output *output, Error *er
             buffer_put_cell(&header, text_of(design_role(design, roles[i])->header));
     predictor_put_headers(&header, &validation->predictor);
     buffer_end_row(&header);
-    bool ok = output_write(output, buffer_text(&header), error);
-    buffer_free(&header);
-    return ok;
+    return output_write_and_free(output, &header, error);
 }
 
 static void note_counts(const Validation *validation, RowCounts counts)

@@ -131,7 +131,7 @@ static void put_cells(Buffer *out, const OneHot *one_hot, Filling filling, Text 
 static bool write_chunk(const OneHot *one_hot, Text chunk, Buffer *out, Output *output,
                         Error *error)
 {
-    enum { ENOUGH = 1 << 18 };
+
     size_t count, done = 0;
     memcpy(&count, chunk.bytes, sizeof count);
     Text rows = text_after(chunk, sizeof count + count * sizeof(Filling));
@@ -142,11 +142,8 @@ static bool write_chunk(const OneHot *one_hot, Text chunk, Buffer *out, Output *
         put_cells(out, one_hot, filling,
                   text_between(rows.bytes + filling.hole.start, rows.bytes + filling.hole.end));
         done = filling.hole.end;
-        if (out->length < ENOUGH)
-            continue;
-        if (!output_write(output, buffer_text(out), error))
+        if (!output_write_when_full(output, out, error))
             return false;
-        out->length = 0;
     }
     buffer_put(out, text_after(rows, done));
     bool ok = output_write(output, buffer_text(out), error);

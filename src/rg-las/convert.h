@@ -18,12 +18,3 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
 bool write_curve_list(Strings paths, const LasSettings *settings, Output *output, Error *error);
 bool write_into(Strings tables, const LasSettings *settings, Output *output, Error *error);
 bool write_created(Strings tables, const LasSettings *settings, Output *output, Error *error);
-
-// Writes `text` and empties it, once there is enough to be worth a write.
-static inline bool write_when_full(Output *output, Buffer *text, Error *error)
-{
-    enum { ENOUGH = 1 << 18 };
-    Text all = buffer_text(text);
-    text->length = all.length < ENOUGH ? all.length : 0;
-    return all.length < ENOUGH || output_write(output, all, error);
-}

@@ -291,10 +291,10 @@ static bool write_file(const Creator *creator, Output *output, Error *error)
     put_header(&text, creator);
     bool ok = true;
     for (size_t chunk = 0; ok && chunk < creator->spool.count; chunk++) {
-        const char *values = spool_get(&creator->spool, chunk, &scratch, error);
-        if (values)
-            put_aligned(&text, creator, (Text){values, creator->spool.chunks[chunk].size});
-        ok = values && write_when_full(output, &text, error);
+        Text values = spool_text(&creator->spool, chunk, &scratch, error);
+        if (values.bytes)
+            put_aligned(&text, creator, values);
+        ok = values.bytes && output_write_when_full(output, &text, error);
     }
     ok = ok && output_write(output, buffer_text(&text), error);
     buffer_free(&text);
@@ -316,7 +316,7 @@ static bool create(Creator *creator, Table *table, Output *output, Error *error)
 bool write_created(Strings tables, const LasSettings *settings, Output *output, Error *error)
 {
     Creator creator = {0};
-    spool_init(&creator.spool, spool_budget(0));
+    spool_init(&creator.spool, 0);
     Table table = {0};
     bool ok = table_open(&table, &settings->table, tables, settings->context, error) &&
               bind_columns(&creator, &table, settings->curves, error) &&

@@ -270,7 +270,7 @@ static bool add_rows(void *context, void *state, Block *block, Error *error)
         if (!add_row(merger, frame, block, row))
             break;
     }
-    return write_when_full(merger->output, &merger->text, error);
+    return output_write_when_full(merger->output, &merger->text, error);
 }
 
 static void release_frame(void *state)

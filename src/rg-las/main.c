@@ -1,5 +1,4 @@
 // rg-las: LAS well logs to a table, and a table's columns back into a LAS file.
-#include <unistd.h>
 
 #include "alias.h"
 #include "cli/table_options.h"
@@ -64,13 +63,11 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         return write_into(paths, settings, invocation->output, error);
     if (settings->create)
         return write_created(paths, settings, invocation->output, error);
-    if (!paths.count && isatty(STDIN_FILENO))
-        return fail_usage(error, "no input: name a LAS file, or pipe one in");
-    const char *standard_input = "-";
-    if (!paths.count)
-        paths = (Strings){&standard_input, 1};
-    return (settings->list_curves ? write_curve_list : write_table)(paths, settings,
-                                                                    invocation->output, error);
+    if (!source_paths_or_standard_input(&paths, "name a LAS file, or pipe one in", error))
+        return false;
+    if (settings->list_curves)
+        return write_curve_list(paths, settings, invocation->output, error);
+    return write_table(paths, settings, invocation->output, error);
 }
 
 int main(int argc, char **argv)

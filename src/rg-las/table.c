@@ -180,7 +180,7 @@ static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
             }
         }
         buffer_put_char(&writing->text, '\n');
-        ok = write_when_full(writing->output, &writing->text, error);
+        ok = output_write_when_full(writing->output, &writing->text, error);
         if (++writing->rows % 4096 == 0)
             progress_reading(writing->bytes + las->lines.source.consumed, writing->total_bytes,
                              writing->rows);

@@ -1,6 +1,7 @@
 // One track of a log: what --track says of it, and its scale.
 #include "base/memory.h"
 #include "log.h"
+#include "number/keys.h"
 
 // Takes what follows the last colon off the text. False if there is no colon.
 static bool cut_ending(Text *text, Text *ending)
@@ -159,14 +160,6 @@ bool curve_is_sparse(const Curve *curve, const Log *log)
     return values < rows && values < 3 * runs;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    if (a == b)
-        return 0;
-    return a < b ? -1 : 1;
-}
-
 // The extent of all but the outermost hundredth of the curve at each end.
 static Extent bulk_of(const Curve *curve, const Log *log)
 {
@@ -183,7 +176,7 @@ static Extent bulk_of(const Curve *curve, const Log *log)
     }
     Extent bulk = EMPTY_EXTENT;
     if (count) {
-        qsort(extremes, count, sizeof *extremes, compare_numbers);
+        qsort(extremes, count, sizeof *extremes, compare_doubles);
         bulk = (Extent){extremes[count / 100], extremes[count - 1 - count / 100]};
     }
     free(extremes);

@@ -76,11 +76,6 @@ static bool bind_group(Inputs *inputs, Operand *operand, Error *error)
     return ok;
 }
 
-static bool has_class_labels(const Model *model)
-{
-    return model->class_count && !model->design->layout.has_trials;
-}
-
 bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inputs *inputs,
                       Error *error)
 {
@@ -97,7 +92,8 @@ bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inpu
         diagnostics->headers[i] = term_header(tags[i], predictor->target);
 
     return bind_training_term(inputs, design_target(model->design)->term,
-                              has_class_labels(model) ? program_add_labels : program_add_numbers,
+                              layout_has_labels(&model->design->layout) ? program_add_labels
+                                                                        : program_add_numbers,
                               &diagnostics->truth, error) &&
            bind_role(inputs, TAG_WEIGHT, &diagnostics->weight, error) &&
            bind_role(inputs, TAG_COUNT, &diagnostics->frequency, error) &&
@@ -150,7 +146,7 @@ static void find_truths(const Diagnostics *diagnostics, DiagnosticBlock *own, co
                         const Block *block, const RowArrays *arrays)
 {
     const Model *model = diagnostics->inputs->model;
-    if (!has_class_labels(model)) {
+    if (!layout_has_labels(&model->design->layout)) {
         for (size_t row = 0; row < block->rows; row++)
             arrays->truth[row] = frame_values(frame, diagnostics->truth.step)[row] /
                                  value_or_one(frame, diagnostics->trials, row);

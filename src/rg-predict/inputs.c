@@ -49,7 +49,7 @@ RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand oper
         inputs->program.steps[operand.step].nulls.known = range;
     if (context_trusts(inputs->context, GUARD_RANGE))
         return (RangeWatch){0};
-    const Term *term = column->spline.knot_count ? column->term->arguments[0] : column->term;
+    const Term *term = first_slot_term(column);
     while (term_calls(term, "clip"))
         term = term->arguments[0];
     if (term->kind != TERM_COLUMN)

@@ -7,7 +7,7 @@
 static bool bind_like_target(Program *program, const Predictor *predictor, Term *term,
                              Operand *operand, Error *error)
 {
-    bool is_labels = predictor->class_count && !predictor->design->layout.has_trials;
+    bool is_labels = layout_has_labels(&predictor->design->layout);
     bool ok = is_labels ? program_add_labels(program, term, operand, error)
                         : program_add_numbers(program, term, operand, error);
     term_free(term);

@@ -241,9 +241,7 @@ static bool find_class(const Model *model, const char *label, size_t *place, Err
     if (!model->class_count)
         return fail_usage(error, "--class is for a logistic model");
     const Names *classes = &model->design->classes;
-    Buffer scratch = {0};
-    *place = names_find(classes, label_normalised(text_of(label), '.', &scratch));
-    buffer_free(&scratch);
+    *place = design_class_named(model->design, label);
     if (*place != NOT_FOUND)
         return true;
     size_t nearest = names_nearest(classes, text_of(label));

@@ -1,5 +1,4 @@
 // rg-summary: the report of a saved model, and the questions that it can answer alone.
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "cli/tool.h"
@@ -49,8 +48,6 @@ static bool check_settings(const Settings *settings, size_t models, Error *error
         return fail_usage(error, "--class is for --export");
     if (models > 1 && (settings->contrasts.count || settings->vif || settings->language))
         return fail_usage(error, "--test, --vif and --export take one model");
-    if (!models && isatty(STDIN_FILENO))
-        return fail_usage(error, "no input: name a model, or pipe one in");
     return true;
 }
 
@@ -122,9 +119,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     Strings paths = invocation->operands;
     if (!check_settings(settings, paths.count, error))
         return false;
-    const char *standard_input = "-";
-    if (!paths.count)
-        paths = (Strings){&standard_input, 1};
+    if (!source_paths_or_standard_input(&paths, "name a model, or pipe one in", error))
+        return false;
     if (settings->language)
         return write_export(settings, paths.items[0], invocation, error);
     if (count_questions(settings))
