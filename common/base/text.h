@@ -43,6 +43,13 @@ static inline bool text_starts(Text text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
 }
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline Text without_byte_order_mark(Text text)
+{
+    return text_starts(text, BYTE_ORDER_MARK) ? text_after(text, strlen(BYTE_ORDER_MARK)) : text;
+}
+
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t';

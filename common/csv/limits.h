@@ -2,5 +2,3 @@
 #pragma once
 
 enum { LONGEST_RECORD = 16 << 20, MOST_COLUMNS = 16384 };
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,14 +1,10 @@
 #include "csv/repeats.h"
 
-#include "csv/limits.h"
-
 void repeats_join(Buffer *joined, Text field)
 {
     if (!field.length)
         return;
-    if (text_starts(field, BYTE_ORDER_MARK))
-        field = text_after(field, strlen(BYTE_ORDER_MARK));
-    buffer_put(joined, field);
+    buffer_put(joined, without_byte_order_mark(field));
     buffer_put_char(joined, '\0');
 }
 

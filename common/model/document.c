@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 
-#include "csv/limits.h"
 #include "number/number.h"
 #include "sniff/foreign.h"
 
@@ -157,9 +156,7 @@ bool document_read(Document *document, LineReader *reader, const char *kind, Err
     for (Text line; lines_next(reader, &line, error);) {
         if (!admit_line(&size, line, reader, kind, error))
             return false;
-        if (text_starts(line, BYTE_ORDER_MARK))
-            line = text_after(line, strlen(BYTE_ORDER_MARK));
-        line = text_trim(line);
+        line = text_trim(without_byte_order_mark(line));
         if (!document->count && !refuse_binary_format(line, document->name, error))
             return false;
 

@@ -70,7 +70,6 @@ void curves_rename(CurveSet *set, size_t curve, Text name)
     set->curves[curve].name = text_copy(name);
 
     names_free(&set->taken);
-    set->taken = (Names){0};
     for (size_t i = 0; i < set->count; i++)
         names_add_upper(&set->taken, text_of(set->curves[i].name));
 }

@@ -5,17 +5,23 @@
 #include "las.h"
 #include "number/number.h"
 
+static inline bool is_delimiter(char c, char delimiter)
+{
+    return delimiter == ' ' ? is_blank(c) : c == delimiter;
+}
+
 // Takes one value off the front of `rest`, without its quotes.
 static Text cut_value(Text *rest, char delimiter)
 {
     const char *next = rest->bytes, *end = next + rest->length;
     while (next < end && is_blank(*next) && (delimiter == ' ' || *next != delimiter))
         next++;
-    const char *start = next, *closing = next < end && *next == '"'
-                                             ? memchr(next + 1, '"', (size_t)(end - next - 1))
-                                             : NULL;
-    for (next = closing ? closing : next;
-         next < end && !(delimiter == ' ' ? is_blank(*next) : *next == delimiter);)
+    const char *start = next, *closing = NULL;
+    if (next < end && *next == '"')
+        closing = memchr(next + 1, '"', (size_t)(end - next - 1));
+    if (closing)
+        next = closing;
+    while (next < end && !is_delimiter(*next, delimiter))
         next++;
     *rest = text_between(next, end);
     return closing ? text_between(start + 1, closing) : text_trim(text_between(start, next));
@@ -24,7 +30,8 @@ static Text cut_value(Text *rest, char delimiter)
 // Returns how many values the step has with this line's. The record may yet move, hence offsets.
 static size_t split_line(Las *las, Text line, char delimiter, size_t count)
 {
-    for (Text rest = delimiter == ' ' ? text_trim(line) : line;; rest = text_after(rest, 1)) {
+    Text rest = delimiter == ' ' ? text_trim(line) : line;
+    for (;;) {
         Text value = cut_value(&rest, delimiter);
         if (count < las->log->count) {
             las->starts[count] = (size_t)(value.bytes - las->record.bytes);
@@ -33,6 +40,7 @@ static size_t split_line(Las *las, Text line, char delimiter, size_t count)
         count++;
         if (!rest.length)
             return count;
+        rest = text_after(rest, 1);
     }
 }
 
@@ -100,7 +108,8 @@ static bool add_data_line(Las *las, Text line, Error *error)
 
 static bool read_step(Las *las, Error *error)
 {
-    for (Text line; las->value_count < las->log->count && lines_next(&las->lines, &line, error);) {
+    Text line;
+    while (las->value_count < las->log->count && lines_next(&las->lines, &line, error)) {
         las->last_line = las->record.length;
         las->ending = las->lines.ending.length;
         buffer_put(&las->record, (Text){line.bytes, line.length + las->ending});
@@ -110,18 +119,21 @@ static bool read_step(Las *las, Error *error)
         line.bytes = las->record.bytes + las->last_line;
         Text content = text_trim(line);
         if (text_starts(content, "~")) {
-            las->logs_seen += las_opens_log(las, content);
+            if (las_opens_log(las, content))
+                las->logs_seen++;
             break;
         }
         if (content.length && content.bytes[0] != '#' && content.bytes[0] != '\x1a' &&
             !add_data_line(las, line, error))
             return false;
     }
-    return !las->lines.failed &&
-           (!las->value_count || las->value_count == las->log->count ||
-            fail(error,
-                 "%s:%zu: the data ends in the middle of a depth step, so the file is cut short",
-                 las->name, las->lines.number));
+    if (las->lines.failed)
+        return false;
+    if (las->value_count && las->value_count != las->log->count)
+        return fail(error,
+                    "%s:%zu: the data ends in the middle of a depth step, so the file is cut short",
+                    las->name, las->lines.number);
+    return true;
 }
 
 bool las_next(Las *las, Error *error)
@@ -140,22 +152,27 @@ bool las_next(Las *las, Error *error)
     return true;
 }
 
+// Headers often give STOP with fewer decimals than the data: three, or five digits in all.
+static bool misses_stop(const Las *las)
+{
+    return fabs(las->depth - las->stop) > 1e-3 * fmax(1, fabs(las->stop) / 100);
+}
+
 bool las_finish(Las *las, Buffer *rest, Error *error)
 {
     bool ended_whole = las->ending;
     for (Text line; lines_next(&las->lines, &line, error);) {
         if (rest)
             buffer_put(rest, (Text){line.bytes, line.length + las->lines.ending.length});
-        las->logs_seen += text_starts(text_trim(line), "~") && las_opens_log(las, text_trim(line));
+        if (text_starts(text_trim(line), "~") && las_opens_log(las, text_trim(line)))
+            las->logs_seen++;
     }
     if (las->lines.failed)
         return false;
     if (!las->wanted_log && las->logs_seen > 1)
         return fail(error, "%s: it holds %zu logs\nChoose one with --log N.", las->name,
                     las->logs_seen);
-    // Headers often give STOP with fewer decimals than the data.
-    if (!las->rows || las->logs_seen > 1 ||
-        !(fabs(las->depth - las->stop) > 1e-3 * fmax(1, fabs(las->stop) / 100)))
+    if (!las->rows || las->logs_seen > 1 || !misses_stop(las))
         return true;
     if (!ended_whole)
         return fail(

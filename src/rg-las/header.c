@@ -1,6 +1,7 @@
 // The sections of a LAS file, up to its log data.
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "csv/limits.h"
@@ -42,17 +43,13 @@ static Section section_of(const Las *las, Text line)
         return SECTION_LOG;
     if (!title.length || (las->version >= 3 && text_has_any(title, "_")))
         return SECTION_OTHER;
+    bool letter_decides = las->version < 3 || stem.length == 1;
+    Text five_letters = {stem.bytes, smaller(stem.length, strlen("Curve"))};
     switch (toupper((unsigned char)title.bytes[0])) {
     case 'V': return SECTION_VERSION;
     case 'W': return SECTION_WELL;
-    case 'C':
-        return las->version < 3 || stem.length == 1 ||
-                       is((Text){stem.bytes, smaller(stem.length, 5)}, "Curve")
-                   ? SECTION_CURVES
-                   : SECTION_OTHER;
-    case 'A':
-        return las->version < 3 || stem.length == 1 || is(stem, "ASCII") ? SECTION_LOG
-                                                                         : SECTION_OTHER;
+    case 'C': return letter_decides || is(five_letters, "Curve") ? SECTION_CURVES : SECTION_OTHER;
+    case 'A': return letter_decides || is(stem, "ASCII") ? SECTION_LOG : SECTION_OTHER;
     default: return SECTION_OTHER;
     }
 }
@@ -147,9 +144,10 @@ static bool choose_curves(Las *las, Text line, Error *error)
     for (size_t i = 0; i < las->set_count; i++)
         if (!las->log || !is(text_trim(line), las->log->title))
             las->log = &las->sets[i];
-    return (las->log && las->log->count) ||
-           fail(error,
-                "the data comes before any curve is defined\nThe file needs a ~Curve section.");
+    if (!las->log || !las->log->count)
+        return fail(error,
+                    "the data comes before any curve is defined\nThe file needs a ~Curve section.");
+    return true;
 }
 
 static bool read_header_line(Las *las, Text line, size_t start, Section *section, Error *error)
@@ -161,8 +159,10 @@ static bool read_header_line(Las *las, Text line, size_t start, Section *section
                    (CurveSet){.title = text_copy(title_of(line)), .start = start});
         if (*section == SECTION_WELL)
             las->well_end = las->header.length;
-        return *section != SECTION_LOG || ++las->logs_seen < las->wanted_log ||
-               choose_curves(las, line, error);
+        if (*section != SECTION_LOG)
+            return true;
+        las->logs_seen++;
+        return las->logs_seen < las->wanted_log || choose_curves(las, line, error);
     }
     switch (*section) {
     case SECTION_NONE:
@@ -179,19 +179,20 @@ static bool read_header_line(Las *las, Text line, size_t start, Section *section
 static bool read_header(Las *las, Error *error)
 {
     Section section = SECTION_NONE;
-    for (Text line; !las->log && lines_next(&las->lines, &line, error);) {
+    Text line;
+    while (!las->log && lines_next(&las->lines, &line, error)) {
         if (las->lines.number == 1 && !refuse_binary_format(line, las->name, error))
             return false;
-        if (las->lines.ending.length)
-            *(char *)mempcpy(las->newline, las->lines.ending.bytes, las->lines.ending.length) =
-                '\0';
+        Text ending = las->lines.ending;
+        if (ending.length)
+            snprintf(las->newline, sizeof las->newline, "%.*s", (int)ending.length, ending.bytes);
         size_t start = las->header.length;
-        buffer_put(&las->header, (Text){line.bytes, line.length + las->lines.ending.length});
+        buffer_put(&las->header, (Text){line.bytes, line.length + ending.length});
         if (las->header.length > LONGEST_HEADER)
             return fail(error,
                         "%s: the text before the log data is longer than the limit of 64 MiB",
                         las->name);
-        line = text_trim(text_after(line, text_starts(line, BYTE_ORDER_MARK) ? 3 : 0));
+        line = text_trim(without_byte_order_mark(line));
         if (line.length && line.bytes[0] != '#' &&
             !read_header_line(las, line, start, &section, error)) {
             error_prefix(error, "%s:%zu: ", las->name, las->lines.number);
@@ -199,7 +200,7 @@ static bool read_header(Las *las, Error *error)
         }
     }
     if (las->log || las->lines.failed)
-        return las->log;
+        return las->log != NULL;
     if (las->logs_seen)
         return fail(error, "%s: it has only %zu log%s", las->name, las->logs_seen,
                     plural(las->logs_seen));
@@ -233,9 +234,11 @@ void las_close(Las *las)
         curves_free(&las->sets[i]);
     for (size_t i = 0; i < NAMING_LINES; i++)
         free(las->naming_lines[i]);
-    void *arrays[] = {las->sets, las->well, las->null_text, las->values, las->starts};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free(arrays[i]);
+    free(las->sets);
+    free(las->well);
+    free(las->null_text);
+    free(las->values);
+    free(las->starts);
     buffer_free(&las->header);
     buffer_free(&las->record);
     lines_close(&las->lines);

@@ -139,15 +139,22 @@ static bool bind_columns(Merger *merger, Table *table, const LasSettings *settin
     return bind_index(merger, table, error);
 }
 
+static void drop_other_wells(const Merger *merger, Block *block, Buffer *scratch)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        Text well = label_normalised(block_field(block, row, merger->well_column),
+                                     block->file->dialect.point, scratch);
+        if (!text_equal(well, buffer_text(&merger->well)))
+            block_drop(block, row);
+    }
+}
+
 static void read_block(void *context, void *state, Block *block)
 {
     const Merger *merger = context;
     Frame *frame = state;
-    for (size_t row = 0; merger->well_column != NOT_FOUND && row < block->rows; row++)
-        if (!text_equal(label_normalised(block_field(block, row, merger->well_column),
-                                         block->file->dialect.point, &frame->scratch),
-                        buffer_text(&merger->well)))
-            block_drop(block, row);
+    if (merger->well_column != NOT_FOUND)
+        drop_other_wells(merger, block, &frame->scratch);
     frame_run(frame, &merger->program, block);
 }
 
@@ -278,19 +285,25 @@ static void release_frame(void *state)
     frame_free(state);
 }
 
+static bool fail_as_short(const Merger *merger, const Table *table, Error *error)
+{
+    const Las *las = &merger->las;
+    if (merger->other_wells && !table->rows)
+        return fail(error,
+                    "%s: no row has the WELL \"%s\" of %s\n"
+                    "Check that this is the right file, or leave the WELL column out.",
+                    table->name, SHOWN_STRING(las->well), las->name);
+    return fail(error,
+                "%s: the table ends after %zu rows, but %s goes on at line %zu\n"
+                "The table needs each row of the LAS file.",
+                table->name, table->rows, las->name, las->lines.number);
+}
+
 static bool put_the_rest(Merger *merger, const Table *table, Error *error)
 {
     Las *las = &merger->las;
     if (las_next(las, error))
-        return merger->other_wells && !table->rows
-                   ? fail(
-                         error,
-                         "%s: no row has the WELL \"%s\" of %s\nCheck that this is the right file, or leave the WELL column out.",
-                         table->name, SHOWN_STRING(las->well), las->name)
-                   : fail(
-                         error,
-                         "%s: the table ends after %zu rows, but %s goes on at line %zu\nThe table needs each row of the LAS file.",
-                         table->name, table->rows, las->name, las->lines.number);
+        return fail_as_short(merger, table, error);
     buffer_put(&merger->text, buffer_text(&las->record));
     if (merger->other_wells)
         context_note(merger->las.context, "passed over %zu row%s of other wells",

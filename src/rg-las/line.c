@@ -134,12 +134,10 @@ Text line_setting(HeaderLine line)
 
 static bool is_no_name(Text text)
 {
-    Text labels = text_of("|WELL|WELL NAME|WELLNAME|NAME|UWI|UNIQUE WELL ID|UNIQUE WELL IDENTIFIER|"
+    return !text.length ||
+           text_is_any_of(text,
+                          "WELL|WELL NAME|WELLNAME|NAME|UWI|UNIQUE WELL ID|UNIQUE WELL IDENTIFIER|"
                           "API|API NUMBER|API NO|API NO.|API #|UNKNOWN|N/A|NONE|-");
-    while (labels.length)
-        if (text_equal_ignoring_case(text, text_cut(&labels, '|')))
-            return true;
-    return false;
 }
 
 // A name may have colons of its own, so the surest sign is taken first.

@@ -34,7 +34,8 @@ static bool check_options(const LasSettings *settings, Error *error)
     bool reads_table = settings->into || settings->create;
     if (settings->into && settings->create)
         return fail_usage(error, "--create cannot be combined with --into");
-    if (!settings->create && !settings->into != !settings->curves.count)
+    bool has_curves = settings->curves.count > 0;
+    if ((settings->into && !has_curves) || (has_curves && !reads_table))
         return fail_usage(
             error, "--into and --curve go together: --into well.las --curve 'DTS_F=filled(DTS)'");
     if (reads_table && (settings->list_curves || settings->bare))

@@ -38,7 +38,8 @@ static bool unite_unit(UnionCurve *known, const Curve *curve, const Las *las, Er
         error_prefix(error, "%s: ", las->name);
         return false;
     }
-    known->is_converted |= conversion.changes;
+    if (conversion.changes)
+        known->is_converted = true;
     return true;
 }
 
@@ -104,10 +105,7 @@ static void put_names(Buffer *out, const Union *all, bool bare)
     buffer_put_cell(out, text_of("WELL"));
     for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++) {
         bool has_unit = !bare && curve->unit && fits_in_brackets(curve->unit);
-        char *name = has_unit ? string_printf("%s[%s]", curve->name, curve->unit)
-                              : text_copy(text_of(curve->name));
-        buffer_put_cell(out, text_of(name));
-        free(name);
+        buffer_put_name_cell(out, text_of(curve->name), text_of(has_unit ? curve->unit : ""));
     }
     buffer_end_row(out);
 }
@@ -160,6 +158,7 @@ typedef struct {
 
 static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
 {
+    enum { ROWS_BETWEEN_PROGRESS = 4096 };
     CurveSource *sources = NEW(CurveSource, all->count);
     for (size_t place = 0; place < all->count; place++)
         sources[place] = source_of(&all->curves[place], las);
@@ -181,7 +180,8 @@ static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
         }
         buffer_put_char(&writing->text, '\n');
         ok = output_write_when_full(writing->output, &writing->text, error);
-        if (++writing->rows % 4096 == 0)
+        writing->rows++;
+        if (writing->rows % ROWS_BETWEEN_PROGRESS == 0)
             progress_reading(writing->bytes + las->lines.source.consumed, writing->total_bytes,
                              writing->rows);
     }
