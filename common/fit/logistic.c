@@ -1,6 +1,5 @@
 // The logistic family: the log-odds of two classes, of successes out of trials, or of each of many
 // classes against the first. The loss is the cross-entropy.
-#include "base/memory.h"
 #include "fit/likelihood.h"
 #include "fit/link.h"
 

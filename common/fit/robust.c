@@ -3,7 +3,6 @@
 // weights of the totals in a window that slides over the rows.
 #include "fit/robust.h"
 
-#include "base/memory.h"
 #include "fit/score_totals.h"
 
 // A robust error this far below the classical one is rounding: the true one is 0, since the scores

@@ -1,7 +1,5 @@
 #include "resample/scoring.h"
 
-#include "base/memory.h"
-
 static bool lacks_level(const Problem *problem, size_t column)
 {
     return sums_product(problem->sums, column, BIAS_COLUMN).hi == 0;

@@ -1,7 +1,5 @@
 #include "score/observations.h"
 
-#include "base/memory.h"
-
 void seen_init(Seen *seen, const Predictions *predictions)
 {
     *seen = (Seen){0};

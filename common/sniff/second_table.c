@@ -3,7 +3,6 @@
 // so plain rows are passed over unread.
 #include "sniff/second_table.h"
 
-#include "base/memory.h"
 #include "csv/aside.h"
 
 typedef struct {

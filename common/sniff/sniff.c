@@ -1,6 +1,5 @@
 #include "sniff/sniff.h"
 
-#include "base/memory.h"
 #include "csv/limits.h"
 #include "csv/record.h"
 #include "header/vocabulary.h"

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/memory.h"
 #include "base/names.h"
 #include "sniff/units_row.h"
 #include "unit/units.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/memory.h"
 #include "csv/options.h"
 #include "number/number.h"
 #include "sniff/cell.h"

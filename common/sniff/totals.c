@@ -8,7 +8,6 @@
 #include "number/number.h"
 #include "sniff/names.h"
 #include "sniff/sums.h"
-#include "sniff/units_row.h"
 
 // Tables with subtotals are made to be read by people. So many rows cost a small job little.
 enum { OPENING_ROWS = 1000 };

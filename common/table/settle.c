@@ -1,6 +1,5 @@
 #include "table/settle.h"
 
-#include "base/memory.h"
 #include "sniff/ahead.h"
 #include "sniff/column_units.h"
 #include "sniff/sniff.h"

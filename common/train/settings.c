@@ -1,7 +1,5 @@
 #include "train/settings.h"
 
-#include "base/memory.h"
-
 bool refuse_pairs(Feature first, const Feature *others, size_t count, Error *error)
 {
     for (size_t i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 // What a fit is to be, as the user has asked.
 #pragma once
 
+#include "base/memory.h"
 #include "fit/problem.h"
 #include "resample/folds.h"
 

@@ -1,5 +1,4 @@
 // rg-join: appends to each row the columns of another table's row, matched by a depth or a date.
-#include "base/memory.h"
 #include "base/spool.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"

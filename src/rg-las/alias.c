@@ -1,7 +1,5 @@
 #include "alias.h"
 
-#include "base/memory.h"
-
 static Text cut_name(Text *rest, char separator)
 {
     return text_trim(text_cut(rest, separator));

@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "base/memory.h"
 #include "csv/limits.h"
 #include "las.h"
 #include "number/number.h"

@@ -4,7 +4,6 @@
 #include "model/design_units.h"
 #include "raw_terms.h"
 #include "term/categories.h"
-#include "term/levels.h"
 #include "translate.h"
 
 typedef struct {
