@@ -40,8 +40,7 @@ void recipe_add_choice(Recipe *recipe, RecipeKind kind, const char *choices, int
 int recipe_choice(const Recipe *recipe, RecipeKind kind, const char *choices);
 
 bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step);
-// For these two, adding a repeat adds nothing.
-void recipe_add_once(Recipe *recipe, RecipeKind kind, Text step);
+// Adding a repeat adds nothing.
 void recipe_add_unit(Recipe *recipe, Text name, Text unit);
 
 // Empty if the column has no unit; or two, as rows that were made by several recipes may.
