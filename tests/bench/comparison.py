@@ -22,6 +22,10 @@ def figure(key: str) -> Answer:
     return lambda out: float(next(line for line in out.open() if line.startswith(f"# {key}:")).split()[-1])
 
 
+def least_loss(out: Path) -> float:
+    return min(float(row["loss"]) for row in csv.DictReader(out.open()))
+
+
 def last_field(out: Path) -> float:
     with out.open() as file:
         file.readline()

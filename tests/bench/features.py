@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from comparison import FITTERS, Bench, figure, first_term, last_field, number, row_count
+from comparison import FITTERS, Bench, figure, first_term, last_field, least_loss, number, row_count
 from shapes import MAIN
 from tables import Shape
 
@@ -100,9 +100,9 @@ def terms(bench: Bench) -> None:
     bench.heading("Terms and penalties")
     for family, fitter in FITTERS.items():
         table = bench.tables.table("200kx50", Shape(200_000, 50), family)
-        # Each has its own folds and its own path, and so chooses a slightly different penalty.
-        ours = f"rg-design {table} | {fitter} --l1 cv"
-        bench.compare(f"--l1 cv, {family}", ours, [f"r_glmnet_{family} {table}"], tolerance=0.05)
+        # Each has its own folds and its own path, and so a slightly different least loss.
+        ours = f"rg-design {table} | {fitter} --l1 cv --path /dev/stdout -o {bench.tables.folder}/model"
+        bench.compare(f"--l1 cv, {family}", ours, [f"r_glmnet_{family} {table}"], least_loss, tolerance=1e-3)
     linear, logistic = (bench.tables.table("1Mx6", Shape(1_000_000, 6), family) for family in FITTERS)
     ours = f"rg-design -x spline(.,4) {linear} | rg-linfit"
     bench.compare("splines, linear", ours, [f"r_ns {linear}"], figure("sigma"))

@@ -20,7 +20,7 @@ with_glmnet <- function(family) {
   loadNamespace("glmnet")
   function(rows) {
     fit <- glmnet::cv.glmnet(predictors(rows), rows$y, family = family, nfolds = 5)
-    coef(fit, s = "lambda.min")[2]
+    min(fit$cvm) / if (family == "binomial") 2 else 1 # a deviance is twice the log loss
   }
 }
 
