@@ -7,40 +7,56 @@ make_() {
     MAKEFLAGS='' make -s -C "$ROOT" "$@"
 }
 
-# main_job FOLDER SAMPLES: with nothing else of ours on PATH.
-main_job() {
-    gives "PATH=$1:/usr/bin:/bin; cd $2; rg-design -x GR,DT wells.csv | rg-linfit | rg-predict - wells.csv | rg-metrics -m n" 983
+# is_installed PREFIX [ZSH FOLDER]: all of it is there, and works with nothing else of ours on PATH.
+is_installed() {
+    local share=$1/share tool page
+    for tool in rg-{cv,describe,design,join,las,linfit,logfit,metrics,plot,predict,split,summary}; do
+        "$1/bin/$tool" --version | grep -c "^$tool "
+        ls "$share/man/man1/$tool.1"*
+        grep -c -e --help "$share/bash-completion/completions/$tool"
+        grep -c -e --help "$share/zsh/${2:-site-functions}/_$tool"
+    done
+    for page in "$ROOT"/man/*.[57]; do
+        ls "$share/man/man${page##*.}/${page##*/}"*
+    done
+    gives "PATH=$1/bin:/usr/bin:/bin; cd $share/rg-tools/samples
+        rg-design -x GR,DT wells.csv | rg-linfit | rg-predict - wells.csv | rg-metrics -m n" 983
 }
 
 @test "install honours DESTDIR and PREFIX, and uninstall takes it all back" {
     needs_plain_build
     make_ install DESTDIR="$PWD/stage" PREFIX=/opt/rg
-    main_job "$PWD/stage/opt/rg/bin" stage/opt/rg/share/rg-tools/samples
-    ls stage/opt/rg/share/{man/man5/rg-model.5,bash-completion/completions/rg-cv,zsh/site-functions/_rg-las}
-    for tool in rg-describe rg-join; do
-        ls stage/opt/rg/{bin/$tool,share/{man/man1/$tool.1,bash-completion/completions/$tool}}
-    done
+    is_installed "$PWD/stage/opt/rg"
     make_ uninstall DESTDIR="$PWD/stage" PREFIX=/opt/rg
     assert_equal "$(find stage -type f)" ''
 }
 
-@test "the tarball builds by itself" {
+@test "the tarball builds and installs by itself" {
     needs_plain_build
     make_ dist BIN="$PWD"
     tar -xf rg-tools-*.tar.gz
-    MAKEFLAGS='' make -s -j2 -C rg-tools-*/ CFLAGS=-O0
-    main_job "$(echo "$PWD"/rg-tools-*/bin)" .
+    MAKEFLAGS='' make -s -j2 -C rg-tools-*/ CFLAGS=-O0 install PREFIX="$PWD/prefix"
+    rm -r rg-tools-*
+    is_installed "$PWD/prefix"
+}
+
+@test "the tarball has every file that a clone has" {
+    [[ -e $ROOT/.git ]] && git -C "$ROOT" ls-files >cloned || skip 'this is no git checkout'
+    make_ dist BIN="$PWD"
+    tar -tf rg-tools-*.tar.gz | cut -d/ -f2- >packed
+    grep -cx Makefile cloned
+    gives 'comm -23 <(sort cloned) <(sort packed)'
 }
 
 @test "the Debian package names its libraries, and works" {
     needs_plain_build
     command -v dpkg-shlibdeps || skip 'dpkg-dev is not installed'
-    make_ deb
+    package=$(make_ deb | grep -o "bin/rg-tools_.*\.deb")
     for library in libcsv r-mathlib libutf8proc zlib1g; do
-        dpkg-deb --field "$ROOT"/bin/rg-tools_*.deb Depends | grep -c $library
+        dpkg-deb --field "$ROOT/$package" Depends | grep -c $library
     done
-    dpkg-deb --extract "$ROOT"/bin/rg-tools_*.deb root
-    main_job "$PWD/root/usr/bin" root/usr/share/rg-tools/samples
+    dpkg-deb --extract "$ROOT/$package" root
+    is_installed "$PWD/root/usr" vendor-completions
 }
 
 @test "make names a missing package" {
