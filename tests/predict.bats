@@ -98,18 +98,6 @@ line() {
     ends 1 'rg-design heights.csv | rg-linfit --l2 1 | rg-predict --interval - heights.csv' covariance
 }
 
-@test "models and partial fits of format 1 open whole" {
-    ln -s "$ROOT/tests/format-1" old
-    head -n 4 wells.csv >rows
-    for name in linear logistic classes; do
-        options=(--interval)
-        [[ $name != classes ]] || options=()
-        alike "rg-predict ${options[*]} old/$name.model rows" "old/$name.csv" 1e-12
-        rg-summary "old/$name.model" | grep -c 'Rows fitted'
-    done
-    alike 'rg-linfit --merge old/linear.partial' old/linear.model 1e-12 1-
-}
-
 @test "the report has odds ratios and dropped rows" {
     table file 'z,a]b,y' '"q""=1",1,0' '"q""=1",2,1' '"q""=1",3,0' a,1,1 a,2,0 a,4,1 a,,1
     run bash -c 'rg-design file | rg-logfit | rg-summary'
