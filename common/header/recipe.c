@@ -106,10 +106,15 @@ void recipe_add_unit(Recipe *recipe, Text name, Text unit)
     free(step);
 }
 
+static bool starts_with_name(Text step, Text name)
+{
+    return step.length >= name.length && text_equal((Text){step.bytes, name.length}, name);
+}
+
 // Empty unless the step is of that column.
 static Text unit_in_step(const char *step, Text name)
 {
-    if (strncmp(step, name.bytes, name.length) != 0 || step[name.length] != '[')
+    if (!starts_with_name(text_of(step), name) || step[name.length] != '[')
         return text_of("");
     Text rest = text_of(step + name.length + 1), unit = text_cut(&rest, ']');
     return rest.length ? text_of("") : unit;
@@ -135,7 +140,7 @@ Text recipe_column_header(const Recipe *recipe, Text name)
     const Strings *steps = &recipe->steps[RECIPE_HEADER];
     for (size_t i = 0; i < steps->count; i++) {
         Text header = text_of(steps->items[i]);
-        if (strncmp(header.bytes, name.bytes, name.length) != 0)
+        if (!starts_with_name(header, name))
             continue;
         Text rest = text_trim(text_after(header, name.length));
         bool is_unit = text_starts(rest, "[") && !text_has_any(text_after(rest, 1), "[");
