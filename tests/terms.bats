@@ -226,3 +226,11 @@ random_terms() {
     ends 2 "rg-design -x 'factor(ZONE)' wells.csv" 'Did you mean cat?'
     ends 2 "rg-design -x 'ln(RT)' wells.csv" 'Did you mean log?'
 }
+
+@test "a constant in a product is refused, where it would be a column of its own" {
+    table file x,z,y 1,a,2 2,b,3 4,a,3 5,b,9
+    for term in '2*poly(x,2)' 'spline(x,2)*0.5' 'cat(z)*2' 'pairs(x,2)'; do
+        ends 2 "rg-design -x '$term' file" 'a constant'
+    done
+    gives 'rg-design -x "2*x*z" file | head -n 1' 'cat(z),2*x,cat(z)*(2*x),bias,y'
+}

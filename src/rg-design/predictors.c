@@ -176,6 +176,10 @@ static bool add_category_columns(Expander *expander, const Terms *categories, si
 // A spline travels as the number that it is of, and the fitter works out its columns.
 static bool add_number_column(Expander *expander, const Term *number, size_t *place)
 {
+    if (!term_contains(number, TERM_COLUMN))
+        return fail_usage(
+            expander->error,
+            "a constant cannot multiply a category, poly() or spline(), or stand in pairs(), for it would be a predictor too\nPut it inside, as in poly(2*x,3), or leave it out.");
     OutColumn column = {.kind = OUT_VALUES, .term = term_copy(number)};
     column.by_default = expander->by_default && term_count_columns(number) == 1;
     if (!program_add_source(&expander->plan->program, column.term, &column.operand,
