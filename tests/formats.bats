@@ -19,7 +19,7 @@ load helpers
 
 # predicts NAME TABLE [OPTION]...
 predicts() {
-    alike "rg-predict ${*:3} old/$1.model* $2 | cut -d, -f13-" "old/$1.csv" 1e-9
+    alike "rg-predict ${*:3} old/$1.model* $2 | cut -d, -f15-" "old/$1.csv" 1e-9
 }
 
 @test "models of format 2 predict as they did" {
@@ -58,14 +58,14 @@ predicts() {
         alike merged "old/$name.model" 1e-9 1-
         alike 'rg-predict merged old/metres.csv' "rg-predict old/$name.model old/metres.csv" 1e-9
     done
-    alike 'rg-linfit --merge old/absorbed.partial.gz | rg-predict - old/metres.csv | cut -d, -f13-' old/absorbed.csv
+    alike 'rg-linfit --merge old/absorbed.partial.gz | rg-predict - old/metres.csv | cut -d, -f15-' old/absorbed.csv
 }
 
 @test "a logistic shard answers in format 2 as it did" {
     ln -s "$ROOT/tests/format-2" old
     rg-design --na GR=-200 -y hits --trials n -x GR --offset DT/100 old/rows.csv >design
-    rg-logfit --partial design >survey.partial
-    head -n 13 design | rg-logfit --partial --at old/trials.model >answer.partial
+    rg-logfit --partial --at old/first.round design >survey.partial
+    head -n 13 design | rg-logfit --partial --at old/later.round >answer.partial
     for file in survey.partial answer.partial; do
         same "cut -d: -f1 $file" "cut -d: -f1 old/$file"
     done
@@ -75,7 +75,7 @@ predicts() {
 }
 
 @test "the manual describes each key of format 2" {
-    zcat -f "$ROOT"/tests/format-2/*.{model,partial}* | sed -n 's/^# \([a-z_0-9]*\):.*/\1/p' | sed 's/_0$/_/' | sort -u >keys
+    zcat -f "$ROOT"/tests/format-2/*.{model,partial,round}* | sed -n 's/^# \([a-z_0-9]*\):.*/\1/p' | sed 's/_0$/_/' | sort -u >keys
     grep -cx alias_test keys
     while read -r key; do
         grep -qE "Li( .*)? $key( |$)" "$ROOT"/man/rg-{model,partial}.5 || fail "no page describes $key"
