@@ -27,7 +27,8 @@ static Text odd_name_at(Text text, const Names *names)
     Text longest = text_of("");
     for (size_t i = 0; i < names->count; i++) {
         Text name = names_text(names, i);
-        if (name.length > longest.length && text_starts(text, name.bytes) &&
+        if (name.length > longest.length && name.length <= text.length &&
+            text_equal(name, (Text){text.bytes, name.length}) &&
             !name_length(text_after(text, name.length)) && is_odd(name))
             longest = name;
     }

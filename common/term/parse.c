@@ -30,7 +30,7 @@ static const char *remedy_at(const Parser *parser)
     Text rest = parser->rest;
     if (text_starts(rest, "in ") || text_starts(rest, "in(") || text_starts(rest, "%in%"))
         return "Test each label: ZONE=upper or ZONE=lower.";
-    if (rest.bytes == parser->after_label && name_length(rest))
+    if (parser->after_label && rest.bytes == parser->after_label && name_length(rest))
         return "A label with blanks stands in quotes: ZONE='upper sand'.";
     for (size_t i = 0; i < COUNT_OF(habits); i++)
         if (rest.length && strchr(habits[i].starts, rest.bytes[0]))
