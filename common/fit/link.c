@@ -25,12 +25,17 @@ void link_predictors(const Problem *problem, const Rows *rows, const double *b,
 
 void link_classes(const Problem *problem, const Rows *rows, double *out)
 {
-    memset(out, 0, rows->stride * sizeof *out);
-    for (size_t place = 1; place < problem->class_count; place++) {
-        double code = (double)problem->classes[place];
-        for (size_t row = 0; row < rows->count; row++)
-            out[row] = rows->target[row] == code ? (double)place : out[row];
-    }
+    size_t code_count = 0;
+    for (size_t place = 0; place < problem->class_count; place++)
+        code_count = larger(code_count, problem->classes[place] + 1);
+    double *place_of = NEW(double, code_count + 1); // the last is for any class that the fit lacks
+    for (size_t place = 1; place < problem->class_count; place++)
+        place_of[problem->classes[place]] = (double)place;
+    for (size_t row = 0; row < rows->count; row++)
+        out[row] = place_of[smaller((size_t)(int)rows->target[row], code_count)];
+    for (size_t row = rows->count; row < rows->stride; row++)
+        out[row] = 0;
+    free(place_of);
 }
 
 void softmax(const double *eta, size_t equations, size_t classes, size_t stride, double *out,
@@ -39,25 +44,7 @@ void softmax(const double *eta, size_t equations, size_t classes, size_t stride,
     size_t fixed = (classes - equations) * stride;
     memset(out, 0, fixed * sizeof *out);
     memcpy(out + fixed, eta, equations * stride * sizeof *out);
-
-    // With each row's largest taken off, no exponential overflows.
-    for (size_t row = 0; row < stride; row++) {
-        double top = out[row];
-        for (size_t k = 1; k < classes; k++)
-            top = out[k * stride + row] > top ? out[k * stride + row] : top;
-        for (size_t k = 0; k < classes; k++)
-            out[k * stride + row] -= top;
-        log_totals[row] = top;
-    }
-    kernels->exponentials(out, classes * stride);
-    for (size_t row = 0; row < stride; row++) {
-        double total = 0;
-        for (size_t k = 0; k < classes; k++)
-            total += out[k * stride + row];
-        for (size_t k = 0; k < classes; k++)
-            out[k * stride + row] /= total;
-        log_totals[row] += log(total);
-    }
+    kernels->softmax(out, classes, stride, log_totals);
 }
 
 void link_make_room(Link *link, const Problem *problem, const Rows *rows)
@@ -84,8 +71,7 @@ const double *link_curvatures(Link *link, const Rows *rows, size_t e, size_t f)
         return link->curvature + e * rows->stride;
     const double *first = link->cross_factor + e * rows->stride;
     const double *second = link->cross_factor + f * rows->stride;
-    for (size_t row = 0; row < rows->stride; row++)
-        link->cross[row] = link->cross_scale[row] * first[row] * second[row];
+    kernels->triple_products(link->cross_scale, first, second, rows->stride, link->cross);
     return link->cross;
 }
 

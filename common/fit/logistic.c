@@ -30,19 +30,6 @@ static void derive_trials(Link *link, const Rows *rows)
     }
 }
 
-// 1 - p is summed from the other classes, so that it keeps its digits when p is near 1.
-static void sum_other_classes(const double *probability, size_t classes, size_t own, size_t stride,
-                              double *out)
-{
-    memset(out, 0, stride * sizeof *out);
-    for (size_t k = 0; k < classes; k++) {
-        if (k == own)
-            continue;
-        for (size_t row = 0; row < stride; row++)
-            out[row] += probability[k * stride + row];
-    }
-}
-
 static void derive_many_classes(Link *link, const Problem *problem, const Rows *rows)
 {
     size_t equations = problem->equations, classes = problem->class_count, stride = rows->stride;
@@ -51,24 +38,9 @@ static void derive_many_classes(Link *link, const Problem *problem, const Rows *
     double *probability = link->cross_factor - first * stride;
     link_classes(problem, rows, own_class);
     softmax(link->eta, equations, classes, stride, probability, log_totals);
-    for (size_t row = 0; row < rows->count; row++) {
-        size_t k = (size_t)(int)own_class[row];
-        double own_eta = k < first ? 0 : link->eta[(k - first) * stride + row];
-        link->loss += rows->weight[row] * (log_totals[row] - own_eta);
-    }
-
-    double *complement = log_totals; // which is done with
-    for (size_t e = 0; e < equations; e++) {
-        const double *p = probability + (first + e) * stride;
-        double *residual = link->residual + e * stride;
-        double *own_curvature = link->curvature + e * stride;
-        sum_other_classes(probability, classes, first + e, stride, complement);
-        for (size_t row = 0; row < stride; row++) {
-            bool is_of_class = own_class[row] == (double)(first + e);
-            residual[row] = rows->weight[row] * (is_of_class ? complement[row] : -p[row]);
-            own_curvature[row] = rows->weight[row] * p[row] * complement[row];
-        }
-    }
+    ClassRows class_rows = {classes,     equations,  stride,    link->eta,
+                            probability, log_totals, own_class, rows->weight};
+    link->loss = kernels->many_classes(&class_rows, link->residual, link->curvature);
     for (size_t row = 0; row < stride; row++)
         link->cross_scale[row] = -rows->weight[row];
 }

@@ -89,6 +89,14 @@ typedef struct {
     size_t right;     // rows with a margin above 0
 } StepEffect;
 
+// Arrays for each class or equation lie `stride` apart. Where there is one equation fewer than
+// there are classes, the first class has none.
+typedef struct {
+    size_t classes, equations, stride;
+    const double *eta, *probability, *log_totals;
+    const double *own_class, *weight;
+} ClassRows;
+
 enum { SPREAD_GROUP = 16 };
 
 // One part of a combination of vectors, for each row r: the vector numbered which[r] (or `fixed`,
@@ -190,7 +198,13 @@ typedef struct {
        SPREAD_GROUP. */                                                                            \
     KERNEL(void, spread, (const double *vectors, size_t width, const SpreadPart *parts,            \
                           size_t part_count, size_t rows, double *out))                            \
-    KERNEL(void, exponentials, (double *x, size_t rows))
+    /* Turns each row's linear predictors into probabilities, and gives the logarithm of what they \
+       were divided by. */                                                                         \
+    KERNEL(void, softmax, (double *x, size_t classes, size_t stride, double *log_totals))          \
+    /* As `logistic`, for each equation. */                                                        \
+    KERNEL(double, many_classes, (const ClassRows *rows, double *residual, double *curvature))     \
+    KERNEL(void, triple_products, (const double *a, const double *b, const double *c, size_t rows, \
+                                   double *out))
 // clang-format on
 
 #define KERNEL_POINTER(type, name, parameters)                                                     \

@@ -18,10 +18,64 @@
 #define LOG1P(x) ON_EACH(log1p, x)
 #endif
 
-void VARIANT(exponentials)(double *x, size_t rows)
+// Each step is done for all the rows, since a call of the library empties the registers.
+void VARIANT(softmax)(double *x, size_t classes, size_t stride, double *log_totals)
+{
+    // With each row's largest taken off, no exponential overflows.
+    for (size_t row = 0; row < stride; row += LANES) {
+        Lanes top = load(x + row);
+        for (size_t k = 1; k < classes; k++)
+            top = greatest(load(x + k * stride + row), top);
+        for (size_t k = 0; k < classes; k++)
+            store(x + k * stride + row, load(x + k * stride + row) - top);
+        store(log_totals + row, top);
+    }
+    for (size_t i = 0; i < classes * stride; i += LANES)
+        store(x + i, EXP(load(x + i)));
+    for (size_t row = 0; row < stride; row += LANES) {
+        Lanes sum = all(0);
+        for (size_t k = 0; k < classes; k++)
+            sum += load(x + k * stride + row);
+        for (size_t k = 0; k < classes; k++)
+            store(x + k * stride + row, load(x + k * stride + row) / sum);
+        store(log_totals + row, load(log_totals + row) + LOG1P(sum - 1));
+    }
+}
+
+// 1 - p is summed from the other classes, so that it keeps its digits when p is near 1: first
+// those before each class, and then those after it.
+double VARIANT(many_classes)(const ClassRows *rows, double *residual, double *curvature)
+{
+    const size_t stride = rows->stride, first = rows->classes - rows->equations;
+    const double *probability = rows->probability + first * stride;
+    Lanes loss = all(0);
+    for (size_t row = 0; row < stride; row += LANES) {
+        Lanes before = first ? load(rows->probability + row) : all(0);
+        for (size_t e = 0; e < rows->equations; e++) {
+            store(curvature + e * stride + row, before);
+            before += load(probability + e * stride + row);
+        }
+        Lanes weight = load(rows->weight + row), own_class = load(rows->own_class + row);
+        Lanes after = all(0), own_eta = all(0);
+        for (size_t e = rows->equations; e-- > 0;) {
+            size_t at = e * stride + row;
+            Lanes p = load(probability + at), complement = load(curvature + at) + after;
+            Mask is_of_class = own_class == all((double)(first + e));
+            store(residual + at, weight * choose(is_of_class, complement, -p));
+            store(curvature + at, weight * p * complement);
+            own_eta = choose(is_of_class, load(rows->eta + at), own_eta);
+            after += p;
+        }
+        loss = fused(weight, load(rows->log_totals + row) - own_eta, loss);
+    }
+    return total(loss);
+}
+
+void VARIANT(triple_products)(const double *a, const double *b, const double *c, size_t rows,
+                              double *out)
 {
     for (size_t row = 0; row < rows; row += LANES)
-        store(x + row, EXP(load(x + row)));
+        store(out + row, load(a + row) * load(b + row) * load(c + row));
 }
 
 static bool are_ones_and_zeros(const double *weight, size_t rows)
