@@ -6,12 +6,14 @@
 #include "absorb/errors.h"
 
 #include "base/memory.h"
+#include "fit/held_errors.h"
 #include "fit/robust.h"
 
 enum { FIRST_REDUCED = BIAS_COLUMN + 1 };
 
 typedef struct {
     const Absorption *absorption;
+    const Limit *limit;
     const double *b;
     size_t count;      // of the reduced columns, without the target
     size_t *dense_for; // for each column of the whole model: its own in the small problem, or 0
@@ -102,10 +104,12 @@ static void reduce_rows(const void *context, Visit *visit)
     visit->rows = rows;
 }
 
-static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fit)
+static SmallProblem small_problem_of(const Absorption *absorption, const Limit *limit,
+                                     const Fit *fit)
 {
     const RowLayout *whole = absorption->problem->layout;
     SmallProblem small = {.absorption = absorption,
+                          .limit = limit,
                           .b = fit->estimate,
                           .count = absorption->factor.count,
                           .dense_for = NEW(size_t, absorption->system.count),
@@ -126,7 +130,14 @@ static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fi
     return small;
 }
 
-// Sums with the reduced products, and their factor.
+static bool is_held(const SmallProblem *small, size_t number)
+{
+    size_t column = small->absorption->reduction.columns[number];
+    bool is_centre = column >= small->absorption->problem->layout->columns;
+    return !is_centre && limit_holds(small->limit, column);
+}
+
+// Sums with the reduced products, and the factor of those that are not held.
 static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
 {
     const Absorption *absorption = small->absorption;
@@ -141,7 +152,7 @@ static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
 
     size_t *kept = NEW(size_t, small->count + 1), count = 0;
     for (size_t i = 0; i < small->count; i++) {
-        if (absorption->factor.kept[i])
+        if (absorption->factor.kept[i] && !is_held(small, i))
             kept[count++] = FIRST_REDUCED + i;
         for (size_t j = 0; j <= i; j++)
             sums_add_product(sums, FIRST_REDUCED + i, FIRST_REDUCED + j,
@@ -154,6 +165,17 @@ static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
     }
     cholesky_factor(bread, sums_gram(sums), NULL, kept, count);
     free(kept);
+}
+
+static void add_held_errors(const SmallProblem *small, const Sums *sums, const Cholesky *bread,
+                            Fit *own)
+{
+    const Limit *limit = small->limit;
+    size_t *places = NEW(size_t, limit->count);
+    for (size_t i = 0; i < limit->count; i++)
+        places[i] = small->dense_for[limit->columns[i]];
+    held_terms_add_errors(&(HeldTerms){limit, sums_gram(sums), bread, places}, own);
+    free(places);
 }
 
 static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
@@ -180,9 +202,11 @@ static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
     } else {
         Passes passes;
         passes_init(&passes, &problem);
-        ok = robust_errors(&passes, &bread, own, error);
+        ok = robust_errors(&passes, &bread, &(Shrinkage){0}, own, error);
         passes_free(&passes);
     }
+    if (ok && small->limit->count)
+        add_held_errors(small, &sums, &bread, own);
     cholesky_free(&bread);
     sums_free(&sums);
     return ok;
@@ -209,10 +233,10 @@ static void keep_root(const SmallProblem *small, Fit *own, Fit *fit)
             fit->reduced_place[columns[k]] = FIRST_REDUCED + k;
 }
 
-bool absorbed_errors(const Absorption *absorption, Fit *fit, Error *error)
+bool absorbed_errors(const Absorption *absorption, const Limit *limit, Fit *fit, Error *error)
 {
     const size_t *columns = absorption->reduction.columns;
-    SmallProblem small = small_problem_of(absorption, fit);
+    SmallProblem small = small_problem_of(absorption, limit, fit);
     Fit own;
     fit_init(&own, 1, small.layout.columns);
     own.errors = fit->errors;

@@ -27,7 +27,7 @@ bool absorbed_least_squares(const Problem *problem, Fit *fit, Error *error)
         solve(&absorption, fit);
     if (ok && squares_give_errors(problem, fit)) {
         fit->errors = problem->method.errors;
-        ok = absorbed_errors(&absorption, fit, error);
+        ok = absorbed_errors(&absorption, &(Limit){0}, fit, error);
     }
     absorption_free(&absorption);
     return ok;

@@ -32,6 +32,7 @@ typedef struct {
     Fit *fit;
     Absorption absorption; // of the Hessian, once there is one
     Shrinkage shrinkage;
+    Limit limit;
     SparsePass pass;
     size_t *columns, count; // to be reduced: the gradient's is the last
     size_t size;            // of the vectors: the layout's columns, the centres, and that one
@@ -55,9 +56,11 @@ static void list_columns(Solver *solver)
     const Absorption *absorption = &solver->absorption;
     if (solves_for_bias(solver))
         APPEND(solver->columns, solver->count, BIAS_COLUMN);
-    for (size_t k = 0; k < absorption->factor.count; k++)
-        if (absorption->factor.kept[k])
-            APPEND(solver->columns, solver->count, absorption->reduction.columns[k]);
+    for (size_t k = 0; k < absorption->factor.count; k++) {
+        size_t column = absorption->reduction.columns[k];
+        if (absorption->factor.kept[k] && !limit_holds(&solver->limit, column))
+            APPEND(solver->columns, solver->count, column);
+    }
     for (size_t i = 0; i < solver->shrinkage.count; i++)
         if (!solver->shrinkage.priors[i].factor->absorbed)
             APPEND(solver->columns, solver->count, centre_column(layout, i));
@@ -200,14 +203,15 @@ static bool choose_kind(Solver *solver, Error *error)
     fit->kind = is_penalised(&problem->method) ? FIT_RIDGE : FIT_MAXIMUM_LIKELIHOOD;
     if (fit->kind == FIT_RIDGE || !problem->layout->family->has_classes)
         return true;
-    if (!find_pure_levels(&solver->shrinkage, problem, fit, error))
+    if (!shrinkage_make(&solver->shrinkage, problem, error))
         return false;
-    if (!fit->separating)
+    if (!solver->shrinkage.count)
         return true;
+    shrinkage_mark_pure_levels(&solver->shrinkage, fit);
     if (problem->method.refuse_separation)
         return fail(error, "the classes are separated");
     fit->kind = FIT_SHRUNK_LEVELS;
-    return true;
+    return limit_find(&solver->limit, problem, &solver->shrinkage, absorbed_likelihood, fit, error);
 }
 
 // The curvature is greatest at log-odds of 0, so steps from there fall short rather than overshoot.
@@ -218,7 +222,9 @@ static void start_vectors(Solver *solver, double null_bias)
     solver->direction = solver->b + solver->size;
     solver->step = solver->direction + solver->size;
     solver->trial = solver->step + solver->size;
-    if (solver->problem->layout->has_offset)
+    if (solver->limit.count)
+        memcpy(solver->b, solver->limit.start, solver->fit->width * sizeof *solver->b);
+    else if (solver->problem->layout->has_offset)
         solver->b[BIAS_COLUMN] = null_bias;
 }
 
@@ -230,6 +236,20 @@ static void give_bias_to_levels(Solver *solver)
         solver->b[stand_in->column[level]] += solver->b[BIAS_COLUMN];
 }
 
+// The held columns take the gradient's place in the reduction.
+static bool reduce_with_held(Solver *solver, Error *error)
+{
+    Absorption *absorption = &solver->absorption;
+    solver->count--;
+    RESIZE(solver->columns, solver->count + solver->limit.count);
+    for (size_t i = 0; i < solver->limit.count; i++)
+        solver->columns[solver->count++] = solver->limit.columns[i];
+    if (!reduction_make(&absorption->reduction, &absorption->system, solver->columns, solver->count,
+                        tolerance_after(solver, 0), error))
+        return false;
+    return absorption_factor_all(absorption, solver->count) || fail_as_unbounded(solver, error);
+}
+
 static bool find_errors(Solver *solver, Error *error)
 {
     const Problem *problem = solver->problem;
@@ -239,7 +259,9 @@ static bool find_errors(Solver *solver, Error *error)
     fit->errors = problem->method.errors;
     if (fit->errors == ERRORS_CLASSICAL && has_sampling_weights(problem))
         fit->errors = ERRORS_HC1;
-    return absorbed_errors(&solver->absorption, fit, error);
+    if (solver->limit.count && !reduce_with_held(solver, error))
+        return false;
+    return absorbed_errors(&solver->absorption, &solver->limit, fit, error);
 }
 
 static bool solve(Solver *solver, Error *error)
@@ -257,6 +279,7 @@ static bool solve(Solver *solver, Error *error)
     fit->iterative = true;
     if (!iterate(solver, error))
         return false;
+    fit->iterations += solver->limit.fit.iterations;
     if (!problem->has_bias)
         give_bias_to_levels(solver);
     absorption_set_estimates(&solver->absorption, solver->b, fit);
@@ -269,6 +292,7 @@ bool absorbed_likelihood(const Problem *problem, Fit *fit, Error *error)
     Solver solver = {.problem = problem, .fit = fit, .pass = {.problem = problem}};
     bool ok = solve(&solver, error);
     absorption_free(&solver.absorption);
+    limit_free(&solver.limit);
     shrinkage_free(&solver.shrinkage);
     sparse_pass_free(&solver.pass);
     free(solver.columns);

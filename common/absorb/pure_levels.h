@@ -2,11 +2,7 @@
 #pragma once
 
 #include "absorb/hessian.h"
-#include "fit/fit.h"
 #include "fit/shrink.h"
-
-// If there are any, makes their priors, and marks them in fit->separating.
-bool find_pure_levels(Shrinkage *shrinkage, const Problem *problem, Fit *fit, Error *error);
 
 // Each prior's centre is a column, after those of the layout.
 static inline size_t centre_column(const RowLayout *layout, size_t prior)

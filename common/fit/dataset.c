@@ -112,6 +112,7 @@ void visitor_free(Visitor *visitor)
         buffer_free(&visit->reweighted);
         for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
             buffer_free(&visit->filter_memory[k]);
+        buffer_free(&visit->remaining);
         buffer_free(&visit->transformed);
         buffer_free(&visit->scratch);
     }

@@ -10,6 +10,7 @@ typedef struct {
     size_t chunk;
     Buffer loaded, unpacked, reweighted;
     Buffer filter_memory[3]; // for the dataset's filter
+    Buffer remaining;        // for omit.c
     Buffer transformed;      // for a filter that wraps another
     Buffer scratch;          // for the visitor
     Error error;

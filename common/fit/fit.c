@@ -24,6 +24,7 @@ void fit_free(Fit *fit)
     free(fit->estimate);
     free(fit->std_error);
     free(fit->separating);
+    free(fit->unheld);
     root_free(&fit->root);
     root_free(&fit->bread);
     root_free(&fit->reduced_root);

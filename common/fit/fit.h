@@ -52,6 +52,8 @@ struct Fit {
 
     AliasTest aliases; // none unless some row could lack a prediction for that reason
     bool *separating;  // if the classes are separated: by which columns
+    bool *unheld; // with shrunk levels: the other columns that were fitted with them; see limit.h
+    bool has_held_terms;
     size_t rank, iterations;
     bool iterative, converged;
     bool overshoots; // a step of textbook descent raised the loss

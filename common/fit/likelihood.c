@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "fit/descent.h"
 #include "fit/firth.h"
+#include "fit/held_errors.h"
 #include "fit/robust.h"
-#include "fit/shrink.h"
 #include "fit/start.h"
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     double *plain_start; // the biases of the null model
     double *rough_start; // or NULL
     Shrinkage shrinkage;
+    Limit limit;
     double null_loss;
 } Solver;
 
@@ -118,22 +119,40 @@ static bool run_firth(Solver *solver, Error *error)
     return firth_run(restart(solver, safe_start(solver)), error);
 }
 
+static bool run_shrunk(Solver *solver, Error *error)
+{
+    const Limit *limit = &solver->limit;
+    Newton *newton = restart(solver, limit->count ? limit->start : safe_start(solver));
+    return shrinkage_run(&solver->shrinkage, limit->held, newton, error);
+}
+
 // If shrinking the thin levels gives a finite fit, pure levels were all that separated the classes.
 static bool fit_separated(Solver *solver, Error *error)
 {
     const Problem *problem = solver->problem;
-    const Method *method = &problem->method;
-    if (method->refuse_separation || method->errors != ERRORS_CLASSICAL || problem->class_count > 2)
+    Fit *fit = solver->fit;
+    if (problem->method.refuse_separation || problem->class_count > 2)
         return fail(error, "the classes are separated");
-    if (!shrinkage_make(&solver->shrinkage, &solver->passes, error))
+    fit->kind = FIT_SHRUNK_LEVELS;
+    if (!shrinkage_make(&solver->shrinkage, problem, error))
         return false;
     if (solver->shrinkage.count) {
-        solver->fit->kind = FIT_SHRUNK_LEVELS;
-        if (shrinkage_run(&solver->shrinkage, restart(solver, safe_start(solver)), error))
+        if (!limit_find(&solver->limit, problem, &solver->shrinkage, likelihood_fit, fit, error))
+            return false;
+        if (run_shrunk(solver, error)) {
+            shrinkage_mark_pure_levels(&solver->shrinkage, fit);
             return true;
+        }
+        if (solver->passes.failed)
+            return false;
+        fit->has_held_terms = false;
+        limit_free(&solver->limit);
         shrinkage_free(&solver->shrinkage);
     }
-    return !solver->passes.failed && run_firth(solver, error);
+    if (problem->method.errors == ERRORS_CLASSICAL)
+        return run_firth(solver, error);
+    fit->kind = FIT_MAXIMUM_LIKELIHOOD;
+    return fail(error, "the classes are separated");
 }
 
 static bool find_estimates(Solver *solver, Error *error)
@@ -190,16 +209,27 @@ static bool find_errors(Solver *solver, Error *error)
         return true;
     fit->errors = problem->method.errors;
     if (fit->errors == ERRORS_CLASSICAL && has_sampling_weights(problem)) {
-        bool has_residuals = fit->kind == FIT_MAXIMUM_LIKELIHOOD && fit->df_residual > 0;
+        bool has_residuals =
+            (fit->kind == FIT_MAXIMUM_LIKELIHOOD || solver->limit.count) && fit->df_residual > 0;
         fit->errors = has_residuals ? ERRORS_HC1 : ERRORS_EXPECTED;
     }
     if (fit->errors == ERRORS_EXPECTED)
         return find_expected_errors(solver, error);
     if (fit->errors != ERRORS_CLASSICAL)
-        return robust_errors(&solver->passes, hessian, fit, error);
+        return robust_errors(&solver->passes, hessian, &solver->shrinkage, fit, error);
     root_of_inverse(&fit->root, solver->newton.size + solver->shrinkage.count, hessian, 1);
     fit_find_standard_errors(fit);
     return true;
+}
+
+static void add_held_errors(Solver *solver)
+{
+    Newton *newton = &solver->newton;
+    HeldTerms terms = {&solver->limit, pass_matrix(&newton->pass), &newton->factor,
+                       solver->limit.columns};
+    held_terms_add_errors(&terms, solver->fit);
+    if (solver->fit->bread.alone)
+        held_terms_add_bread(&terms, sums_unit_weight(solver->problem->sums), solver->fit);
 }
 
 static bool solve_by_newton(Solver *solver, Error *error)
@@ -208,9 +238,13 @@ static bool solve_by_newton(Solver *solver, Error *error)
     fit->iterative = true;
     if (!find_estimates(solver, error))
         return false;
-    fit->iterations = solver->newton.iterations;
+    fit->iterations = solver->limit.fit.iterations + solver->newton.iterations;
     fit_set_estimates(fit, solver->problem, solver->newton.b);
-    return find_errors(solver, error);
+    if (!find_errors(solver, error))
+        return false;
+    if (solver->limit.count && fit->root.alone)
+        add_held_errors(solver);
+    return true;
 }
 
 // As if the weights had a mean of 1, since the scale of sampling weights means nothing.
@@ -241,6 +275,7 @@ bool likelihood_fit(const Problem *problem, Fit *fit, Error *error)
 
     free(solver.plain_start);
     free(solver.rough_start);
+    limit_free(&solver.limit);
     shrinkage_free(&solver.shrinkage);
     newton_free(&solver.newton);
     selection_free(&solver.selection);

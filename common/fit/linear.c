@@ -159,7 +159,7 @@ static bool find_errors(const Problem *problem, const Selection *selection, Fit 
     }
     Passes passes;
     passes_init(&passes, problem);
-    bool ok = robust_errors(&passes, &selection->gram, fit, error);
+    bool ok = robust_errors(&passes, &selection->gram, &(Shrinkage){0}, fit, error);
     passes_free(&passes);
     if (ok)
         fit->wald_statistic = wald_test_of_slopes(fit, selection->gram.condition);

@@ -15,6 +15,7 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
     for (size_t pair = 0; pair < pair_count(equations); pair++)
         triangle_clear(&pass->pairs[pair], matrix_width);
     pass->loss = dd(0);
+    pass->frequency = 0;
     pass->effect = (StepEffect){0};
     pass->contests = pass->losers = pass->decisive_rows = 0;
 }
@@ -31,6 +32,7 @@ void pass_add(Pass *total, const Pass *part)
     effect->change = fmax(effect->change, part->effect.change);
     effect->overshoot = fmax(effect->overshoot, part->effect.overshoot);
     effect->right += part->effect.right;
+    total->frequency += part->frequency;
     total->contests += part->contests;
     total->losers += part->losers;
     total->decisive_rows += part->decisive_rows;
@@ -178,6 +180,9 @@ static void sum_chunk(void *context, void *state)
     pass_clear(part, problem->equations, layout->columns, has_matrix ? layout->dense : 0);
     link_rows(link, problem, rows, query->b, query->exact);
     part->loss = dd(link->loss);
+    if (query->omitted)
+        for (size_t row = 0; row < rows->count; row++)
+            part->frequency += rows->frequency[row];
     if (query->matrix == MATRIX_SCORES) {
         if (query->inverse)
             inflate_by_leverage(problem, query->inverse, worker);

@@ -24,6 +24,8 @@ struct Query {
     const CovarianceRoot *inverse;
 
     size_t thinning; // every so manyth chunk is summed; 0 or 1 for all the rows
+
+    const bool *omitted; // for shards: the columns of levels whose rows are left out; or NULL
 };
 
 // Zeroed, it is empty.
@@ -38,6 +40,7 @@ struct Pass {
     size_t contests; // rows times rival classes, of which effect.right are won
     size_t losers;   // under `certify`, contests that the step loses ground in
 
+    double frequency;     // where levels are `omitted`: how many rows the rest stand for
     size_t decisive_rows; // with HC3's scores: those of leverage 1
     Triangle whole;       // see pass_matrix
 };

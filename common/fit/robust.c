@@ -17,14 +17,29 @@ static bool fail_for_want_of_rows(Error *error)
         "robust errors need more rows than coefficients, and clustered ones two groups or more");
 }
 
-static bool find_by_rows(Passes *passes, const Cholesky *bread, Fit *fit, Error *error)
+typedef struct {
+    const Problem *problem;
+    const Cholesky *factor;
+    const Shrinkage *shrinkage;
+    size_t size; // the coefficients, and the priors' centres
+} Bread;
+
+// `factor` multiplies the meat.
+static void set_errors(const Bread *bread, Triangle *meat, double factor, Fit *fit)
 {
-    size_t size = coefficient_count(passes->problem);
+    shrinkage_add_hessian(bread->shrinkage, coefficient_count(bread->problem),
+                          sums_unit_weight(bread->problem->sums) / factor, meat);
+    root_of_sandwich(&fit->root, bread->size, bread->factor, meat, sqrt(factor));
+    fit_find_standard_errors(fit);
+}
+
+static bool find_by_rows(Passes *passes, const Bread *bread, Fit *fit, Error *error)
+{
     double factor = 1;
     CovarianceRoot inverse = {0};
     Query query = {.b = fit->estimate, .matrix = MATRIX_SCORES, .exact = true};
     if (fit->errors == ERRORS_HC3) {
-        root_of_inverse(&inverse, size, bread, 1);
+        root_of_inverse(&inverse, bread->size, bread->factor, 1);
         query.inverse = &inverse;
     } else if (fit->df_residual > 0) {
         factor = sums_frequency(passes->problem->sums) / fit->df_residual;
@@ -37,26 +52,22 @@ static bool find_by_rows(Passes *passes, const Cholesky *bread, Fit *fit, Error 
     if (ok && pass.decisive_rows)
         ok = fail(error, "HC3 errors are undefined here, since a row alone decides a coefficient\n"
                          "Use --errors hc1, or merge levels that have one row.");
-    if (ok) {
-        root_of_sandwich(&fit->root, size, bread, pass_matrix(&pass), sqrt(factor));
-        fit_find_standard_errors(fit);
-    }
+    if (ok)
+        set_errors(bread, pass_matrix(&pass), factor, fit);
     pass_free(&pass);
     root_free(&inverse);
     return ok;
 }
 
-static bool find_by_windows(const Problem *problem, const Cholesky *bread, Fit *fit, Error *error)
+static bool find_by_windows(const Problem *problem, const Bread *bread, Fit *fit, Error *error)
 {
     size_t lags = problem->method.lags;
     if (lags >= sums_rows(problem->sums))
         return fail(error, "hac:%zu needs more rows than lags", lags);
     Triangle meat = {0};
     bool ok = sum_window_scores(problem, fit->estimate, &meat, error);
-    if (ok) {
-        root_of_sandwich(&fit->root, meat.size, bread, &meat, sqrt(1 / (double)(lags + 1)));
-        fit_find_standard_errors(fit);
-    }
+    if (ok)
+        set_errors(bread, &meat, 1 / (double)(lags + 1), fit);
     triangle_free(&meat);
     return ok;
 }
@@ -93,12 +104,12 @@ static void blank_if_reference_has_no_scores(const Problem *problem, Fit *fit, c
     }
 }
 
-static void blank_undetermined_errors(const Problem *problem, const Cholesky *bread,
+static void blank_undetermined_errors(const Problem *problem, const Bread *bread,
                                       const Triangle *meat, Fit *fit)
 {
     CovarianceRoot classical = {0};
-    root_of_inverse(&classical, meat->size, bread, sqrt(noise_of(problem, fit)));
-    for (size_t number = 0; number < meat->size; number++) {
+    root_of_inverse(&classical, bread->size, bread->factor, sqrt(noise_of(problem, fit)));
+    for (size_t number = 0; number < coefficient_count(problem); number++) {
         if (fit->status[number] != COEFFICIENT_ESTIMATED)
             continue;
         bool vanishes =
@@ -115,7 +126,7 @@ static void blank_undetermined_errors(const Problem *problem, const Cholesky *br
                                              e * fit->width);
 }
 
-static bool find_by_clusters(const Problem *problem, const Cholesky *bread, Fit *fit, Error *error)
+static bool find_by_clusters(const Problem *problem, const Bread *bread, Fit *fit, Error *error)
 {
     Triangle meat = {0};
     bool ok = sum_cluster_scores(problem, fit->estimate, &meat, &fit->clusters, error);
@@ -125,30 +136,32 @@ static bool find_by_clusters(const Problem *problem, const Cholesky *bread, Fit 
         double clusters = (double)fit->clusters, factor = clusters / (clusters - 1);
         if (problem->layout->family->has_dispersion)
             factor *= (sums_frequency(problem->sums) - 1) / fit->df_residual;
-        root_of_sandwich(&fit->root, meat.size, bread, &meat, sqrt(factor));
-        fit_find_standard_errors(fit);
+        set_errors(bread, &meat, factor, fit);
         blank_undetermined_errors(problem, bread, &meat, fit);
     }
     triangle_free(&meat);
     return ok;
 }
 
-static void keep_bread(const Problem *problem, const Cholesky *bread, Fit *fit)
+static void keep_bread(const Problem *problem, const Bread *bread, Fit *fit)
 {
     double unit = has_sampling_weights(problem) ? sums_unit_weight(problem->sums) : 1;
-    root_of_inverse(&fit->bread, fit->width, bread, sqrt(unit));
+    root_of_inverse(&fit->bread, bread->size, bread->factor, sqrt(unit));
     const double *by_class = problem->data.class_weight;
     for (size_t place = 0; place < problem->class_count; place++)
         fit->weight_factors[place] = (by_class ? by_class[problem->classes[place]] : 1) / unit;
 }
 
-bool robust_errors(Passes *passes, const Cholesky *bread, Fit *fit, Error *error)
+bool robust_errors(Passes *passes, const Cholesky *factor, const Shrinkage *shrinkage, Fit *fit,
+                   Error *error)
 {
-    if (passes->problem->class_count <= 2)
-        keep_bread(passes->problem, bread, fit);
+    const Problem *problem = passes->problem;
+    Bread bread = {problem, factor, shrinkage, coefficient_count(problem) + shrinkage->count};
+    if (problem->class_count <= 2)
+        keep_bread(problem, &bread, fit);
     switch (fit->errors) {
-    case ERRORS_CLUSTER: return find_by_clusters(passes->problem, bread, fit, error);
-    case ERRORS_HAC: return find_by_windows(passes->problem, bread, fit, error);
-    default: return find_by_rows(passes, bread, fit, error);
+    case ERRORS_CLUSTER: return find_by_clusters(problem, &bread, fit, error);
+    case ERRORS_HAC: return find_by_windows(problem, &bread, fit, error);
+    default: return find_by_rows(passes, &bread, fit, error);
     }
 }

@@ -23,30 +23,9 @@ enum {
 // In log-odds. The Hessian is a little overstated, so steps shrink by a factor, not by squaring.
 static const double large_change = 0.1, last_change = 1e-9;
 
-// The weight of one class in each column: at these log-odds, each residual is just 0 or its weight.
-static bool sum_class(Passes *passes, double log_odds, double *weights, Error *error)
-{
-    const Problem *problem = passes->problem;
-    double *b = NEW(double, problem->layout->columns);
-    if (problem->has_bias) {
-        b[BIAS_COLUMN] = log_odds;
-    } else {
-        const Factor *first = &problem->layout->factors[0];
-        for (size_t level = 0; level < first->levels; level++)
-            b[first->column[level]] = log_odds;
-    }
-    Pass pass = {0};
-    bool ok = passes_run(passes, &(Query){.b = b, .exact = true}, &pass, error);
-    for (size_t j = 0; j < problem->layout->columns; j++)
-        weights[j] = fabs(pass.gradient[j].hi);
-    pass_free(&pass);
-    free(b);
-    return ok;
-}
-
 // False, with nothing kept, if the factor's category has no pure level.
 static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *factor,
-                       const double *positives, const double *negatives)
+                       const LevelClasses *tally)
 {
     const Factor *category = &problem->layout->factors[factor->category];
     double unit = sums_unit_weight(problem->sums);
@@ -57,8 +36,8 @@ static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *
     double all_shares = 0;
     bool any_pure = false;
     for (size_t level = 0; level < factor->levels; level++) {
-        double events = positives[category->column[level]] / unit;
-        double others = negatives[category->column[level]] / unit;
+        double events = tally->positives[category->column[level]] / unit;
+        double others = tally->negatives[category->column[level]] / unit;
         double rows = events + others;
         if (rows == 0)
             continue;
@@ -79,33 +58,20 @@ static bool make_prior(LevelPrior *prior, const Problem *problem, const Factor *
     return any_pure;
 }
 
-void shrinkage_of_weights(Shrinkage *shrinkage, const Problem *problem, const double *positives,
-                          const double *negatives)
+bool shrinkage_make(Shrinkage *shrinkage, const Problem *problem, Error *error)
 {
-    const RowLayout *layout = problem->layout;
-    *shrinkage = (Shrinkage){0};
-    for (size_t f = 0; f < layout->factor_count; f++) {
-        LevelPrior prior;
-        if (make_prior(&prior, problem, &layout->factors[f], positives, negatives))
-            APPEND(shrinkage->priors, shrinkage->count, prior);
-    }
-}
-
-bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error)
-{
-    const double certain = 1e4; // log-odds whose exponential is 0, whatever the offset
-    const Problem *problem = passes->problem;
     const RowLayout *layout = problem->layout;
     *shrinkage = (Shrinkage){0};
     if (!layout->categories)
         return true;
-    double *positives = NEW(double, 2 * layout->columns), *negatives = positives + layout->columns;
-    bool ok = sum_class(passes, -certain, positives, error) &&
-              sum_class(passes, certain, negatives, error);
-    if (ok)
-        shrinkage_of_weights(shrinkage, problem, positives, negatives);
-    free(positives);
-    return ok;
+    if (!level_classes_count(&shrinkage->tally, problem, error))
+        return false;
+    for (size_t f = 0; f < layout->factor_count; f++) {
+        LevelPrior prior;
+        if (make_prior(&prior, problem, &layout->factors[f], &shrinkage->tally))
+            APPEND(shrinkage->priors, shrinkage->count, prior);
+    }
+    return true;
 }
 
 void shrinkage_free(Shrinkage *shrinkage)
@@ -115,7 +81,15 @@ void shrinkage_free(Shrinkage *shrinkage)
         free(shrinkage->priors[i].share);
     }
     free(shrinkage->priors);
+    level_classes_free(&shrinkage->tally);
     *shrinkage = (Shrinkage){0};
+}
+
+void shrinkage_mark_pure_levels(const Shrinkage *shrinkage, Fit *fit)
+{
+    RESIZE(fit->separating, fit->width);
+    for (size_t j = 0; j < fit->width; j++)
+        fit->separating[j] = level_is_pure(&shrinkage->tally, j);
 }
 
 static double apply_prior(const LevelPrior *prior, const double *b, DoubleDouble *gradient)
@@ -173,7 +147,7 @@ void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times
 typedef struct {
     const Shrinkage *shrinkage;
     Newton *newton;
-    size_t *index; // the selection's, and then the centres
+    size_t *index; // the selection's that are not held, and then the centres
     size_t count;
     double merit; // at the point last tried
     double *direction;
@@ -261,15 +235,16 @@ static bool iterate(ShrunkFit *fit, Error *error)
     return fail_to_converge(newton, error);
 }
 
-bool shrinkage_run(const Shrinkage *shrinkage, Newton *newton, Error *error)
+bool shrinkage_run(const Shrinkage *shrinkage, const bool *held, Newton *newton, Error *error)
 {
     const Selection *selection = newton->selection;
     ShrunkFit fit = {.shrinkage = shrinkage,
                      .newton = newton,
                      .index = NEW(size_t, selection->count + shrinkage->count),
-                     .count = selection->count,
                      .direction = NEW(double, newton->size)};
-    memcpy(fit.index, selection->index, selection->count * sizeof *fit.index);
+    for (size_t i = 0; i < selection->count; i++)
+        if (!held || !held[selection->index[i]])
+            fit.index[fit.count++] = selection->index[i];
     for (size_t i = 0; i < shrinkage->count; i++)
         fit.index[fit.count++] = newton->size + i;
     bool ok = iterate(&fit, error);

@@ -3,6 +3,7 @@
 // (Puhr and others, 2017). This pulls a category's thin levels towards each other instead.
 #pragma once
 
+#include "fit/level_classes.h"
 #include "fit/newton.h"
 
 // The prior on one factor's coefficients.
@@ -17,15 +18,15 @@ typedef struct {
 typedef struct {
     LevelPrior *priors; // for each factor of a category that has a pure level
     size_t count;
+    LevelClasses tally;
 } Shrinkage;
 
 // Counts each level's classes. False only if a pass fails.
-bool shrinkage_make(Shrinkage *shrinkage, Passes *passes, Error *error);
-
-// The same, from the weight of each class in each level's column.
-void shrinkage_of_weights(Shrinkage *shrinkage, const Problem *problem, const double *positives,
-                          const double *negatives);
+bool shrinkage_make(Shrinkage *shrinkage, const Problem *problem, Error *error);
 void shrinkage_free(Shrinkage *shrinkage);
+
+// Names them, in fit->separating, as what separates the classes.
+void shrinkage_mark_pure_levels(const Shrinkage *shrinkage, Fit *fit);
 
 // Returns the penalty at b, and takes its slope off the gradient of the log-likelihood.
 double shrinkage_apply(const Shrinkage *shrinkage, const double *b, DoubleDouble *gradient);
@@ -35,7 +36,8 @@ double level_prior_tie(const LevelPrior *prior, size_t level);
 
 // From a Newton that has just been started. False also if something else separates the classes.
 // Its factor then has a place for each prior's centre, after those of the coefficients.
-bool shrinkage_run(const Shrinkage *shrinkage, Newton *newton, Error *error);
+// Columns that are `held` stay as they started; that may be NULL.
+bool shrinkage_run(const Shrinkage *shrinkage, const bool *held, Newton *newton, Error *error);
 
 // Adds `times` the priors' Hessian to a matrix of `size` coefficients, and a row for each centre.
 void shrinkage_add_hessian(const Shrinkage *shrinkage, size_t size, double times, Triangle *matrix);

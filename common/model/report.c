@@ -185,6 +185,9 @@ static void put_remarks(Buffer *out, const Model *model)
         else if (text_is(entry->key, "separated_by"))
             put_line(&remarks, "The classes are separated by %s, so %s.", SHOWN(entry->value),
                      separation_remedy(model->fit.kind));
+        else if (text_is(entry->key, "fitted_with_levels"))
+            put_line(&remarks, "Some of the shrunk levels' effect may be taken up by %s.",
+                     SHOWN(entry->value));
         else if (text_is(entry->key, "converged") && text_is(entry->value, "no"))
             buffer_puts(&remarks, "The fit has NOT converged.\n");
     }

@@ -1,6 +1,7 @@
 #include "shard/answer.h"
 
 #include "base/memory.h"
+#include "fit/omit.h"
 #include "fit/start.h"
 #include "model/design_text.h"
 #include "shard/partial.h"
@@ -117,13 +118,16 @@ static bool put_pass_at(Buffer *out, const Training *training, const Model *mode
                        .classes = model->classes,
                        .class_count = model->class_count,
                        .equations = model->fit.equations};
-    Passes passes;
-    passes_init(&passes, &problem);
     double *step = NEW(double, coefficient_count(&problem));
+    bool *omitted = NEW(bool, coefficient_count(&problem));
     Query query;
+    bool ok = query_read(&query, state, model, step, omitted, error);
+    Omission omission;
+    omission_init(&omission, &problem, omitted);
+    Passes passes;
+    passes_init(&passes, query.omitted ? &omission.problem : &problem);
     Pass pass = {0};
-    bool ok =
-        query_read(&query, state, model, step, error) && passes_run(&passes, &query, &pass, error);
+    ok = ok && passes_run(&passes, &query, &pass, error);
     if (ok) {
         size_t *order = design_written_order(&training->design);
         pass_put(out, &pass, order, query.matrix != MATRIX_NONE);
@@ -131,6 +135,7 @@ static bool put_pass_at(Buffer *out, const Training *training, const Model *mode
     }
     pass_free(&pass);
     passes_free(&passes);
+    free(omitted);
     free(step);
     return ok;
 }

@@ -15,6 +15,16 @@ static void add_flag(Document *facts, const char *key, bool is_set)
         document_add(facts, key, text_of("yes"));
 }
 
+static void add_omitted(Document *facts, const bool *omitted, const size_t *order, size_t width)
+{
+    Buffer list = {0};
+    for (size_t j = 0; j < width; j++)
+        if (omitted[order[j]])
+            put_number(&list, (double)j);
+    document_add(facts, "omitted", text_trim(buffer_text(&list)));
+    buffer_free(&list);
+}
+
 void query_put_keys(Document *facts, const Query *query, const size_t *order, size_t equations,
                     size_t width)
 {
@@ -23,6 +33,8 @@ void query_put_keys(Document *facts, const Query *query, const size_t *order, si
     add_flag(facts, "firth", query->inverse != NULL);
     if (query->matrix != MATRIX_HESSIAN)
         document_add(facts, "matrix", text_of(matrix_names[query->matrix]));
+    if (query->omitted)
+        add_omitted(facts, query->omitted, order, width);
     if (!query->step)
         return;
     Buffer step = {0};
@@ -41,7 +53,19 @@ static bool read_step(Text text, double *step, size_t size)
     return !text.length;
 }
 
-bool query_read(Query *query, const Document *state, const Model *model, double *step, Error *error)
+static bool read_omitted(Text text, bool *omitted, size_t width)
+{
+    while (text.length) {
+        size_t column;
+        if (!take_index(&text, width, &column))
+            return false;
+        omitted[column] = true;
+    }
+    return true;
+}
+
+bool query_read(Query *query, const Document *state, const Model *model, double *step,
+                bool *omitted, Error *error)
 {
     // A model that is no round's is a user's, who gets the best sums.
     *query = (Query){.b = model->fit.estimate,
@@ -54,7 +78,14 @@ bool query_read(Query *query, const Document *state, const Model *model, double 
     if (document_find(state, "firth") && model->fit.root.alone)
         query->inverse = &model->fit.root;
 
-    const Entry *entry = document_find(state, "step");
+    const Entry *entry = document_find(state, "omitted");
+    if (entry) {
+        query->omitted = omitted;
+        if (!read_omitted(entry->value, omitted, model->fit.width))
+            return fail_as_damaged(state, entry, "these are no columns", error);
+    }
+
+    entry = document_find(state, "step");
     if (!entry)
         return true;
     query->step = step;
@@ -92,6 +123,11 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
     buffer_puts(out, "\n# effect:");
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         put_number(out, measures[i]);
+
+    if (pass->frequency > 0) {
+        buffer_puts(out, "\n# rows_left:");
+        put_number(out, pass->frequency);
+    }
 
     buffer_puts(out, "\n# gradient:");
     for (size_t e = 0; e < pass->equations; e++)
@@ -140,6 +176,9 @@ bool pass_add_text(Pass *total, const Document *partial, const size_t *order, si
     Text loss = document_text(partial, "loss");
     bool ok = take_dd(&loss, &part.loss) && read_effect(&part, document_text(partial, "effect")) &&
               read_gradient(&part, document_text(partial, "gradient"), order, width);
+    Text rows_left = document_text(partial, "rows_left");
+    if (ok && rows_left.length)
+        ok = take_number(&rows_left, &part.frequency);
     pass_add(total, &part);
     pass_free(&part);
     if (!ok)

@@ -58,6 +58,10 @@ static void describe_method(Model *model, const Method *method)
         document_add(facts, "separated_by", text_of(terms));
         free(terms);
     }
+    char *unheld = unheld_terms(model);
+    if (unheld)
+        document_add(facts, "fitted_with_levels", text_of(unheld));
+    free(unheld);
 }
 
 // Whether the rank is the number of parameters that were free.

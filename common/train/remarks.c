@@ -94,19 +94,43 @@ static void note_undetermined_errors(const Context *context, const Model *model,
     free(lacking);
 }
 
+char *unheld_terms(const Model *model)
+{
+    size_t count = 0;
+    char *list =
+        model->fit.kind == FIT_SHRUNK_LEVELS ? list_of(model, model->fit.unheld, &count) : NULL;
+    if (count)
+        return list;
+    free(list);
+    return NULL;
+}
+
+static void note_separation(const Context *context, const Model *model, const char *prefix)
+{
+    const Fit *fit = &model->fit;
+    char *list = separating_terms(model), *unheld = unheld_terms(model);
+    context_note(
+        context, "%sthe classes are separated by %s, so the likelihood has no maximum; %s%s",
+        prefix, list, separation_remedy(fit->kind),
+        fit->has_held_terms ? ", and other terms are estimated without the rows of pure levels"
+                            : "");
+    if (unheld)
+        context_note(
+            context,
+            "%swithout the rows of pure levels there is no estimate for %s, so each is fitted with the shrunk levels, and may take up some of their effect",
+            prefix, unheld);
+    free(unheld);
+    free(list);
+}
+
 void note_remarks(const Context *context, const Model *model, const char *prefix)
 {
     const Fit *fit = &model->fit;
     note_aliases(context, model, prefix);
     if (fit->clusters)
         note_undetermined_errors(context, model, prefix);
-    if (fit->separating) {
-        char *list = separating_terms(model);
-        context_note(context,
-                     "%sthe classes are separated by %s, so the likelihood has no maximum; %s",
-                     prefix, list, separation_remedy(fit->kind));
-        free(list);
-    }
+    if (fit->separating)
+        note_separation(context, model, prefix);
     if (!fit->converged)
         context_note(context, "%sgradient descent has not converged after %zu step%s%s", prefix,
                      fit->iterations, plural(fit->iterations),

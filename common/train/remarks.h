@@ -9,3 +9,6 @@ void note_remarks(const Context *context, const Model *model, const char *prefix
 
 // The terms that separate the classes, as a list. The caller frees it.
 char *separating_terms(const Model *model);
+
+// Those beside shrunk levels that had to be fitted with them, or NULL. The caller frees them.
+char *unheld_terms(const Model *model);

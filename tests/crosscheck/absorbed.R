@@ -52,6 +52,20 @@ padded <- function(d, logistic) {
                         y = if (logistic) 0:1 else 0))
 }
 
+# Rows that tell nothing: pure levels of a, one of them the reference, and a level of b that is
+# pure once those are left out.
+pure_rows <- function(d, categories) {
+    rows <- d[sample(nrow(d), 40), ]
+    level <- rep(1:10, 4)
+    rows$a <- paste0("a0", level)
+    rows$fixed <- level
+    rows$y <- level %% 2
+    rows$x <- rows$x - 2 * rows$y
+    if (!"b" %in% categories) return(rows)
+    rows$b[1] <- "b99"
+    rbind(rows, transform(d[1, ], b = "b99", y = 0))
+}
+
 run <- function(...) {
     system2("bash", c("-o", "pipefail", "-c", shQuote(paste(...))), stdout = TRUE, stderr = FALSE)
 }
@@ -80,7 +94,8 @@ check <- function(seed) {
     if (logistic && role == "--weight w" && errors == "classical") errors <- "hc1"
     others <- c("x", "time", sample(c("small", "fixed"), sample(0:2, 1)))
     d <- make_table(shape, logistic)
-    write.csv(padded(d, logistic), table_file, row.names = FALSE, quote = FALSE)
+    pure <- if (logistic && seed %% 2 == 0) pure_rows(d, categories)
+    write.csv(rbind(padded(d, logistic), pure), table_file, row.names = FALSE, quote = FALSE)
     lines <- run("rg-design -y y -x", paste(c(others, categories), collapse = ","), role,
                  if (errors == "cluster") "--group g", table_file, "|",
                  if (logistic) "rg-logfit" else "rg-linfit",
@@ -109,11 +124,11 @@ check <- function(seed) {
     terms <- c("x", "time", if ("small" %in% others) "small=s3")
     own <- paste0("x", sub("=", "", terms))
     agrees <- c(
-        df = fact(lines, "df_residual") == df,
+        df = !is.null(pure) || fact(lines, "df_residual") == df,
         estimates = all(abs(got[terms, "estimate"] - coef(fit)[own]) < 1e-7 * wanted[own]),
         errors = all(abs(got[terms, "std_error"] / wanted[own] - 1) < 1e-6),
         aliased = !"fixed" %in% others || is.na(got["fixed", "estimate"]),
-        predictions = all(abs(predicted[kept] - fitted(fit)) < 1e-7)
+        predictions = !is.null(pure) || all(abs(predicted[kept] - fitted(fit)) < 1e-7)
     )
     wrong <- names(agrees)[is.na(agrees) | !agrees]
     if (length(wrong)) paste(title, "is wrong in", toString(wrong))

@@ -173,13 +173,6 @@ has_level_in_one_cluster <- function(p, d) {
   fewest(d$well) == 1 || ("g*x1" %in% p$terms && fewest(d$x1) <= 2)
 }
 
-# R has no such fit, so it is held to its promises: a pure level causes it, and the events add up.
-compare_shrunk <- function(d, x, ours) {
-  if (is.null(d$g) || !any(tapply(d$y, d$g, mean) %in% 0:1)) return("levels are shrunk, but none is pure")
-  b <- ours$table$estimate[match(colnames(x), ours$table$term)]
-  if (!isTRUE(abs(weighted.mean(plogis(x %*% b + d$o) - d$y, d$w)) < 1e-7)) "the probabilities do not add up"
-}
-
 compare_estimates <- function(p, d, x, ours, theirs) {
   estimated <- ours$table[!is.na(ours$table$estimate) & ours$table$estimate != 0, ]
   if (!setequal(estimated$term, colnames(x))) return("other columns are aliased")
@@ -200,6 +193,34 @@ compare_estimates <- function(p, d, x, ours, theirs) {
   if (p$family == "linear" && abs(ours$likelihood - logLik(theirs$fit)) > 1e-7) "the likelihoods differ"
 }
 
+independent_columns <- function(p, d) {
+  x <- model.matrix(reformulate(p$terms, intercept = p$bias), d)
+  kept <- qr(x, tol = 1e-10)
+  x[, sort(kept$pivot[seq_len(kept$rank)]), drop = FALSE]
+}
+
+# The terms beside the levels are those of the fit without pure levels, if that has a maximum.
+compare_held <- function(p, d, ours) {
+  held <- setdiff(p$terms, c("g", "g*x1", "twin", if ("g*x1" %in% p$terms) "x1"))
+  d <- d[!ave(d$y, d$g) %in% 0:1, ]
+  if (!length(held) || length(unique(d$g)) < 2) return(NULL)
+  x <- independent_columns(p, d)
+  if (is_separated(x, d$y)) return(NULL)
+  theirs <- fit_r(p, d, x, FALSE)
+  errors <- sqrt(diag(theirs$v))[match(held, colnames(x))]
+  own <- ours$table[match(held, ours$table$term), ]
+  if (any(abs(own$estimate - theirs$b[match(held, colnames(x))]) > 1e-7 * errors)) return("held estimates differ")
+  if (any(abs(own$std_error / errors - 1) > 1e-7)) "held errors differ"
+}
+
+# R has no fit for the levels, so they are held to promises: one is pure, and the events add up.
+compare_shrunk <- function(p, d, x, ours) {
+  if (is.null(d$g) || !any(tapply(d$y, d$g, mean) %in% 0:1)) return("levels are shrunk, but none is pure")
+  b <- ours$table$estimate[match(colnames(x), ours$table$term)]
+  if (!isTRUE(abs(weighted.mean(plogis(x %*% b + d$o) - d$y, d$w)) < 1e-7)) return("the probabilities do not add up")
+  compare_held(p, d, ours)
+}
+
 # NULL where the two agree.
 compare <- function(p, ours) {
   d <- p$data[rep(seq_len(nrow(p$data)), p$data$k), ]
@@ -207,14 +228,12 @@ compare <- function(p, ours) {
   if (p$method == "balanced") d$w <- d$w * sum(d$w) / (2 * ave(d$w, d$y, FUN = sum))
   if (has_sampling_weights(p)) d$w <- d$w / mean(d$w)
   if (p$method == "penalty") return(if (is.null(ours$refusal)) compare_penalised(p, d, ours) else ours$refusal)
-  x <- model.matrix(reformulate(p$terms, intercept = p$bias), d)
-  kept <- qr(x, tol = 1e-10)
-  x <- x[, sort(kept$pivot[seq_len(kept$rank)]), drop = FALSE]
+  x <- independent_columns(p, d)
   separated <- p$family != "linear" && p$method != "firth" && is_separated(x, d$y)
+  if (separated && identical(ours$method, "shrunk-levels")) return(compare_shrunk(p, d, x, ours))
   if (separated && (p$family == "classes" || !p$method %in% c("plain", "balanced"))) {
     return(if (!isTRUE(grepl("separated", ours$refusal))) "separation is not refused")
   }
-  if (separated && identical(ours$method, "shrunk-levels")) return(compare_shrunk(d, x, ours))
   theirs <- fit_r(p, d, x, separated || p$method == "firth")
   if (!is.null(ours$refusal)) {
     undefined <- p$method == "hc3" && max(hatvalues(theirs$fit)) > 1 - 1e-8
