@@ -223,7 +223,7 @@ typedef struct {
 static Upcoming upcoming(const void *start, const void *end, size_t slices)
 {
     size_t size = (size_t)((const char *)end - (const char *)start);
-    return (Upcoming){start, end, size / slices + 1};
+    return (Upcoming){start, end, size / larger(slices, 1) + 1};
 }
 
 static void fetch_slice(Upcoming *bytes)
