@@ -234,3 +234,31 @@ random_terms() {
     done
     gives 'rg-design -x "2*x*z" file | head -n 1' 'cat(z),2*x,cat(z)*(2*x),bias,y'
 }
+
+@test "a counted table teaches what its expansion does" {
+    local rows terms='winsor(a,0.07),impute(b),spline(a,5),spline(winsor(b,0.1),3)'
+    for rows in 23 150 40000; do
+        many "$rows" | awk -F, -v OFS=, 'NR == 1 { print $0, "n"; next }
+            NR % 11 == 0 { $3 = "" } { print $0, NR % 13 ? int($2 * $2 / 15) : "" }' >counted
+        awk -F, 'NR == 1 { print; next } { for (i = 0; i < $NF + 0; i++) print }' counted >expanded
+        local design="rg-design -y y --where 'g!=g3' -x '$terms,lump(g,$((rows * 2 / 9)))'"
+        same "$design --count n --memory 1M counted | sed -n '1s/^as_count(n),//p'" "$design expanded | sed -n 1p"
+    done
+}
+
+@test "counts may be huge, or learnt, and a row of none teaches nothing" {
+    table t x,n,y 1,1000000000,1 2,1,1 3,1000000000,1 ,0,1 9,0,1
+    gives "rg-design --count n -x 'impute(x),winsor(x,0.4)' t | sed -n 1p" 'as_count(n),"coalesce(x,2)","clip(x,1,3)",bias,y'
+    table t x,n,y 1,1,1 2,5,1 3,9,1 4,,1
+    gives "rg-design --let 'm=impute(n)' --count m+m -x 'impute(x)' t | sed -n 1p | grep -o 'coalesce(x,[^)]*)'" 'coalesce(x,3)'
+    # Too many values for one bin to be collected.
+    { echo x,n,y; seq -f '1.%07g,2,1' 140001; echo 1e300,0,1; echo -1e300,2,1; echo 1e299,2,1; } >t
+    gives "rg-design --count n -x 'impute(x)' t | sed -n 1p" 'as_count(n),"coalesce(x,1.0070001)",bias,y'
+}
+
+@test "what has no expanded table is refused" {
+    table t x,n,y 1,1,1 2,0.5,1 3,2,1
+    ends 1 "rg-design --count n -x 'impute(x)' t" t:3 '0.5 rows' --weight
+    ends 1 "rg-design --count 'n*4e14' -x 'impute(x)' t" 'add up to more'
+    ends 2 "rg-design --count n -x 'rescale(x)' t" 'cannot go with --count'
+}

@@ -71,19 +71,26 @@ double quantile_in_place(double *values, size_t count, double share)
                        ranks.fraction);
 }
 
+typedef struct {
+    double value;
+    size_t repeats;
+} Repeated;
+
 // The values whose keys lie from `low` to `high`, and the wanted ranks among them.
 typedef struct {
     uint64_t low, high;
-    size_t below, count; // how many values lie below those, and how many they are
+    size_t below, count; // how many ranks lie below those, and how many values they are
     size_t first, end;   // of the wanted ranks
     double *collected;
+    Repeated *repeated; // in its place, where values have repeats
     size_t filled;
 } Bracket;
 
 typedef struct {
     ValueReader reader;
-    const size_t *ranks; // rising
-    double *found;       // for each
+    ValueReader *repeats; // in step with it; or NULL
+    const size_t *ranks;  // rising
+    double *found;        // for each
 } Hunt;
 
 // How a bracket is divided. A value's bin is (key - low) >> shift.
@@ -114,14 +121,41 @@ static bool count_bins(ValueReader *reader, Bins bins, size_t *counts)
     return !reader->failed;
 }
 
+static void rewind_repeated(Hunt *hunt)
+{
+    value_reader_rewind(&hunt->reader);
+    value_reader_rewind(hunt->repeats);
+}
+
+static bool next_repeated(Hunt *hunt)
+{
+    return value_reader_next_keys(&hunt->reader) && value_reader_next_values(hunt->repeats);
+}
+
+// `ranks` gets how many each bin takes up.
+static bool count_repeated_bins(Hunt *hunt, Bins bins, size_t *counts, size_t *ranks)
+{
+    rewind_repeated(hunt);
+    while (next_repeated(hunt)) {
+        for (size_t i = 0; i < hunt->reader.count; i++) {
+            uint64_t above_low = hunt->reader.keys[i] - bins.low;
+            if (above_low > bins.span)
+                continue;
+            counts[above_low >> bins.shift]++;
+            ranks[above_low >> bins.shift] += (size_t)hunt->repeats->values[i];
+        }
+    }
+    return !hunt->reader.failed && !hunt->repeats->failed;
+}
+
 // Makes a bracket of each bin that holds a wanted rank, and returns how many there are.
 static size_t bracket_bins(const Hunt *hunt, const Bracket *whole, Bins bins, const size_t *counts,
-                           Bracket *parts)
+                           const size_t *ranks, Bracket *parts)
 {
     size_t part_count = 0, below = whole->below, next = whole->first;
     for (uint64_t bin = 0; next < whole->end; bin++) {
         size_t first = next;
-        while (next < whole->end && hunt->ranks[next] < below + counts[bin])
+        while (next < whole->end && hunt->ranks[next] < below + ranks[bin])
             next++;
         if (next > first) {
             uint64_t start = bin << bins.shift, last = start + ((1ULL << bins.shift) - 1);
@@ -132,7 +166,7 @@ static size_t bracket_bins(const Hunt *hunt, const Bracket *whole, Bins bins, co
                                             first,
                                             next};
         }
-        below += counts[bin];
+        below += ranks[bin];
     }
     return part_count;
 }
@@ -155,10 +189,53 @@ static bool collect(ValueReader *reader, Bins bins, const uint8_t *part_of, Brac
     return !reader->failed;
 }
 
+static bool collect_repeated(Hunt *hunt, Bins bins, const uint8_t *part_of, Bracket *parts)
+{
+    const ValueReader *reader = &hunt->reader;
+    rewind_repeated(hunt);
+    while (next_repeated(hunt)) {
+        for (size_t i = 0; i < reader->count; i++) {
+            uint64_t above_low = reader->keys[i] - bins.low;
+            if (above_low > bins.span || !part_of[above_low >> bins.shift])
+                continue;
+            Bracket *part = &parts[part_of[above_low >> bins.shift] - 1];
+            part->repeated[part->filled++] = (Repeated){
+                value_set_value_of(reader->set, reader->keys[i]), (size_t)hunt->repeats->values[i]};
+        }
+    }
+    return !reader->failed && !hunt->repeats->failed;
+}
+
+static int compare_repeated(const void *first, const void *second)
+{
+    double a = ((const Repeated *)first)->value, b = ((const Repeated *)second)->value;
+    if (a == b)
+        return 0;
+    return a < b ? -1 : 1;
+}
+
+static void select_repeated(Hunt *hunt, Bracket *part)
+{
+    qsort(part->repeated, part->count, sizeof *part->repeated, compare_repeated);
+    const Repeated *next = part->repeated;
+    size_t below = part->below;
+    for (size_t i = part->first; i < part->end; i++) {
+        while (below + next->repeats <= hunt->ranks[i]) {
+            below += next->repeats;
+            next++;
+        }
+        hunt->found[i] = next->value;
+    }
+}
+
 static bool hunt_within(Hunt *hunt, const Bracket *whole);
 
 static bool finish_part(Hunt *hunt, Bracket *part)
 {
+    if (part->repeated) {
+        select_repeated(hunt, part);
+        return true;
+    }
     if (!part->collected)
         return hunt_within(hunt, part);
     for (size_t i = part->first; i < part->end; i++)
@@ -178,21 +255,31 @@ static bool hunt_within(Hunt *hunt, const Bracket *whole)
     size_t *counts = NEW(size_t, bin_count);
     uint8_t *part_of = NEW(uint8_t, bin_count);
     Bracket *parts = NEW(Bracket, whole->end - whole->first);
-    bool ok = count_bins(&hunt->reader, bins, counts);
-    size_t part_count = ok ? bracket_bins(hunt, whole, bins, counts, parts) : 0;
+    size_t *ranks = hunt->repeats ? NEW(size_t, bin_count) : NULL;
+    bool ok = ranks ? count_repeated_bins(hunt, bins, counts, ranks)
+                    : count_bins(&hunt->reader, bins, counts);
+    size_t part_count =
+        ok ? bracket_bins(hunt, whole, bins, counts, ranks ? ranks : counts, parts) : 0;
     bool any_collected = false;
     for (size_t i = 0; i < smaller(part_count, UINT8_MAX); i++) {
         if (parts[i].count > FEW_ENOUGH || parts[i].low == parts[i].high)
             continue;
-        parts[i].collected = NEW(double, parts[i].count);
+        if (hunt->repeats)
+            parts[i].repeated = NEW(Repeated, parts[i].count);
+        else
+            parts[i].collected = NEW(double, parts[i].count);
         part_of[(parts[i].low - bins.low) >> bins.shift] = (uint8_t)(i + 1);
         any_collected = true;
     }
-    ok = ok && (!any_collected || collect(&hunt->reader, bins, part_of, parts));
+    if (ok && any_collected)
+        ok = hunt->repeats ? collect_repeated(hunt, bins, part_of, parts)
+                           : collect(&hunt->reader, bins, part_of, parts);
     for (size_t i = 0; i < part_count; i++) {
         ok = ok && finish_part(hunt, &parts[i]);
         free(parts[i].collected);
+        free(parts[i].repeated);
     }
+    free(ranks);
     free(counts);
     free(part_of);
     free(parts);
@@ -215,16 +302,17 @@ static double found_at(const Hunt *hunt, size_t rank)
     return hunt->found[place];
 }
 
-bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *shares,
-                         size_t count, double *out, Error *error)
+static bool find_quantiles(const ValueSet *set, ValueReader *repeats, size_t total,
+                           const Spool *spool, const double *shares, size_t count, double *out,
+                           Error *error)
 {
     size_t *ranks = NEW(size_t, 2 * count);
     for (size_t i = 0; i < count; i++) {
-        ranks[2 * i] = ranks_for(set->count, shares[i]).lower;
-        ranks[2 * i + 1] = ranks_for(set->count, shares[i]).upper;
+        ranks[2 * i] = ranks_for(total, shares[i]).lower;
+        ranks[2 * i + 1] = ranks_for(total, shares[i]).upper;
     }
     qsort(ranks, 2 * count, sizeof *ranks, compare_ranks);
-    Hunt hunt = {.ranks = ranks, .found = NEW(double, 2 * count)};
+    Hunt hunt = {.repeats = repeats, .ranks = ranks, .found = NEW(double, 2 * count)};
     value_reader_init(&hunt.reader, set, spool, error);
     Bracket all = {.low = value_set_key_of(set, set->least),
                    .high = value_set_key_of(set, set->most),
@@ -232,12 +320,29 @@ bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *
                    .end = 2 * count};
     bool ok = hunt_within(&hunt, &all);
     for (size_t i = 0; i < count; i++) {
-        RankPair pair = ranks_for(set->count, shares[i]);
+        RankPair pair = ranks_for(total, shares[i]);
         out[i] =
             interpolate(found_at(&hunt, pair.lower), found_at(&hunt, pair.upper), pair.fraction);
     }
     free(ranks);
     free(hunt.found);
     value_reader_free(&hunt.reader);
+    return ok;
+}
+
+bool value_set_quantiles(const ValueSet *set, const Spool *spool, const double *shares,
+                         size_t count, double *out, Error *error)
+{
+    return find_quantiles(set, NULL, set->count, spool, shares, count, out, error);
+}
+
+bool repeated_quantiles(const ValueSet *set, const ValueSet *repeats, size_t total,
+                        const Spool *spool, const double *shares, size_t count, double *out,
+                        Error *error)
+{
+    ValueReader reader;
+    value_reader_init(&reader, repeats, spool, error);
+    bool ok = find_quantiles(set, &reader, total, spool, shares, count, out, error);
+    value_reader_free(&reader);
     return ok;
 }

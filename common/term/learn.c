@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "number/number.h"
 #include "number/quantiles.h"
 #include "term/frame.h"
 #include "term/label_column.h"
@@ -17,7 +18,7 @@ typedef struct {
     Operand operand;
 
     Evidence evidence;
-    ValueSet values;
+    ValueSet values, repeats; // the second only where rows have counts
     double different[MOST_SHARES];
     Names labels;
     size_t *rows, row_count;
@@ -29,6 +30,10 @@ typedef struct {
     Lesson *lessons;
     size_t count;
     Spool spool; // the values of them all
+
+    const Term *repeats; // how many rows each stands for; or NULL
+    Operand repeats_operand;
+    double expanded_rows;
 } Round;
 
 static const Learner *learner_of(const Lesson *lesson)
@@ -78,8 +83,27 @@ static void find_lessons(Round *round, Scope scope, Term *term, Pupil *pupil)
     }
 }
 
-static void find_all_lessons(Round *round, const Program *scope, Pupil *pupils, size_t count)
+// Those of one definition, or of the term itself, that the term cannot do without.
+static void find_first_lessons(Round *round, Scope scope, Term *term)
 {
+    const Definition *definition = scope_definition(scope, term);
+    if (definition)
+        find_first_lessons(round, scope_within(scope, definition), definition->term);
+    for (size_t i = 0; i < term->count; i++)
+        find_first_lessons(round, scope, term->arguments[i]);
+    if (!round->count)
+        find_lessons(round, scope, term, NULL);
+}
+
+static void find_all_lessons(Round *round, const Program *scope, Term *repeats, Pupil *pupils,
+                             size_t count)
+{
+    // The counts cannot wait for themselves, so they learn first, from the rows as they stand.
+    if (repeats)
+        find_first_lessons(round, scope_of(scope), repeats);
+    if (round->count)
+        return;
+    round->repeats = repeats;
     for (size_t i = 0; i < scope->definition_count; i++)
         find_lessons(round, (Scope){scope, i}, scope->definitions[i].term, NULL);
     for (size_t i = 0; i < count; i++)
@@ -106,6 +130,11 @@ static bool bind_lessons(Round *round, const Term *filter, Error *error)
     term_free(own_filter);
     if (!ok)
         return false;
+    Term *repeats = round->repeats ? term_copy(round->repeats) : NULL;
+    ok = !repeats || program_add_numbers(program, repeats, &round->repeats_operand, error);
+    term_free(repeats);
+    if (!ok)
+        return false;
     for (size_t i = 0; i < round->count; i++) {
         Lesson *lesson = &round->lessons[i];
         Term *argument = lesson->call->arguments[0];
@@ -123,7 +152,8 @@ static bool bind_lessons(Round *round, const Term *filter, Error *error)
 // One lesson's share of a block.
 typedef struct {
     double *present; // the values that are not missing
-    size_t count, capacity;
+    double *repeats; // of each of those, where rows have counts
+    size_t count, capacity, repeats_capacity;
     LabelColumn labels;
 } Gathered;
 
@@ -131,7 +161,48 @@ typedef struct {
     Frame frame;
     Gathered *gathered; // for each lesson
     size_t count;
+    const double *repeats; // for each row; or NULL
 } Worker;
+
+// How many rows of the expanded table it is. The fitter leaves out a row without a count.
+static size_t repeats_of(const Worker *worker, const Block *block, size_t row)
+{
+    if (!block_keeps(block, row))
+        return 0;
+    if (!worker->repeats)
+        return 1;
+    return isnan(worker->repeats[row]) ? 0 : (size_t)worker->repeats[row];
+}
+
+// Up to here a double tells every rank from the next.
+static const double MOST_EXPANDED_ROWS = 1e15;
+
+static void refuse_odd_repeats(const double *repeats, Block *block)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        double value = repeats[row];
+        if (!block_keeps(block, row) || isnan(value))
+            continue;
+        if (value < 0 || value > MOST_EXPANDED_ROWS || value != floor(value))
+            block_refuse(block, row,
+                         "a term cannot learn from a row that stands for %s rows\n"
+                         "Give --count whole numbers from 0 to 1e15. For weights, say --weight.",
+                         SHOWN_NUMBER(value));
+    }
+}
+
+static void gather_repeated(Gathered *own, const Worker *worker, const Block *block,
+                            const double *values)
+{
+    RESERVE(own->repeats, own->repeats_capacity, block->rows);
+    own->count = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (isnan(values[row]) || !repeats_of(worker, block, row))
+            continue;
+        own->present[own->count] = values[row];
+        own->repeats[own->count++] = worker->repeats[row];
+    }
+}
 
 static void gather_values(void *context, void *state, Block *block)
 {
@@ -142,6 +213,10 @@ static void gather_values(void *context, void *state, Block *block)
         worker->gathered = NEW(Gathered, round->count);
     }
     frame_run(&worker->frame, &round->program, block);
+    if (round->repeats) {
+        worker->repeats = frame_values(&worker->frame, round->repeats_operand.step);
+        refuse_odd_repeats(worker->repeats, block);
+    }
     for (size_t i = 0; i < round->count; i++) {
         const Lesson *lesson = &round->lessons[i];
         Gathered *own = &worker->gathered[i];
@@ -151,24 +226,31 @@ static void gather_values(void *context, void *state, Block *block)
         }
         const double *values = frame_values(&worker->frame, lesson->operand.step);
         RESERVE(own->present, own->capacity, block->rows);
+        if (worker->repeats) {
+            gather_repeated(own, worker, block, values);
+            continue;
+        }
         for (size_t row = 0; row < block->rows; row++)
             own->present[row] = block_keeps(block, row) ? values[row] : NAN;
         own->count = keep_present(own->present, block->rows);
     }
 }
 
-static void count_labels(Lesson *lesson, Gathered *own, const Block *block)
+// Returns how many rows have one.
+static size_t count_labels(Lesson *lesson, Gathered *own, const Worker *worker, const Block *block)
 {
     label_column_resolve(&own->labels, block, &lesson->labels);
     while (lesson->row_count < lesson->labels.count)
         APPEND(lesson->rows, lesson->row_count, 0);
-    own->count = 0;
+    size_t present = 0;
     for (size_t row = 0; row < block->rows; row++) {
         if (own->labels.codes[row] != NO_LEVEL) {
-            lesson->rows[own->labels.codes[row]]++;
-            own->count++;
+            size_t repeats = repeats_of(worker, block, row);
+            lesson->rows[own->labels.codes[row]] += repeats;
+            present += repeats;
         }
     }
+    return present;
 }
 
 // Only until there are as many as the lesson has quantiles, which for most columns is at once.
@@ -188,22 +270,52 @@ static void count_different(Lesson *lesson, const Gathered *own)
     }
 }
 
+// Sets `present` to how many rows they stand for.
+static bool keep_numbers(Round *round, Lesson *lesson, const Gathered *own, size_t *present,
+                         Error *error)
+{
+    count_different(lesson, own);
+    if (!value_set_add(&lesson->values, &round->spool, own->present, own->count, error))
+        return false;
+    *present = round->repeats ? 0 : own->count;
+    if (!round->repeats)
+        return true;
+    for (size_t i = 0; i < own->count; i++)
+        *present += (size_t)own->repeats[i];
+    return value_set_add(&lesson->repeats, &round->spool, own->repeats, own->count, error);
+}
+
+static double expanded_rows(const Worker *worker, const Block *block)
+{
+    if (!worker->repeats)
+        return (double)(block->rows - block->dropped);
+    double rows = 0;
+    for (size_t row = 0; row < block->rows; row++)
+        rows += (double)repeats_of(worker, block, row);
+    return rows;
+}
+
 static bool keep_values(void *context, void *state, Block *block, Error *error)
 {
     Round *round = context;
     Worker *worker = state;
+    double rows = expanded_rows(worker, block);
+    round->expanded_rows += rows;
+    if (round->expanded_rows > MOST_EXPANDED_ROWS)
+        return fail(
+            error,
+            "%s: the counts add up to more than the limit of 1e15 rows that a term can learn from\nIf they are weights, say --weight.",
+            round->program.table->name);
     for (size_t i = 0; i < round->count; i++) {
         Lesson *lesson = &round->lessons[i];
         Gathered *own = &worker->gathered[i];
-        if (learner_of(lesson)->counts_labels) {
-            count_labels(lesson, own, block);
-        } else {
-            count_different(lesson, own);
-            if (!value_set_add(&lesson->values, &round->spool, own->present, own->count, error))
-                return false;
-        }
-        lesson->evidence.present += own->count;
-        lesson->evidence.missing += block->rows - block->dropped - own->count;
+        size_t present;
+        if (learner_of(lesson)->counts_labels)
+            present = count_labels(lesson, own, worker, block);
+        else if (!keep_numbers(round, lesson, own, &present, error))
+            return false;
+        lesson->evidence.present += present;
+        lesson->evidence.missing += (size_t)rows - present;
     }
     return true;
 }
@@ -213,6 +325,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     for (size_t i = 0; i < worker->count; i++) {
         free(worker->gathered[i].present);
+        free(worker->gathered[i].repeats);
         label_column_free(&worker->gathered[i].labels);
     }
     free(worker->gathered);
@@ -251,8 +364,13 @@ static void find_quantiles(void *context, void *state)
         return;
     double shares[MOST_SHARES];
     size_t count = learner_of(lesson)->shares(lesson->call, shares);
-    own->ok = value_set_quantiles(&lesson->values, &round->spool, shares, count,
-                                  lesson->evidence.quantiles, &own->error);
+    if (round->repeats)
+        own->ok = repeated_quantiles(&lesson->values, &lesson->repeats, lesson->evidence.present,
+                                     &round->spool, shares, count, lesson->evidence.quantiles,
+                                     &own->error);
+    else
+        own->ok = value_set_quantiles(&lesson->values, &round->spool, shares, count,
+                                      lesson->evidence.quantiles, &own->error);
 }
 
 static Term *learnt_term(Lesson *lesson, Error *error)
@@ -307,6 +425,7 @@ static void round_free(Round *round)
 {
     for (size_t i = 0; i < round->count; i++) {
         value_set_free(&round->lessons[i].values);
+        value_set_free(&round->lessons[i].repeats);
         names_free(&round->lessons[i].labels);
         free(round->lessons[i].rows);
     }
@@ -330,14 +449,14 @@ static bool claim_columns(const Program *scope, const Term *filter, const Pupil 
     return true;
 }
 
-bool learn_terms(Program *scope, const Term *filter, Pupil *pupils, size_t count, size_t memory,
-                 Error *error)
+bool learn_terms(Program *scope, const Term *filter, Term *repeats, Pupil *pupils, size_t count,
+                 size_t memory, Error *error)
 {
     Table *table = scope->table;
     size_t half = larger(spool_budget(memory) / 2, 1); // for the values; and the other for the text
     for (;;) {
         Round round = {0};
-        find_all_lessons(&round, scope, pupils, count);
+        find_all_lessons(&round, scope, repeats, pupils, count);
         if (!round.count)
             return true;
         copy_scope(&round.program, scope);

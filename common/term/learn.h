@@ -12,7 +12,8 @@ typedef struct {
 } Pupil;
 
 // `scope` has the definitions and the group, and no steps; its definitions learn too. `filter` may
-// be NULL. There is a pass for each depth of nesting, and none if nothing learns. The table is left
+// be NULL, and so may `repeats`, the pupil's term that says how many rows each stands for.
+// There is a pass for each depth of nesting, and none if nothing learns. The table is left
 // ready to be run again, and keeps `memory` bytes at most in memory for that and for the values.
-bool learn_terms(Program *scope, const Term *filter, Pupil *pupils, size_t count, size_t memory,
-                 Error *error);
+bool learn_terms(Program *scope, const Term *filter, Term *repeats, Pupil *pupils, size_t count,
+                 size_t memory, Error *error);

@@ -67,6 +67,17 @@ static bool add_columns(Plan *plan, const Request *request, bool one_hot, Error 
     return add_roles(plan, request, error) && add_fitted_columns(plan, request, one_hot, error);
 }
 
+// It finds its percentiles afresh in each table that is predicted, and those have no counts.
+static bool refuse_counted_rescale(const Program *program, Error *error)
+{
+    for (size_t i = 0; i < program->step_count; i++)
+        if (program->steps[i].function == function_named(text_of("rescale")))
+            return fail_usage(
+                error,
+                "rescale() takes each row once, so it cannot go with --count\nRepeat the rows instead, or write the scale out, as in (GR-20)/100.");
+    return true;
+}
+
 static void note_guessed_categories(const Plan *plan)
 {
     Buffer list = {0};
@@ -116,6 +127,7 @@ bool plan_make(Plan *plan, Table *table, const DesignSettings *settings, Error *
               request_read(&request, program, settings, error) &&
               request_learn(&request, program, settings->memory, error) &&
               add_columns(plan, &request, settings->one_hot, error) &&
+              (!settings->count || refuse_counted_rescale(program, error)) &&
               program_check_definitions_used(program, error);
     request_free(&request);
     if (ok) {

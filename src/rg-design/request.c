@@ -180,9 +180,13 @@ bool request_learn(Request *request, Program *program, size_t memory, Error *err
     for (size_t i = 0; i < request->predictor_count; i++)
         APPEND(pupils, count, request->predictors[i]);
     APPEND(pupils, count, (Pupil){request->target});
-    for (size_t i = 0; i < request->role_count; i++)
+    Term *repeats = NULL;
+    for (size_t i = 0; i < request->role_count; i++) {
         APPEND(pupils, count, (Pupil){request->roles[i].term});
-    bool ok = learn_terms(program, request->filter, pupils, count, memory, error);
+        if (request->roles[i].role == TAG_COUNT)
+            repeats = request->roles[i].term;
+    }
+    bool ok = learn_terms(program, request->filter, repeats, pupils, count, memory, error);
     for (size_t i = 0; i < count; i++) {
         if (i < request->predictor_count)
             request->predictors[i] = pupils[i];
