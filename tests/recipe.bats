@@ -77,6 +77,8 @@ load helpers
 @test "a default category that would fit exactly is refused" {
     table t name,y ann,1 bob,2 cy,4
     ends 1 'rg-design t' 'column name' 'would be exact'
+    table codes icd,y V57,1 E88,2 V10,7 038,3 38,5
+    ends 1 'rg-design codes' '5 levels in 5 rows'
 }
 
 @test "our own columns are no default predictors" {
