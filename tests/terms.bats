@@ -253,7 +253,7 @@ random_terms() {
     gives "rg-design --let 'm=impute(n)' --count m+m -x 'impute(x)' t | sed -n 1p | grep -o 'coalesce(x,[^)]*)'" 'coalesce(x,3)'
     # Too many values for one bin to be collected.
     { echo x,n,y; seq -f '1.%07g,2,1' 140001; echo 1e300,0,1; echo -1e300,2,1; echo 1e299,2,1; } >t
-    gives "rg-design --count n -x 'impute(x)' t | sed -n 1p" 'as_count(n),"coalesce(x,1.0070001)",bias,y'
+    gives "rg-design --trust=null --count n -x 'impute(x)' t | sed -n 1p" 'as_count(n),"coalesce(x,1.0070001)",bias,y'
 }
 
 @test "what has no expanded table is refused" {
