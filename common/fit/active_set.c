@@ -7,16 +7,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "kernel/dot.h"
 #include "kernel/kernel.h"
 
 #define NONE SIZE_MAX
-
-double padded_dot(const double *x, const double *y, size_t count)
-{
-    DoubleDouble sum = dd(0);
-    kernels->project(&(Matrix){x, 0, 1, count}, y, false, &sum);
-    return sum.hi;
-}
 
 void padded_add(double factor, const double *x, double *y, size_t count)
 {

@@ -56,7 +56,4 @@ static inline double *active_set_row(const ActiveSet *set, size_t i)
 {
     return set->a + i * set->stride;
 }
-
-// On vectors that are padded to a multiple of ROW_GROUP. Past `count`, `x` must be 0.
-double padded_dot(const double *x, const double *y, size_t count);
 void padded_add(double factor, const double *x, double *y, size_t count); // y += factor x

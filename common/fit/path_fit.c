@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "fit/newton.h"
 #include "fit/start.h"
+#include "kernel/dot.h"
 
 enum {
     MOST_PASSES = 200, // at one penalty, as for Newton's method

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "kernel/dot.h"
 
 // Returns the length that it had.
 static double normalise(double *vector, size_t count)

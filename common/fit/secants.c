@@ -3,16 +3,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "kernel/dot.h"
 
 enum { MEMORY = 8 };
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
 
 void secants_init(Secants *secants, size_t size)
 {

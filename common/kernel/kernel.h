@@ -64,6 +64,11 @@ typedef struct {
 
 #define EMPTY_EXTENT ((Extent){INFINITY, -INFINITY})
 
+static inline bool extent_is_empty(Extent extent)
+{
+    return extent.least > extent.most;
+}
+
 // A NaN changes nothing.
 static inline void extent_include(Extent *extent, double value)
 {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "fit/link.h"
+#include "kernel/dot.h"
 #include "resample/scoring.h"
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "kernel/dot.h"
 #include "kernel/kernel.h"
 
 // Values less their mean, padded with zeros.
@@ -13,14 +14,6 @@ typedef struct {
     double squares; // NaN if a value is missing
 } Centred;
 
-static double dot(const double *a, const double *b, size_t rows)
-{
-    size_t padded = round_up(rows, ROW_GROUP);
-    DoubleDouble sum = dd(0);
-    kernels->project(&(Matrix){a, padded, 1, padded}, b, false, &sum);
-    return sum.hi;
-}
-
 // About the first value first, so that a constant comes to exactly 0.
 static Centred centre(double *out, const double *values, size_t rows, const double *ones)
 {
@@ -29,10 +22,10 @@ static Centred centre(double *out, const double *values, size_t rows, const doub
         out[i] = values[i] - origin;
     for (size_t i = rows; i < round_up(rows, ROW_GROUP); i++)
         out[i] = 0;
-    double shift = dot(out, ones, rows) / (double)rows;
+    double shift = padded_dot(out, ones, rows) / (double)rows;
     for (size_t i = 0; i < rows; i++)
         out[i] -= shift;
-    return (Centred){out, dd_sum(origin, shift), dot(out, out, rows)};
+    return (Centred){out, dd_sum(origin, shift), padded_dot(out, out, rows)};
 }
 
 static PairMoments moments_of(const Centred *a, const Centred *b, size_t rows)
@@ -40,7 +33,7 @@ static PairMoments moments_of(const Centred *a, const Centred *b, size_t rows)
     return (PairMoments){(double)rows,
                          {a->mean, b->mean},
                          {a->squares, b->squares},
-                         dot(a->values, b->values, rows)};
+                         padded_dot(a->values, b->values, rows)};
 }
 
 // `room` holds two padded columns.

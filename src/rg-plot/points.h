@@ -110,11 +110,6 @@ static inline Extent points_extent(const Points *points, size_t variable)
     return variable == NO_VARIABLE ? EMPTY_EXTENT : points->variables[variable].extent;
 }
 
-static inline bool extent_is_empty(Extent extent)
-{
-    return extent.least > extent.most;
-}
-
 // A row whose weight is missing has none.
 static inline double point_weight(const Points *points, const double *point)
 {

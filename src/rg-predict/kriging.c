@@ -9,6 +9,7 @@
 #include "kriging.h"
 
 #include "base/memory.h"
+#include "kernel/dot.h"
 #include "variogram.h"
 
 enum { MOST_STATES = 2 * MOST_SCALES };
@@ -94,14 +95,6 @@ static void filter_observe(Filter *filter, const double *m, double variance, dou
         for (size_t j = 0; j < filter->states; j++)
             filter->known[i][j] += gain * m[j];
     }
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
 }
 
 static void smooth(Variogram variogram, const double *y, size_t count, double *estimates)
