@@ -260,3 +260,21 @@ load helpers
     ends 1 'rg-split --part test file' file:6 'second table'
     gives 'rg-split --trust=table --part test file | wc -l' 2
 }
+
+@test "a last row labelled as a summary is refused, unless that is a level" {
+    for label in Average MEAN Median: sum; do
+        table file w,x,y a,1,7 b,2,5 a,6,3 "$label,3,5" 'Source: survey,,'
+        ends 1 'rg-design -x x file' file:5 "\"$label\"" --trust=total
+        ends 0 'rg-design -x x --trust=total file'
+        ends 0 "rg-design -x x --where 'x!=3' file"
+    done
+    table both w,x,y a,1,7 b,2,5 c,6,3 Mean,3,5 Median,2,5
+    ends 1 'rg-design -x x both' both:6
+    table rated w,x,y Poor,1,7 Good,2,5 Average,6,3
+    table repeated w,x,y mean,1,7 max,2,5 mean,6,3
+    table unnamed id,w,x,y a,Average,1,7 b,Top,2,5 ,Average,6,3
+    { echo w,x,y; seq -f 'Top,%g,1' 50000; seq -f 'Average,%g,2' 2; } >sorted
+    for file in rated repeated unnamed sorted; do
+        ends 0 "rg-design -x x $file >design"
+    done
+}

@@ -15,6 +15,15 @@ enum { OPENING_ROWS = 1000 };
 // The sum of a thousand rows is over twice each, unless one outweighs all the others together.
 enum { TOWERING = 2 };
 
+// Those that a table's footer may have, but that may also be levels of a category.
+enum { LABEL_AVERAGE, LABEL_MEAN, LABEL_MEDIAN, LABEL_SUM, SUMMARY_LABELS };
+static const char *const summary_labels[SUMMARY_LABELS] = {
+    "average|averages|average:|avg|avg.",
+    "mean|means|mean:", "median|medians|median:", "sum|sums|sum:"};
+
+// A level shows within so many rows, or else near the last row, where the table is sorted by it.
+enum { ROWS_FOR_LEVELS = 100 };
+
 // Of one file.
 typedef struct {
     size_t rows;
@@ -22,6 +31,7 @@ typedef struct {
     SummedRow opening[OPENING_ROWS], opening_sum; // without the totals that the job has dropped
     size_t opening_count;
     ColumnTally tallies[MOST_TALLIES]; // as the blocks have them
+    bool is_level[SUMMARY_LABELS];     // rows above show that the label is data
     bool is_labelled;                  // the last row with numbers so far is called a total
     Error refusal;                     // for if it proves the last
 } TotalsWatch;
@@ -53,14 +63,18 @@ static void read_numbers_at(const Block *block, size_t first, size_t count, size
             values[row] = number_at(block, first + row, field);
 }
 
+// 0 if all are empty.
+static size_t first_filled_place(const Block *block, size_t row)
+{
+    for (size_t field = 0; field < block->file->dialect.width; field++)
+        if (block_field_at(block, row * block->stride + field).length)
+            return field;
+    return 0;
+}
+
 static Text first_filled_field(const Block *block, size_t row)
 {
-    for (size_t field = 0; field < block->file->dialect.width; field++) {
-        Text text = block_field_at(block, row * block->stride + field);
-        if (text.length)
-            return text;
-    }
-    return text_of("");
+    return block_field_at(block, row * block->stride + first_filled_place(block, row));
 }
 
 static bool refuse_sum(const Block *block, size_t row, size_t count, Error *error)
@@ -166,6 +180,41 @@ static bool is_total_label(Text label)
     return text_is_any_of(label, "total|totals|grand total|total:");
 }
 
+static size_t summary_label_of(Text label)
+{
+    for (size_t i = 0; i < SUMMARY_LABELS; i++)
+        if (text_is_any_of(label, summary_labels[i]))
+            return i;
+    return NOT_FOUND;
+}
+
+static void see_level(TotalsWatch *watch, Text label)
+{
+    size_t summary = summary_label_of(label);
+    if (summary != NOT_FOUND)
+        watch->is_level[summary] = true;
+    else if (text_is_any_of(label,
+                            "poor|bad|fair|good|excellent|low|high|below average|above average"))
+        watch->is_level[LABEL_AVERAGE] = true;
+}
+
+// The row is the block's last with a number.
+static bool is_summary_row(TotalsWatch *watch, const Block *block, size_t row)
+{
+    for (size_t above = 0; above < row && watch->rows + above < ROWS_FOR_LEVELS; above++)
+        see_level(watch, first_filled_field(block, above));
+    size_t field = first_filled_place(block, row);
+    Text label = block_field_at(block, row * block->stride + field);
+    size_t summary = summary_label_of(label);
+    if (summary == NOT_FOUND)
+        return false;
+    for (size_t above = 0; above < row && !watch->is_level[summary]; above++)
+        see_level(watch, block_field_at(block, above * block->stride + field));
+    bool is_level = watch->is_level[summary];
+    watch->is_level[summary] = true; // for any row that follows
+    return !is_level;
+}
+
 // A total may hold means or shares beside its sums, or have few rows above it.
 static void watch_label(TotalsWatch *watch, const Block *block)
 {
@@ -175,13 +224,14 @@ static void watch_label(TotalsWatch *watch, const Block *block)
     if (!row_has_number(block, row))
         return;
     Text label = first_filled_field(block, row);
-    watch->is_labelled = block_keeps(block, row) && is_total_label(label);
+    bool is_summary = is_summary_row(watch, block, row);
+    watch->is_labelled = block_keeps(block, row) && (is_summary || is_total_label(label));
     if (watch->is_labelled)
         error_set(&watch->refusal, STATUS_FAILED,
-                  "%s:%zu: the last row is labelled \"%s\", so it is probably a sum of the others\n"
+                  "%s:%zu: the last row is labelled \"%s\", so it is probably a %s of the others\n"
                   "Remove it, or leave it out with --where. If it is data, say --trust=total.",
                   block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
-                  SHOWN(label));
+                  SHOWN(label), is_summary ? "summary" : "sum");
 }
 
 static bool see_block(void *state, const Block *block, Error *error)
