@@ -167,3 +167,14 @@ Age,714,177,88,0.42,28,80,29.69911764706,14.52649733233
 Fare,891,0,248,0,14.4542,512.3292,32.20420796857,49.69342859718
 END
 }
+
+@test "whole numbers with leading zeros are likely codes" {
+    table t zip,n,hours,day 90210,0,08,2020-01-02 ,10,09.5,2020-01-03 02134,7,10,2020-01-04
+    gives 'rg-describe t | cut -d, -f1,12' column,remark 'zip,leading zeros: likely codes (see cat())' n, hours, day,
+}
+
+@test "an accountant's brackets among plain numbers are named, with the remedy" {
+    table t x,y 20.50,1 '(100.00),2' 31.25,4 12.00,3
+    gives 'rg-describe t | grep ^x | cut -d, -f12' "1 value in brackets: '(100.00)' (if negative write a minus)"
+    ends 1 'rg-design t' t:3 'write -7 for (7)'
+}

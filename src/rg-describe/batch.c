@@ -1,5 +1,7 @@
 #include "batch.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "distinct.h"
 #include "number/number.h"
@@ -191,6 +193,21 @@ static size_t count_doubtful_points(const Block *block, size_t column, RowList l
     return count;
 }
 
+// Only codes matter, so a fraction or a negative value ends the search, as in most columns at once.
+static bool has_leading_zeros(const Block *block, size_t column, RowList list, const double *values)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (isnan(values[i]))
+            continue;
+        if (values[i] < 0 || (!is_huge(values[i]) && values[i] != (double)(int64_t)values[i]))
+            return false;
+        Text cell = block_field(block, list.rows[i], column);
+        if (cell.length > 1 && cell.bytes[0] == '0' && isdigit((unsigned char)cell.bytes[1]))
+            return true;
+    }
+    return false;
+}
+
 static void slice_text(Batch *batch, const Block *block, size_t column, RowList list, Slice *slice)
 {
     *slice = (Slice){.words_start = batch->words.length};
@@ -210,6 +227,7 @@ static void slice_numbers(Batch *batch, const Block *block, const NumberColumn *
         put_huge_numbers(batch, block, column->column, list, values);
     slice->words_size = batch->words.length - slice->words_start;
     slice->doubtful = count_doubtful_points(block, column->column, list);
+    slice->has_leading_zeros = has_leading_zeros(block, column->column, list, values);
     if (column->gaps)
         slice->count = keep_present(values, list.count);
     slice->missing = list.count - slice->count - strays;

@@ -7,6 +7,7 @@
 // What the block has of one series.
 typedef struct {
     size_t missing, doubtful;
+    bool has_leading_zeros;
     const double *values; // those present
     size_t count;
     Packing packing; // of the same, where they are enough for a chunk; else zeroed

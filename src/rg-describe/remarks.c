@@ -115,6 +115,9 @@ static void remark_on_strays(Buffer *out, const Summary *summary)
     remark_on_kind(out, &kinds[WORD_PLAIN], "stray word", "", NULL);
     remark_on_kind(out, &kinds[WORD_LIMIT], "censored value", "", "--censored");
     remark_on_kind(out, &kinds[WORD_WITH_UNIT], "value", " in another unit", NULL);
+    remark_on_kind(out, &kinds[WORD_IN_BRACKETS], "value", " in brackets", NULL);
+    if (kinds[WORD_IN_BRACKETS].count)
+        buffer_puts(out, " (if negative write a minus)");
     if (summary->column->type == COLUMN_DATE)
         remark_on_kind(out, &kinds[WORD_NUMBER], "stray number", "", NULL);
     else if (summary->column->cell_unit)
@@ -168,6 +171,12 @@ static bool is_identifier(const Summary *summary)
            numbers_identify(numbers);
 }
 
+static bool looks_like_codes(const Summary *summary)
+{
+    return summary->column->type == COLUMN_NUMBER && summary->has_leading_zeros &&
+           summary->numbers.whole && summary->numbers.least.value >= 0;
+}
+
 static void remark_on_labels(Buffer *out, const Summary *summary)
 {
     const WordFigures *words = &summary->words;
@@ -178,10 +187,11 @@ static void remark_on_labels(Buffer *out, const Summary *summary)
                                                      : "a missing mark",
                       summary->doubtful, plural(summary->doubtful));
     // Most of its different labels are figures, so it was meant to be numbers.
-    if (2 * (kinds[WORD_NUMBER].distinct + kinds[WORD_LIMIT].distinct +
-             kinds[WORD_WITH_UNIT].distinct) >
+    if (2 * (kinds[WORD_NUMBER].distinct + kinds[WORD_IN_BRACKETS].distinct +
+             kinds[WORD_LIMIT].distinct + kinds[WORD_WITH_UNIT].distinct) >
         words->distinct) {
         remark_on_kind(out, &kinds[WORD_NUMBER], "number", " among labels", NULL);
+        remark_on_kind(out, &kinds[WORD_IN_BRACKETS], "value", " in brackets", NULL);
         remark_on_kind(out, &kinds[WORD_LIMIT], "censored value", "", "--censored");
         remark_on_kind(out, &kinds[WORD_WITH_UNIT], "value", " with a unit", NULL);
     } else if (words->alike[0]) {
@@ -201,6 +211,8 @@ void remark_on_usefulness(Buffer *out, const Summary *summary)
         buffer_puts(next_remark(out), "constant");
     if (is_identifier(summary))
         buffer_puts(next_remark(out), "identifier");
+    if (looks_like_codes(summary))
+        buffer_puts(next_remark(out), "leading zeros: likely codes (see cat())");
     if (summary->column->type == COLUMN_TEXT)
         remark_on_labels(out, summary);
     size_t unread = summary->survey->unread_rows;

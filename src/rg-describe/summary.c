@@ -70,7 +70,7 @@ static void summarise_series(void *context, void *state)
         Summary *summary = &worker->summaries[i];
         word_figures_free(&summary->words);
         *summary = (Summary){work->survey, &table->columns[(worker->first + i) % table->width],
-                             series->missing, series->doubtful};
+                             series->missing, series->doubtful, series->has_leading_zeros};
         worker->ok =
             figures_of(&summary->numbers, &series->values, spool, &worker->counter, &worker->error);
         if (worker->ok && series->words.records) {

@@ -8,6 +8,7 @@ typedef struct {
     const Survey *survey;
     const Column *column;
     size_t missing, doubtful;
+    bool has_leading_zeros;
     Figures numbers;
     WordFigures words;   // in a column of numbers, only the strays
     size_t long_numbers; // whose last digits are lost

@@ -99,6 +99,8 @@ static bool merge_slice(Survey *survey, Series *series, const Batch *batch, cons
 {
     series->missing += slice->missing;
     series->doubtful += slice->doubtful;
+    if (slice->has_leading_zeros)
+        series->has_leading_zeros = true;
     Text words = {batch->words.bytes + slice->words_start, slice->words_size};
     if (add_waiting(survey, &series->waiting_words, words) &&
         !store_waiting_words(survey, series, error))

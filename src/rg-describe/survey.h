@@ -12,7 +12,8 @@ enum { MOST_SERIES = 1000000, MOST_PAIRS = 2000000 };
 // One column of one group.
 typedef struct {
     size_t missing;
-    size_t doubtful; // cells that were read in one of two ways: NA among codes, or 1.100
+    size_t doubtful;        // cells that were read in one of two ways: NA among codes, or 1.100
+    bool has_leading_zeros; // as 02134 has
     ValueSet values;
     WordSet words;
     Buffer waiting_values, waiting_words; // too few as yet for a chunk of their own

@@ -94,7 +94,7 @@ static WordKind word_kind(Text word, bool sets_huge_apart)
     if (figure.bound)
         return WORD_LIMIT;
     if (!figure.unit.length)
-        return WORD_NUMBER;
+        return figure.in_brackets ? WORD_IN_BRACKETS : WORD_NUMBER;
     // 12B is likelier a code.
     bool is_unit = !figure.unit_touches || figure.is_money || unit_is_known(figure.unit);
     return is_unit ? WORD_WITH_UNIT : WORD_PLAIN;

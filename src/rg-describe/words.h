@@ -32,9 +32,10 @@ typedef struct {
 
 typedef enum {
     WORD_PLAIN,
-    WORD_NUMBER,    // 12, or 1,234
-    WORD_LIMIT,     // <0.01
-    WORD_WITH_UNIT, // 3 ft
+    WORD_NUMBER,      // 12, or 1,234
+    WORD_LIMIT,       // <0.01
+    WORD_WITH_UNIT,   // 3 ft
+    WORD_IN_BRACKETS, // (100.00)
     WORD_DATE,
     WORD_LONG_NUMBER, // 12345678901234567890
     WORD_HUGE_NUMBER, // 1e+30
