@@ -70,3 +70,9 @@ load helpers
     gives 'rg-cv linfit design | cut -d, -f1,2 | head -n 4' c,fold 038,1 38,2 V1,3
     gives 'rg-linfit --errors cluster design | grep clusters' '# clusters: 4'
 }
+
+@test "separation is noted once, however many folds have it" {
+    seq 40 | awk 'BEGIN { print "x,y" } { print $1 "," ($1 > 20) }' >file
+    gives 'rg-design file | rg-cv logfit --folds 5 2>notes >out; grep -c separated notes' 1
+    grep -q 'in 5 of the fits, first without fold 1: the classes are separated by x' notes
+}

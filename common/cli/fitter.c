@@ -137,6 +137,7 @@ static bool fit_reviewed(const Training *training, const FitOptions *options, Le
     ok = ok && solve_with_trace(&posed, &model, options->trace, error);
     if (ok) {
         note_remarks(training->context, &model, "");
+        note_separation(training->context, &model, "");
         note_health(training->context, &model, &training->sums);
         describe_model(&model, training, &settings->method);
         ok = write_model(&model, training->context, output, error);

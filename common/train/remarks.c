@@ -105,9 +105,11 @@ char *unheld_terms(const Model *model)
     return NULL;
 }
 
-static void note_separation(const Context *context, const Model *model, const char *prefix)
+void note_separation(const Context *context, const Model *model, const char *prefix)
 {
     const Fit *fit = &model->fit;
+    if (!fit->separating)
+        return;
     char *list = separating_terms(model), *unheld = unheld_terms(model);
     context_note(
         context, "%sthe classes are separated by %s, so the likelihood has no maximum; %s%s",
@@ -129,8 +131,6 @@ void note_remarks(const Context *context, const Model *model, const char *prefix
     note_aliases(context, model, prefix);
     if (fit->clusters)
         note_undetermined_errors(context, model, prefix);
-    if (fit->separating)
-        note_separation(context, model, prefix);
     if (!fit->converged)
         context_note(context, "%sgradient descent has not converged after %zu step%s%s", prefix,
                      fit->iterations, plural(fit->iterations),

@@ -4,7 +4,8 @@
 #include "base/context.h"
 #include "model/model.h"
 
-// Each note starts with `prefix`.
+// Each note starts with `prefix`. That on separation is apart, since folds share one.
+void note_separation(const Context *context, const Model *model, const char *prefix);
 void note_remarks(const Context *context, const Model *model, const char *prefix);
 
 // The terms that separate the classes, as a list. The caller frees it.

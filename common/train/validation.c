@@ -15,7 +15,8 @@ typedef struct {
     const FitSettings *settings;
     const Folds *folds;
     const Sums *all;
-    size_t iterations; // of all the folds so far
+    size_t iterations;                 // of all the folds so far
+    size_t separated, first_separated; // how many folds' fits were, and the first of them
 } FoldFitter;
 
 static void show_iteration(void *context, size_t iteration, double mean_loss)
@@ -104,8 +105,27 @@ static bool fit_fold(void *context, size_t fold, const Sums *others, Error *erro
         error_prefix(error, "%s", prefix);
     if (ok && model->class_count != 1 && (fold < FOLDS_NOTED || !model->fit.converged))
         note_remarks(fitter->training->context, model, prefix);
+    if (ok && model->fit.separating) {
+        if (!fitter->separated)
+            fitter->first_separated = fold;
+        fitter->separated++;
+    }
     free(prefix);
     return ok;
+}
+
+static void note_separated_folds(const FoldFitter *fitter)
+{
+    if (!fitter->separated)
+        return;
+    size_t first = fitter->first_separated;
+    char *prefix =
+        fitter->separated == 1
+            ? string_printf("without fold %zu: ", first + 1)
+            : string_printf("in %zu of the fits, first without fold %zu: ", fitter->separated,
+                            first + 1);
+    note_separation(fitter->training->context, &fitter->models[first], prefix);
+    free(prefix);
 }
 
 bool validation_sum_folds(FoldSums *sums, const Training *training, const Folds *folds,
@@ -126,5 +146,8 @@ bool validation_fit_folds(Model *models, const Training *training, const FitSett
                           const Folds *folds, const FoldSums *sums, Error *error)
 {
     FoldFitter fitter = {models, training, settings, folds, &sums->all};
-    return fold_sums_leave_each_out(sums, fit_fold, &fitter, error);
+    if (!fold_sums_leave_each_out(sums, fit_fold, &fitter, error))
+        return false;
+    note_separated_folds(&fitter);
+    return true;
 }
