@@ -124,3 +124,13 @@ line() {
     line
     gives '(printf "x\n5000\n"; sleep 0.5; echo 2) | rg-predict model' 'x,pred(y)' 5000,10001 2,5
 }
+
+@test "the note on rows without a prediction names the columns that they lack" {
+    many 200 >train
+    rg-design -y y -x 'g,log(a),impute(b)*hit,smooth(a,3)' train | rg-linfit >model
+    table new g,a,b,hit,y g1,1,1010,1, g1,2,,1, g1,NA,,1,
+    ends 0 'rg-predict model new'
+    [[ $stderr == *'1 of 3 rows have no prediction; empty in them: a' ]]
+    printf '%s\n' ,1,1010,1, g1,1,1010,-999.25, >>new
+    ends 0 'rg-predict model new' '3 of 5 rows have no prediction; empty in them: g, a, hit'
+}

@@ -5,6 +5,7 @@
 #include "cli/tool.h"
 #include "conversions.h"
 #include "csv/write.h"
+#include "gaps.h"
 #include "outputs.h"
 #include "table/reading.h"
 #include "term/windows.h"
@@ -44,6 +45,7 @@ typedef struct {
     Effects effects;
     Outputs outputs;
     Tie tie;
+    Gaps gaps;
     size_t empty, undetermined, outside;
     char *first_outside; // told in words
     Output *output;
@@ -54,6 +56,7 @@ typedef struct {
     Predicted predicted;
     DiagnosticBlock diagnosed;
     TieBlock tied;
+    Gaps gaps;
     Buffer text;
     size_t empty;
 } Worker;
@@ -79,6 +82,8 @@ static void predict_block(void *context, void *state, Block *block)
         results.row_ends = tie_row_ends(&worker->tied, block);
     worker->text.length = 0;
     worker->empty = outputs_put_rows(&worker->text, &job->outputs, block, results);
+    if (worker->empty)
+        gaps_find(&worker->gaps, &job->inputs, &worker->input.frame, block, &worker->predicted);
     if (job->tie.outputs)
         tie_scan(&job->tie, &worker->tied, block, results, buffer_text(&worker->text));
 }
@@ -89,6 +94,7 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
     Outputs *outputs = &job->outputs;
     const Worker *worker = state;
     job->empty += worker->empty;
+    gaps_merge(&job->gaps, &worker->gaps, job->inputs.program.table);
     job->undetermined += worker->predicted.undetermined;
     if (worker->predicted.outside && !job->outside)
         job->first_outside =
@@ -113,6 +119,7 @@ static void release_worker(void *state)
     predicted_free(&worker->predicted);
     diagnostic_block_free(&worker->diagnosed);
     tie_block_free(&worker->tied);
+    gaps_free(&worker->gaps);
     buffer_free(&worker->text);
 }
 
@@ -120,8 +127,11 @@ static void note_counts(const Job *job, size_t rows)
 {
     const Context *context = job->inputs.context;
     size_t unseen = job->inputs.unseen;
-    if (job->empty)
-        context_note(context, "%zu of %zu rows have no prediction", job->empty, rows);
+    if (job->empty) {
+        char *gaps = gaps_told(&job->gaps, job->inputs.program.table);
+        context_note(context, "%zu of %zu rows have no prediction%s", job->empty, rows, gaps);
+        free(gaps);
+    }
     if (unseen)
         context_note(context, "%zu label%s of a level that the model has not seen", unseen,
                      unseen == 1 ? " is" : "s are");
@@ -289,6 +299,7 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
               table_open(&table, &reading, paths, &invocation->context, error) &&
               predict_table(&job, &table, options, error);
     tie_free(&job.tie);
+    gaps_free(&job.gaps);
     outputs_free(&job.outputs);
     free(job.first_outside);
     effects_free(&job.effects);
