@@ -262,3 +262,16 @@ random_terms() {
     ends 1 "rg-design --count 'n*4e14' -x 'impute(x)' t" 'add up to more'
     ends 2 "rg-design --count n -x 'rescale(x)' t" 'cannot go with --count'
 }
+
+@test "lump does not hide another spelling of a level" {
+    table t z,y Web,1 Web,2 Web,3 b,10 c,20 d,30
+    table new z,n Web,1 WEB,2 Shop,3
+    for option in --threads=1 --one-hot; do
+        rg-design "$option" -x 'lump(z,3)' t | rg-linfit >model
+        ends 1 'rg-predict model new' new:3 'has not seen the level "WEB"' '"Web"'
+        gives 'rg-predict --unseen missing model new' 'z,n,pred(y)' Web,1,2 WEB,2, Shop,3,20
+    done
+    echo WEB,7 >>t
+    ends 0 "rg-design -x 'lump(z,3)' t | rg-linfit >model" 'differ only in case'
+    gives 'rg-predict model new' 'z,n,pred(y)' Web,1,2 WEB,2,7 Shop,3,20
+}

@@ -370,6 +370,8 @@ static bool bind_computed_labels(Binder binder, Term *term, size_t *step)
         ok = bind_factors(binder, term, &made);
     } else {
         made.label_kernel = term->function->label_kernel;
+        if (made.label_kernel == label_lump && binder.program->checks_levels)
+            made.label_kernel = label_lump_strangers;
         ok = bind_label_arguments(binder, term, &made);
     }
     if (ok)

@@ -59,6 +59,28 @@ void label_lump(const LabelArgument *arguments, size_t count, const Names *liste
     }
 }
 
+void label_lump_strangers(const LabelArgument *arguments, size_t count, const Names *listed,
+                          LabelValues *out, size_t rows)
+{
+    label_lump(arguments, count, listed, out, rows);
+    const LabelValues *source = arguments[0].labels;
+    const int32_t other = code_for(out, text_of(OTHER_LABEL));
+    Names looks = {0};
+    Buffer scratch = {0};
+    for (size_t row = 0; row < rows; row++) {
+        if (out->codes[row] != other)
+            continue;
+        if (!looks.count)
+            for (size_t i = 0; i < listed->count; i++)
+                names_add(&looks, label_looks(names_text(listed, i), &scratch));
+        Text label = names_text(&source->labels, (size_t)source->codes[row]);
+        if (names_find(&looks, label_looks(label, &scratch)) != NOT_FOUND)
+            out->codes[row] = code_for(out, label);
+    }
+    names_free(&looks);
+    buffer_free(&scratch);
+}
+
 void put_product_label(Buffer *level, Text label)
 {
     if (level->length)

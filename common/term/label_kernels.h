@@ -8,6 +8,9 @@
 
 LabelKernel label_coalesce, label_if, label_lump;
 
+// As label_lump; but a new spelling of a listed label stays as it is, to be found unseen.
+LabelKernel label_lump_strangers;
+
 // The level of a product of categories: their labels with colons between, as in "male:3".
 LabelKernel label_product;
 

@@ -94,11 +94,22 @@ static Term *conclude_lump(const Term *call, const Evidence *evidence, Error *er
     double fewest = setting_of(call, 0);
     Term *lump = term_copy(call);
     size_t *sorted = levels_sorted(evidence->labels), most_rows = 0;
+    Names common = {0}; // by their looks
+    Buffer scratch = {0};
     for (size_t i = 0; i < evidence->labels->count; i++) {
-        most_rows = larger(most_rows, evidence->rows[sorted[i]]);
-        if ((double)evidence->rows[sorted[i]] >= fewest)
-            term_add_argument(lump, term_literal(names_text(evidence->labels, sorted[i])));
+        most_rows = larger(most_rows, evidence->rows[i]);
+        if ((double)evidence->rows[i] >= fewest)
+            names_add(&common, label_looks(names_text(evidence->labels, i), &scratch));
     }
+    // A rare spelling of a common level stays too, so that the fitter remarks on the pair.
+    for (size_t i = 0; i < evidence->labels->count; i++) {
+        Text label = names_text(evidence->labels, sorted[i]);
+        if (evidence->rows[sorted[i]] &&
+            names_find(&common, label_looks(label, &scratch)) != NOT_FOUND)
+            term_add_argument(lump, term_literal(label));
+    }
+    names_free(&common);
+    buffer_free(&scratch);
     free(sorted);
     if (!term_has_yet_to_learn(lump))
         return lump;

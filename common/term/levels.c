@@ -97,6 +97,23 @@ static Text folded_label(Text label, utf8proc_option_t options, Buffer *scratch)
     return buffer_text(scratch);
 }
 
+static const utf8proc_option_t LOOKS =
+    UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_STRIPCC;
+
+static Text without(Text label, utf8proc_option_t ignored, Buffer *scratch)
+{
+    label = folded_label(label, ignored, scratch);
+    while (ignored & UTF8PROC_STRIPCC && label.length &&
+           strchr(" .", label.bytes[label.length - 1]))
+        label.length--;
+    return label;
+}
+
+Text label_looks(Text label, Buffer *scratch)
+{
+    return without(label, LOOKS, scratch);
+}
+
 static bool find_alike(const Names *levels, utf8proc_option_t ignored, size_t *first,
                        size_t *second)
 {
@@ -106,11 +123,7 @@ static bool find_alike(const Names *levels, utf8proc_option_t ignored, size_t *f
     Buffer scratch = {0};
     bool found = false;
     for (size_t i = 0; i < levels->count; i++) {
-        Text label = folded_label(names_text(levels, i), ignored, &scratch);
-        while (ignored & UTF8PROC_STRIPCC && label.length &&
-               strchr(" .", label.bytes[label.length - 1]))
-            label.length--;
-        *first = names_add(&folded, label);
+        *first = names_add(&folded, without(names_text(levels, i), ignored, &scratch));
         *second = i;
         found = *first != i;
         if (found)
@@ -128,7 +141,5 @@ bool levels_differ_in_case(const Names *levels, size_t *first, size_t *second)
 
 bool levels_look_alike(const Names *levels, size_t *first, size_t *second)
 {
-    return find_alike(levels,
-                      UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_STRIPCC,
-                      first, second);
+    return find_alike(levels, LOOKS, first, second);
 }

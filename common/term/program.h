@@ -76,7 +76,8 @@ typedef struct WindowStage WindowStage;
 typedef struct {
     Table *table;
     bool reads_design;
-    bool from_user; // the terms being added were typed, not stored
+    bool checks_levels; // against a model's, so lump() must not hide a misspelt one
+    bool from_user;     // the terms being added were typed, not stored
 
     Definition *definitions;
     size_t definition_count, visible; // a definition sees only those before it

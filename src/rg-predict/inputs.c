@@ -139,6 +139,7 @@ bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)
 {
     const Design *design = inputs->model->design;
     inputs->program.from_user = false;
+    inputs->program.checks_levels = true;
     if (!convert_definitions(&inputs->program, design, error))
         return false;
     for (size_t i = 0; i < design->count; i++) {
