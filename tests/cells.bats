@@ -267,3 +267,20 @@ values() {
     printf 'x;y\n1\xa0200,50\xa0\x80;1\n3,00 \x80;2\n' >file
     gives 'rg-design file' 'x,"bias(unit x[€]; header x)",y' 1200.5,1,1 3,1,2
 }
+
+@test "codes that differ as text are different classes, in the fit and in its scores" {
+    for _ in {1..10}; do printf '%s\n' a,V57 b,E88 c,038 d,38 e,U07; done | sed '1i z,icd' >file
+    rg-design file | rg-logfit --l2 0.01 >model
+    gives 'rg-predict model file | cut -d, -f2,8 | sed -n 4,5p' 038,038 38,38
+    rg-predict model file >all
+    # Without a word left in either column, and with every 038 mistaken.
+    grep -e ^z -e ^c -e ^d all | sed 's/,038$/,38/' | rg-metrics >scores
+    near "$(cell scores accuracy value)" 0.5
+    cut -d, -f2,8 all | sed 's/,038$/,38/' | rg-metrics >scores
+    near "$(cell scores accuracy value)" 0.8
+    rg-design file | rg-cv logfit --l2 0.01 | rg-metrics >scores
+    near "$(cell scores accuracy value)" 1
+    grep -e ^z -e ^[abc] file | sed s/E88/V57/ >two
+    rg-design -y 'cat(icd)' two | rg-logfit --l2 0.01 --positive 038 | rg-predict - two | rg-metrics --positive 038 >scores
+    near "$(cell scores recall value)" 1
+}

@@ -3,6 +3,7 @@
 #include "absorb/choose.h"
 #include "base/memory.h"
 #include "term/categories.h"
+#include "term/codes.h"
 #include "term/learners.h"
 #include "term/levels.h"
 
@@ -177,7 +178,9 @@ const DesignColumn *design_role(const Design *design, Tag role)
 size_t design_class_named(const Design *design, const char *label)
 {
     Buffer scratch = {0};
-    size_t code = names_find(&design->classes, label_normalised(text_of(label), '.', &scratch));
+    size_t code = names_find(&design->classes, code_normalised(text_of(label), '.', &scratch));
+    if (code == NOT_FOUND && !term_has_codes(design_target(design)->term, &design->recipe))
+        code = names_find(&design->classes, label_normalised(text_of(label), '.', &scratch));
     buffer_free(&scratch);
     return code;
 }

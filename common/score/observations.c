@@ -128,10 +128,11 @@ void observations_read(Observations *observations, const Predictions *prediction
         return;
     if (is_bound(predictions->predicted))
         label_column_read_classes(&observations->predicted_labels, frame, block,
-                                  predictions->predicted);
+                                  predictions->predicted, predictions->classes_are_codes);
     if (!observations->trials && is_bound(predictions->truth)) {
         size_t known = observations->true_labels.cache.written.count;
-        label_column_read_classes(&observations->true_labels, frame, block, predictions->truth);
+        label_column_read_classes(&observations->true_labels, frame, block, predictions->truth,
+                                  predictions->classes_are_codes);
         refuse_shares(&observations->true_labels, known, block);
     }
 }

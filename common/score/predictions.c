@@ -181,6 +181,32 @@ void predictions_init(Predictions *predictions, Table *table)
     program_init(&predictions->program, table);
 }
 
+static bool is_column_of_codes(const Table *table, Operand operand)
+{
+    return operand.step == NOT_FOUND && operand.column != NOT_FOUND &&
+           table->columns[operand.column].has_codes;
+}
+
+// The truth and the prediction must be read alike, though only one of them may show a word. Where
+// a model has named its classes, their spelling tells how it read them.
+static bool classes_are_codes(const Predictions *predictions)
+{
+    const Table *table = predictions->program.table;
+    const Names *classes = &predictions->classes;
+    if (!classes->count)
+        return is_column_of_codes(table, predictions->truth) &&
+               is_column_of_codes(table, predictions->predicted);
+    Buffer scratch = {0};
+    bool found = false;
+    for (size_t i = 0; i < classes->count; i++) {
+        Text label = names_text(classes, i);
+        if (!text_equal(label, label_normalised(label, '.', &scratch)))
+            found = true;
+    }
+    buffer_free(&scratch);
+    return found;
+}
+
 bool predictions_bind(Predictions *predictions, Table *table, const ScoreSettings *settings,
                       Error *error)
 {
@@ -191,6 +217,7 @@ bool predictions_bind(Predictions *predictions, Table *table, const ScoreSetting
               convert_percent(predictions, error);
     predictions->classes = terms.classes;
     terms.classes = (Names){0};
+    predictions->classes_are_codes = classes_are_codes(predictions);
     score_terms_free(&terms);
     return ok;
 }

@@ -18,6 +18,7 @@ typedef struct {
     Operand low, high; // the ends of the prediction's interval
     Operand count, weight, trials, by;
     Names classes;          // those with a probability column; of two, the positive alone
+    bool classes_are_codes; // 038 is not 38
     Operand *probabilities; // one for each class, where there are more than two
 } Predictions;
 

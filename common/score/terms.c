@@ -160,7 +160,8 @@ static size_t our_prediction(const Table *table, const ScoreSettings *settings)
 static bool choose_positive(Names *classes, const char *positive, Error *error)
 {
     Buffer scratch = {0};
-    names_add(classes, label_normalised(text_of(positive), '.', &scratch));
+    if (names_find(classes, text_of(positive)) == NOT_FOUND)
+        names_add(classes, label_normalised(text_of(positive), '.', &scratch));
     buffer_free(&scratch);
     if (classes->count > 1)
         return fail_usage(error,

@@ -28,9 +28,9 @@ void record_codes(Recipe *recipe, const Program *program, const Term *term)
     find_codes(recipe, scope_of(program), term, false);
 }
 
-void record_group_codes(Recipe *recipe, const Program *program, const Term *group)
+void record_label_codes(Recipe *recipe, const Program *program, const Term *labels)
 {
-    find_codes(recipe, scope_of(program), group, true);
+    find_codes(recipe, scope_of(program), labels, true);
 }
 
 bool term_has_codes(const Term *term, const Recipe *recipe)

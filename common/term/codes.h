@@ -8,8 +8,8 @@
 // Adds the columns of codes whose labels the term uses, and the definitions that lead to them.
 void record_codes(Recipe *recipe, const Program *program, const Term *term);
 
-// The same for a group, which is labels even where most of them are numbers.
-void record_group_codes(Recipe *recipe, const Program *program, const Term *group);
+// The same for a group or for classes, which are labels even where most of them are numbers.
+void record_label_codes(Recipe *recipe, const Program *program, const Term *labels);
 
 bool term_has_codes(const Term *term, const Recipe *recipe);
 

@@ -3,16 +3,16 @@
 #include "base/memory.h"
 
 void label_column_read_classes(LabelColumn *column, const Frame *frame, const Block *block,
-                               Operand operand)
+                               Operand operand, bool are_codes)
 {
+    column->cache.holds_codes = are_codes;
     RESERVE(column->codes, column->capacity, block->rows);
     frame_cache_labels(frame, block, operand, &column->cache, column->codes);
 }
 
 void label_column_read(LabelColumn *column, const Frame *frame, const Block *block, Operand operand)
 {
-    column->cache.holds_codes = holds_codes(block, operand);
-    label_column_read_classes(column, frame, block, operand);
+    label_column_read_classes(column, frame, block, operand, holds_codes(block, operand));
 }
 
 void label_column_resolve(LabelColumn *column, const Block *block, Names *levels)

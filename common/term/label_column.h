@@ -14,10 +14,10 @@ typedef struct {
 void label_column_read(LabelColumn *column, const Frame *frame, const Block *block,
                        Operand operand);
 
-// The same for classes. Those are always told by value, since the truth and the prediction must
-// agree though only one of them may show a word.
+// The same for classes. The caller says whether they are codes, since the truth and the
+// prediction must agree.
 void label_column_read_classes(LabelColumn *column, const Frame *frame, const Block *block,
-                               Operand operand);
+                               Operand operand, bool are_codes);
 
 // In input order. Afterwards any codes are numbers among `levels`, which gains those it lacks.
 void label_column_resolve(LabelColumn *column, const Block *block, Names *levels);

@@ -184,7 +184,8 @@ static void start_block(DesignRows *own, const Design *design, const Block *bloc
         own->caches = NEW(LabelCache, design->count);
         own->missing = NEW(size_t, design->count);
         for (size_t i = 0; i < design->count; i++)
-            if (design->columns[i].kind == DESIGN_CATEGORY || design->columns[i].role == TAG_GROUP)
+            if (design->columns[i].kind == DESIGN_CATEGORY ||
+                design->columns[i].kind == DESIGN_TARGET || design->columns[i].role == TAG_GROUP)
                 own->caches[i].holds_codes =
                     term_has_codes(design->columns[i].term, &design->recipe);
     }

@@ -105,8 +105,9 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     bool *sources = NEW(bool, plan->program.table->width);
     for (size_t i = 0; i < plan->count; i++) {
         const OutColumn *column = &plan->columns[i];
-        if (column->role == TAG_GROUP)
-            record_group_codes(&plan->recipe, &plan->program, column->term);
+        bool is_text_target = i + 1 == plan->count && column->operand.step == NOT_FOUND;
+        if (column->role == TAG_GROUP || is_text_target)
+            record_label_codes(&plan->recipe, &plan->program, column->term);
         if (column->kind == OUT_BIAS || column->role == TAG_KEEP || column->role == TAG_GROUP)
             continue;
         record_codes(&plan->recipe, &plan->program, column->term);
