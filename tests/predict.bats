@@ -130,7 +130,7 @@ line() {
     rg-design -y y -x 'g,log(a),impute(b)*hit,smooth(a,3)' train | rg-linfit >model
     table new g,a,b,hit,y g1,1,1010,1, g1,2,,1, g1,NA,,1,
     ends 0 'rg-predict model new'
-    [[ $stderr == *'1 of 3 rows have no prediction; empty in them: a' ]]
+    [[ ${stderr?} == *'1 of 3 rows have no prediction; empty in them: a' ]]
     printf '%s\n' ,1,1010,1, g1,1,1010,-999.25, >>new
     ends 0 'rg-predict model new' '3 of 5 rows have no prediction; empty in them: g, a, hit'
 }
