@@ -89,3 +89,14 @@ slope() {
     ends 0 'rg-design t | rg-logfit' Firth
     ends 1 'rg-design t | rg-logfit --errors hc1' 'not with --errors'
 }
+
+@test "levels that separate a few rows together leave the slope at its limit" {
+    # None of r, s, c and d is pure, but together they can put the last two rows at any log-odds.
+    for levels in 300 6000; do
+        thin $levels >t
+        printf '%s,1,1,1,%s\n' r,c,1 0 r,c,1 1 s,d,1 0 s,d,1 1 r,d,2 1 r,b1,0 1 >>t
+        rg-design -y y -x x,a,b t | rg-logfit >with
+        thin $levels | rg-design -y y -x x,a,b | rg-logfit >without
+        alike 'grep -E "^(term|x)," with' 'grep -E "^(term|x)," without' 1e-6 1-3
+    done
+}

@@ -5,6 +5,7 @@
 #include "absorb/errors.h"
 #include "absorb/pure_levels.h"
 #include "base/memory.h"
+#include "fit/drift.h"
 #include "fit/newton.h"
 
 enum {
@@ -150,12 +151,28 @@ static bool needs_sandwich(const Problem *problem)
            (problem->method.errors != ERRORS_CLASSICAL || has_sampling_weights(problem));
 }
 
+// Then any step may prove to be the last: see fit/drift.h.
+static bool may_be_drifting(const Solver *solver)
+{
+    enum { STEPS_BEFORE_DRIFT = 15 };
+    return solver->problem->wanted && solver->fit->iterations >= STEPS_BEFORE_DRIFT;
+}
+
 static double tolerance_after(const Solver *solver, double change)
 {
-    if (change > large_change)
+    if (change > large_change && !may_be_drifting(solver))
         return early_step_tolerance;
     return is_last(solver, change) && needs_sandwich(solver->problem) ? FINE_TOLERANCE
                                                                       : step_tolerance;
+}
+
+static bool only_unwanted_drift(const Solver *solver, double change)
+{
+    if (!may_be_drifting(solver) || change < large_change)
+        return false;
+    NextStep step = {solver->direction, solver->pass.gradient, &solver->absorption.factor,
+                     solver->columns};
+    return wanted_have_settled(solver->problem, &step);
 }
 
 static bool iterate(Solver *solver, Error *error)
@@ -163,6 +180,7 @@ static bool iterate(Solver *solver, Error *error)
     const Problem *problem = solver->problem;
     Fit *fit = solver->fit;
     size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    size_t most_large_steps = problem->wanted ? MOST_DRIFTING_STEPS : MOST_LARGE_STEPS;
     double change = INFINITY; // by the last step, if that was whole
     if (!try_step(solver, 0, error))
         return false;
@@ -173,7 +191,9 @@ static bool iterate(Solver *solver, Error *error)
                 solver->b[i] += solver->direction[i];
             return true;
         }
-        bool diverges = fit->iterations >= MOST_LARGE_STEPS && change > large_change;
+        if (only_unwanted_drift(solver, change))
+            return true;
+        bool diverges = fit->iterations >= most_large_steps && change > large_change;
         if (diverges || fit->iterations == limit)
             return fail_as_unbounded(solver, error);
         double length;

@@ -189,9 +189,12 @@ static bool fit_rows_left(Search *search, Fitter *fitter, Limit *limit, Error *e
     Problem problem = search->omission.problem;
     problem.sums = &search->sums;
     problem.method.refuse_separation = true;
+    problem.wanted = search->wanted;
     problem.start = NULL;
     problem.observer = (IterationObserver){0};
     list_columns(search, &problem);
+    if (!is_any_marked(search->wanted, search->fit->width))
+        return true;
     if (fitter(&problem, &limit->fit, error)) {
         hold_determined(search, limit);
         return true;

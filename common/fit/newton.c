@@ -3,6 +3,7 @@
 #include "fit/newton.h"
 
 #include "base/memory.h"
+#include "fit/drift.h"
 #include "fit/separation.h"
 
 enum {
@@ -149,7 +150,7 @@ double newton_curb(double overshoot)
 static bool may_meet_separation(const Newton *newton)
 {
     return newton->problem->layout->family->has_classes && !newton->penalty &&
-           newton->firth_strength == 0;
+           newton->firth_strength == 0 && !newton->problem->wanted;
 }
 
 bool newton_search(Newton *newton, const double *direction, double *length, Error *error)
@@ -213,7 +214,18 @@ static bool has_settled(const Newton *newton)
 static size_t iteration_limit(const Newton *newton)
 {
     size_t asked = newton->problem->method.iterations;
-    return newton->purpose == NEWTON_FIT && asked ? asked : MOST_ITERATIONS;
+    if (newton->purpose == NEWTON_FIT && asked)
+        return asked;
+    return newton->problem->wanted ? MOST_DRIFTING_STEPS : MOST_ITERATIONS;
+}
+
+static bool only_unwanted_drift(const Newton *newton, const double *direction)
+{
+    if (!newton->problem->wanted || newton->purpose != NEWTON_FIT ||
+        newton->pass.effect.change < rough_change)
+        return false;
+    return wanted_have_settled(newton->problem,
+                               &(NextStep){direction, newton->pass.gradient, &newton->factor});
 }
 
 static bool iterate(Newton *newton, double *direction, Error *error)
@@ -235,6 +247,8 @@ static bool iterate(Newton *newton, double *direction, Error *error)
                 newton->b[i] += direction[i];
             return true;
         }
+        if (only_unwanted_drift(newton, direction))
+            return true;
         if (may_meet_separation(newton) && separation_shows_as_drift(newton, direction))
             return true;
         if (newton->iterations == iteration_limit(newton))

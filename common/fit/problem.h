@@ -76,6 +76,10 @@ struct Problem {
     size_t class_count;
     size_t equations;
 
+    // If only some columns' estimates are wanted, the others may drift for ever; else NULL.
+    // The one thing that a solver changes: it unmarks those that drift too. See drift.h.
+    bool *wanted;
+
     const double *start;        // a guess at the coefficients, or NULL
     IterationObserver observer; // may be zeroed
 };
