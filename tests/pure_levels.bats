@@ -100,3 +100,11 @@ slope() {
         alike 'grep -E "^(term|x)," with' 'grep -E "^(term|x)," without' 1e-6 1-3
     done
 }
+
+@test "a large category beside a pure level keeps its small covariance" {
+    awk 'BEGIN { print "a,b,x,y"; for (i = 0; i < 4800; i++) print "a" int(i / 8) ",p," i % 7 "," (i % 8 < 3)
+        print "a1,q,1,1" }' >t
+    rg-design t | rg-logfit >model
+    assert_equal "$(key model method)" shrunk-levels
+    (($(key model root_width) < 50))
+}

@@ -78,7 +78,8 @@ bool level_classes_count(LevelClasses *tally, const Problem *problem, Error *err
 {
     size_t width = problem->layout->columns;
     level_classes_free(tally);
-    *tally = (LevelClasses){NEW(double, width), NEW(double, width)};
+    tally->positives = NEW(double, width);
+    tally->negatives = NEW(double, width);
     if (problem->remote.run)
         return count_on_shards(tally, problem, error);
     Counting counting = {problem, tally};

@@ -21,8 +21,14 @@ static void release_factor(bool *wanted, const Factor *factor)
         wanted[factor->column[level]] = false;
 }
 
-// All but the bias or its stand-in, and the factors that are shrunk or absorbed. The caller frees
-// it.
+// Held levels pass their errors on, so their covariance is kept whole, and grows by the square.
+static bool is_too_large_to_hold(const Factor *factor)
+{
+    enum { MOST_HELD_LEVELS = 500 };
+    return factor->absorbed || factor->levels > MOST_HELD_LEVELS;
+}
+
+// All but the bias or its stand-in, and the factors that are shrunk or large. The caller frees it.
 static bool *mark_other_terms(const Problem *problem, const Shrinkage *shrinkage, const Fit *fit)
 {
     const RowLayout *layout = problem->layout;
@@ -32,7 +38,7 @@ static bool *mark_other_terms(const Problem *problem, const Shrinkage *shrinkage
     if (!problem->has_bias)
         release_factor(others, &layout->factors[0]);
     for (size_t category = 0; category < layout->categories; category++)
-        if (layout->factors[category].absorbed)
+        if (is_too_large_to_hold(&layout->factors[category]))
             release_factor(others, &layout->factors[category]);
     for (size_t i = 0; i < shrinkage->count; i++)
         release_factor(others, shrinkage->priors[i].factor);
