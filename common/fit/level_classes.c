@@ -66,10 +66,11 @@ static bool sum_class(Passes *passes, double log_odds, double *weights, Error *e
 static bool count_on_shards(LevelClasses *tally, const Problem *problem, Error *error)
 {
     const double certain = 1e4; // log-odds whose exponential is 0, whatever the offset
+    double *positives = tally->positives, *negatives = tally->negatives;
     Passes passes;
     passes_init(&passes, problem);
-    bool ok = sum_class(&passes, -certain, tally->positives, error) &&
-              sum_class(&passes, certain, tally->negatives, error);
+    bool ok = sum_class(&passes, -certain, positives, error) &&
+              sum_class(&passes, certain, negatives, error);
     passes_free(&passes);
     return ok;
 }

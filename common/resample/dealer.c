@@ -6,6 +6,7 @@
 // Unshuffled, the items go round the folds.
 static uint32_t fold_in_turn(const Dealer *dealer, size_t item)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): there are always two folds or more
     return (uint32_t)((dealer->rotation + item) % dealer->settings.count);
 }
 
