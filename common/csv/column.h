@@ -32,9 +32,9 @@ struct Column {
     Text whole_name; // DT[us/ft], wherever the unit came from; just the name, without one
     Text header;     // as the file has it
     char *unit;      // from the name, a row of units or the cells; else NULL
-    ColumnType type;
     const CellStyle *style;
     const MissingMarks *marks;
+    ColumnType type;
     bool shows_no_value; // so far, and so its type is only presumed
     bool is_unsettled;   // rows further down may yet tell its type, or its order of day and month
 
