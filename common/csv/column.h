@@ -50,14 +50,14 @@ struct Column {
     char *wanted_unit;                        // in the table's first file; or NULL
     const char *wanted_by;
 
-    DateOrder date_order;
-
     // Labels.
     const char *doubtful_mark; // a default mark that may be one of its labels; else NULL
     bool has_codes;            // it has both numbers and words, so 038 is not 38
     bool codes_are_known;      // from a model, and not to be judged from the values
     bool is_identifier;        // of a short file: text, with nearly every value different
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
+
+    DateOrder date_order;
 };
 
 // Reads the usual cell of a column with units, such as 8.9% or $12, at a third of the cost of
