@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=" ".join(SECTIONS))
     parser.add_argument("--only", default="", help="compare only the rows whose title has this")
     parser.add_argument("--alone", action="store_true", help="run no peers")
-    parser.add_argument("--runs", type=int, default=5, help="take the best of so many")
+    parser.add_argument("--runs", type=int, default=3, help="take the best of so many, or of more if short")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_intermixed_args()
     tables = Tables(arguments.folder, arguments.seed)

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
+LEAST_SECONDS, MOST_RUNS = 1.5, 12
+LONG_SECONDS = 8  # a peer that takes longer is run once
 
 
 def start(pipeline: str, prefix: list[str], out: Path) -> float:
@@ -54,14 +56,24 @@ class Timer:
         self.peaks = scratch / "peaks"
         self.runs = runs
 
+    def wants_more(self, times: list[float]) -> bool:
+        """One hiccup of the machine can cover all the runs of a short job, so that gets more."""
+        return len(times) < self.runs or (sum(times) < LEAST_SECONDS and len(times) < MOST_RUNS)
+
     def best(self, pipeline: str) -> float:
-        return min(start(pipeline, [], self.out) for _ in range(self.runs))
+        times: list[float] = []
+        while self.wants_more(times):
+            times.append(start(pipeline, [], self.out))
+        return min(times)
+
+    def watched(self, pipeline: str) -> tuple[float, float]:
+        """The seconds, and the stages' peaks added up, in MiB. GNU time is small, so they inherit none of ours."""
+        self.peaks.write_text("")
+        seconds = start(pipeline, ["time", "-f", "%M", "-a", "-o", str(self.peaks)], self.out)
+        return seconds, sum(map(int, self.peaks.read_text().split())) / 1024
 
     def peak(self, pipeline: str) -> float:
-        """The stages' peaks added up, in MiB. GNU time is small, so they inherit none of ours."""
-        self.peaks.write_text("")
-        start(pipeline, ["time", "-f", "%M", "-a", "-o", str(self.peaks)], self.out)
-        return sum(map(int, self.peaks.read_text().split())) / 1024
+        return self.watched(pipeline)[1]
 
     def ours(self, pipeline: str, answer: Callable[[Path], float]) -> Result:
         megabytes = self.peak(pipeline)
@@ -76,11 +88,12 @@ class Timer:
         else:
             command = f"{sys.executable} {HERE}/peers.py {job}"
         command = f"{feed} | {command}" if feed else command
-        megabytes = self.peak(command)
         results: list[Result] = []
-        while len(results) < self.runs and not (results and results[0].seconds > min(2 * to_beat, 4)):
+        while self.wants_more([result.seconds for result in results]):
+            if results and min(result.seconds for result in results) > min(2 * to_beat, LONG_SECONDS):
+                break
             self.peer_out.unlink(missing_ok=True)
-            seconds = start(command, [], self.out)
+            seconds, megabytes = self.watched(command)
             printed = json.loads(self.out.read_text())
             results.append(Result(name, seconds, printed["answer"], printed["seconds"], megabytes))
         return min(results, key=lambda result: result.seconds)
