@@ -25,6 +25,15 @@ steady() {
     steady big rg-metrics --truth y --pred a
 }
 
+@test "a logistic fit with levels, long enough to be summed in runs" {
+    awk 'NR == 1 { print; next } { for (copy = 0; copy < 16; copy++) print }' "$BATS_FILE_TMPDIR/big" |
+        rg-design -y hit -x g,a,b >long
+    [ "$(stat -c %s long)" -gt $((48 << 18)) ]
+    steady long rg-logfit
+    rg-design -y hit -x g,a,b --count 16 "$BATS_FILE_TMPDIR/big" | rg-logfit | grep -v '^#' >counted
+    alike counted "grep -v '^#' one" 1e-8 1-3
+}
+
 @test "every kind of fit" {
     rg-design -y y -x 'g*a,b' --weight a --group g "$BATS_FILE_TMPDIR/big" >linear
     rg-design -y hit -x 'g,a,b' "$BATS_FILE_TMPDIR/big" >logistic

@@ -9,12 +9,17 @@ typedef struct {
     size_t next, thinning;
 } Traversal;
 
+static size_t run_length_of(const Traversal *traversal)
+{
+    return larger(traversal->visitor->run_length, 1);
+}
+
 static bool take_chunk(void *context, void *state)
 {
     Traversal *traversal = context;
     Visit *visit = state;
     visit->chunk = traversal->next;
-    traversal->next += traversal->thinning;
+    traversal->next += run_length_of(traversal) * traversal->thinning;
     return visit->chunk < traversal->dataset->spool->count;
 }
 
@@ -39,11 +44,9 @@ void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory)
     rows->weight = weight;
 }
 
-static void work_on_chunk(void *context, void *state)
+static void work_on_chunk(const Traversal *traversal, Visit *visit)
 {
-    const Traversal *traversal = context;
     const Dataset *dataset = traversal->dataset;
-    Visit *visit = state;
     void *bytes = spool_get(dataset->spool, visit->chunk, &visit->loaded, &visit->error);
     visit->failed = !bytes;
     if (visit->failed)
@@ -55,8 +58,24 @@ static void work_on_chunk(void *context, void *state)
         return;
     if (dataset->class_weight)
         dataset_weigh_classes(dataset, &visit->rows, &visit->reweighted);
-    if (visit->rows.count || traversal->visitor->sees_empty)
-        traversal->visitor->work(traversal->visitor->context, state);
+    if (visit->rows.count || traversal->visitor->sees_empty) {
+        traversal->visitor->work(traversal->visitor->context, visit);
+        visit->worked++;
+    }
+}
+
+static void work_on_run(void *context, void *state)
+{
+    const Traversal *traversal = context;
+    Visit *visit = state;
+    visit->worked = 0;
+    work_on_chunk(traversal, visit);
+    for (size_t done = 1; done < run_length_of(traversal); done++) {
+        if (visit->failed || visit->chunk + traversal->thinning >= traversal->dataset->spool->count)
+            break;
+        visit->chunk += traversal->thinning;
+        work_on_chunk(traversal, visit);
+    }
 }
 
 static bool merge_chunk(void *context, void *state, Error *error)
@@ -67,16 +86,14 @@ static bool merge_chunk(void *context, void *state, Error *error)
         *error = visit->error;
         return false;
     }
-    if (!visit->rows.count && !visitor->sees_empty)
-        return true;
-    return visitor->merge(visitor->context, state, error);
+    return !visit->worked || visitor->merge(visitor->context, state, error);
 }
 
 static bool traverse(Traversal *traversal, Error *error)
 {
     const Visitor *visitor = traversal->visitor;
     Loop loop = {traversal,  visitor->states, visitor->state_size, visitor->threads,
-                 take_chunk, work_on_chunk,   merge_chunk};
+                 take_chunk, work_on_run,     merge_chunk};
     return parallel_run(&loop, error);
 }
 

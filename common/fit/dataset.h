@@ -8,6 +8,7 @@
 typedef struct {
     Rows rows;
     size_t chunk;
+    size_t worked; // how many chunks of its present run the visitor has worked on before this one
     Buffer loaded, unpacked, reweighted;
     Buffer filter_memory[3]; // for the dataset's filter
     Buffer remaining;        // for omit.c
@@ -38,6 +39,7 @@ typedef struct {
     bool (*merge)(void *context, void *state, Error *error); // one at a time, in order
     void (*release)(void *state);                            // may be NULL
     bool sees_empty;                                         // chunks without rows too
+    size_t run_length; // if above 1, a thread works on so many chunks before it merges
     void *states;
     size_t threads;
 } Visitor;

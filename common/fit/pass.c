@@ -86,7 +86,7 @@ Triangle *pass_matrix(Pass *pass)
 typedef struct {
     Visit visit;
     Link link;
-    Pass part;
+    Pass part, run; // of one chunk; and of a run of them, where the visitor has runs
 } Worker;
 
 // Firth's score is the ordinary one, had each row its leverage h more in weight, half of it in
@@ -164,14 +164,12 @@ static void sum_gradient(const Problem *problem, const Query *query, Worker *wor
                      worker->part.gradient + e * problem->layout->columns);
 }
 
-// The dense columns' part of the matrix. The levels' part waits for the chunk's turn: see gram.h.
-static void sum_chunk(void *context, void *state)
+// The dense columns' part of the matrix. add_chunk adds the levels' part: see gram.h.
+static void sum_chunk(const Passes *passes, Worker *worker)
 {
-    const Passes *passes = context;
     const Problem *problem = passes->problem;
     const Query *query = passes->query;
     const RowLayout *layout = problem->layout;
-    Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
     Pass *part = &worker->part;
@@ -204,20 +202,54 @@ static void sum_chunk(void *context, void *state)
         measure_step(problem, query, rows, link, part);
 }
 
-static bool add_chunk(void *context, void *state, Error *error)
+static void add_chunk(Pass *total, const Passes *passes, Worker *worker)
+{
+    const Rows *rows = &worker->visit.rows;
+    pass_add(total, &worker->part);
+    if (passes->query->matrix == MATRIX_NONE || !passes->problem->layout->factor_count)
+        return;
+    for (size_t e = 0; e < worker->part.equations; e++)
+        for (size_t f = 0; f <= e; f++)
+            gram_add_levels(&total->pairs[pair_number(e, f)], passes->problem->layout, rows,
+                            link_curvatures(&worker->link, rows, e, f), passes->query->exact,
+                            &worker->visit.scratch);
+}
+
+// Where the whole matrix is small, a thread sums a run of chunks in a copy of its own. The levels
+// then wait for no turn, and their cells stay in one core's cache.
+static size_t run_length_for(const Problem *problem, const Query *query)
+{
+    enum { RUN_LENGTH = 12, FEWEST_RUNS = 4, MOST_CELLS = 1 << 18 }; // which is 4 MiB
+    const RowLayout *layout = problem->layout;
+    if (query->matrix == MATRIX_NONE || !layout->factor_count || !problem->data.spool)
+        return 1;
+    size_t cells = pair_count(problem->equations) * triangle_start(layout->columns);
+    size_t chunks = problem->data.spool->count / larger(query->thinning, 1);
+    return cells <= MOST_CELLS && chunks >= FEWEST_RUNS * RUN_LENGTH ? RUN_LENGTH : 1;
+}
+
+static void work_on_chunk(void *context, void *state)
+{
+    const Passes *passes = context;
+    Worker *worker = state;
+    sum_chunk(passes, worker);
+    if (passes->visitor.run_length == 1)
+        return;
+    size_t width = passes->problem->layout->columns;
+    if (!worker->visit.worked)
+        pass_clear(&worker->run, passes->problem->equations, width, width);
+    add_chunk(&worker->run, passes, worker);
+}
+
+static bool merge_work(void *context, void *state, Error *error)
 {
     (void)error;
     const Passes *passes = context;
     Worker *worker = state;
-    const Rows *rows = &worker->visit.rows;
-    pass_add(passes->total, &worker->part);
-    if (passes->query->matrix == MATRIX_NONE || !passes->problem->layout->factor_count)
-        return true;
-    for (size_t e = 0; e < worker->part.equations; e++)
-        for (size_t f = 0; f <= e; f++)
-            gram_add_levels(&passes->total->pairs[pair_number(e, f)], passes->problem->layout, rows,
-                            link_curvatures(&worker->link, rows, e, f), passes->query->exact,
-                            &worker->visit.scratch);
+    if (passes->visitor.run_length == 1)
+        add_chunk(passes->total, passes, worker);
+    else
+        pass_add(passes->total, &worker->run);
     return true;
 }
 
@@ -226,11 +258,12 @@ static void release_worker(void *state)
     Worker *worker = state;
     buffer_free(&worker->link.memory);
     pass_free(&worker->part);
+    pass_free(&worker->run);
 }
 
 void passes_init(Passes *passes, const Problem *problem)
 {
-    Visitor visitor = {passes, sizeof(Worker), sum_chunk, add_chunk, release_worker};
+    Visitor visitor = {passes, sizeof(Worker), work_on_chunk, merge_work, release_worker};
     *passes = (Passes){.problem = problem, .visitor = visitor};
 }
 
@@ -241,6 +274,7 @@ bool passes_run(Passes *passes, const Query *query, Pass *pass, Error *error)
     pass_clear(pass, problem->equations, width, query->matrix == MATRIX_NONE ? 0 : width);
     passes->query = query;
     passes->total = pass;
+    passes->visitor.run_length = run_length_for(problem, query);
     bool ok = problem->remote.run ? problem->remote.run(problem->remote.context, query, pass, error)
                                   : dataset_visit(&problem->data, larger(query->thinning, 1),
                                                   &passes->visitor, error);

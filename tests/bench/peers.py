@@ -307,7 +307,7 @@ def pandas_las() -> Work:
             names = [line.split(".")[0] for line in header[header.index("~Curve\n") + 1 :]]
             frame = pd.read_csv(file, sep=r"\s+", names=names, na_values=[-999.25])
         if table:
-            frame["NEW"] = pd.read_csv(table, usecols=["y"])["y"]
+            frame["NEW"] = pd.read_csv(table, usecols=["y[m]"])["y[m]"]
         frame.to_csv(out, index=False, sep=" " if table else ",")
         return float(len(frame))
 
