@@ -105,10 +105,10 @@ double *start_cheaply(Passes *passes, const Selection *selection, const double *
 {
     enum { MANY_COLUMNS = 100 };
     const Problem *problem = passes->problem;
-    if (thinning_for(problem, selection) > 1)
-        return start_roughly(passes, selection, plain_start);
-    if (problem->layout->dense >= MANY_COLUMNS && problem->class_count == 2 &&
-        problem->data.spool && !is_penalised(&problem->method))
-        return start_by_secants(passes, selection, plain_start);
-    return NULL;
+    bool suits_secants = problem->layout->dense >= MANY_COLUMNS && problem->class_count == 2 &&
+                         problem->data.spool && !is_penalised(&problem->method);
+    double *start = suits_secants ? start_by_secants(passes, selection, plain_start) : NULL;
+    if (!start && thinning_for(problem, selection) > 1)
+        start = start_roughly(passes, selection, plain_start);
+    return start;
 }

@@ -100,6 +100,8 @@ def scale(bench: Bench) -> None:
     print("\nTen times the rows (the same file ten times over)")
     for name, shape in list(SHAPES.items())[:-1]:
         for family, fitter in FITTERS.items():
+            if bench.only not in f"{name} {family}":
+                continue
             table = bench.tables.table(name, shape, family)
             once = bench.timer.best(f"rg-design {table} | {fitter}")
             # Ten copies of a column's minimum would look like a null.
