@@ -57,6 +57,11 @@ design() {
     pinned model <<<$'# rows: 1200\nterm,estimate,std_error\nmissing(DTS),1.21927604267,0.156058161483'
 }
 
+@test "a note on missing values names a spline without its knots" {
+    rg-design -y GR -x 'spline(DTS,4)' wells.csv | rg-linfit 2>notes >model
+    grep -F 'missing values: spline(DTS,4) 217' notes
+}
+
 @test "lump joins rare levels, and takes unseen ones for them" {
     table t z,y a,1 a,2 a,3 b,10 c,20 d,30
     rg-design -x 'lump(z,3)' t | rg-linfit >model

@@ -89,9 +89,15 @@ static char *list_missing(const Training *training)
     Buffer list = {0};
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
-        if (missing_in(training, column))
-            buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(column->header),
-                          missing_in(training, column));
+        if (!missing_in(training, column))
+            continue;
+        // The header, unless that spells out knots or levels that were learnt.
+        char *title = term_title(column->term), *spelling = term_spelling(column->term);
+        const char *name = strcmp(title, spelling) == 0 ? column->header : title;
+        buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(name),
+                      missing_in(training, column));
+        free(title);
+        free(spelling);
     }
     return buffer_string(&list);
 }
