@@ -179,7 +179,7 @@ static bool iterate(Solver *solver, Error *error)
 {
     const Problem *problem = solver->problem;
     Fit *fit = solver->fit;
-    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    size_t limit = iterations_or(&problem->method, MOST_ITERATIONS);
     size_t most_large_steps = problem->wanted ? MOST_DRIFTING_STEPS : MOST_LARGE_STEPS;
     double change = INFINITY; // by the last step, if that was whole
     if (!try_step(solver, 0, error))

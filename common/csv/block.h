@@ -132,6 +132,20 @@ static inline Text strip_text(FieldStrip strip, size_t row)
                         strip.text + strip.after[row * strip.stride]);
 }
 
+// Some rows of one field, for the kernel that reads numbers.
+static inline FieldRun block_field_run(const Block *block, size_t field, size_t first_row,
+                                       size_t count, NumberStyle style)
+{
+    size_t start = first_row * block->stride + field;
+    return (FieldRun){block->text,
+                      block->before + start,
+                      block->after + start,
+                      block->stride,
+                      count,
+                      block->file->dialect.point,
+                      style};
+}
+
 // Whether no row is dropped or respelt.
 static inline bool block_is_plain(const Block *block)
 {

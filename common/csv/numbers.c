@@ -130,16 +130,14 @@ static void read_with_units(Block *block, NumberColumn *column, size_t first, si
 
 static void read_plain_numbers(Block *block, NumberColumn *column, size_t first, size_t count)
 {
-    size_t start = first * block->stride + block->file->field_of[column->column];
-    FieldRun run = {
-        block->text, block->before + start,      block->after + start,         block->stride,
-        count,       block->file->dialect.point, block->styles[column->column]};
+    FieldRun run = block_field_run(block, block->file->field_of[column->column], first, count,
+                                   block->styles[column->column]);
     uint32_t undecided[LONGEST_RUN];
     double *values = column->values + first;
     size_t left = kernels->read_numbers(&run, values, &column->extent, &column->gaps, undecided);
     size_t missed = left;
     for (size_t i = 0; i < left; i++) {
-        Text field = block_field_at(block, start + undecided[i] * block->stride);
+        Text field = block_field(block, first + undecided[i], column->column);
         double *value = &values[undecided[i]];
         if (!number_read(field, run.point, value)) {
             *value = read_unusual(block, column, first + undecided[i], field);

@@ -35,7 +35,7 @@ static bool descend_by_the_book(Descent *descent, Fit *fit, Error *error)
 {
     const Method *method = &descent->problem->method;
     const Selection *selection = descent->selection;
-    size_t steps = method->iterations ? method->iterations : TEXTBOOK_ITERATIONS;
+    size_t steps = iterations_or(method, TEXTBOOK_ITERATIONS);
     if (!evaluate(descent, 0, error))
         return false;
     // Rounding moves the loss by far less than this share of where it began.
@@ -141,7 +141,7 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
 
     const Problem *problem = descent->problem;
     size_t count = descent->selection->count;
-    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    size_t limit = iterations_or(&problem->method, MOST_ITERATIONS);
     double *theta = NEW(double, 3 * count), *ahead = theta + count, *slope = ahead + count;
     standardise(descent);
     double curvature = problem->layout->family->greatest_curvature(problem);

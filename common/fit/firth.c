@@ -46,7 +46,7 @@ static bool iterate(Firth *firth, Error *error)
 {
     Newton *newton = firth->newton;
     const Problem *problem = newton->problem;
-    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    size_t limit = iterations_or(&problem->method, MOST_ITERATIONS);
     if (!newton_try(newton, NULL, 0, error))
         return false;
     while (newton->factor.rank == newton->selection->count) {

@@ -6,8 +6,7 @@
 #include "base/spool.h"
 
 enum {
-    CELLS_TOUCHED_BEYOND = ROW_GROUP - 1, // by the scatter kernel
-    FEWEST_TO_MERGE = 1 << 22,            // shares, which is 64 MB
+    FEWEST_TO_MERGE = 1 << 22, // shares, which is 64 MB
 };
 
 void level_sums_grow(LevelSums *sums, size_t dense, size_t columns)

@@ -30,6 +30,11 @@ typedef struct {
     bool rma, firth, refuse_separation, balanced;
 } Method;
 
+static inline size_t iterations_or(const Method *method, size_t usual)
+{
+    return method->iterations ? method->iterations : usual;
+}
+
 static inline bool is_penalised(const Method *method)
 {
     return method->l1 > 0 || method->l2 > 0 || method->chosen != CHOSEN_NONE;

@@ -217,7 +217,7 @@ static bool iterate(ShrunkFit *fit, Error *error)
 {
     Newton *newton = fit->newton;
     const Problem *problem = newton->problem;
-    size_t limit = problem->method.iterations ? problem->method.iterations : MOST_ITERATIONS;
+    size_t limit = iterations_or(&problem->method, MOST_ITERATIONS);
     if (!try_step(fit, 0, error))
         return false;
     while (find_direction(fit)) {

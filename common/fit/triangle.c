@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-enum { CELLS_TOUCHED_BEYOND = ROW_GROUP - 1 }; // by the scatter kernel
-
 void triangle_grow(Triangle *a, size_t size)
 {
     if (a->cells && size <= a->size)

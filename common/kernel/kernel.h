@@ -16,6 +16,7 @@ enum {
     TEXT_MARGIN = 64, // readable bytes that text needs on each side
     GRAM_TILE = 256,  // rows summed between two carries into double-double
     TURNED_ROWS = 32,
+    CELLS_TOUCHED_BEYOND = ROW_GROUP - 1, // by scatter_rows
 };
 
 typedef struct {

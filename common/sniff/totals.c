@@ -53,9 +53,7 @@ static void read_numbers_at(const Block *block, size_t first, size_t count, size
                             double values[LONGEST_RUN])
 {
     const Dialect *dialect = &block->file->dialect;
-    size_t start = first * block->stride + field;
-    FieldRun run = {block->text, block->before + start, block->after + start, block->stride,
-                    count,       dialect->point,        NUMBERS_SHORT};
+    FieldRun run = block_field_run(block, field, first, count, NUMBERS_SHORT);
     uint32_t undecided[LONGEST_RUN];
     kernels->read_numbers(&run, values, &EMPTY_EXTENT, &(bool){false}, undecided);
     for (size_t row = 0; row < count; row++)
