@@ -1,5 +1,6 @@
 #include "base/grid.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <utf8proc.h>
 
@@ -56,28 +57,93 @@ static size_t *column_widths(const Grid *grid)
     return widths;
 }
 
-static void put_cell(Buffer *out, const GridCell *cell, size_t width)
+static void put_padded(Buffer *out, const GridCell *cell, size_t width)
 {
     int spare = (int)(width - width_on_screen(text_of(cell->text)));
-    buffer_printf(out, "%*s%s%*s  ", cell->right ? spare : 0, "", cell->text,
-                  cell->right ? 0 : spare, "");
-    if (!cell->ends_row)
-        return;
-    while (out->length && out->bytes[out->length - 1] == ' ')
-        out->length--;
-    buffer_put_char(out, '\n');
+    buffer_printf(out, "%*s%s%*s", cell->right ? spare : 0, "", cell->text, cell->right ? 0 : spare,
+                  "");
+}
+
+static void grid_free(Grid *grid)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        free(grid->cells[i].text);
+    free(grid->cells);
+    *grid = (Grid){0};
 }
 
 void grid_put(Buffer *out, Grid *grid)
 {
     size_t *widths = column_widths(grid), column = 0;
-    for (size_t i = 0; i < grid->count; i++) {
-        const GridCell *cell = &grid->cells[i];
-        put_cell(out, cell, widths[column]);
-        column = cell->ends_row ? 0 : column + 1;
-        free(cell->text);
+    for (const GridCell *cell = grid->cells; cell < grid->cells + grid->count; cell++) {
+        put_padded(out, cell, widths[column++]);
+        buffer_puts(out, "  ");
+        if (!cell->ends_row)
+            continue;
+        while (out->length && out->bytes[out->length - 1] == ' ')
+            out->length--;
+        buffer_put_char(out, '\n');
+        column = 0;
     }
     free(widths);
-    free(grid->cells);
-    *grid = (Grid){0};
+    grid_free(grid);
+}
+
+// An underscore between letters or digits starts no emphasis, so std_error can stay readable.
+static bool is_within_word(Text text, size_t at)
+{
+    return at > 0 && at + 1 < text.length && isalnum((unsigned char)text.bytes[at - 1]) &&
+           isalnum((unsigned char)text.bytes[at + 1]);
+}
+
+void buffer_put_markdown(Buffer *out, Text text)
+{
+    // CommonMark's marks, and those that GitHub and pandoc add for tables, formulas and citations.
+    static const char marks[] = "\\`*_[]<>&#|~^$@";
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.bytes[i];
+        if (memchr(marks, c, strlen(marks)) && !(c == '_' && is_within_word(text, i)))
+            buffer_put_char(out, '\\');
+        buffer_put_char(out, c);
+    }
+}
+
+static void put_markdown_rule(Buffer *out, const GridCell *header, const size_t *widths,
+                              size_t columns)
+{
+    for (size_t column = 0; column < columns; column++) {
+        buffer_puts(out, "|-");
+        for (size_t i = 0; i < widths[column]; i++)
+            buffer_put_char(out, '-');
+        buffer_put_char(out, header[column].right ? ':' : '-');
+    }
+    buffer_puts(out, "|\n");
+}
+
+void grid_put_markdown(Buffer *out, Grid *grid)
+{
+    for (GridCell *cell = grid->cells; cell < grid->cells + grid->count; cell++) {
+        Buffer escaped = {0};
+        buffer_put_markdown(&escaped, text_of(cell->text));
+        free(cell->text);
+        cell->text = buffer_string(&escaped);
+    }
+    size_t *widths = column_widths(grid), column = 0, columns = 0;
+    for (const GridCell *cell = grid->cells; cell < grid->cells + grid->count; cell++) {
+        buffer_puts(out, "| ");
+        put_padded(out, cell, widths[column++]);
+        buffer_put_char(out, ' ');
+        if (!cell->ends_row)
+            continue;
+        while (column < columns)
+            buffer_printf(out, "| %*s ", (int)widths[column++], "");
+        buffer_puts(out, "|\n");
+        if (!columns) {
+            columns = column;
+            put_markdown_rule(out, grid->cells, widths, columns);
+        }
+        column = 0;
+    }
+    free(widths);
+    grid_free(grid);
 }

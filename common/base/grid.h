@@ -21,5 +21,9 @@ void grid_end_row(Grid *grid);
 
 size_t width_on_screen(Text text);
 
-// Writes the grid, and empties it.
+// Each writes the grid, and empties it. In Markdown, the first row is the table's header.
 void grid_put(Buffer *out, Grid *grid);
+void grid_put_markdown(Buffer *out, Grid *grid);
+
+// Writes text that Markdown will show as it is, within a line.
+void buffer_put_markdown(Buffer *out, Text text);

@@ -2,6 +2,23 @@
 
 #include "csv/write.h"
 
+Sheet sheet_open(Output *output, bool markdown)
+{
+    return (Sheet){output, markdown || output_is_terminal(output), markdown};
+}
+
+void sheet_add_header(Sheet *sheet, const char *names, size_t text_columns)
+{
+    Text rest = text_of(names);
+    for (size_t column = 0; rest.length; column++) {
+        if (column < text_columns)
+            sheet_add_text(sheet, text_cut(&rest, ','));
+        else
+            sheet_add_heading(sheet, text_cut(&rest, ','));
+    }
+    sheet_end_row(sheet);
+}
+
 void sheet_add_text(Sheet *sheet, Text text)
 {
     if (sheet->aligned)
@@ -28,7 +45,10 @@ void sheet_add_number(Sheet *sheet, double value, int digits)
 
 static void flush(Sheet *sheet)
 {
-    grid_put(&sheet->text, &sheet->grid);
+    if (sheet->markdown)
+        grid_put_markdown(&sheet->text, &sheet->grid);
+    else
+        grid_put(&sheet->text, &sheet->grid);
     if (sheet->error.status == STATUS_DONE)
         output_write(sheet->output, buffer_text(&sheet->text), &sheet->error);
     sheet->text.length = 0;

@@ -1,17 +1,23 @@
-// Rows of output: CSV for a program, or aligned columns for a person at a terminal.
+// Rows of output: CSV for a program; or, for a person, rounded and aligned, on a terminal or in
+// Markdown. The first row is the header.
 #pragma once
 
 #include "base/grid.h"
 #include "cli/output.h"
 
-// Set the first two; the rest starts zeroed.
 typedef struct {
     Output *output;
-    bool aligned;
+    bool aligned; // it is for a person
+    bool markdown;
     Grid grid;
     Buffer text;
     Error error; // of the first write that failed; no other is tried
 } Sheet;
+
+Sheet sheet_open(Output *output, bool markdown);
+
+// A whole row, as "term,df,p_value": so many columns of text, and then numbers.
+void sheet_add_header(Sheet *sheet, const char *names, size_t text_columns);
 
 void sheet_add_text(Sheet *sheet, Text text);
 void sheet_add_heading(Sheet *sheet, Text text);               // of a column of numbers
