@@ -150,3 +150,12 @@ load las
     table t 'D[.1in],A' 1,2
     gives "rg-las --create t | tr -s ' ' | grep '^ D '" ' D .0.1in : D'
 }
+
+@test "under --where, a new curve is null in the steps that are left out" {
+    table t DEPT,GR 1,10 2,20 3,30 4,40
+    rg-las --create t >a.las
+    gives "rg-las --into a.las --curve 'G=GR' --where 'DEPT=2 or DEPT=3' t | rg-las --bare | cut -d, -f 4" G '' 20 30
+    table runs DEPT,run,x 1,1,5 2,1,6 1,2,7 2,2,8
+    gives "rg-las --into a.las --curve X=x --where run=2 runs | rg-las --bare | cut -d, -f 4" X 7 8
+    ends 1 "rg-las --into a.las --curve X=x --where 'x>0' runs" runs:4
+}

@@ -156,7 +156,7 @@ same() {
     ends 1 "$caps (echo x,y; tr '\0' 7 </dev/zero) | rg-design" 'stdin:2' '16 MiB'
     ends 1 "$caps tr '\0' , </dev/zero | rg-design" '16 MiB'
     ends 1 "$caps (printf 'x,y\n1,2\n\"'; yes) | rg-design" 'stdin:3' '16 MiB'
-    ends 1 "$caps seq -s, -f c%g 20000 | rg-design" '16,384 columns'
+    ends 1 "$caps seq -s, -f c%g 140000 | rg-design" '131,072 columns'
     ends 1 "$caps (echo z,x,y; seq 1e9 | sed 's/$/,2,1/') | rg-design -x 'cat(z)*x' | rg-linfit" '5,000 coefficients' 'cat(z)'
     ends 2 "$caps rg-design -x '$(printf 'abs(%.0s' {1..65})GR$(printf ')%.0s' {1..65})' logs.csv" '64 deep'
     ends 1 "$caps yes '# a' | tr -d '\n' | rg-las" '16 MiB'

@@ -4,6 +4,7 @@
 
 #define AT(field) offsetof(TableOptions, field)
 const Option table_options[] = {
+    {"where", 0, OPTION_REPEATED, AT(where), "TERM", "keep only the rows where TERM is true"},
     {"delimiter", 'd', OPTION_TEXT, AT(separator), "CHAR",
      "the separator: a character, tab or blank"},
     {"decimal", 0, OPTION_CHOICE, AT(decimal), "point|comma", "the decimal mark"},

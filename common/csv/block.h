@@ -89,6 +89,7 @@ typedef struct {
     size_t mark_capacity, bound_capacity, flag_capacity;
     RecordParser parser;
     NumberStyle *styles; // what each column has needed so far
+    size_t style_count;
 } Block;
 
 // Finds the fields of block->text, which ends with a line end.

@@ -261,12 +261,12 @@ static void read_columns_of_tile(Block *block, NumberColumn *columns, size_t cou
 
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
 {
-    if (!block->styles)
-        block->styles = NEW(NumberStyle, MOST_COLUMNS);
     // A tile of rows stays in the first-level cache while each of its columns is read.
     size_t tile = round_up(TILE_BYTES * block->rows / larger(block->size, 1), ROW_GROUP);
     tile = smaller(larger(tile, FEWEST_TILE_ROWS), LONGEST_RUN);
     for (NumberColumn *column = columns; column < columns + count; column++) {
+        while (block->style_count <= column->column)
+            APPEND(block->styles, block->style_count, (NumberStyle){0});
         column->extent = EMPTY_EXTENT;
         column->gaps = column->reworded = column->strays = false;
     }

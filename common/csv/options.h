@@ -13,6 +13,7 @@ enum { CENSORED_LIMIT = 1, CENSORED_HALF, CENSORED_MISSING };
 typedef struct {
     const char *separator, *names;
     Strings missing_marks;
+    Strings where;         // conditions on rows, which term/where.h applies
     size_t recorded_marks; // the first so many come from a model, and their columns may be absent
     size_t skip;           // lines, or FIND_THE_HEADER
     int decimal, bad_rows, censored;

@@ -158,7 +158,8 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
     sniff_names(dialect, &sniffer->sample, &sniffer->heading, options);
     if (dialect->widest > MOST_COLUMNS)
         return fail(error,
-                    "%s: the table has more than the limit of 16,384 columns\nPick some with cut.",
+                    "%s: the table has more than the limit of " MOST_COLUMNS_TEXT
+                    " columns\nPick some with cut.",
                     dialect->name);
     sniff_column_units(dialect, &sniffer->sample, &sniffer->heading, options);
     give_columns_their_marks(sniffer);

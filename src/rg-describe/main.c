@@ -64,6 +64,6 @@ int main(int argc, char **argv)
                        groups,
                        &settings,
                        run,
-                       .most_used = "by|correlations|na"};
+                       .most_used = "by|where|correlations|na"};
     return tool_main(&tool, argc, argv);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "batch.h"
+#include "term/where.h"
 
 // Less than this waits for more, so that many small groups do not make many small chunks.
 enum { WORTH_A_CHUNK = 2048 };
@@ -192,7 +193,7 @@ bool survey_run(Survey *survey, Error *error)
         return false;
     table_pass_all(table);
     BlockJob job = {survey, sizeof(Batch), make_batch, merge_batch, release_batch, excuse_totals};
-    if (!table_run(table, &job, error))
+    if (!table_run_where(table, &job, error))
         return false;
     note_doubtful_groups(survey);
     return store_all_waiting(survey, error);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "term/label_cache.h"
 #include "term/levels.h"
+#include "term/where.h"
 
 // Threads read the first part, and only the merging one touches the rest.
 typedef struct {
@@ -242,7 +243,7 @@ bool stream_join(Side *side, const Other *other, MatchRule rule, Output *output,
     Join join = {side, other, rule, output, .nulls = EMPTY_NULL_WATCH};
     join.nulls.known = other->extent;
     BlockJob job = {&join, sizeof(Worker), join_block, write_block, release_worker};
-    bool ok = write_header(&join, error) && table_run(&side->table, &job, error);
+    bool ok = write_header(&join, error) && table_run_where(&side->table, &job, error);
     if (ok)
         note_unmatched(&join);
     free(join.absent_group);

@@ -8,6 +8,7 @@
 #include "digits.h"
 #include "las.h"
 #include "new_curve.h"
+#include "term/where.h"
 
 // Of a value that is worked out here: all that single precision, in which logs are kept, can hold.
 enum { COMPUTED_DIGITS = 9 };
@@ -88,7 +89,8 @@ static bool bind_columns(Creator *creator, Table *table, Strings options, Error 
     creator->well_column = table_well_column(table);
     if (creator->well_column != NOT_FOUND && !table_use(table, creator->well_column, error))
         return false;
-    return choose_curves(creator, table, options, error) && settle_curves(creator, table, error);
+    return program_add_where(&creator->program, error) &&
+           choose_curves(creator, table, options, error) && settle_curves(creator, table, error);
 }
 
 // Whether LAS can have the field as it stands, with its own digits.
@@ -176,7 +178,7 @@ static void check_well(Creator *creator, Block *block, size_t row)
     } else if (!text_is(well, creator->well)) {
         block_refuse(
             block, row,
-            "the WELL is \"%s\" here, but \"%s\" above\nA LAS file holds one well: give it the rows of one.",
+            "the WELL is \"%s\" here, but \"%s\" above\nA LAS file holds one well: choose one with --where.",
             SHOWN(well), SHOWN_STRING(creator->well));
     }
 }

@@ -63,7 +63,7 @@ static bool add_curve(Las *las, Text line, Error *error)
 {
     CurveSet *set = &las->sets[las->set_count - 1];
     if (set->count + 1 == MOST_COLUMNS)
-        return fail(error, "there are more curves than the limit of 16,384 columns");
+        return fail(error, "there are more curves than the limit of " MOST_COLUMNS_TEXT " columns");
     curves_add(set, cut_curve_line(line));
     set->end = las->header.length;
     return true;

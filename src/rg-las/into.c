@@ -5,6 +5,7 @@
 #include "digits.h"
 #include "header/vocabulary.h"
 #include "splice.h"
+#include "term/where.h"
 
 enum {
     LEAST_SIGNIFICANT = 4, // digits, so that a small value is not lost in a file of few decimals
@@ -129,6 +130,8 @@ static bool bind_columns(Merger *merger, Table *table, const LasSettings *settin
 {
     aliases_apply(&merger->las, settings->aliases, NULL);
     program_init(&merger->program, table);
+    if (!program_add_where(&merger->program, error))
+        return false;
     for (size_t i = 0; i < settings->curves.count; i++)
         if (!add_curve(merger, settings->curves.items[i], error))
             return false;
@@ -255,22 +258,40 @@ static bool add_row(Merger *merger, const Frame *frame, Block *block, size_t row
     return true;
 }
 
+// Moves the file on to its next step. Under --where, that is the step of this row of the table, and
+// the new curves are null in those that it passes. With no block, it passes all the rest.
+static bool step_on(Merger *merger, const Frame *frame, const Block *block, size_t row,
+                    Error *error)
+{
+    bool is_filtered = merger->program.filter != NOT_FOUND;
+    while (las_next(&merger->las, error)) {
+        if (!is_filtered || (block && is_same_index(merger, frame, block, row)))
+            return true;
+        survey_decimals(merger);
+        for (size_t i = 0; i < merger->count; i++)
+            merger->values[i] = NAN;
+        splice_step(&merger->text, &merger->las, merger->values, merger->count, merger->decimals,
+                    &merger->scratch);
+    }
+    return false;
+}
+
 static bool add_rows(void *context, void *state, Block *block, Error *error)
 {
     Merger *merger = context;
     Las *las = &merger->las;
     const Frame *frame = state;
     frame_merge(frame, &merger->program, block);
-    merger->other_wells += block->dropped;
+    merger->other_wells += block->dropped - frame->filter_false - frame->filter_missing;
     for (size_t row = 0; row < block->rows; row++) {
         if (!block_keeps(block, row))
             continue;
-        if (!las_next(las, error)) {
+        if (!step_on(merger, frame, block, row, error)) {
             if (las->failed)
                 return false;
             block_refuse(
                 block, row,
-                "the table has more rows than the %zu of %s\nGive it the rows of this file alone.",
+                "the table has more rows than the %zu of %s, or others\nGive it the rows of this file alone, in their order.",
                 las->rows, las->name);
             break;
         }
@@ -302,7 +323,8 @@ static bool fail_as_short(const Merger *merger, const Table *table, Error *error
 static bool put_the_rest(Merger *merger, const Table *table, Error *error)
 {
     Las *las = &merger->las;
-    if (las_next(las, error))
+    bool lacks_well = merger->other_wells && !table->rows;
+    if (lacks_well ? las_next(las, error) : step_on(merger, NULL, NULL, 0, error))
         return fail_as_short(merger, table, error);
     buffer_put(&merger->text, buffer_text(&las->record));
     if (merger->other_wells)

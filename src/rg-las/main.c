@@ -25,8 +25,9 @@ static const Option las_options[] = {
 static bool has_table_options(const TableOptions *options)
 {
     return options->separator || options->names || options->missing_marks.count ||
-           options->skip != FIND_THE_HEADER || options->decimal || options->bad_rows ||
-           options->header || options->no_header || options->dates || options->censored;
+           options->where.count || options->skip != FIND_THE_HEADER || options->decimal ||
+           options->bad_rows || options->header || options->no_header || options->dates ||
+           options->censored;
 }
 
 static bool check_options(const LasSettings *settings, Error *error)
@@ -49,7 +50,7 @@ static bool check_options(const LasSettings *settings, Error *error)
     if (!reads_table && has_table_options(&settings->table))
         return fail_usage(
             error,
-            "the table options are for --into and --create\nTo name another null, give --na to the next tool.");
+            "the table options are for --into and --create\nGive --where, or --na for another null, to the next tool.");
     return aliases_check(settings->aliases, error);
 }
 

@@ -56,7 +56,8 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
             return false;
     }
     return all->count < MOST_COLUMNS ||
-           fail(error, "%s: the files have more curves than the limit of 16,384 columns",
+           fail(error,
+                "%s: the files have more curves than the limit of " MOST_COLUMNS_TEXT " columns",
                 las->name);
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "csv/aside.h"
 #include "csv/write.h"
+#include "term/where.h"
 
 typedef struct {
     Frame frame;
@@ -175,7 +176,8 @@ bool kept_rows_read(KeptRows *rows, Table *table, const char *group, const char 
     *rows = (KeptRows){.groups.text = group, .strata.text = stratify};
     program_init(&rows->program, table);
     spool_init(&rows->spool, memory);
-    if (!bind_classifier(&rows->groups, &rows->program, error) ||
+    if (!program_add_where(&rows->program, error) ||
+        !bind_classifier(&rows->groups, &rows->program, error) ||
         !bind_classifier(&rows->strata, &rows->program, error))
         return false;
     table_pass_all(table);
