@@ -13,6 +13,14 @@ units: $(UNITS)
 $(UNITS): %: %.o $(COMMON)
 	$(LINK)
 
+LAWS_SECONDS ?= 600
+
+# Each run starts from other seeds, unless SEED is given. LAWS holds more options for check.py.
+.PHONY: laws
+laws: export PATH := $(abspath $(BIN)):$(PATH)
+laws: all
+	python3 -B tests/laws/check.py --seed $(or $(SEED),$$(date +%s)) --seconds $(LAWS_SECONDS) $(LAWS)
+
 # Other builds go beside the objects, each in a folder of its own.
 build_as = $(MAKE) BIN=$(OBJ)/$(1) CFLAGS='$(2)'
 SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
