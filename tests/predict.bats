@@ -134,3 +134,31 @@ line() {
     printf '%s\n' ,1,1010,1, g1,1,1010,-999.25, >>new
     ends 0 'rg-predict model new' '3 of 5 rows have no prediction; empty in them: g, a, hit'
 }
+
+@test "a model accepts its own training table, whose left-out rows have levels of their own" {
+    table t z,x,w,y a,1,1,2 a,2,1,3 b,1,1,5 b,3,1,9 c,,1,4 d,1,1, e,1,0,3 f,1,1,0
+    rg-design -q -y 'log(y)' -x z,x --weight w t | rg-linfit -q >model
+    ends 0 'rg-predict model t >predicted' '4 of 8 rows have no prediction' 'such as "c" of cat(z)'
+    ends 1 'rg-predict --unseen fail model t' 'has not seen the level "c"'
+    ends 1 "printf 'z,x,y\ng,1,1\n' | rg-predict model" 'has not seen the level "g"'
+    ends 1 "printf 'z,x\ng,1\n' | rg-predict model" 'has not seen the level "g"'
+    rg-design -q --one-hot -y 'log(y)' -x z,x --weight w t | rg-linfit -q >model
+    ends 0 'rg-predict model t'
+}
+
+@test "an unseen level blanks only its own row's effects" {
+    table t z,y a,1 a,3 b,6 b,8
+    rg-design t | rg-linfit >model
+    { printf 'z\nc\n' && yes a | head -n 199; } >new || true
+    gives 'rg-predict -q --unseen missing --explain model new | uniq' \
+        'z,pred(y),effect(cat(z)),effect(bias)' c,,, a,2,0,2
+}
+
+@test "--where chooses the rows, after windows have seen them all" {
+    table t x,y 1,0 2,1 3,3 4,5 5,7
+    rg-design -y y -x 'lag(x,1)' t | rg-linfit -q >model
+    gives 'rg-predict -q --where "x>3" model t' 'x,y,pred(y)' 4,5,5 5,7,7
+    rg-design -q -y DTS -x GR,ZONE --where 'WELL!=B-2' wells.csv | rg-linfit -q >model
+    ends 0 'rg-predict --influence --where "WELL!=B-2" model wells.csv >rows'
+    ends 1 'rg-predict --influence model wells.csv >rows' --where
+}

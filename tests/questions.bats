@@ -115,7 +115,7 @@ R
         ends 1 "rg-summary $question model" 'penalised fit has no tests'
     done
     linear model 'spline(DT,4),GR' --errors cluster
-    ends 0 'rg-summary --anova model' 'spline(DT,4) has no test'
+    ends 0 'rg-summary --anova model' 'no test of spline(DT,4)'
     assert_line '"spline(DT,4)",4,,'
     linear model 'impute(DT),GR,2*GR,FACIES'
     ends 1 "rg-summary --test DT model" 'no one coefficient DT' 'coalesce(DT,'
@@ -169,7 +169,7 @@ R
     rg-design -q -y y -x user,g,a,b users | rg-linfit -q >full
     rg-design -q -y y -x user,a,b users | rg-linfit -q >fewer
     rg-design -q -y y -x g,a,b users | rg-linfit -q >plain
-    ends 0 'rg-summary --anova full >terms' 'cat(user) is absorbed'
+    ends 0 'rg-summary --anova full >terms' 'no test of cat(user): an absorbed'
     assert_equal "$(grep user terms)" 'cat(user),,,'
     rg-summary --anova fewer full >nested
     near "$(cell terms 'cat(g)' statistic)" "$(cell nested full statistic)" 1e-8
@@ -195,4 +195,68 @@ R
     table t x,y 0,0 0,1 100000,0 100000,1 100000,1 100000,1
     ends 0 'rg-design t | rg-logfit | rg-summary'
     assert_output --partial ' 1.000011 '
+}
+
+@test "a term that aliased columns confound has no test and no inflation, however it is spelt" {
+    table wells field,well,x,y N,A,3,1 N,A,1,2 N,B,4,9 N,B,1,10 S,C,5,1.5 S,C,9,2.5 S,D,2,9.5 S,D,6,10.5
+    for name in C E; do
+        sed "s/,C,/,$name,/" wells | rg-design -y y -x field,well,x | rg-linfit -q >model
+        ends 0 'rg-summary --anova model >terms' 'no test of cat(field): aliased'
+        assert_equal "$(grep field terms)" 'cat(field),,,'
+        # anova(lm(y ~ field + x), lm(y ~ field + well + x)), and likewise for x.
+        pinned terms <<<$'term,df,statistic\ncat(well),2,92.621425611\nx,1,0.15789473684'
+        rg-summary -q --vif model >inflations
+        pinned inflations <<<$'term,vif\ncat(field),\ncat(well),\nx,2.35'
+    done
+    rg-design -y y -x well,field wells | rg-linfit -q | rg-summary -q --anova >terms
+    pinned terms <<<$'term,p_value\ncat(field),\ncat(well),'
+}
+
+@test "a cell without rows leaves each term its test, whichever level is the reference" {
+    table t a,b,y p,u,1 p,u,2 p,v,4 p,v,6 q,u,3 q,u,5 q,v,9 q,v,8 r,u,2 r,u,7
+    rg-design -x 'a*b' t | rg-linfit -q | rg-summary --anova >first
+    [[ $(cell first 'cat(a)' p_value) == 0.* ]]
+    alike first "sed s/u/w/ t | rg-design -x 'a*b' | rg-linfit -q | rg-summary --anova"
+}
+
+@test "odds ratios are those of exp(confint.default), at any level" {
+    make_few
+    rg-design -q -y FACIES=sand -x ZONE,NPHI few | rg-logfit -q >model
+    pinned 'rg-summary --ratios --level 0.9 model' 1e-7 <<'R'
+term,ratio,ci_low,ci_high,p_value
+ZONE=upper,0.93377514557,0.53237186436,1.6378326521,0.84102678823
+NPHI,0.05377002784,3.5474569071e-06,815.0108569786,0.61745174972
+R
+    gives 'rg-summary --ratios model | cut -d, -f1' term ZONE=lower ZONE=upper NPHI
+    run rg-summary --level 0.9 model
+    assert_line --regexp ' 5% +95%$'
+    rg-summary --level 0.9 --test NPHI model >contrast
+    near "$(cell contrast NPHI ci_high)" 6.7032014346 1e-7
+    ends 2 'rg-summary --level 90 model' 'between 0 and 1'
+    ends 2 'rg-summary --level 0.9 --anova model' 'intervals'
+    linear model DT
+    ends 1 'rg-summary --ratios model' linear
+}
+
+@test "Markdown has a header and a rule, rounds, and leaves users' text as text" {
+    table t '- z_1,y' a,1 a,3 '<b>|*c*_,6' '<b>|*c*_,8' ,5
+    rg-design t | rg-linfit -q >model
+    gives 'rg-summary --anova --markdown model' \
+        '| term         | df | statistic | p_value |' \
+        '|--------------|---:|----------:|--------:|' \
+        '| cat({- z_1}) |  1 |      12.5 |  0.0715 |'
+    run rg-summary --markdown model
+    assert_line --index 0 '**Linear model of y**'
+    assert_output --partial '\<b\>\|\*c\*\_'
+    assert_line --regexp '^\| Rows fitted +\| +4 \|$'
+    ends 2 'rg-summary --markdown --export sql model' --markdown
+}
+
+@test "the report does not bury slopes under the levels of a fixed effect" {
+    many 3000 >t
+    run bash -c "rg-design -q -y y -x 'cat(floor(a*8)),b,hit' t | rg-linfit -q | rg-summary"
+    assert_line --regexp '^cat\(floor\(a\*8\)\): 80 levels'
+    ((${#lines[@]} < 25))
+    run bash -c "rg-design -q -y y -x 'cat(floor(a*8))' t | rg-linfit -q | rg-summary"
+    assert_line --regexp '^floor\(a\*8\)=79 '
 }

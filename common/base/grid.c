@@ -64,7 +64,7 @@ static void put_padded(Buffer *out, const GridCell *cell, size_t width)
                   "");
 }
 
-static void grid_free(Grid *grid)
+void grid_free(Grid *grid)
 {
     for (size_t i = 0; i < grid->count; i++)
         free(grid->cells[i].text);

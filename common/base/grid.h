@@ -18,6 +18,7 @@ void grid_add_text(Grid *grid, Text text);
 void grid_add_heading(Grid *grid, Text text);               // of a column of numbers
 void grid_add_number(Grid *grid, double value, int digits); // nothing for NaN
 void grid_end_row(Grid *grid);
+void grid_free(Grid *grid);
 
 size_t width_on_screen(Text text);
 

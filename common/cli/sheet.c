@@ -76,6 +76,6 @@ bool sheet_finish(Sheet *sheet, Error *error)
 
 void sheet_free(Sheet *sheet)
 {
-    grid_put(&sheet->text, &sheet->grid); // which empties it
+    grid_free(&sheet->grid);
     buffer_free(&sheet->text);
 }

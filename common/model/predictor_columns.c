@@ -3,6 +3,7 @@
 #include "csv/write.h"
 #include "model/design_units.h"
 #include "model/predictor.h"
+#include "model/report.h"
 
 static void add_column(Predictor *predictor, Tag tag, const Term *of, size_t code)
 {
@@ -72,8 +73,8 @@ static bool check_settings(const PredictSettings *settings, const Design *design
     if (!isnan(settings->level) && !settings->interval)
         return fail_usage(error,
                           "--level is that of an interval\nAdd --interval or --interval=mean.");
-    if (settings->level <= 0 || settings->level >= 1)
-        return fail_usage(error, "--level must lie between 0 and 1, as 0.9 does for 90%%");
+    if (!check_level(settings->level, error))
+        return false;
     if (classes > 2 && settings->interval)
         return fail_usage(error, "--interval is not offered for more than two classes");
     if (settings->fill && design->layout.has_trials)
@@ -112,7 +113,7 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
     if (isnan(settings->threshold))
         predictor->settings.threshold = 0.5;
     if (isnan(settings->level))
-        predictor->settings.level = 0.95;
+        predictor->settings.level = USUAL_LEVEL;
     const Term *target = design_target(design)->term;
     predictor->target = term_copy(settings->unlog ? target->arguments[0] : target);
     predictor->unit = class_count ? text_of("") : recipe_unit(&design->recipe, predictor->target);

@@ -1,36 +1,10 @@
 #include "model/report.h"
 
-#include "base/grid.h"
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "model/report_table.h"
 
-// Breaks the line at blanks, where it would pass the report's width.
-PRINTF_LIKE(2) static void put_line(Buffer *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = string_printf_list(format, arguments);
-    va_end(arguments);
-
-    size_t width = 0;
-    for (Text rest = text_of(line); rest.length;) {
-        Text word = text_cut(&rest, ' ');
-        if (width && width + 1 + word.length > REPORT_WIDTH) {
-            buffer_puts(out, "\n ");
-            width = 1;
-        }
-        if (width) {
-            buffer_put_char(out, ' ');
-            width++;
-        }
-        buffer_put(out, word);
-        width += word.length;
-    }
-    buffer_put_char(out, '\n');
-    free(line);
-}
-
-static void put_subject(Buffer *out, const Model *model)
+static void put_subject(Page *page, const Model *model)
 {
     const Design *design = model->design;
     const DesignColumn *trials = design_role(design, TAG_TRIALS);
@@ -38,21 +12,22 @@ static void put_subject(Buffer *out, const Model *model)
     Shown target = text_shown(text_of(design_target(design)->header));
     if (trials) {
         char *spelling = term_spelling(trials->term);
-        put_line(out, "%s model of %s out of %s", family, target.string, SHOWN_STRING(spelling));
+        page_put_heading(page, "%s model of %s out of %s", family, target.string,
+                         SHOWN_STRING(spelling));
         free(spelling);
     } else if (model->class_count) {
         Text reference = names_text(&design->classes, model->classes[0]);
-        put_line(out, "%s model of %s (%s against %s)", family, target.string,
-                 model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
-                 model->fit.equations == model->class_count ? "all" : SHOWN(reference));
+        page_put_heading(page, "%s model of %s (%s against %s)", family, target.string,
+                         model->class_count == 2 ? SHOWN(model_class_of(model, 0)) : "each class",
+                         model->fit.equations == model->class_count ? "all" : SHOWN(reference));
         if (model->class_count == 2)
-            put_line(out, "Positive class: %s", SHOWN(model_class_of(model, 0)));
+            page_put_line(page, "Positive class: %s", SHOWN(model_class_of(model, 0)));
     } else {
-        put_line(out, "%s model of %s", family, target.string);
+        page_put_heading(page, "%s model of %s", family, target.string);
     }
 }
 
-static void put_method(Buffer *out, const Model *model)
+static void put_method(Page *page, const Model *model)
 {
     static const char *const settings[] = {"l1", "l2", "class_weights"};
     static const Tag roles[] = {TAG_WEIGHT, TAG_COUNT, TAG_OFFSET};
@@ -66,7 +41,7 @@ static void put_method(Buffer *out, const Model *model)
         if (design_role(model->design, roles[i]))
             buffer_printf(&list, ", %s",
                           SHOWN_STRING(design_role(model->design, roles[i])->header));
-    put_line(out, "Method: %s", buffer_string(&list));
+    page_put_line(page, "Method: %s", buffer_string(&list));
     buffer_free(&list);
 }
 
@@ -84,43 +59,43 @@ const char *reason_for_no_errors(const Model *model)
     return NULL;
 }
 
-static void put_errors(Buffer *out, const Model *model)
+static void put_errors(Page *page, const Model *model)
 {
     Text kind = document_text(&model->facts, "errors");
     const char *reason = reason_for_no_errors(model), *group = model->design->group;
     if (reason)
-        put_line(out, "Errors: none, since %s", reason);
+        page_put_line(page, "Errors: none, since %s", reason);
     else if (!kind.length)
-        put_line(out, "Errors: classical");
+        page_put_line(page, "Errors: classical");
     else if (text_is(kind, "cluster"))
-        put_line(out, "Errors: clustered by %s", group ? SHOWN_STRING(group) : "group");
+        page_put_line(page, "Errors: clustered by %s", group ? SHOWN_STRING(group) : "group");
     else if (text_starts(kind, "hac"))
-        put_line(out, "Errors: %s, robust to unequal and autocorrelated noise", SHOWN(kind));
+        page_put_line(page, "Errors: %s, robust to unequal and autocorrelated noise", SHOWN(kind));
     else if (text_is(kind, "expected"))
-        put_line(out, "Errors: expected, a sandwich of the model's own variances");
+        page_put_line(page, "Errors: expected, a sandwich of the model's own variances");
     else
-        put_line(out, "Errors: %s, robust to unequal variances", SHOWN(kind));
+        page_put_line(page, "Errors: %s, robust to unequal variances", SHOWN(kind));
 }
 
-static void put_recipe(Buffer *out, const Recipe *recipe)
+static void put_recipe(Page *page, const Recipe *recipe)
 {
     static const RecipeKind options[] = {RECIPE_LET, RECIPE_NA, RECIPE_DATES, RECIPE_CENSORED};
     for (size_t k = 0; k < COUNT_OF(options); k++) {
         const Strings *steps = &recipe->steps[options[k]];
         for (size_t i = 0; i < steps->count; i++)
-            buffer_printf(out, "With --%s %s\n", recipe_keys[options[k]],
+            page_put_line(page, "With --%s %s", recipe_keys[options[k]],
                           SHOWN_STRING(steps->items[i]));
     }
     const Strings *units = &recipe->steps[RECIPE_UNIT];
-    Buffer list = {0};
+    ShortList list = {0};
     for (size_t i = 0; i < units->count; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN_STRING(units->items[i]));
+        short_list_add(&list, text_of(units->items[i]));
     if (units->count)
-        put_line(out, "Units: %s", buffer_string(&list));
-    buffer_free(&list);
+        page_put_line(page, "Units: %s", short_list_finish(&list));
+    short_list_free(&list);
 }
 
-static void put_statistics(Buffer *out, const Document *facts)
+static void put_statistics(Page *page, const Document *facts)
 {
     static const char *const labels[][2] = {
         {"rows", "Rows fitted"},
@@ -143,6 +118,11 @@ static void put_statistics(Buffer *out, const Document *facts)
         {"iterations", "Iterations"},
     };
     Grid grid = {0};
+    if (page->style.markdown) {
+        grid_add_text(&grid, text_of("figure"));
+        grid_add_heading(&grid, text_of("value"));
+        grid_end_row(&grid);
+    }
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         if (!document_find(facts, labels[i][0]))
             continue;
@@ -153,8 +133,7 @@ static void put_statistics(Buffer *out, const Document *facts)
             grid_add_number(&grid, document_number(facts, labels[i][0]), 6);
         grid_end_row(&grid);
     }
-    buffer_put_char(out, '\n');
-    grid_put(out, &grid);
+    page_put_grid(page, &grid);
 }
 
 const char *separation_remedy(FitKind kind)
@@ -164,45 +143,56 @@ const char *separation_remedy(FitKind kind)
 }
 
 // `fact` is a count and a column.
-static void put_missing(Buffer *out, Text fact)
+static void put_missing(Page *page, Text fact)
 {
     Text count = text_cut(&fact, ' ');
     Term *column = term_of_header(fact);
     char *title = term_title(column);
-    put_line(out, "%s is missing in %s row%s.", SHOWN_STRING(title), SHOWN(count),
-             text_is(count, "1") ? "" : "s");
+    page_put_line(page, "%s is missing in %s row%s.", SHOWN_STRING(title), SHOWN(count),
+                  text_is(count, "1") ? "" : "s");
     free(title);
     term_free(column);
 }
 
-static void put_remarks(Buffer *out, const Model *model)
+static void put_remarks(Page *page, const Model *model)
 {
     const Document *facts = &model->facts;
-    Buffer remarks = {0};
     for (const Entry *entry = facts->entries; entry < facts->entries + facts->count; entry++) {
         if (text_is(entry->key, "missing"))
-            put_missing(&remarks, entry->value);
+            put_missing(page, entry->value);
         else if (text_is(entry->key, "separated_by"))
-            put_line(&remarks, "The classes are separated by %s, so %s.", SHOWN(entry->value),
-                     separation_remedy(model->fit.kind));
+            page_put_line(page, "The classes are separated by %s, so %s.", SHOWN(entry->value),
+                          separation_remedy(model->fit.kind));
         else if (text_is(entry->key, "fitted_with_levels"))
-            put_line(&remarks, "Some of the shrunk levels' effect may be taken up by %s.",
-                     SHOWN(entry->value));
+            page_put_line(page, "Some of the shrunk levels' effect may be taken up by %s.",
+                          SHOWN(entry->value));
         else if (text_is(entry->key, "converged") && text_is(entry->value, "no"))
-            buffer_puts(&remarks, "The fit has NOT converged.\n");
+            page_put_line(page, "The fit has NOT converged.");
     }
-    if (remarks.length)
-        buffer_printf(out, "\n%s", buffer_string(&remarks));
-    buffer_free(&remarks);
+}
+
+void report_put_styled(Buffer *out, const Model *model, ReportStyle style)
+{
+    Page page = {out, style};
+    if (style.title)
+        page_put_heading(&page, style.markdown ? "%s" : "==> %s <==", SHOWN_STRING(style.title));
+    put_subject(&page, model);
+    put_method(&page, model);
+    put_errors(&page, model);
+    put_recipe(&page, &model->design->recipe);
+    report_put_table(&page, model);
+    put_statistics(&page, &model->facts);
+    put_remarks(&page, model);
 }
 
 void report_put(Buffer *out, const Model *model)
 {
-    put_subject(out, model);
-    put_method(out, model);
-    put_errors(out, model);
-    put_recipe(out, &model->design->recipe);
-    report_put_table(out, model);
-    put_statistics(out, &model->facts);
-    put_remarks(out, model);
+    report_put_styled(out, model, (ReportStyle){USUAL_LEVEL});
+}
+
+bool check_level(double level, Error *error)
+{
+    if (level <= 0 || level >= 1)
+        return fail_usage(error, "--level must lie between 0 and 1, as 0.9 does for 90%%");
+    return true;
 }

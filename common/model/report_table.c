@@ -2,14 +2,16 @@
 
 #include "base/memory.h"
 
-// A term with more rows than this is summed up in a line.
-enum { MOST_ROWS_LISTED = 100 };
+// A term of more rows is summed up in a line; and so is one of more levels beside other terms,
+// which it would bury.
+enum { MOST_ROWS_LISTED = 100, MOST_LEVELS_BESIDE_OTHERS = 20 };
 
 // The groups of columns that a table may have.
 typedef struct {
     bool estimates, tests;
-    bool odds_ratios;
-    bool intervals; // of the odds ratios, beside those; else of the estimates
+    bool ratios;
+    bool intervals; // of the ratios, beside those; else of the estimates
+    double level;   // of the intervals
 } TableColumns;
 
 void grid_add_p_value(Grid *grid, double p, int digits)
@@ -18,6 +20,30 @@ void grid_add_p_value(Grid *grid, double p, int digits)
         grid_add_heading(grid, text_of("<1e-300"));
     else
         grid_add_number(grid, p, digits);
+}
+
+Inference model_inference_at(const Model *model, size_t row, double level)
+{
+    Inference test = model_inference(model, row);
+    if (level == USUAL_LEVEL)
+        return test;
+    size_t number = model_number(model, row);
+    double half_width = quantile_for(level, model_degrees(model)) * model->fit.std_error[number];
+    test.low = model->fit.estimate[number] - half_width;
+    test.high = model->fit.estimate[number] + half_width;
+    return test;
+}
+
+const char *ratio_name(const Model *model)
+{
+    return model->class_count ? "odds ratio" : NULL;
+}
+
+static void add_percent_heading(Grid *grid, double share)
+{
+    char *heading = string_printf("%.10g%%", 100 * share);
+    grid_add_heading(grid, text_of(heading));
+    free(heading);
 }
 
 static void add_headings(Grid *grid, const Model *model, TableColumns columns)
@@ -30,17 +56,17 @@ static void add_headings(Grid *grid, const Model *model, TableColumns columns)
         grid_add_heading(grid, text_of(isinf(model_degrees(model)) ? "z" : "t"));
         grid_add_heading(grid, text_of("p"));
     }
-    if (columns.odds_ratios)
-        grid_add_heading(grid, text_of("odds ratio"));
+    if (columns.ratios)
+        grid_add_heading(grid, text_of(ratio_name(model)));
     if (columns.intervals) {
-        grid_add_heading(grid, text_of("2.5%"));
-        grid_add_heading(grid, text_of("97.5%"));
+        add_percent_heading(grid, (1 - columns.level) / 2);
+        add_percent_heading(grid, (1 + columns.level) / 2);
     }
     grid_end_row(grid);
 }
 
 // The odds ratio of a dollar or a day is so near to 1 that four digits would show only that.
-static int digits_of_odds(double estimate)
+int digits_of_ratio(double estimate)
 {
     return (int)fmin(fmax(2 + ceil(-log10(fabs(estimate))), 4), 12);
 }
@@ -49,7 +75,7 @@ static void add_figures(Grid *grid, const Model *model, size_t row, TableColumns
 {
     size_t number = model_number(model, row);
     double estimate = model->fit.estimate[number];
-    Inference test = model_inference(model, row);
+    Inference test = model_inference_at(model, row, columns.level);
     if (columns.estimates)
         grid_add_number(grid, estimate, 6);
     if (columns.tests) {
@@ -57,16 +83,15 @@ static void add_figures(Grid *grid, const Model *model, size_t row, TableColumns
         grid_add_number(grid, test.statistic, 4);
         grid_add_p_value(grid, test.p.value, 3);
     }
-    if (columns.odds_ratios) {
+    if (columns.ratios) {
         if (!model_coefficient(model, row)->source)
             return;
-        grid_add_number(grid, exp(estimate), digits_of_odds(estimate));
+        grid_add_number(grid, exp(estimate), digits_of_ratio(estimate));
     }
     if (columns.intervals) {
-        int digits =
-            columns.odds_ratios ? digits_of_odds(fmax(fabs(test.low), fabs(test.high))) : 4;
-        grid_add_number(grid, columns.odds_ratios ? exp(test.low) : test.low, digits);
-        grid_add_number(grid, columns.odds_ratios ? exp(test.high) : test.high, digits);
+        int digits = columns.ratios ? digits_of_ratio(fmax(fabs(test.low), fabs(test.high))) : 4;
+        grid_add_number(grid, columns.ratios ? exp(test.low) : test.low, digits);
+        grid_add_number(grid, columns.ratios ? exp(test.high) : test.high, digits);
     }
 }
 
@@ -75,7 +100,7 @@ static void add_coefficient(Grid *grid, const Model *model, size_t row, TableCol
     const Coefficient *coefficient = model_coefficient(model, row);
     CoefficientStatus status = model->fit.status[model_number(model, row)];
     bool has_estimate = status != COEFFICIENT_ALIASED && status != COEFFICIENT_REFERENCE;
-    bool has_interval = has_estimate && (coefficient->source || !columns.odds_ratios);
+    bool has_interval = has_estimate && (coefficient->source || !columns.ratios);
     if (!columns.estimates && !has_interval)
         return;
     char *name = coefficient_name(model->design, coefficient);
@@ -98,27 +123,42 @@ static size_t end_of_term(const Model *model, size_t first)
     return end;
 }
 
-static void put_table(Buffer *out, const Model *model, size_t equation, TableColumns columns)
+static bool is_summed_up(const Model *model, size_t first, size_t end)
+{
+    const DesignColumn *source = model->coefficients[first].source;
+    if (!source || !is_factor(source))
+        return false;
+    size_t rows = end - first, other_rows = model->count - rows - (model_has_bias(model) ? 1 : 0);
+    return rows > MOST_ROWS_LISTED ||
+           (other_rows && rows / source->width > MOST_LEVELS_BESIDE_OTHERS);
+}
+
+// A lasso of thousands of columns may keep only a few.
+static bool is_unlisted_zero(const Model *model, size_t row)
+{
+    return model->count > MOST_ROWS_LISTED &&
+           model->fit.status[model_number(model, row)] == COEFFICIENT_ZEROED;
+}
+
+static void put_table(Page *page, const Model *model, size_t equation, TableColumns columns)
 {
     Grid grid = {0};
     add_headings(&grid, model, columns);
-    size_t headings = grid.count;
+    size_t headings = grid.count, offset = equation * model->count;
     for (size_t first = 0, end; first < model->count; first = end) {
         end = end_of_term(model, first);
-        if (end - first > MOST_ROWS_LISTED)
+        if (is_summed_up(model, first, end))
             continue;
-        for (size_t row = first; row < end; row++)
-            add_coefficient(&grid, model, equation * model->count + row, columns);
+        for (size_t row = offset + first; row < offset + end; row++)
+            if (!is_unlisted_zero(model, row))
+                add_coefficient(&grid, model, row, columns);
     }
-    Buffer text = {0};
-    bool has_rows = grid.count > headings;
-    grid_put(&text, &grid);
-    if (has_rows)
-        buffer_printf(out, "\n%s", buffer_string(&text));
-    buffer_free(&text);
+    if (grid.count > headings)
+        page_put_grid(page, &grid);
+    grid_free(&grid);
 }
 
-static void put_large_term(Buffer *out, const Model *model, size_t first, size_t end)
+static void put_large_term(Page *page, const Model *model, size_t first, size_t end)
 {
     const DesignColumn *source = model_coefficient(model, first)->source;
     Extent range = EMPTY_EXTENT;
@@ -130,32 +170,36 @@ static void put_large_term(Buffer *out, const Model *model, size_t first, size_t
         extent_include(&range, model->fit.estimate[number]);
     }
     char *title = term_title(source->term);
-    buffer_printf(out, "%s: %zu levels, with estimates from %.4g to %.4g", SHOWN_STRING(title),
-                  (end - first) / source->width, range.least, range.most);
-    if (aliased)
-        buffer_printf(out, "; %zu aliased", aliased);
-    buffer_put_char(out, '\n');
+    char *remark = string_printf("; %zu aliased", aliased);
+    page_put_line(page, "%s: %zu levels, with estimates from %.4g to %.4g%s", SHOWN_STRING(title),
+                  (end - first) / source->width, range.least, range.most, aliased ? remark : "");
+    free(remark);
     free(title);
 }
 
-static void put_large_terms(Buffer *out, const Model *model, size_t equation)
+static void put_unlisted(Page *page, const Model *model, size_t equation)
 {
-    size_t start = out->length, offset = equation * model->count;
+    size_t offset = equation * model->count, zeros = 0;
     for (size_t first = 0, end; first < model->count; first = end) {
         end = end_of_term(model, first);
-        if (end - first <= MOST_ROWS_LISTED)
+        if (is_summed_up(model, first, end)) {
+            put_large_term(page, model, offset + first, offset + end);
             continue;
-        if (out->length == start)
-            buffer_put_char(out, '\n');
-        put_large_term(out, model, offset + first, offset + end);
+        }
+        for (size_t row = offset + first; row < offset + end; row++)
+            if (is_unlisted_zero(model, row))
+                zeros++;
     }
+    if (zeros)
+        page_put_line(page, "Estimates of 0, which are not listed: %zu", zeros);
 }
 
 static bool fits_in_one_table(const Model *model, TableColumns columns)
 {
     Buffer trial = {0};
+    Page page = {&trial};
     for (size_t equation = 0; equation < model->fit.equations; equation++)
-        put_table(&trial, model, equation, columns);
+        put_table(&page, model, equation, columns);
     bool fits = true;
     Text rest = buffer_text(&trial);
     while (rest.length)
@@ -174,21 +218,23 @@ static bool has_tests(const Model *model)
 }
 
 // Where one table would be too wide, the intervals get another.
-void report_put_table(Buffer *out, const Model *model)
+void report_put_table(Page *page, const Model *model)
 {
-    bool tested = has_tests(model), has_odds = model->class_count > 0;
-    TableColumns all = {true, tested, has_odds, tested};
-    bool is_whole = !tested || fits_in_one_table(model, all);
+    bool tested = has_tests(model);
+    TableColumns all = {true, tested, ratio_name(model) != NULL, tested, page->style.level};
+    TableColumns intervals = all;
+    intervals.estimates = intervals.tests = false;
+    bool is_whole = !tested || page->style.markdown || fits_in_one_table(model, all);
     for (size_t equation = 0; equation < model->fit.equations; equation++) {
+        page_end_paragraph(page);
         if (model->class_count > 2)
-            buffer_printf(out, "\nClass %s\n", SHOWN(model_class_of(model, equation)));
+            page_put_heading(page, "Class %s", SHOWN(model_class_of(model, equation)));
         if (is_whole) {
-            put_table(out, model, equation, all);
+            put_table(page, model, equation, all);
         } else {
-            put_table(out, model, equation, (TableColumns){.estimates = true, .tests = true});
-            put_table(out, model, equation,
-                      (TableColumns){.odds_ratios = has_odds, .intervals = true});
+            put_table(page, model, equation, (TableColumns){.estimates = true, .tests = true});
+            put_table(page, model, equation, intervals);
         }
-        put_large_terms(out, model, equation);
+        put_unlisted(page, model, equation);
     }
 }

@@ -1,12 +1,17 @@
 // The coefficients in a report.
 #pragma once
 
-#include "base/grid.h"
-#include "model/model.h"
+#include "model/report_page.h"
 
-// It is passed only where the names are too long for it.
-enum { REPORT_WIDTH = 80 };
+void report_put_table(Page *page, const Model *model);
 
-void report_put_table(Buffer *out, const Model *model);
+// A row's test, with an interval of that level.
+Inference model_inference_at(const Model *model, size_t row, double level);
+
+// What the exponential of a slope is called, such as "odds ratio"; or NULL.
+const char *ratio_name(const Model *model);
+
+// How many digits to show of exp(estimate).
+int digits_of_ratio(double estimate);
 
 void grid_add_p_value(Grid *grid, double p, int digits);

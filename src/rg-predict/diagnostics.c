@@ -275,7 +275,7 @@ static bool fail_as_other_rows(const Diagnostics *diagnostics, Error *error)
     Error reason = *error;
     return fail(error,
                 "%s: --influence is for the rows that the model was fitted to, and %s\n"
-                "Give it that table; or its design, if that was made with --where. "
+                "Give it that table, with the --where of its design if that had one. "
                 "For some of those rows only, say --trust=training.",
                 diagnostics->inputs->program.table->name, reason.message);
 }

@@ -94,7 +94,8 @@ void effects_find(const Effects *effects, size_t which, const Rows *rows, RowRan
     const double *b = effects->items[which].b;
     memset(out, 0, range.count * sizeof *out);
     if (!source) {
-        add_numbers(BIAS_COLUMN, b[BIAS_COLUMN], rows, range, out);
+        for (size_t i = 0; i < range.count; i++)
+            out[i] = b[BIAS_COLUMN];
     } else if (is_factor(source)) {
         for (size_t part = 0; part < source->width; part++)
             add_levels(design_factor(effects->model->design, source) + part, b, rows, range, out);

@@ -1,6 +1,7 @@
 #include "gaps.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 
 typedef struct {
     Gaps *gaps;
@@ -84,20 +85,14 @@ void gaps_merge(Gaps *all, const Gaps *own, const Table *table)
 
 char *gaps_told(const Gaps *gaps, const Table *table)
 {
-    enum { LISTED = 10 };
-    Buffer list = {0};
-    size_t count = 0;
-    for (size_t column = 0; column < table->width; column++) {
-        if (!gaps->columns || !gaps->columns[column])
-            continue;
-        if (count < LISTED)
-            buffer_printf(&list, "%s%s",
-                          count ? ", " : "; empty in them: ", SHOWN(table->columns[column].name));
-        count++;
-    }
-    if (count > LISTED)
-        buffer_printf(&list, " and %zu more", count - LISTED);
-    return buffer_string(&list);
+    ShortList list = {0};
+    for (size_t column = 0; gaps->columns && column < table->width; column++)
+        if (gaps->columns[column])
+            short_list_add(&list, table->columns[column].name);
+    char *told =
+        string_printf("%s%s", list.count ? "; empty in them: " : "", short_list_finish(&list));
+    short_list_free(&list);
+    return told;
 }
 
 void gaps_free(Gaps *gaps)

@@ -4,6 +4,7 @@
 #include "conversions.h"
 #include "model/design_units.h"
 #include "term/categories.h"
+#include "term/where.h"
 
 bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
                       Error *error)
@@ -135,13 +136,47 @@ static bool bind_references(Inputs *inputs, Error *error)
     return true;
 }
 
+// Those of the target and the roles. A weight of 0 leaves a row out, and so may the 0 of log(y).
+static void find_training_columns(Inputs *inputs)
+{
+    const Program *program = &inputs->program;
+    const Design *design = inputs->model->design;
+    bool *sources = NEW(bool, program->table->width), *positive = NEW(bool, program->table->width);
+    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
+        if (at->kind != DESIGN_TARGET && at->kind != DESIGN_ROLE)
+            continue;
+        program_mark_sources(program, at->term, sources);
+        if (at->kind == DESIGN_ROLE || at->term->kind != TERM_COLUMN ||
+            program_defines(program, at->term))
+            program_mark_sources(program, at->term, positive);
+    }
+    if (design->group) {
+        Term *group = term_of_header(text_of(design->group));
+        program_mark_sources(program, group, sources);
+        term_free(group);
+    }
+    for (size_t column = 0; column < program->table->width; column++)
+        if (sources[column])
+            APPEND(inputs->training_columns, inputs->training_column_count,
+                   (TrainingColumn){column, positive[column]});
+    free(sources);
+    free(positive);
+}
+
+static bool left_rows_out(const Model *model)
+{
+    return document_number(&model->facts, "rows_dropped") > 0 ||
+           document_number(&model->facts, "rows_zero_weight") > 0;
+}
+
 bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)
 {
     const Design *design = inputs->model->design;
+    if (!convert_definitions(&inputs->program, design, error) ||
+        !program_add_where(&inputs->program, error))
+        return false;
     inputs->program.from_user = false;
     inputs->program.checks_levels = true;
-    if (!convert_definitions(&inputs->program, design, error))
-        return false;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
         bool is_number = column->kind == DESIGN_NUMBER || column->role == TAG_OFFSET ||
@@ -151,6 +186,8 @@ bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)
         if (column->kind == DESIGN_CATEGORY && !bind_category(inputs, column, error))
             return false;
     }
+    if (left_rows_out(inputs->model))
+        find_training_columns(inputs);
     return bind_references(inputs, error);
 }
 
@@ -163,6 +200,8 @@ void inputs_free(Inputs *inputs)
     }
     free(inputs->labels);
     free(inputs->numbers);
+    free(inputs->training_columns);
+    free(inputs->first_unseen);
     program_free(&inputs->program);
 }
 
@@ -202,6 +241,34 @@ int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels,
     return *code;
 }
 
+// Whether a fit would have used the row, as far as its cells tell.
+static bool is_complete(const Inputs *inputs, const Frame *frame, const Block *block, size_t row)
+{
+    NumberString room;
+    for (size_t i = 0; i < inputs->number_count; i++)
+        if (isnan(frame_values(frame, inputs->numbers[i].operand.step)[row]))
+            return false;
+    for (size_t i = 0; i < inputs->label_count; i++)
+        if (!frame_label(frame, block, inputs->labels[i].operand, row, &room).length)
+            return false;
+    for (size_t i = 0; i < inputs->training_column_count; i++) {
+        TrainingColumn needed = inputs->training_columns[i];
+        Text cell = block_label(block, row, needed.column);
+        double value;
+        if (!cell.length || (needed.must_be_positive &&
+                             number_read(cell, block->file->dialect.point, &value) && value <= 0))
+            return false;
+    }
+    return true;
+}
+
+static bool refuses_unseen(const Inputs *inputs, const Frame *frame, const Block *block, size_t row)
+{
+    if (inputs->unseen_rule == UNSEEN_FAIL_IF_COMPLETE)
+        return is_complete(inputs, frame, block, row);
+    return inputs->unseen_rule == UNSEEN_FAIL;
+}
+
 // Sets each row's level, or NO_LEVEL. A row whose level is unseen gets a bias of NaN.
 static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Block *block,
                         int32_t *codes)
@@ -225,8 +292,12 @@ static void read_levels(const Inputs *inputs, size_t place, InputBlock *own, Blo
         if (!input->is_product || !isnan(*bias))
             own->unseen++;
         *bias = NAN;
+        if (row < own->first_unseen_row) {
+            own->first_unseen_row = row;
+            own->first_unseen_input = place;
+        }
         // Levels that the model has seen, but never together, are no slip in the table.
-        if (!inputs->unseen_is_missing && !input->is_product)
+        if (!input->is_product && refuses_unseen(inputs, &own->frame, block, row))
             refuse_unseen(input, levels, names_text(&cache->written, (size_t)written), block, row);
     }
 }
@@ -270,6 +341,7 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block)
     design_expand_splines(design, rows);
 
     own->unseen = 0;
+    own->first_unseen_row = SIZE_MAX;
     for (size_t i = 0; i < inputs->label_count; i++) {
         const DesignColumn *category = inputs->labels[i].category;
         if (!category)
@@ -286,6 +358,13 @@ bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Err
     if (!frame_judge_nulls(&own->frame, &inputs->program, block, error))
         return false;
     frame_merge(&own->frame, &inputs->program, block);
+    if (own->first_unseen_row < block->rows && !inputs->first_unseen) {
+        const LabelInput *input = &inputs->labels[own->first_unseen_input];
+        NumberString room;
+        Text label = frame_label(&own->frame, block, input->operand, own->first_unseen_row, &room);
+        inputs->first_unseen =
+            string_printf("\"%s\" of %s", SHOWN(label), SHOWN_STRING(input->name));
+    }
     inputs->unseen += own->unseen;
     for (size_t i = 0; i < inputs->number_count; i++) {
         NumberInput *input = &inputs->numbers[i];

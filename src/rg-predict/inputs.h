@@ -24,15 +24,27 @@ typedef struct {
     bool is_product;
 } LabelInput;
 
+// What a level that the model has not seen does. By default it is an error, except in a row such as
+// the fit left out, since the training table itself may have levels that stand only there.
+typedef enum { UNSEEN_FAIL_IF_COMPLETE, UNSEEN_FAIL, UNSEEN_MISSING } UnseenRule;
+
+// A column of the table that predictions do not need, but that a fitted row must have.
+typedef struct {
+    size_t column;
+    bool must_be_positive;
+} TrainingColumn;
+
 typedef struct {
     const Model *model;
     const Context *context;
     Program program;
-    bool unseen_is_missing;
+    UnseenRule unseen_rule;
     NumberInput *numbers;
     LabelInput *labels;
-    size_t number_count, label_count;
+    TrainingColumn *training_columns;
+    size_t number_count, label_count, training_column_count;
     size_t unseen;
+    char *first_unseen; // told in words
 } Inputs;
 
 // One thread's. Zeroed, it is ready.
@@ -41,6 +53,7 @@ typedef struct {
     Rows rows;
     LabelCache *caches; // for each label input
     size_t cache_count, unseen;
+    size_t first_unseen_row, first_unseen_input;
     int32_t *one_hot_codes;
     size_t code_capacity;
     Buffer memory, scratch;

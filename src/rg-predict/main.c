@@ -11,8 +11,6 @@
 #include "term/windows.h"
 #include "tie.h"
 
-enum { UNSEEN_FAIL = 1, UNSEEN_MISSING };
-
 typedef struct {
     PredictSettings predict;
     Strings definitions;
@@ -132,9 +130,9 @@ static void note_counts(const Job *job, size_t rows)
         context_note(context, "%zu of %zu rows have no prediction%s", job->empty, rows, gaps);
         free(gaps);
     }
-    if (unseen)
-        context_note(context, "%zu label%s of a level that the model has not seen", unseen,
-                     unseen == 1 ? " is" : "s are");
+    if (job->inputs.first_unseen)
+        context_note(context, "%zu label%s of a level that the model has not seen, such as %s",
+                     unseen, unseen == 1 ? " is" : "s are", job->inputs.first_unseen);
     if (job->undetermined)
         context_note(
             context,
@@ -274,19 +272,13 @@ static TableOptions table_options_for(const Model *model, const TableOptions *ty
     return options;
 }
 
-// A training table may have levels only in the rows that its fit left out.
-static bool unseen_is_missing(const Options *options)
-{
-    return options->unseen ? options->unseen == UNSEEN_MISSING : options->influence;
-}
-
 static bool predict_with(const Model *model, const Options *options, const Invocation *invocation,
                          Error *error)
 {
     Strings paths = {invocation->operands.items + 1, invocation->operands.count - 1};
     Job job = {.inputs = {.model = model,
                           .context = &invocation->context,
-                          .unseen_is_missing = unseen_is_missing(options)},
+                          .unseen_rule = (UnseenRule)options->unseen},
                .output = invocation->output};
     TableOptions reading = table_options_for(model, &options->table);
     Table table = {0};

@@ -1,5 +1,6 @@
 // Models side by side: a row for each estimate, each error and each figure of the fit.
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "model/design_units.h"
 #include "questions.h"
 
@@ -154,14 +155,17 @@ static void note_if_unlike(const Inquiry *inquiry, const char *key)
 
 static void note_if_units_differ(const Inquiry *inquiry)
 {
+    ShortList others = {0};
     for (size_t i = 1; i < inquiry->count; i++) {
         Error ignored;
         if (!design_check_units(inquiry->models[0].design, &inquiry->models[i].design->recipe, "",
                                 inquiry->context, &ignored))
-            context_note(inquiry->context,
-                         "%s and %s differ in their units, and so in their estimates",
-                         SHOWN_STRING(inquiry->paths[0]), SHOWN_STRING(inquiry->paths[i]));
+            short_list_add(&others, text_of(inquiry->paths[i]));
     }
+    if (others.count)
+        context_note(inquiry->context, "%s and %s differ in their units, and so in their estimates",
+                     SHOWN_STRING(inquiry->paths[0]), short_list_finish(&others));
+    short_list_free(&others);
 }
 
 bool answer_side_by_side(Inquiry *inquiry, Error *error)

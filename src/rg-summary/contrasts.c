@@ -223,15 +223,10 @@ static double standard_error_of(const Contrast *contrast)
 static void add_contrast(Inquiry *inquiry, const Contrast *contrast, Text text)
 {
     Sheet *sheet = &inquiry->sheet;
-    double estimate = estimate_of(contrast), standard_error = standard_error_of(contrast);
-    Inference test = infer(estimate, standard_error, model_degrees(contrast->model));
+    double standard_error = standard_error_of(contrast);
     sheet_add_text(sheet, text);
-    sheet_add_number(sheet, estimate, 6);
-    sheet_add_number(sheet, standard_error, 4);
-    sheet_add_number(sheet, test.statistic, 4);
-    add_p_value(sheet, test.p);
-    sheet_add_number(sheet, test.low, 5);
-    sheet_add_number(sheet, test.high, 5);
+    sheet_add_estimate(sheet, estimate_of(contrast), standard_error, model_degrees(contrast->model),
+                       inquiry->level);
     sheet_end_row(sheet);
     if (isnan(standard_error))
         context_note(inquiry->context,
@@ -247,7 +242,7 @@ bool answer_contrasts(Inquiry *inquiry, Strings contrasts, Error *error)
         return false;
     Contrast contrast = {model, .weights = NEW(double, model->count), .error = error};
     name_coefficients(&contrast);
-    add_header(&inquiry->sheet, "contrast,estimate,std_error,statistic,p_value,ci_low,ci_high");
+    sheet_add_header(&inquiry->sheet, "contrast," ESTIMATE_COLUMNS, 1);
     bool ok = true;
     for (size_t i = 0; ok && i < contrasts.count; i++) {
         Text text = text_trim(text_of(contrasts.items[i]));

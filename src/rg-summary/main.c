@@ -7,14 +7,17 @@
 #include "questions.h"
 
 typedef struct {
-    bool anova, vif, compare;
+    bool anova, vif, compare, ratios;
     Strings contrasts;
     int language; // from 1; 0 for no export
     const char *class_label;
+    double level; // NaN unless given
+    bool markdown;
 } Settings;
 
 #define AT(field) offsetof(Settings, field)
 static const Option question_options[] = {
+    {"ratios", 0, OPTION_FLAG, AT(ratios), NULL, "print odds ratios, or rate ratios"},
     {"anova", 0, OPTION_FLAG, AT(anova), NULL,
      "test each term; or nested models against each other"},
     {"test", 0, OPTION_REPEATED, AT(contrasts), "CONTRAST",
@@ -27,10 +30,17 @@ static const Option question_options[] = {
     {0},
 };
 
+static const Option form_options[] = {
+    {"level", 0, OPTION_NUMBER, AT(level), "P", "the level of the intervals (0.95)", 0, 100},
+    {"markdown", 0, OPTION_FLAG, AT(markdown), NULL, "write the report or table in Markdown"},
+    {0},
+};
+
 static size_t count_questions(const Settings *settings)
 {
-    const bool asked[] = {settings->anova, settings->contrasts.count > 0, settings->vif,
-                          settings->compare, settings->language > 0};
+    const bool asked[] = {settings->anova,  settings->contrasts.count > 0,
+                          settings->vif,    settings->compare,
+                          settings->ratios, settings->language > 0};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(asked); i++)
         if (asked[i])
@@ -43,25 +53,37 @@ static bool check_settings(const Settings *settings, size_t models, Error *error
     if (count_questions(settings) > 1)
         return fail_usage(
             error,
-            "--anova, --test, --vif, --compare and --export each choose the output, so give only one");
+            "--ratios, --anova, --test, --vif, --compare and --export each choose the output, so give only one");
     if (settings->class_label && !settings->language)
         return fail_usage(error, "--class is for --export");
-    if (models > 1 && (settings->contrasts.count || settings->vif || settings->language))
-        return fail_usage(error, "--test, --vif and --export take one model");
-    return true;
+    if (models > 1 && count_questions(settings) && !settings->anova && !settings->compare)
+        return fail_usage(error, "--ratios, --test, --vif and --export take one model");
+    if (settings->markdown && settings->language)
+        return fail_usage(error, "--markdown is for reports and tables, and not for --export");
+    if (!isnan(settings->level) && count_questions(settings) && !settings->ratios &&
+        !settings->contrasts.count)
+        return fail_usage(error, "--level is for the intervals of the report, --ratios and --test");
+    return check_level(settings->level, error);
 }
 
-static bool write_reports(Strings paths, Output *output, Error *error)
+static double level_of(const Settings *settings)
+{
+    return isnan(settings->level) ? USUAL_LEVEL : settings->level;
+}
+
+static bool write_reports(const Settings *settings, Strings paths, Output *output, Error *error)
 {
     Buffer report = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
         Model model;
         ok = model_load(&model, paths.items[i], false, error);
-        if (paths.count > 1)
-            buffer_printf(&report, "%s==> %s <==\n", i ? "\n" : "", SHOWN_STRING(paths.items[i]));
+        ReportStyle style = {level_of(settings), settings->markdown,
+                             paths.count > 1 ? paths.items[i] : NULL};
+        if (i)
+            buffer_put_char(&report, '\n');
         if (ok)
-            report_put(&report, &model);
+            report_put_styled(&report, &model, style);
         model_free(&model);
     }
     ok = ok && output_write(output, buffer_text(&report), error);
@@ -88,6 +110,8 @@ static bool answer(const Settings *settings, Inquiry *inquiry, Error *error)
 {
     if (settings->compare)
         return answer_side_by_side(inquiry, error);
+    if (settings->ratios)
+        return answer_ratios(inquiry, error);
     if (settings->vif)
         return answer_inflation(inquiry, error);
     if (settings->contrasts.count)
@@ -100,11 +124,15 @@ static bool answer(const Settings *settings, Inquiry *inquiry, Error *error)
 static bool write_answer(const Settings *settings, Strings paths, const Invocation *invocation,
                          Error *error)
 {
-    Inquiry inquiry = {NEW(Model, paths.count), paths.items, paths.count, &invocation->context,
-                       .sheet = {invocation->output, output_is_terminal(invocation->output)}};
-    bool ok = true;
+    Inquiry inquiry = {NEW(Model, paths.count),
+                       paths.items,
+                       paths.count,
+                       &invocation->context,
+                       level_of(settings),
+                       sheet_open(invocation->output, settings->markdown)};
+    bool needs_covariance = !settings->compare && !settings->ratios, ok = true;
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = model_load(&inquiry.models[i], paths.items[i], !settings->compare, error);
+        ok = model_load(&inquiry.models[i], paths.items[i], needs_covariance, error);
     ok = ok && answer(settings, &inquiry, error) && sheet_finish(&inquiry.sheet, error);
     for (size_t i = 0; i < paths.count; i++)
         model_free(&inquiry.models[i]);
@@ -125,19 +153,21 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         return write_export(settings, paths.items[0], invocation, error);
     if (count_questions(settings))
         return write_answer(settings, paths, invocation, error);
-    return write_reports(paths, invocation->output, error);
+    return write_reports(settings, paths, invocation->output, error);
 }
 
 int main(int argc, char **argv)
 {
-    Settings settings = {0};
+    Settings settings = {.level = NAN};
+    const OptionGroup groups[] = {
+        {"Questions", question_options, &settings}, {"Form", form_options, &settings}, {0}};
     const Tool tool = {"rg-summary",
                        "[MODEL]...",
                        "Print a saved model as a report; test, compare or export it.",
                        "rg-summary --anova dts.model",
-                       (const OptionGroup[]){{"Questions", question_options, &settings}, {0}},
+                       groups,
                        &settings,
                        run,
-                       .most_used = "anova|compare|export"};
+                       .most_used = "ratios|anova|compare|export|markdown"};
     return tool_main(&tool, argc, argv);
 }

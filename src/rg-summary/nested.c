@@ -89,7 +89,7 @@ static void add_model(Inquiry *inquiry, size_t place, double df, JointTest test)
     sheet_add_number(sheet, model_deviance(&inquiry->models[place]), 6);
     sheet_add_number(sheet, df, 6);
     sheet_add_number(sheet, test.statistic, 5);
-    add_p_value(sheet, test.p);
+    sheet_add_p_value(sheet, test.p);
     sheet_end_row(sheet);
 }
 
@@ -97,7 +97,7 @@ static bool add_models(Inquiry *inquiry, const size_t *order, Error *error)
 {
     static const JointTest untested = {NAN, {NAN, NAN}};
     const Model *models = inquiry->models;
-    add_header(&inquiry->sheet, "model,df_residual,deviance,df,statistic,p_value");
+    sheet_add_header(&inquiry->sheet, "model,df_residual,deviance,df,statistic,p_value", 1);
     add_model(inquiry, order[0], NAN, untested);
     for (size_t i = 1; i < inquiry->count; i++) {
         const char *path = inquiry->paths[order[i]];

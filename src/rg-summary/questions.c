@@ -57,24 +57,3 @@ JointTest test_jointly(const Model *model, CoefficientSet set, size_t left_out)
     return (JointTest){model_family(model)->has_dispersion ? chi_squared / df : chi_squared,
                        f_tail(chi_squared / df, df, model_degrees(model))};
 }
-
-void add_header(Sheet *sheet, const char *list)
-{
-    Text rest = text_of(list);
-    sheet_add_text(sheet, text_cut(&rest, ','));
-    while (rest.length)
-        sheet_add_heading(sheet, text_cut(&rest, ','));
-    sheet_end_row(sheet);
-}
-
-void add_p_value(Sheet *sheet, PValue p)
-{
-    if (isnormal(p.value) || isnan(p.value)) {
-        sheet_add_number(sheet, p.value, 3);
-        return;
-    }
-    Buffer text = {0};
-    put_p_value(&text, p);
-    sheet_add_heading(sheet, buffer_text(&text));
-    buffer_free(&text);
-}

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/context.h"
-#include "cli/sheet.h"
-#include "model/model.h"
+#include "cli/estimates.h"
 
 typedef struct {
     Model *models;
     const char **paths;
     size_t count;
     const Context *context;
+    double level; // of intervals
     Sheet sheet;
 } Inquiry;
 
@@ -18,6 +18,7 @@ bool answer_terms(Inquiry *inquiry, Error *error);                        // ano
 bool answer_nested_models(Inquiry *inquiry, Error *error);                // nested.c
 bool answer_contrasts(Inquiry *inquiry, Strings contrasts, Error *error); // contrasts.c
 bool answer_inflation(Inquiry *inquiry, Error *error);                    // inflation.c
+bool answer_ratios(Inquiry *inquiry, Error *error);                       // ratios.c
 bool answer_side_by_side(Inquiry *inquiry, Error *error);                 // compare.c
 
 // Each refuses a model that cannot answer `option`, with the reason.
@@ -42,7 +43,3 @@ void set_add_estimated(CoefficientSet *set, const Model *model, const Coefficien
 
 // Wald's test that the set's coefficients are 0, in the model without the first `left_out`.
 JointTest test_jointly(const Model *model, CoefficientSet set, size_t left_out);
-
-// The first heads a column of text, and the rest numbers.
-void add_header(Sheet *sheet, const char *list);
-void add_p_value(Sheet *sheet, PValue p);

@@ -57,6 +57,25 @@ static bool is_absorbed_coefficient(const Fit *fit, size_t number)
            fit->status[number] == COEFFICIENT_ESTIMATED;
 }
 
+static double largest_value(const Model *model, const Coefficient *coefficient)
+{
+    size_t column = coefficient->column;
+    if (is_factor(coefficient->source))
+        column = design_factor(model->design, coefficient->source)[coefficient->part].partner;
+    return fmax(fabs(model->ranges[column].least), fabs(model->ranges[column].most));
+}
+
+// A model of format 1 has no alias test, so any of its columns may.
+static bool explains_aliases(const Model *model, const Coefficient *coefficient)
+{
+    const AliasTest *test = &model->fit.aliases;
+    if (model->fit.status[coefficient->column] != COEFFICIENT_ESTIMATED)
+        return false;
+    return !test->direction ||
+           fabs(test->direction[coefficient->column]) * largest_value(model, coefficient) >
+               test->tolerance;
+}
+
 WholeTerms whole_terms_of(const Model *model)
 {
     WholeTerms terms = {0};
@@ -71,6 +90,8 @@ WholeTerms whole_terms_of(const Model *model)
         set_add_estimated(&whole->estimated, model, coefficient);
         if (model->fit.status[coefficient->column] == COEFFICIENT_ALIASED)
             whole->aliased++;
+        if (explains_aliases(model, coefficient))
+            whole->explains_aliases = true;
         if (is_absorbed_coefficient(&model->fit, coefficient->column))
             whole->absorbed++;
     }
@@ -89,15 +110,8 @@ void whole_terms_free(WholeTerms *terms)
     free(terms->items);
 }
 
-void note_terms_left_out(const WholeTerms *terms, const Context *context)
+// A column is aliased with those before it.
+bool is_aliased_with(const WholeTerms *terms, size_t aliased, size_t other)
 {
-    for (const WholeTerm *term = terms->items; term < terms->items + terms->count; term++) {
-        if (term->aliased)
-            context_note(context,
-                         "%s has %zu aliased column%s, which every figure here takes as left out",
-                         SHOWN_STRING(term->title), term->aliased, plural(term->aliased));
-        if (term->absorbed)
-            context_note(context, "%s is absorbed: to test it, give --anova a model without it too",
-                         SHOWN_STRING(term->title));
-    }
+    return other < aliased && terms->items[aliased].aliased && terms->items[other].explains_aliases;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char *title;
     CoefficientSet estimated;
     size_t aliased, absorbed; // how many of its coefficients are
+    bool explains_aliases;    // some aliased column is a combination that has one of this term's
 } WholeTerm;
 
 typedef struct {
@@ -20,5 +21,5 @@ typedef struct {
 WholeTerms whole_terms_of(const Model *model);
 void whole_terms_free(WholeTerms *terms);
 
-// Says which terms are wholly or partly left out of an answer.
-void note_terms_left_out(const WholeTerms *terms, const Context *context);
+// Whether the aliased columns of one term may be combinations that have another's columns.
+bool is_aliased_with(const WholeTerms *terms, size_t aliased, size_t other);
