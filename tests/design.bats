@@ -78,3 +78,15 @@ load helpers
     ends 1 'rg-design --drop id,name crm' 'column mail is text'
     ends 1 'rg-design -y DTS -x GR, RHOB wells.csv' 'RHOB: No such file' 'with commas and in quotes'
 }
+
+@test "clusters travel as roles, and are no default predictors" {
+    table t firm,year,x,y a,1,1,2 b,2,3,4
+    gives 'rg-design --cluster firm,year t' 'as_cluster(firm),as_cluster(year),x,bias,y' a,1,1,1,2 b,2,3,1,4
+    ends 2 'rg-design --cluster firm,year,x t' 'one column or two'
+}
+
+@test "absorb makes a category, wherever its column stands" {
+    table t g,x,y 1,1,2 2,3,4
+    gives "rg-design -x '.,absorb(g)' t | head -n 1" 'x,absorb(g),bias,y'
+    gives "rg-design -x 'absorb(g),cat(g)*x' t | head -n 1" 'absorb(g),x,absorb(g)*x,bias,y'
+}

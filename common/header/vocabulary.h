@@ -13,6 +13,7 @@ typedef enum {
     TAG_TRIALS,
     TAG_OFFSET,
     TAG_GROUP,
+    TAG_CLUSTER,
     TAG_KEEP,
 
     // What rg-predict and rg-cv add.
@@ -34,9 +35,12 @@ typedef enum {
     TAG_KINDS,
 } Tag;
 
+enum { MOST_CLUSTERINGS = 2 }; // columns of TAG_CLUSTER in one design
+
 typedef struct {
     const char *name;
     bool is_role;
+    bool is_carried;         // a role that has no part in the model's equation, or in its weights
     bool follows_prediction; // it says nothing true once its pred(...) has been replaced
     bool has_its_terms_unit;
 } TagMeaning;

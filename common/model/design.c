@@ -72,8 +72,12 @@ static bool add_slopes(Design *design, const Names *headers, DesignColumn *slope
 static bool add_column(Design *design, Names *headers, DesignColumn column, Error *error)
 {
     RowLayout *layout = &design->layout;
-    bool repeats_role =
-        column.kind == DESIGN_ROLE && column.role != TAG_KEEP && design_role(design, column.role);
+    if (column.role == TAG_CLUSTER)
+        column.slot = design->clusterings++;
+    bool repeats_role = column.role == TAG_CLUSTER
+                            ? column.slot >= MOST_CLUSTERINGS
+                            : column.kind == DESIGN_ROLE && column.role != TAG_KEEP &&
+                                  design_role(design, column.role);
     if (is_dense(design, &column)) {
         column.slot = layout->dense;
         layout->dense += column.width;
@@ -84,7 +88,7 @@ static bool add_column(Design *design, Names *headers, DesignColumn column, Erro
     }
     APPEND(design->columns, design->count, column);
     if (repeats_role)
-        return fail(error, "the design has two %s columns", tag_meanings[column.role].name);
+        return fail(error, "the design has too many %s columns", tag_meanings[column.role].name);
     if (names_add(headers, text_of(column.header)) + 1 != design->count)
         return fail(error, "the design has two columns named %s", SHOWN_STRING(column.header));
     return true;
@@ -156,6 +160,8 @@ void design_free(Design *design)
     recipe_free(&design->recipe);
     names_free(&design->classes);
     names_free(&design->groups);
+    for (size_t i = 0; i < MOST_CLUSTERINGS; i++)
+        names_free(&design->clusters[i]);
     *design = (Design){0};
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     Tag role;      // or TAG_NONE
     char *header;  // in canonical spelling
     Term *term;    // without its role
-    size_t slot;   // a number's dense column; a category's or slopes' factor
+    size_t slot;   // a number's dense column; a category's or slopes' factor; which clustering
     size_t width;  // how many slots it has from there on: 1, but for a spline and its slopes
     Spline spline; // of a number whose term is one; else empty
 } DesignColumn;
@@ -35,6 +35,8 @@ typedef struct {
     char *group;   // the spelling of the group's term, or NULL
     Names *levels; // for each category
     Names classes, groups;
+    size_t clusterings;               // how many columns of clusters it has
+    Names clusters[MOST_CLUSTERINGS]; // the labels of each
 } Design;
 
 // Free the design even if this fails.
@@ -71,7 +73,7 @@ static inline bool has_effect(const DesignColumn *column)
 // Whether a model lists it. The bias is the fit's choice, not the design's.
 static inline bool is_fitted(const DesignColumn *column)
 {
-    return column->role != TAG_GROUP && column->role != TAG_KEEP && column->kind != DESIGN_BIAS;
+    return !tag_meanings[column->role].is_carried && column->kind != DESIGN_BIAS;
 }
 
 // Whether its `slot` is a dense column.

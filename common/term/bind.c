@@ -1,6 +1,7 @@
 // From a term to the steps that work it out.
 #include "base/memory.h"
 #include "number/date.h"
+#include "term/categories.h"
 #include "term/codes.h"
 #include "term/label_kernels.h"
 #include "term/learners.h"
@@ -398,7 +399,7 @@ static bool bind_labels(Binder binder, Term *term, Operand *operand)
         return bind_column_of_labels(binder, term, operand->column);
     if (term_calls(term, "cat") && term->count > 1)
         settle_literal(binder.scope, term->arguments[0], term->arguments[1]);
-    if (term_calls(term, "cat"))
+    if (term_is_plain_category(term))
         return bind_labels(binder, term->arguments[0], operand);
     if (!scope_is_text(binder.scope, term) || term_has_yet_to_learn(term))
         return bind_numbers(binder, term, &operand->step);

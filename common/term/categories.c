@@ -3,11 +3,24 @@
 #include "base/memory.h"
 #include "term/label_kernels.h"
 
+bool term_is_plain_category(const Term *term)
+{
+    return term_calls(term, "cat") || term_calls(term, "absorb");
+}
+
 bool term_is_category(const Term *term)
 {
     if (term->kind == TERM_MULTIPLY)
         return term_is_category(term->arguments[0]) && term_is_category(term->arguments[1]);
-    return term_calls(term, "cat");
+    return term_is_plain_category(term);
+}
+
+bool category_asks_absorbing(const Term *category)
+{
+    if (category->kind == TERM_MULTIPLY)
+        return category_asks_absorbing(category->arguments[0]) ||
+               category_asks_absorbing(category->arguments[1]);
+    return term_calls(category, "absorb");
 }
 
 // The label of the next category in a level. That of a plain one is the whole level.

@@ -1,10 +1,14 @@
-// A category, as a design spells it, is cat(x), cat(x,REFERENCE), or a product of those.
+// A category, as a design spells it, is cat(x), cat(x,REFERENCE), absorb(x), or a product of those.
 #pragma once
 
 #include "base/names.h"
 #include "term/term.h"
 
 bool term_is_category(const Term *term);
+bool term_is_plain_category(const Term *term); // one that is no product
+
+// Whether it is absorb(x), or a product that has one.
+bool category_asks_absorbing(const Term *category);
 
 // What is 1 at that level and else 0: z=a, or (z=a)*(w=b). If `briefly`, z stands for a function
 // that only renames some of z's labels, such as lump(z,20). The caller frees it.

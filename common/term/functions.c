@@ -191,6 +191,7 @@ const Function functions[] = {
 
     {"cat", "cat(x) or cat(x,REFERENCE)", 1, 2, .literals_from = 1, .takes_category = true,
      .is_whole_predictor = true},
+    {"absorb", "absorb(firm)", 1, 1, .takes_category = true, .is_whole_predictor = true},
     {"poly", "poly(x,3)", 2, 2, .constants_from = 1, .is_whole_predictor = true,
      .check = check_poly},
     {"pairs", "pairs(a,b,c)", 1, ANY_NUMBER, .takes_category = true, .is_whole_predictor = true},

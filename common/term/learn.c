@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "number/number.h"
 #include "number/quantiles.h"
+#include "term/categories.h"
 #include "term/frame.h"
 #include "term/label_column.h"
 #include "term/label_kernels.h"
@@ -58,7 +59,7 @@ static bool waits_to_learn(Scope scope, const Term *term)
 static void impute_labels(Term *call)
 {
     const Term *labels = call->arguments[0];
-    bool is_cat = term_calls(labels, "cat");
+    bool is_cat = term_is_plain_category(labels);
     Term *coalesce = term_call("coalesce", term_copy(is_cat ? labels->arguments[0] : labels));
     term_add_argument(coalesce, term_literal(text_of(MISSING_LABEL)));
     if (is_cat) {

@@ -42,6 +42,8 @@ size_t scope_ready_made(Scope scope, const Term *term)
         column = table_column_named(table, term->text);
     if (column == NOT_FOUND)
         column = column_of_header(table, string_printf("cat(%s)", spelling));
+    if (column == NOT_FOUND)
+        column = column_of_header(table, string_printf("absorb(%s)", spelling));
     for (Tag tag = 0; tag < TAG_KINDS; tag++)
         if (column == NOT_FOUND && tag_meanings[tag].is_role)
             column = column_of_header(table, header_make(tag, spelling));

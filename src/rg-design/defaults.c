@@ -81,7 +81,7 @@ void row_gaps_find(RowGaps *own, const DefaultsCheck *check, const Frame *frame,
         return;
     for (size_t i = 0; i < check->plan->count; i++) {
         const OutColumn *column = &check->plan->columns[i];
-        if (column->kind != OUT_BIAS && column->role != TAG_KEEP && column->role != TAG_GROUP)
+        if (column->kind != OUT_BIAS && !tag_meanings[column->role].is_carried)
             find_gaps_in(own, frame, block, column->operand, i);
     }
 }

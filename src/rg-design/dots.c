@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "header/vocabulary.h"
 #include "sniff/names.h"
+#include "term/categories.h"
 
 typedef struct {
     const Program *program;
@@ -21,7 +22,7 @@ bool any_has_dot(Term *const *terms, size_t count)
 // These say all that their argument does, which beside them would be aliased.
 static bool is_stand_in(const Term *term)
 {
-    return term_calls(term, "cat") || term_calls(term, "lump") || term_calls(term, "impute");
+    return term_is_plain_category(term) || term_calls(term, "lump") || term_calls(term, "impute");
 }
 
 static void mark_stood_in_for(const Program *program, const Term *term, bool *marked)

@@ -15,7 +15,6 @@ static const Option term_options[] = {
     {"predictors", 'x', OPTION_REPEATED, AT(predictors), "TERM,...",
      "what to predict it from (default: the rest)"},
     {"drop", 0, OPTION_REPEATED, AT(drop), "COL,...", "leave these out of the default predictors"},
-    {"where", 0, OPTION_REPEATED, AT(where), "TERM", "keep only the rows where TERM is true"},
     {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM", "define or redefine a column"},
     {"one-hot", 0, OPTION_FLAG, AT(one_hot), NULL, "write categories as 0/1 columns"},
     {"memory", 0, OPTION_SIZE, AT(memory), "SIZE",
@@ -30,6 +29,8 @@ static const Option role_options[] = {
     {"offset", 0, OPTION_TEXT, AT(offset), "TERM", "a term whose coefficient is fixed at 1"},
     {"group", 0, OPTION_TEXT, AT(group), "TERM",
      "the group, for windows, rg-cv and clustered errors"},
+    {"cluster", 0, OPTION_REPEATED, AT(clusters), "A[,B]",
+     "cluster the standard errors by one column or two"},
     {"keep", 0, OPTION_REPEATED, AT(keep), "COL,...", "carry these along without fitting them"},
     {0},
 };

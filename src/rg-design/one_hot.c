@@ -72,8 +72,9 @@ bool one_hot_keep_block(OneHot *one_hot, OneHotBlock *own, const Block *block, T
     for (size_t i = 0; i < own->width; i++)
         label_column_resolve(&own->labels[i], block, &one_hot->levels[i]);
     if (width_so_far(one_hot) > MOST_COLUMNS)
-        return fail(error, "--one-hot would write more than the limit of 16,384 columns\n"
-                           "Leave out the category with the most levels.");
+        return fail(error,
+                    "--one-hot would write more than the limit of " MOST_COLUMNS_TEXT " columns\n"
+                    "Leave out the category with the most levels.");
 
     own->chunk.length = 0;
     buffer_put(&own->chunk, (Text){(char *)&own->hole_count, sizeof own->hole_count});

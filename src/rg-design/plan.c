@@ -4,6 +4,7 @@
 #include "csv/write.h"
 #include "predictors.h"
 #include "table/reading.h"
+#include "term/categories.h"
 #include "term/codes.h"
 #include "term/date_columns.h"
 #include "term/windows.h"
@@ -24,7 +25,7 @@ size_t plan_add_column(Plan *plan, OutColumn column)
 // Outside the predictors, cat() says only that a column is read as labels.
 static Term *copy_without_cat(const Term *term)
 {
-    return term_copy(term_calls(term, "cat") ? term->arguments[0] : term);
+    return term_copy(term_is_plain_category(term) ? term->arguments[0] : term);
 }
 
 static bool add_roles(Plan *plan, const Request *request, Error *error)
@@ -32,7 +33,7 @@ static bool add_roles(Plan *plan, const Request *request, Error *error)
     for (size_t i = 0; i < request->role_count; i++) {
         RoleTerm given = request->roles[i];
         OutColumn column = {.role = given.role};
-        bool is_label = given.role == TAG_GROUP || given.role == TAG_KEEP;
+        bool is_label = tag_meanings[given.role].is_carried;
         if (is_label ? !program_add_labels(&plan->program, given.term, &column.operand, error)
                      : !program_add_numbers(&plan->program, given.term, &column.operand, error))
             return false;
@@ -106,9 +107,9 @@ static void record_options(Plan *plan, const DesignSettings *settings)
     for (size_t i = 0; i < plan->count; i++) {
         const OutColumn *column = &plan->columns[i];
         bool is_text_target = i + 1 == plan->count && column->operand.step == NOT_FOUND;
-        if (column->role == TAG_GROUP || is_text_target)
+        if (column->role == TAG_GROUP || column->role == TAG_CLUSTER || is_text_target)
             record_label_codes(&plan->recipe, &plan->program, column->term);
-        if (column->kind == OUT_BIAS || column->role == TAG_KEEP || column->role == TAG_GROUP)
+        if (column->kind == OUT_BIAS || tag_meanings[column->role].is_carried)
             continue;
         record_codes(&plan->recipe, &plan->program, column->term);
         program_mark_sources(&plan->program, column->term, sources);

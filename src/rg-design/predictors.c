@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "csv/limits.h"
+#include "term/categories.h"
 #include "term/spline.h"
 
 enum { MOST_FACTORS = 8 }; // of each kind in one product, which has a column for every set of them
@@ -71,28 +72,33 @@ static bool is_plain_number(const Program *program, const Term *term)
     return !has_several_columns(term) && !program_is_text(program, term);
 }
 
-// The cat(labels,REFERENCE) within a term; or NULL.
-static const Term *category_with_reference(const Term *term, const Term *labels)
+static bool is_qualified_category(const Term *term)
 {
-    if (term_calls(term, "cat") && term->count > 1 && term_equal(term->arguments[0], labels))
+    return term_calls(term, "absorb") || (term_calls(term, "cat") && term->count > 1);
+}
+
+// The cat(labels,REFERENCE) or absorb(labels) within a term; or NULL.
+static const Term *qualified_category(const Term *term, const Term *labels)
+{
+    if (is_qualified_category(term) && term_equal(term->arguments[0], labels))
         return term;
     for (size_t i = 0; i < term->count; i++) {
-        const Term *found = category_with_reference(term->arguments[i], labels);
+        const Term *found = qualified_category(term->arguments[i], labels);
         if (found)
             return found;
     }
     return NULL;
 }
 
-// A reference that is named once holds wherever the category stands.
+// A reference or an absorb() that is given once holds wherever the category stands.
 static Term *as_category(const Request *request, const Term *term)
 {
     bool is_cat = term_calls(term, "cat");
-    if (is_cat && term->count > 1)
+    if (is_qualified_category(term))
         return term_copy(term);
     const Term *labels = is_cat ? term->arguments[0] : term;
     for (size_t i = 0; i < request->predictor_count; i++) {
-        const Term *named = category_with_reference(request->predictors[i].term, labels);
+        const Term *named = qualified_category(request->predictors[i].term, labels);
         if (named)
             return term_copy(named);
     }
@@ -137,9 +143,8 @@ static bool check_width(const Expander *expander)
 {
     if (expander->plan->count < MOST_COLUMNS - 1) // the bias and the target follow
         return true;
-    return fail(
-        expander->error,
-        "the design would have more than the limit of 16,384 columns\nMultiply fewer terms.");
+    return fail(expander->error, "the design would have more than the limit of " MOST_COLUMNS_TEXT
+                                 " columns\nMultiply fewer terms.");
 }
 
 static bool add_category_column(Expander *expander, const Term *category, size_t *place)

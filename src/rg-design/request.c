@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "dots.h"
+#include "term/where.h"
 
 typedef struct {
     Request *request;
@@ -9,6 +10,7 @@ typedef struct {
     bool *taken;  // columns that are no default predictor
     Term **typed; // predictors
     size_t typed_count;
+    size_t clusterings;
     Error *error;
 } Reader;
 
@@ -24,18 +26,6 @@ static bool for_each_item(Reader *reader, Strings lists, TermTaker *take)
             if (!term || !take(reader, term))
                 return false;
         }
-    }
-    return true;
-}
-
-static bool read_filter(Reader *reader, Strings conditions)
-{
-    Term **all = &reader->request->filter;
-    for (size_t i = 0; i < conditions.count; i++) {
-        Term *term = program_parse(reader->program, text_of(conditions.items[i]), reader->error);
-        if (!term)
-            return false;
-        *all = *all ? term_operation(TERM_AND, *all, term) : term;
     }
     return true;
 }
@@ -78,6 +68,14 @@ static bool read_role(Reader *reader, Tag role, const char *text)
 static bool add_kept(Reader *reader, Term *term)
 {
     return add_role(reader, TAG_KEEP, term);
+}
+
+static bool add_cluster(Reader *reader, Term *term)
+{
+    if (!add_role(reader, TAG_CLUSTER, term))
+        return false;
+    return ++reader->clusterings <= MOST_CLUSTERINGS ||
+           fail_usage(reader->error, "--cluster takes one column or two");
 }
 
 static Term *default_target(Reader *reader)
@@ -150,9 +148,10 @@ static bool read_predictors(Reader *reader, const DesignSettings *settings)
 bool request_read(Request *request, Program *program, const DesignSettings *settings, Error *error)
 {
     Reader reader = {request, program, NEW(bool, program->table->width), .error = error};
-    bool ok = read_filter(&reader, settings->where) &&
+    bool ok = where_parse(program, &request->filter, error) &&
               for_each_item(&reader, settings->drop, drop_column) &&
               read_role(&reader, TAG_GROUP, settings->group) &&
+              for_each_item(&reader, settings->clusters, add_cluster) &&
               for_each_item(&reader, settings->keep, add_kept) &&
               read_role(&reader, TAG_WEIGHT, settings->weight) &&
               read_role(&reader, TAG_COUNT, settings->count) &&

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *target, *weight, *count, *trials, *offset, *group;
-    Strings predictors, drop, keep, where, definitions;
+    Strings predictors, drop, keep, clusters, definitions;
     bool one_hot;
     size_t memory;
     TableOptions table;
