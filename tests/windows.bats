@@ -130,7 +130,7 @@ well() {
     for pair in 'lag '{down,feet,bare,depthless} 'smooth up' 'rescale '{up,coarse}; do
         gives "rg-predict $pair 2>&1 >predicted | sed -n /window/p"
     done
-    ends 1 'rg-predict lag up' up:12 'runs upwards here, but not in the model'
+    ends 1 'rg-predict lag up' up:3 'runs upwards here, but not in the model'
     ends 1 'rg-predict trail up' 'runs upwards'
     ends 1 'rg-predict smooth coarse' 'step is 0.5 m here, but 0.152 m in the model'
     ends 0 'rg-predict smooth fine' '0.1 m apart, against 0.152 m'
@@ -143,9 +143,97 @@ well() {
     well up DEPTH 1000 -0.1
     well coarse DEPTH 1000 1
     design="rg-design -y y --group WELL -x 'lag(x,1)'"
-    ends 1 "{ cat down; sed 1d up; } | $design" stdin:52 'runs upwards here, but not in the first rows'
-    ends 1 "$design down coarse" coarse:12 'step is 1 here, but 0.1'
+    ends 1 "{ cat down; sed 1d up; } | $design" stdin:43 'runs upwards here, but not in the first rows'
+    ends 1 "$design down coarse" coarse:3 'step is 1 here, but 0.1'
     ends 1 "for f in down up; do $design \$f | rg-linfit --partial --shard \$f; done | rg-linfit --merge" 'runs upwards'
     gives "$design --trust=window down up coarse | wc -l" 121
     gives "for f in down up; do ${design/lag/smooth} \$f | rg-linfit --partial --shard \$f; done | rg-linfit --merge | grep '^# rows:'" '# rows: 80'
+}
+
+@test "lag and trail follow groups that take turns" {
+    table t id,x,y a,1,0 b,100,0 a,3,0 b,300,0 a,5,0 ,7,0 b,500,0 ,9,0
+    gives "rg-design --group id -x 'lag(x,1),trail(x,2)' t | tail -n +2 | cut -d, -f 2,3" \
+        ,1 ,100 1,2 100,200 3,4 ,7 300,400 ,9
+    many 60000 >mixed
+    local design="rg-design --group g --keep b -y y -x 'lag(a,3),trail(a,40),trail(log(lag(a,1)),7)'"
+    same "$design mixed | tail -n +2 | sort -s -t, -k1,1" "(sed -u 1q; sort -s -t, -k1,1) <mixed | $design | tail -n +2"
+}
+
+@test "a window that looks ahead refuses a group that comes back" {
+    table t id,x,y a,1,0 a,2,0 b,100,0 a,6,0
+    for window in 'smooth(x,3)' 'lag(x,-1)' 'rescale(x)'; do
+        ends 1 "rg-design --group id -x '$window' t" t:5: '"a" comes back' "$window" sort
+    done
+    gives "rg-design --trust=window --group id -x 'smooth(x,3)' t | cut -d, -f 2 | tail -n +2" 1.5 1.5 100 6
+}
+
+# at DEPTH...: a log whose x is the number of its row.
+at() {
+    printf '%s\n' "$@" | awk 'BEGIN { print "DEPTH,x,y" } { print $0 "," NR ",0" }'
+}
+
+@test "windows stop where the depth jumps or turns, but not at a repeat or one lost row" {
+    at 10 50 51 52 52 53 55 56 '' 58 61 62 63 64 1 2 >t
+    gives "rg-design -x 'lag(x,1)' t | tail -n +2 | cut -d, -f 1 | paste -sd," ,,2,3,4,5,6,7,8,9,,11,12,13,,15
+    says 'stop at 3 breaks'
+    gives "rg-design -x 'smooth(x,3)' t | tail -n +2 | cut -d, -f 1 | paste -sd," 1,2.5,3,4,5,6,7,8,9,9.5,11.5,12,13,13.5,15.5,15.5
+    gives "rg-design -x 'rescale(x)' t | sed -n 2p" "$(cut -d, -f 2- t | rg-design -x 'rescale(x)' | sed -n 2p)"
+}
+
+@test "depths with few decimals have no breaks" {
+    awk 'BEGIN { print "DEPTH,x,y"; for (i = 0; i < 300; i++) printf "%.1f,%d,0\n", 900 + 0.1524 * i, i }' >t
+    same "cut -d, -f 2- t | rg-design -x 'lag(x,1)' | tail -n +2" "rg-design -x 'lag(x,1)' t | tail -n +2"
+    near "$(rg-design -x 'lag(x,1)' t | sed -n '1s/.*spacing \([0-9.]*\).*/\1/p')" 0.1524 0.01
+}
+
+@test "a log that was shuffled, thinned or split by row is refused" {
+    awk 'BEGIN { print "DEPTH,x,y"; for (i = 0; i < 1000; i++) print 2000 + i / 2 "," sin(i) "," cos(i / 3) }' >t
+    rg-design -x 'smooth(x,9)' t | rg-linfit >model
+    for seed in 1 2 3 4 5; do
+        ends 1 "rg-split --seed $seed --part test t | rg-predict model" --trust=window
+        ends 1 "rg-split --seed $seed --part test t | rg-design -x 'smooth(x,9)'" 'split by well'
+    done
+    ends 1 "awk 'NR % 5 == 1' t | rg-predict model" 'step is 2.5 here, but 0.5'
+    (sed -u 1q; sort -t, -k2,2) <t >shuffled
+    ends 1 'rg-predict model shuffled' 'DEPTH jumps or turns back' 'of the 999 steps'
+    same "cut -d, -f 2- shuffled | rg-predict model" "rg-predict --trust=window model shuffled | cut -d, -f 2-"
+}
+
+@test "wells that take turns each have their own step and breaks" {
+    awk 'BEGIN { print "WELL,DEPTH,x,y"; for (i = 0; i < 9000; i++) for (w = 1; w <= 9; w++)
+        if (w > 1 || i < 5) print "w" w "," 1000 * w + i / 2 + 40 * (i > w) "," i + w ",0" }' >t
+    local design="rg-design --group WELL -x 'trail(x,5)'"
+    same "$design --threads 3 t | (sed -u 1q; sort -s -t, -k1,1)" "(sed -u 1q; sort -s -t, -k1,1) <t | $design"
+    ends 0 "$design t >/dev/null" 'stop at 9 breaks'
+}
+
+@test "on a live stream of depths, trail does not wait to learn the step" {
+    at $(seq 20) | sed '2,$s/\(.*\),0$/\1,1/; 5s/1$/2/' | rg-design -x 'trail(x,2)' | rg-linfit >model
+    coproc PREDICTOR { rg-predict --threads 3 model; }
+    local in=${PREDICTOR[1]} out=${PREDICTOR[0]} line
+    echo DEPTH,x >&"$in"
+    read -r -t 20 line <&"$out"
+    for depth in 1 2 3; do
+        echo $depth,1 >&"$in"
+        read -r -t 20 line <&"$out"
+        assert_equal "${line%%,*}" $depth
+    done
+    exec {in}>&-
+    wait
+}
+
+@test "dates that run from the newest are refused, and repeats and weekends are not" {
+    (echo day,x,y; seq -f '2024-03-%02g,1,0' 28 -1 10) >t
+    ends 1 "rg-design -x 'lag(x,1)' t" t:12: 'day has the newest date first'
+    ends 1 "sed '1!p' t | rg-design -x 'trail(x,2)'" newest
+    ends 0 "rg-design -x 'smooth(x,3)' t && rg-design --trust=window -x 'lag(x,1)' t"
+    table panel day,id,x,y 2024-02-01,a,1,0 2024-02-01,b,1,0 2024-01-01,a,1,0 2024-01-01,b,1,0
+    ends 1 "rg-design --group id -x 'lag(x,1)' panel" 'newest date first in a'
+    ends 0 "rg-design -x 'lag(x,1)' panel"
+    (echo day,x,y; printf '2024-03-%s,1,0\n' 07 07 08 11 12) >week
+    gives "rg-design -x 'lag(x,1)' week | tail -n 2" 1,1,0 1,1,0
+}
+
+@test "in a tool without --group, windows stop at each well" {
+    gives "rg-describe --where 'missing(lag(DEPTH,1))' wells.csv | awk -F, '\$1 == \"WELL\" { print \$4 - \$6, (\$4 > 1) }'" '0 1'
 }

@@ -56,6 +56,7 @@ typedef struct {
     const TableFile *file;
     char *text; // with TEXT_MARGIN on each side
     size_t size, lines;
+    size_t number;     // among the run's blocks, from 0; the same when a recording is played
     size_t first_line; // known only once the block's turn to be merged has come
 
     // Field f of row r lies between text[before[r * stride + f]] and text[after[r * stride + f]].
@@ -78,6 +79,7 @@ typedef struct {
     size_t skipped, repeats;
     size_t consumed; // bytes of input, up to the end of the block
     bool unreadable; // the fault is the file's, and has no line
+    bool is_pause;   // an empty block, which tells a stage that a live stream has paused
 
     double *staged; // see block_staged
     size_t staged_capacity, staged_stride;

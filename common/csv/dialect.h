@@ -10,7 +10,6 @@ typedef struct {
     bool exists, in_metres;
     size_t field;
     Conversion to_metres;
-    DepthStep first_step; // in the first rows
 } DepthField;
 
 // Complete before the file's first block is cut, and constant from then on.

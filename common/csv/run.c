@@ -22,8 +22,8 @@ typedef struct {
     struct {
         Cutter cutter;
         const TableFile *file;
-        size_t files_opened, blocks_played;
-        bool has_ended;
+        size_t files_opened, blocks_taken;
+        bool has_ended, has_paused;
     } taking;
     struct {
         const TableFile *file;
@@ -52,7 +52,7 @@ static bool has_more_blocks(const Run *run)
     if (run->taking.cutter.stopped)
         return false;
     if (is_playing(run))
-        return run->taking.blocks_played < run->input->recording->count;
+        return run->taking.blocks_taken < run->input->recording->count;
     return !source_at_end(run->input->source) || run->taking.files_opened < run->input->paths.count;
 }
 
@@ -60,7 +60,7 @@ static bool read_block(Run *run, Block *block, Error *error)
 {
     Recording *recording = run->input->recording;
     if (is_playing(run))
-        return recording_play(recording, run->taking.blocks_played++, block, error);
+        return recording_play(recording, block->number, block, error);
     bool is_open = !source_at_end(run->input->source) || open_next_file(run, error);
     block->file = run->taking.file;
     if (!is_open) {
@@ -73,6 +73,7 @@ static bool read_block(Run *run, Block *block, Error *error)
 
 static void fill_block(Run *run, Block *block)
 {
+    block->number = run->taking.blocks_taken++;
     block->unreadable = !read_block(run, block, &block->fault.error);
     block->consumed = run->input->source->consumed;
     if (block->unreadable) {
@@ -99,6 +100,22 @@ static bool must_wait_for_input(const Run *run)
            source_is_idle(run->input->source, 0);
 }
 
+// A stage may hold rows back to learn from later ones, and is told once if those are slow to come.
+static void fill_block_or_pause(Run *run, Block *block, bool is_idle)
+{
+    block->is_pause = is_idle && !run->taking.has_paused && stage_queue_holds_blocks(&run->queue) &&
+                      source_is_idle(run->input->source, LIVE_PATIENCE);
+    run->taking.has_paused = block->is_pause;
+    if (!block->is_pause) {
+        fill_block(run, block);
+        return;
+    }
+    cut_nothing(block);
+    block->file = run->taking.file;
+    block->unreadable = false;
+    block->consumed = run->input->source->consumed;
+}
+
 static bool take_for_stage(void *context, void *state)
 {
     Run *run = context;
@@ -115,7 +132,7 @@ static bool take_for_stage(void *context, void *state)
     run->taking.has_ended = !has_more_blocks(run);
     if (!run->taking.has_ended) {
         reader->fresh = stage_queue_spare_block(&run->queue);
-        fill_block(run, reader->fresh);
+        fill_block_or_pause(run, reader->fresh, has_no_input);
     }
     return true;
 }
@@ -299,7 +316,8 @@ static bool run_on_threads(Run *run, size_t threads, Error *error)
         loop.merge = merge_after_stage;
     }
     stage_queue_init(&run->queue, stage);
-    bool ok = parallel_run(&loop, error) && finish_file(run, error);
+    bool ok = parallel_run(&loop, error) && finish_file(run, error) &&
+              (!stage || stage->finish(stage->context, error));
     for (size_t i = 0; i < threads; i++)
         free_reader(run, &readers[i]);
     stage_queue_free(&run->queue);

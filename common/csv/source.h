@@ -30,6 +30,8 @@ bool source_paths_or_standard_input(Strings *paths, const char *remedy, Error *e
 bool source_read(Source *source, Buffer *into, size_t most, Error *error);
 bool source_at_end(const Source *source);
 
+enum { LIVE_PATIENCE = 200 }; // milliseconds: long for a busy writer, short for a person
+
 // Whether a read would still be waiting after so many milliseconds.
 bool source_is_idle(const Source *source, int patience);
 

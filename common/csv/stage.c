@@ -39,6 +39,14 @@ Block *stage_queue_take_ready(StageQueue *queue, bool patient)
     return block;
 }
 
+bool stage_queue_holds_blocks(StageQueue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    bool holds = queue->count > 0;
+    pthread_mutex_unlock(&queue->lock);
+    return holds;
+}
+
 Block *stage_queue_spare_block(StageQueue *queue)
 {
     pthread_mutex_lock(&queue->lock);

@@ -16,6 +16,7 @@ typedef struct {
     // In input order, after each block. Returns how many of the first blocks may go on: at the end,
     // all of them.
     size_t (*release)(void *context, Block *const *waiting, size_t count, bool at_end);
+    bool (*finish)(void *context, Error *error); // once the job has had every block
     void (*free_state)(void *state);
 } BlockStage;
 
@@ -40,6 +41,7 @@ void stage_queue_free(StageQueue *queue);
 
 // The next block for the job; or NULL. If `patient`, that is only once no turn is coming.
 Block *stage_queue_take_ready(StageQueue *queue, bool patient);
+bool stage_queue_holds_blocks(StageQueue *queue);
 Block *stage_queue_spare_block(StageQueue *queue);
 void stage_queue_announce(StageQueue *queue);
 

@@ -7,7 +7,6 @@
 enum {
     SAMPLE_BYTES = 512 << 10, // the guesses run on one thread, so a wide table gives fewer lines
     FEWEST_LINES = 32,        // but enough to get past titles, header and units
-    LIVE_PATIENCE = 200,      // milliseconds: long for a busy writer, short for a person
     READ_STEP = 1 << 16,
 };
 

@@ -19,7 +19,8 @@ typedef struct {
     CellKind *kinds;
     SampleRecord *records; // without the empty ones
     size_t count, cell_count;
-    size_t width; // the commonest
+    size_t width;     // the commonest
+    size_t first_row; // the first record that is data, once that is known
     bool is_whole_file;
 } Sample;
 

@@ -164,7 +164,8 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
     sniff_column_units(dialect, &sniffer->sample, &sniffer->heading, options);
     give_columns_their_marks(sniffer);
     sniff_types(dialect, &sniffer->sample, &sniffer->heading, sniffer->marks, options);
-    sniff_depths(dialect, &sniffer->sample, sniffer->heading.data);
+    sniff_depths(dialect);
+    sniffer->sample.first_row = sniffer->heading.data;
     remember_repeats(sniffer);
     note_what_is_skipped(sniffer);
     if (sniffer->heading.data)
@@ -175,8 +176,9 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
     return true;
 }
 
-bool sniff_dialect(Dialect *dialect, Source *source, const TableOptions *options,
-                   const MarkRules *rules, const Context *context, Error *error)
+bool sniff_dialect(Dialect *dialect, Sample *first_rows, Source *source,
+                   const TableOptions *options, const MarkRules *rules, const Context *context,
+                   Error *error)
 {
     *dialect = (Dialect){.name = source->name, .first_line = 1};
     Sniffer sniffer = {.dialect = dialect,
@@ -186,7 +188,10 @@ bool sniff_dialect(Dialect *dialect, Source *source, const TableOptions *options
                        .rules = rules,
                        .marks = &rules->general};
     bool ok = sniff_in_order(&sniffer, error);
-    sample_free(&sniffer.sample);
+    if (first_rows && dialect->depth.exists)
+        *first_rows = sniffer.sample;
+    else
+        sample_free(&sniffer.sample);
     opening_free(&sniffer.opening);
     return ok;
 }

@@ -230,7 +230,7 @@ void decide_type(Column *column, const ColumnValues *values)
 bool looks_like_identifier(size_t distinct, size_t count)
 {
     enum {
-        FEWEST = 51,           // among fewer values, a true category may well have no level twice
+        FEWEST = 20,           // among fewer values, a true category may well have no level twice
         PERCENT_DISTINCT = 90, // short of 100, since names and keys have a few duplicates
     };
     return count >= FEWEST && 100 * distinct >= PERCENT_DISTINCT * count;

@@ -65,7 +65,7 @@ static void peek_into(Table *table, Column *wanted, const char *path, size_t *bu
     Dialect later = {0};
     Error ignored;
     if (source_open(&source, path, &ignored) &&
-        sniff_dialect(&later, &source, &table->options, &table->marks, &silent, &ignored))
+        sniff_dialect(&later, NULL, &source, &table->options, &table->marks, &silent, &ignored))
         learn_from_file(table, wanted, &later, &source, budget);
     dialect_free(&later);
     source_close(&source);

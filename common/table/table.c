@@ -16,8 +16,8 @@ static bool open_next_file(Table *table, Error *error)
     file->options = &table->options;
     source_close(&table->source);
     if (!source_open(&table->source, path, error) ||
-        !sniff_dialect(&file->dialect, &table->source, &table->options, &table->marks,
-                       table->context, error))
+        !sniff_dialect(&file->dialect, table->file_count == 1 ? &table->first_rows : NULL,
+                       &table->source, &table->options, &table->marks, table->context, error))
         return false;
     if (table->file_count == 1) {
         table->name = file->dialect.name;
@@ -73,6 +73,7 @@ void table_close(Table *table)
     free(table->used);
     free(table->name_uses);
     names_free(&table->names);
+    sample_free(&table->first_rows);
     mark_rules_free(&table->marks);
     source_close(&table->source);
     recording_free(&table->recording);

@@ -3,6 +3,7 @@
 
 #include "csv/run.h"
 #include "sniff/marks.h"
+#include "sniff/sample.h"
 
 typedef struct {
     size_t column; // the first that bears the name
@@ -25,6 +26,7 @@ typedef struct {
     bool *used;         // later files must have these columns
     bool passes_all;    // every column is written out, so later files may have no others
     bool is_read_ahead; // as far as it can be, for the columns that are still unsettled
+    Sample first_rows;  // of a first file that has depths
     Names names;
     NameUse *name_uses;
     const BlockStage *stage; // which the next run goes through; or NULL

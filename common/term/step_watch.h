@@ -1,24 +1,49 @@
-// Holds each group of a table to the depth step that its windows are meant for. A group is judged
-// by its first rows, and only if they are evenly spaced.
+// Windows count rows, so they mean something only where the rows are evenly spaced in depth. This
+// finds each group's usual step, the breaks in it, and the groups that are spaced otherwise.
+//
+// A step is judged once its group's usual step is known, which takes some later rows. So rows are
+// added in one call, and their verdicts come in another. Rows are counted from the table's first.
 #pragma once
 
 #include "base/context.h"
+#include "base/names.h"
 #include "csv/block.h"
 
-// Zeroed, it expects nothing.
-typedef struct {
-    DepthStep expected;
-    const char *whose; // such as "the model"
-    bool minds_direction;
+typedef struct DepthLog DepthLog;
 
-    const TableFile *file;
-    double depths[STEP_DEPTHS]; // the group's first
-    size_t count;
+typedef struct {
+    size_t row, log;
+    double step;
+} PendingStep;
+
+// Set the first part, and zero the rest.
+typedef struct {
+    const Context *context;
+    const Names *groups;
+    bool minds_direction;
+    DepthStep expected; // if it is not known but has a `whose`, the first group's is taken
+    const char *whose;  // such as "the model"
+
+    DepthLog *logs;
+    size_t *log_of_group;
+    size_t log_count, group_count, rows;
+    PendingStep *pending; // those from `judged` on await their verdicts
+    size_t pending_count, pending_capacity, judged;
     DepthStep other; // the first that differs, though too little to be refused
+    size_t refused_row;
+    Error refusal; // of that row, once its status is set
 } StepWatch;
 
-// In order, for each run of a block's rows that are of one group.
-void step_watch_add(StepWatch *watch, Block *block, size_t first, size_t end);
-void step_watch_start_group(StepWatch *watch);
+// In order, for each run of rows that are of one group. `depths` is NULL if the file has none.
+void step_watch_add(StepWatch *watch, const TableFile *file, size_t group, const double *depths,
+                    size_t count);
 
-void step_watch_note(const StepWatch *watch, const Context *context);
+typedef enum { INPUT_FLOWS, INPUT_PAUSES, INPUT_ENDS } InputState;
+
+// Gives the next row that follows a break, and returns true; or else gives the first row that
+// cannot be judged yet.
+bool step_watch_next_break(StepWatch *watch, InputState input, size_t *row);
+
+bool step_watch_finish(const StepWatch *watch, Error *error);
+void step_watch_note(const StepWatch *watch);
+void step_watch_free(StepWatch *watch);

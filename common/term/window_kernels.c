@@ -2,80 +2,103 @@
 #include "number/quantiles.h"
 #include "term/windows.h"
 
+// The ring grows with the series, so that many short series cost no more than their rows.
+static void make_room(WindowState *state, size_t count, size_t length)
+{
+    RESERVE(state->ring, state->capacity, smaller(state->position + count, length));
+}
+
 static Reach reach_of_lag(double rows)
 {
     return rows >= 0 ? (Reach){.before = (size_t)rows} : (Reach){.after = (size_t)-rows};
 }
 
-static void slide_lag(Stretch stretch, double rows, double *out, Buffer *scratch)
+static void feed_lag(WindowState *state, Reach reach, const double *values, size_t count,
+                     double *out)
 {
-    (void)scratch;
-    Reach reach = reach_of_lag(rows);
-    for (size_t row = 0; row < stretch.count; row++) {
-        bool is_there = row >= reach.before && row + reach.after < stretch.count;
-        out[row] = is_there ? stretch.values[row - reach.before + reach.after] : NAN;
+    if (!reach.before) {
+        for (size_t i = 0; i < count; i++)
+            if (state->position + i >= reach.after)
+                (out + i)[-(ptrdiff_t)reach.after] = values[i];
+        return;
+    }
+    make_room(state, count, reach.before);
+    size_t slot = state->position % reach.before;
+    for (size_t i = 0; i < count; i++) {
+        out[i] = state->position + i >= reach.before ? state->ring[slot].total : NAN;
+        state->ring[slot].total = values[i];
+        slot = slot + 1 == reach.before ? 0 : slot + 1;
     }
 }
 
-const Window lag_window = {reach_of_lag, slide_lag};
-
-// The group is cut into sections as long as the window, so that a window is the end of one section
-// and the start of the next (van Herk, 1992). Unlike a running total, that subtracts nothing: no
-// spike leaves its rounding behind, and no sum depends on where the work began.
-typedef struct {
-    double *from_start, *to_end; // of each row's section, that row included
-    uint32_t *present_before;    // each row, and after the last
-} SectionSums;
-
-static void sum_section(const double *values, size_t first, size_t end, const SectionSums *sums)
+static void close_lag(WindowState *state, Reach reach, const double *values, double *out)
 {
-    double forward = 0, backward = 0;
-    for (size_t i = 0; i < end - first; i++) {
-        size_t up = first + i, down = end - 1 - i;
-        forward += isnan(values[up]) ? 0 : values[up];
-        backward += isnan(values[down]) ? 0 : values[down];
-        sums->from_start[up] = forward;
-        sums->to_end[down] = backward;
-        sums->present_before[up + 1] = sums->present_before[up] + (isnan(values[up]) ? 0 : 1);
-    }
+    (void)values;
+    for (size_t i = 0; i < smaller(state->position, reach.after); i++)
+        out[i] = NAN;
 }
 
-static SectionSums sum_sections(Stretch stretch, size_t length, Buffer *scratch)
+const Window lag_window = {reach_of_lag, feed_lag, close_lag};
+
+// The series is cut into sections as long as the window, so that a window is the end of one section
+// and the start of the next (van Herk, 1992). Unlike a running total, that subtracts nothing, so no
+// spike leaves its rounding behind. The ring holds the present section's values so far and, after
+// them, the sums from each later slot to the end of the section before.
+
+static WindowSum sum_of(WindowSum a, WindowSum b)
 {
-    size_t count = stretch.count;
-    SectionSums sums = {.from_start = scratch_aligned(scratch, 2 * count * sizeof(double) +
-                                                                   (count + 1) * sizeof(uint32_t))};
-    sums.to_end = sums.from_start + count;
-    sums.present_before = (uint32_t *)(sums.to_end + count);
-    sums.present_before[0] = 0;
-    size_t first = 0, end = length - stretch.position % length;
-    while (first < count) {
-        sum_section(stretch.values, first, smaller(end, count), &sums);
-        first = end;
-        end += length;
-    }
-    return sums;
+    return (WindowSum){a.total + b.total, a.count + b.count};
 }
 
-static void slide_mean(Stretch stretch, Reach reach, double *out, Buffer *scratch)
+static void sum_to_end(WindowSum *section, size_t length)
 {
-    size_t length = reach.before + 1 + reach.after;
-    SectionSums sums = sum_sections(stretch, length, scratch);
-    size_t next_section = length - stretch.position % length; // the first to start after `low`
-    for (size_t row = 0; row < stretch.count; row++) {
-        size_t low = row - smaller(row, reach.before),
-               high = smaller(row + reach.after, stretch.count - 1);
-        if (low == next_section)
-            next_section += length;
-        double total;
-        if (high >= next_section)
-            total = sums.to_end[low] + sums.from_start[high];
-        else if (low == 0 || low + length == next_section)
-            total = sums.from_start[high];
-        else
-            total = sums.to_end[low];
-        double mean = total / (sums.present_before[high + 1] - sums.present_before[low]);
-        out[row] = isnan(stretch.values[row]) ? NAN : mean;
+    WindowSum sum = {0};
+    for (size_t slot = length; slot--;)
+        section[slot] = sum = sum_of(sum, section[slot]);
+}
+
+static double mean_unless_missing(WindowSum sum, double own)
+{
+    return isnan(own) ? NAN : sum.total / sum.count;
+}
+
+static void feed_mean(WindowState *state, Reach reach, const double *values, size_t count,
+                      double *out)
+{
+    const size_t length = reach.before + 1 + reach.after, position = state->position;
+    make_room(state, count, length);
+    WindowSum *ring = state->ring, section = position ? state->section : (WindowSum){0};
+    size_t slot = position % length;
+    for (size_t i = 0; i < count; i++) {
+        ring[slot] = isnan(values[i]) ? (WindowSum){0} : (WindowSum){values[i], 1};
+        WindowSum window = section = sum_of(section, ring[slot]);
+        if (++slot == length) {
+            sum_to_end(ring, length);
+            section = (WindowSum){0};
+            slot = 0;
+        } else if (position + i >= length) {
+            window = sum_of(ring[slot], section);
+        }
+        ptrdiff_t centre = (ptrdiff_t)i - (ptrdiff_t)reach.after;
+        if (position + i >= reach.after)
+            out[centre] = mean_unless_missing(window, values[centre]);
+    }
+    state->section = section;
+}
+
+static void close_mean(WindowState *state, Reach reach, const double *values, double *out)
+{
+    const size_t length = reach.before + 1 + reach.after, rows = state->position;
+    const size_t section_start = rows - rows % length, first = rows - smaller(rows, reach.after);
+    sum_to_end(state->ring, rows % length);
+    for (size_t row = first; row < rows; row++) {
+        size_t low = row - smaller(row, reach.before);
+        WindowSum window = state->ring[low % length];
+        if (low < section_start)
+            window = sum_of(window, state->section);
+        else if (low == section_start)
+            window = state->section;
+        out[row - first] = mean_unless_missing(window, values[row - first]);
     }
 }
 
@@ -84,24 +107,14 @@ static Reach reach_of_smooth(double rows)
     return (Reach){(size_t)rows / 2, (size_t)rows / 2};
 }
 
-static void slide_smooth(Stretch stretch, double rows, double *out, Buffer *scratch)
-{
-    slide_mean(stretch, reach_of_smooth(rows), out, scratch);
-}
-
-const Window smooth_window = {reach_of_smooth, slide_smooth};
+const Window smooth_window = {reach_of_smooth, feed_mean, close_mean};
 
 static Reach reach_of_trail(double rows)
 {
     return (Reach){.before = (size_t)rows - 1};
 }
 
-static void slide_trail(Stretch stretch, double rows, double *out, Buffer *scratch)
-{
-    slide_mean(stretch, reach_of_trail(rows), out, scratch);
-}
-
-const Window trail_window = {reach_of_trail, slide_trail};
+const Window trail_window = {reach_of_trail, feed_mean, close_mean};
 
 static Reach reach_of_rescale(double unused)
 {
@@ -110,16 +123,15 @@ static Reach reach_of_rescale(double unused)
 }
 
 // Where the two percentiles are equal, the result is not finite, and so is missing.
-static void slide_rescale(Stretch stretch, double unused, double *out, Buffer *scratch)
+static void close_rescale(WindowState *state, Reach reach, const double *values, double *out)
 {
-    (void)unused;
-    (void)scratch;
-    memcpy(out, stretch.values, stretch.count * sizeof *out);
-    size_t present = keep_present(out, stretch.count);
+    (void)reach;
+    memcpy(out, values, state->position * sizeof *out);
+    size_t present = keep_present(out, state->position);
     double low = present ? quantile_in_place(out, present, 0.05) : NAN;
     double high = present ? quantile_in_place(out, present, 0.95) : NAN;
-    for (size_t row = 0; row < stretch.count; row++)
-        out[row] = (stretch.values[row] - low) / (high - low);
+    for (size_t row = 0; row < state->position; row++)
+        out[row] = (values[row] - low) / (high - low);
 }
 
-const Window rescale_window = {reach_of_rescale, slide_rescale};
+const Window rescale_window = {reach_of_rescale, NULL, close_rescale};

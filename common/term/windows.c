@@ -1,44 +1,60 @@
 #include "term/windows.h"
 
 #include "base/memory.h"
-#include "base/spool.h"
+#include "sniff/depths.h"
+#include "term/date_watch.h"
 #include "term/groups.h"
 #include "term/step_watch.h"
 
-// The rows that some block still to be released may need. Rows are counted from the first of them.
+// Where a row stands: its group's number above these flags.
+typedef uint32_t RowPlace;
+enum { STARTS_GROUP = 1, FOLLOWS_BREAK = 2, PLACE_FLAGS = 2 };
+
+// A step that is worked out here, or that such a step reads.
 typedef struct {
-    double **values; // for each step: NULL unless it is kept
-    size_t count, capacity;
-    size_t released;      // rows before this belong to blocks that have gone on
-    size_t *group_starts; // the rows at which a group starts, but for row 0
-    size_t group_count;
-    size_t first_position; // of row 0, in its group
-} History;
+    double *values;      // for the rows that are held; NULL for any other step
+    size_t fed, done;    // rows that it has taken in, and rows whose values are final
+    WindowState *states; // of a window: one for each group, or one for all if they come in turn
+    size_t state_count;
+} HeldStep;
 
 struct WindowStage {
     Program *program;
     BlockStage stage;
     size_t window_count;
-    Reach *reaches; // for each step so far
-    size_t reach_count;
-    Reach reach; // of them all
+    const char *looks_ahead; // the title of a window that needs a group's rows together; or NULL
+    bool counts_rows, minds_direction;
 
     bool has_groups;
-    bool forbids_groups; // the table's wells stand in for a group that nobody named
+    bool forbids_groups; // the table's wells stand in for a group that the user could have named
     Operand group;
-    Buffer last_label; // of the last row so far, in canonical form
-    bool has_rows;
+    Groups groups;
     StepWatch step_watch;
+    DateWatch date_watch;
 
-    History history;
-    double **worked; // for each step that follows a window, over part of the history
-    Buffer worked_memory, scratch;
+    // The rows of the blocks that wait, counted from the first of them.
+    HeldStep *held; // for each step of the program
+    RowPlace *places;
+    size_t rows, capacity, rows_released;
+    Buffer scratch;
 };
 
 typedef struct {
     Frame frame;
     GroupStarts starts;
+    double *depths;
+    size_t depth_capacity;
 } Scanner;
+
+static bool watches_depths(const WindowStage *stage, const Block *block)
+{
+    return stage->counts_rows && block->file->dialect.depth.exists;
+}
+
+static bool is_trusted(const WindowStage *stage)
+{
+    return context_trusts(stage->program->table->context, GUARD_WINDOW);
+}
 
 // In parallel
 
@@ -49,6 +65,9 @@ static void scan_block(void *context, void *state, Block *block)
     frame_run_before_windows(&scanner->frame, stage->program, block);
     if (stage->has_groups)
         group_starts_find(&scanner->starts, &scanner->frame, block, stage->group);
+    if (watches_depths(stage, block))
+        block_read_depths(
+            block, RESERVE(scanner->depths, scanner->depth_capacity, block_padded_rows(block)));
 }
 
 static void free_scanner(void *state)
@@ -56,215 +75,268 @@ static void free_scanner(void *state)
     Scanner *scanner = state;
     frame_free(&scanner->frame);
     group_starts_free(&scanner->starts);
+    free(scanner->depths);
 }
 
-// In order
+// In order: taking a block's rows in
 
-// Whether the step is worked out here, over the history.
 static bool is_worked(const Step *step)
 {
     return step->kind == STEP_WINDOW || (step->feeds_window && step->follows_window);
 }
 
-// The history keeps what those take from the other steps.
-static void start_history(WindowStage *stage)
+static void start_holding(WindowStage *stage)
 {
     const Program *program = stage->program;
-    stage->history.values = NEW(double *, program->step_count);
-    stage->worked = NEW(double *, program->step_count);
+    stage->held = NEW(HeldStep, program->step_count);
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
         if (!is_worked(step))
             continue;
-        for (size_t k = 0; k < step->count; k++) {
-            size_t argument = step->arguments[k];
-            if (!is_worked(&program->steps[argument]) && !stage->history.values[argument])
-                stage->history.values[argument] = NEW(double, 1);
-        }
+        RESIZE(stage->held[i].values, 1);
+        for (size_t k = 0; k < step->count; k++)
+            RESIZE(stage->held[step->arguments[k]].values, 1);
     }
+    stage->step_watch.minds_direction = stage->minds_direction;
+    if (stage->minds_direction && !is_trusted(stage))
+        stage->date_watch.groups = &stage->groups.labels;
 }
 
-static void start_group(WindowStage *stage, Block *block, size_t row)
+static void make_room(WindowStage *stage, size_t rows)
 {
-    History *history = &stage->history;
-    if (stage->forbids_groups) {
-        Text name = stage->program->table->columns[stage->group.column].name;
-        const char *quote = text_has_any(name, " ") ? "'" : "";
-        block_refuse(
-            block, row,
-            "another well starts here, and a window would run across the two\n"
-            "Say --group %s%s%s, so that it stops. If it should run on, say --trust=window.",
-            quote, SHOWN(name), quote);
-    } else {
-        APPEND(history->group_starts, history->group_count, history->count + row);
-    }
+    if (rows <= stage->capacity)
+        return;
+    RESERVE(stage->places, stage->capacity, rows);
+    for (size_t i = 0; i < stage->program->step_count; i++)
+        if (stage->held[i].values)
+            RESIZE(stage->held[i].values, stage->capacity);
 }
 
-static void watch_steps(StepWatch *watch, Block *block, const GroupStarts *starts)
+static void refuse_second_well(const WindowStage *stage, Block *block, size_t row)
 {
-    size_t first = 0;
-    for (size_t i = 0; i < starts->count; i++) {
-        step_watch_add(watch, block, first, smaller(starts->rows[i], block->rows));
-        step_watch_start_group(watch);
-        first = starts->rows[i];
+    Text name = stage->program->table->columns[stage->group.column].name;
+    const char *quote = text_has_any(name, " ") ? "'" : "";
+    block_refuse(block, row,
+                 "another well starts here, and a window would run across the two\n"
+                 "Say --group %s%s%s, so that it stops. If it should run on, say --trust=window.",
+                 quote, SHOWN(name), quote);
+}
+
+// Returns whether the run's first row has no earlier row of its group to follow.
+static bool enter_run(WindowStage *stage, const GroupStarts *starts, size_t run, Block *block)
+{
+    Groups *groups = &stage->groups;
+    if (!groups_enter(groups, starts, run, block, is_trusted(stage) ? NULL : stage->looks_ahead))
+        return false;
+    if (stage->forbids_groups)
+        refuse_second_well(stage, block, run ? starts->rows[run - 1] : 0);
+    // Rows that lack a label need not be of one group, unless they are neighbours.
+    return stage->looks_ahead || !names_text(&groups->labels, groups->current).length;
+}
+
+static void place_rows(WindowStage *stage, const Scanner *scanner, Block *block)
+{
+    const GroupStarts *starts = &scanner->starts;
+    RowPlace *places = stage->places + stage->rows;
+    for (size_t run = 0, first = 0; run <= starts->count && first < block->rows; run++) {
+        bool starts_group = stage->has_groups && enter_run(stage, starts, run, block);
+        size_t group = stage->groups.current;
+        size_t end = run < starts->count ? starts->rows[run] : block->rows;
+        date_watch_add(&stage->date_watch, block, group, first, end);
+        end = smaller(end, block->rows); // which a refusal may have cut short
+        step_watch_add(&stage->step_watch, block->file, group,
+                       watches_depths(stage, block) ? scanner->depths + first : NULL, end - first);
+        for (size_t row = first; row < end; row++)
+            places[row] = (RowPlace)group << PLACE_FLAGS;
+        if (starts_group)
+            places[first] |= STARTS_GROUP;
+        first = end;
     }
-    step_watch_add(watch, block, first, block->rows);
 }
 
 static void gather_block(void *context, void *state, Block *block)
 {
     WindowStage *stage = context;
     const Scanner *scanner = state;
-    History *history = &stage->history;
-    if (!history->values)
-        start_history(stage);
-    if (stage->has_groups) {
-        if (group_starts_follow(&scanner->starts, &stage->last_label) && stage->has_rows) {
-            start_group(stage, block, 0);
-            step_watch_start_group(&stage->step_watch);
-        }
-        for (size_t i = 0; i < scanner->starts.count; i++)
-            start_group(stage, block, scanner->starts.rows[i]);
-    }
-    stage->has_rows = true;
-    watch_steps(&stage->step_watch, block, &scanner->starts);
-
-    size_t needed = history->count + block->rows;
-    bool must_grow = needed > history->capacity;
-    if (must_grow)
-        history->capacity = 2 * needed;
-    for (size_t i = 0; i < scanner->frame.step_count; i++) {
-        if (!history->values[i])
+    if (!stage->held)
+        start_holding(stage);
+    make_room(stage, stage->rows + block->rows);
+    place_rows(stage, scanner, block);
+    for (size_t i = 0; i < stage->program->step_count; i++) {
+        HeldStep *held = &stage->held[i];
+        if (!held->values || is_worked(&stage->program->steps[i]))
             continue;
-        if (must_grow)
-            RESIZE(history->values[i], history->capacity);
-        memcpy(history->values[i] + history->count, frame_values(&scanner->frame, i),
+        memcpy(held->values + stage->rows, frame_values(&scanner->frame, i),
                block->rows * sizeof(double));
+        held->fed = held->done = stage->rows + block->rows;
     }
-    history->count = needed;
+    stage->rows += block->rows;
 }
 
-// Where the group of that row starts, and where the next one does.
-static size_t group_start(const History *history, size_t row)
+// In order: working the windows out, and letting blocks go
+
+// Returns how many rows are known to follow a break or not to.
+static size_t mark_breaks(WindowStage *stage, InputState input)
 {
-    for (size_t i = history->group_count; i--;)
-        if (history->group_starts[i] <= row)
-            return history->group_starts[i];
-    return 0;
+    size_t row;
+    while (step_watch_next_break(&stage->step_watch, input, &row))
+        stage->places[row - stage->rows_released] |= FOLLOWS_BREAK;
+    return row - stage->rows_released;
 }
 
-static size_t group_end(const History *history, size_t row)
+static WindowState *state_at(const WindowStage *stage, HeldStep *held, size_t row)
 {
-    size_t end = history->count;
-    for (size_t i = history->group_count; i--;) {
-        if (history->group_starts[i] <= row)
+    size_t number = stage->looks_ahead ? 0 : stage->places[row] >> PLACE_FLAGS;
+    while (held->state_count <= number)
+        APPEND(held->states, held->state_count, (WindowState){0});
+    return &held->states[number];
+}
+
+// A window as it is run over the rows that are held.
+typedef struct {
+    const Window *window;
+    Reach reach;
+    const double *values;
+    HeldStep *held;
+} Slider;
+
+static void end_series(Slider slider, WindowState *state)
+{
+    size_t waiting = smaller(state->position, slider.reach.after),
+           first = slider.held->fed - waiting;
+    if (waiting)
+        slider.window->close(state, slider.reach, slider.values + first,
+                             slider.held->values + first);
+    state->position = 0;
+}
+
+// Feeds the window all the rows that it can have, and returns how many of its values are final.
+static size_t slide(WindowStage *stage, const Step *step, HeldStep *held, size_t judged,
+                    InputState input)
+{
+    const HeldStep *argument = &stage->held[step->arguments[0]];
+    const Window *window = step->function->window;
+    const Slider slider = {window, window->reach(step->number), argument->values, held};
+    // rescale takes its whole group, however that is sampled.
+    const RowPlace ends_series = STARTS_GROUP | (window->feed ? FOLLOWS_BREAK : 0);
+    const size_t available = smaller(argument->done, judged);
+    while (held->fed < judged) {
+        size_t first = held->fed, end = first + 1;
+        WindowState *state = state_at(stage, held, first);
+        if (stage->places[first] & ends_series)
+            end_series(slider, state);
+        if (first == available)
             break;
-        end = history->group_starts[i];
+        RowPlace same = stage->places[first] >> PLACE_FLAGS << PLACE_FLAGS;
+        while (end < available && stage->places[end] == same)
+            end++;
+        if (window->feed)
+            window->feed(state, slider.reach, slider.values + first, end - first,
+                         held->values + first);
+        state->position += end - first;
+        held->fed = end;
     }
-    return end;
+    if (!slider.reach.after || !held->states)
+        return held->fed;
+    if (input == INPUT_ENDS)
+        end_series(slider, held->states);
+    return held->fed - smaller(held->states->position, slider.reach.after);
 }
 
-static void slide_over_groups(WindowStage *stage, const Step *step, const double *values,
-                              size_t rows, double *out)
+static void run_window(WindowStage *stage, const Step *step, HeldStep *held, size_t judged,
+                       InputState input)
 {
-    const History *history = &stage->history;
-    size_t start = 0, position = history->first_position;
-    for (size_t group = 0; start < rows; group++) {
-        size_t end =
-            group < history->group_count ? smaller(history->group_starts[group], rows) : rows;
-        step->function->window->slide((Stretch){values + start, end - start, position},
-                                      step->number, out + start, &stage->scratch);
-        start = end;
-        position = 0;
+    size_t done = slide(stage, step, held, judged, input);
+    double *values = held->values;
+    for (size_t row = held->done; row < done; row++)
+        values[row] = isfinite(values[row]) ? values[row] + 0.0 : NAN;
+    held->done = done;
+}
+
+static void run_call_between_windows(WindowStage *stage, const Step *step, HeldStep *held)
+{
+    const double **arguments = scratch_aligned(&stage->scratch, step->count * sizeof(double *));
+    size_t end = stage->rows;
+    for (size_t k = 0; k < step->count; k++) {
+        const HeldStep *argument = &stage->held[step->arguments[k]];
+        arguments[k] = argument->values + held->done;
+        end = smaller(end, argument->done);
     }
-    for (size_t row = 0; row < rows; row++)
-        out[row] = isfinite(out[row]) ? out[row] + 0.0 : NAN;
+    run_call(step, arguments, held->values + held->done, end - held->done);
+    held->fed = held->done = end;
 }
 
-static const double *values_of(const WindowStage *stage, size_t step)
+// Returns how many rows have all their values.
+static size_t work_out_windows(WindowStage *stage, InputState input)
 {
-    return stage->history.values[step] ? stage->history.values[step] : stage->worked[step];
-}
-
-// Over the first so many rows of the history.
-static void work_out_windows(WindowStage *stage, size_t rows)
-{
-    const Program *program = stage->program;
-    size_t arrays = 0;
-    for (size_t i = 0; i < program->step_count; i++)
-        if (is_worked(&program->steps[i]))
-            arrays++;
-    double *out = scratch_aligned(&stage->worked_memory, arrays * rows * sizeof *out);
-    for (size_t i = 0; i < program->step_count; i++) {
-        const Step *step = &program->steps[i];
+    size_t judged = mark_breaks(stage, input), done = judged;
+    for (size_t i = 0; i < stage->program->step_count; i++) {
+        const Step *step = &stage->program->steps[i];
         if (!is_worked(step))
             continue;
-        stage->worked[i] = out;
-        out += rows;
-        if (step->kind == STEP_WINDOW) {
-            slide_over_groups(stage, step, values_of(stage, step->arguments[0]), rows,
-                              stage->worked[i]);
-            continue;
-        }
-        const double **arguments = scratch_aligned(&stage->scratch, step->count * sizeof(double *));
-        for (size_t k = 0; k < step->count; k++)
-            arguments[k] = values_of(stage, step->arguments[k]);
-        run_call(step, arguments, stage->worked[i], rows);
+        if (step->kind == STEP_WINDOW)
+            run_window(stage, step, &stage->held[i], judged, input);
+        else
+            run_call_between_windows(stage, step, &stage->held[i]);
+        done = smaller(done, stage->held[i].done);
     }
+    return done;
 }
 
-static void hand_over(WindowStage *stage, Block *block)
+// The block's rows are those that are held from `first` on.
+static void hand_over(const WindowStage *stage, Block *block, size_t first)
 {
     const Program *program = stage->program;
     block_make_staged(block, stage->window_count);
     for (size_t i = 0; i < program->step_count; i++)
         if (program->steps[i].kind == STEP_WINDOW)
-            memcpy(block_staged(block, program->steps[i].window),
-                   stage->worked[i] + stage->history.released, block->rows * sizeof(double));
-    stage->history.released += block->rows;
+            memcpy(block_staged(block, program->steps[i].window), stage->held[i].values + first,
+                   block->rows * sizeof(double));
+    const StepWatch *watch = &stage->step_watch;
+    if (watch->refusal.status && watch->refused_row >= stage->rows_released + first)
+        block_refuse(block, watch->refused_row - stage->rows_released - first, "%s",
+                     watch->refusal.message);
 }
 
-static void forget_rows_out_of_reach(WindowStage *stage)
+static void forget_rows(WindowStage *stage, size_t count)
 {
-    History *history = &stage->history;
-    size_t start = group_start(history, history->released);
-    size_t first =
-        larger(start, history->released - smaller(history->released, stage->reach.before));
-    history->first_position = (start ? 0 : history->first_position) + (first - start);
-    history->count -= first;
-    history->released -= first;
-    for (size_t i = 0; i < stage->program->step_count; i++)
-        if (history->values[i])
-            memmove(history->values[i], history->values[i] + first,
-                    history->count * sizeof(double));
-    size_t kept = 0;
-    for (size_t i = 0; i < history->group_count; i++)
-        if (history->group_starts[i] > first)
-            history->group_starts[kept++] = history->group_starts[i] - first;
-    history->group_count = kept;
+    stage->rows -= count;
+    stage->rows_released += count;
+    memmove(stage->places, stage->places + count, stage->rows * sizeof *stage->places);
+    for (size_t i = 0; i < stage->program->step_count; i++) {
+        HeldStep *held = &stage->held[i];
+        if (!held->values)
+            continue;
+        memmove(held->values, held->values + count, stage->rows * sizeof(double));
+        held->fed -= count;
+        held->done -= count;
+    }
 }
 
 static size_t release_blocks(void *context, Block *const *waiting, size_t count, bool at_end)
 {
     WindowStage *stage = context;
-    History *history = &stage->history;
-
-    // The rows before this have all that they look ahead to: it has come, or their group has ended.
-    size_t settled = history->count;
-    if (!at_end)
-        settled = larger(group_start(history, history->count),
-                         settled - smaller(settled, stage->reach.after));
-    size_t ready = 0, end = history->released;
-    while (ready < count && end + waiting[ready]->rows <= settled)
-        end += waiting[ready++]->rows;
-    if (end == history->released)
-        return ready;
-
-    work_out_windows(stage, smaller(end + stage->reach.after, group_end(history, end - 1)));
-    for (size_t i = 0; i < ready; i++)
-        hand_over(stage, waiting[i]);
-    forget_rows_out_of_reach(stage);
+    if (!stage->rows)
+        return count;
+    InputState input = at_end                         ? INPUT_ENDS
+                       : waiting[count - 1]->is_pause ? INPUT_PAUSES
+                                                      : INPUT_FLOWS;
+    size_t done = work_out_windows(stage, input), ready = 0, end = 0;
+    while (ready < count && end + waiting[ready]->rows <= done) {
+        size_t first = end;
+        end += waiting[ready]->rows;
+        hand_over(stage, waiting[ready++], first);
+    }
+    if (end)
+        forget_rows(stage, end);
     return ready;
+}
+
+static bool finish_run(void *context, Error *error)
+{
+    const WindowStage *stage = context;
+    return date_watch_finish(&stage->date_watch, error) &&
+           step_watch_finish(&stage->step_watch, error);
 }
 
 // Setting up
@@ -285,9 +357,7 @@ static bool bind_group(WindowStage *stage, Error *error)
     const Table *table = program->table;
     if (!program->group) {
         stage->group = (Operand){table_well_column(table), NOT_FOUND};
-        stage->forbids_groups =
-            stage->group.column != NOT_FOUND && !context_trusts(table->context, GUARD_WINDOW);
-        stage->has_groups = stage->forbids_groups;
+        stage->has_groups = stage->group.column != NOT_FOUND && !is_trusted(stage);
         return !stage->has_groups || table_use(program->table, stage->group.column, error);
     }
     stage->has_groups = program_add_labels(program, program->group, &stage->group, error);
@@ -300,29 +370,7 @@ static bool bind_group(WindowStage *stage, Error *error)
     return true;
 }
 
-// A window of a window reaches as far as both together.
-static void find_reaches(WindowStage *stage)
-{
-    const Program *program = stage->program;
-    while (stage->reach_count < program->step_count) {
-        const Step *step = &program->steps[stage->reach_count];
-        Reach reach = {0};
-        for (size_t i = 0; i < step->count; i++) {
-            Reach inner = stage->reaches[step->arguments[i]];
-            reach = (Reach){larger(reach.before, inner.before), larger(reach.after, inner.after)};
-        }
-        if (step->kind == STEP_WINDOW) {
-            Reach own = step->function->window->reach(step->number);
-            reach = (Reach){smaller(reach.before + own.before, WHOLE_GROUP),
-                            smaller(reach.after + own.after, WHOLE_GROUP)};
-        }
-        APPEND(stage->reaches, stage->reach_count, reach);
-        stage->reach = (Reach){larger(stage->reach.before, reach.before),
-                               larger(stage->reach.after, reach.after)};
-    }
-}
-
-// The history holds numbers only.
+// Only numbers are held between windows.
 static bool refuse_labels_between_windows(const Program *program, Error *error)
 {
     for (size_t i = 0; i < program->step_count; i++) {
@@ -335,80 +383,105 @@ static bool refuse_labels_between_windows(const Program *program, Error *error)
     return true;
 }
 
+static void add_reach(WindowStage *stage, const Step *step)
+{
+    Reach reach = step->function->window->reach(step->number);
+    if (reach.after && !stage->looks_ahead)
+        stage->looks_ahead = step->title;
+    if (reach.before != WHOLE_GROUP)
+        stage->counts_rows = true;
+    if (reach.before != reach.after)
+        stage->minds_direction = true;
+}
+
 bool window_stage_add(Program *program, size_t step, Error *error)
 {
     bool is_first = !program->windows;
     if (is_first) {
         WindowStage *stage = program->windows = NEW(WindowStage, 1);
         stage->program = program;
-        stage->stage = (BlockStage){stage,        sizeof(Scanner), scan_block,
-                                    gather_block, release_blocks,  free_scanner};
+        stage->stage = (BlockStage){stage,          sizeof(Scanner), scan_block,  gather_block,
+                                    release_blocks, finish_run,      free_scanner};
+        stage->step_watch = (StepWatch){program->table->context, &stage->groups.labels};
         program->table->stage = &stage->stage;
     }
     program->steps[step].window = program->windows->window_count++;
     mark_as_feeding(program, program->steps[step].arguments[0]);
-    find_reaches(program->windows);
+    add_reach(program->windows, &program->steps[step]);
     return refuse_labels_between_windows(program, error) &&
            (!is_first || bind_group(program->windows, error));
 }
 
-// False where the step does not matter: rescale takes its whole group, however that is sampled.
-static bool start_step_watch(const Program *program, DepthStep expected, const char *whose)
+bool windows_refuse_counts(const Program *program, Error *error)
 {
-    if (!program->windows || context_trusts(program->table->context, GUARD_WINDOW))
-        return false;
-    bool counts_rows = false, minds_direction = false;
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (step->kind != STEP_WINDOW)
-            continue;
-        Reach reach = step->function->window->reach(step->number);
-        if (reach.before != WHOLE_GROUP)
-            counts_rows = true;
-        if (reach.before != reach.after)
-            minds_direction = true;
-    }
-    if (!counts_rows || expected.size == 0)
-        return false;
-    if (!minds_direction)
-        expected.size = fabs(expected.size);
-    program->windows->step_watch = (StepWatch){expected, whose, minds_direction};
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->kind == STEP_WINDOW && !is_trusted(program->windows))
+            return fail_usage(
+                error,
+                "%s takes each row once, but --count says that a row stands for several\n"
+                "Repeat the rows instead. If the window is meant to go by the rows as "
+                "they stand, say --trust=window.",
+                SHOWN_STRING(step->title));
     return true;
+}
+
+// False where the step does not matter.
+static bool expect_step(const Program *program, DepthStep expected, const char *whose)
+{
+    WindowStage *stage = program->windows;
+    if (!stage || is_trusted(stage))
+        return false;
+    stage->forbids_groups = stage->has_groups && !program->group;
+    if (!stage->minds_direction)
+        expected.size = fabs(expected.size);
+    stage->step_watch.expected = expected;
+    stage->step_watch.whose = whose;
+    return stage->counts_rows && expected.size != 0;
 }
 
 void windows_record_step(Program *program, Recipe *recipe)
 {
-    DepthStep first = program->table->files[0]->dialect.depth.first_step;
-    if (!start_step_watch(program, first, "the first rows"))
+    const WindowStage *stage = program->windows;
+    if (!stage)
         return;
-    char *spelling = depth_step_spelling(program->windows->step_watch.expected);
+    const Table *table = program->table;
+    DepthStep first = sample_depth_step(&table->first_rows, &table->files[0]->dialect,
+                                        stage->has_groups ? stage->group.column : NOT_FOUND);
+    if (!expect_step(program, first, "the first rows"))
+        return;
+    char *spelling = depth_step_spelling(stage->step_watch.expected);
     recipe_add(recipe, RECIPE_STEP, text_of(spelling));
     free(spelling);
 }
 
 void windows_expect_step(Program *program, const Recipe *recipe)
 {
-    start_step_watch(program, recipe_depth_step(recipe), "the model");
+    DepthStep step = recipe_depth_step(recipe);
+    expect_step(program, step, step.size == 0 ? NULL : "the model");
 }
 
 void windows_note(const Program *program)
 {
     if (program->windows)
-        step_watch_note(&program->windows->step_watch, program->table->context);
+        step_watch_note(&program->windows->step_watch);
 }
 
 void window_stage_free(WindowStage *stage)
 {
     if (!stage)
         return;
-    if (stage->history.values)
-        for (size_t i = 0; i < stage->program->step_count; i++)
-            free(stage->history.values[i]);
-    free(stage->history.values);
-    free(stage->history.group_starts);
-    free(stage->worked);
-    free(stage->reaches);
-    buffer_free(&stage->last_label);
-    buffer_free(&stage->worked_memory);
+    for (size_t i = 0; stage->held && i < stage->program->step_count; i++) {
+        HeldStep *held = &stage->held[i];
+        for (size_t k = 0; k < held->state_count; k++)
+            free(held->states[k].ring);
+        free(held->states);
+        free(held->values);
+    }
+    free(stage->held);
+    free(stage->places);
+    names_free(&stage->groups.labels);
+    step_watch_free(&stage->step_watch);
+    date_watch_free(&stage->date_watch);
     buffer_free(&stage->scratch);
     free(stage);
 }

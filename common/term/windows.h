@@ -1,9 +1,10 @@
-// Functions of a row's neighbours. They see the rows in file order, before any filter, and stop
-// where the group changes.
+// Functions of a row's neighbours. They see the rows in file order, before any filter. Each runs
+// along a series: the rows of one group, from one break in its depths to the next.
 //
 // They are a stage of the table's run (csv/stage.h). Threads read what the windows are of; in its
-// turn, each block's values join a short history; and once the rows that a block looks ahead to
-// have come, its windows are worked out from the history, and it goes on to the tool's own work.
+// turn, each block's values are fed to the windows; and once all its rows have their results, the
+// block goes on to the tool's own work. Windows that only look back keep a state for each group, so
+// that groups may take turns.
 #pragma once
 
 #include "header/recipe.h"
@@ -18,18 +19,28 @@ typedef struct {
 
 #define WHOLE_GROUP ((size_t)1 << 48)
 
-// Neighbouring rows of one group. There may be more of it on either side, out of reach.
 typedef struct {
-    const double *values;
-    size_t count;
-    size_t position; // of the first, in its group
-} Stretch;
+    double total, count; // of the values that are present
+} WindowSum;
 
+// What a window remembers of a series. A position of 0 starts a new one.
+typedef struct {
+    size_t position; // how many rows it has been fed; the caller counts them
+    WindowSum section, *ring;
+    size_t capacity;
+} WindowState;
+
+// A row's result is known `reach.after` rows later. Until then, that row stands just before the
+// later ones in both `values` and `out`.
 struct Window {
     Reach (*reach)(double length);
 
-    // A row's result must not depend on how much of the group is at hand beyond its reach.
-    void (*slide)(Stretch stretch, double length, double *out, Buffer *scratch);
+    // Takes the next rows of a series. NULL if it needs the whole group at once.
+    void (*feed)(WindowState *state, Reach reach, const double *values, size_t count, double *out);
+
+    // At the series' end, gives the results that are lacking. The arrays start at the first of
+    // them.
+    void (*close)(WindowState *state, Reach reach, const double *values, double *out);
 };
 
 extern const Window lag_window, smooth_window, trail_window, rescale_window;
@@ -38,8 +49,12 @@ extern const Window lag_window, smooth_window, trail_window, rescale_window;
 bool window_stage_add(Program *program, size_t step, Error *error);
 void window_stage_free(WindowStage *stage); // which may be NULL
 
-// Once all terms are added, either holds the groups to one depth step: that of the table's first
-// rows, which it records; or that which was recorded.
+// For rows that have counts: each would stand for several rows with different neighbours.
+bool windows_refuse_counts(const Program *program, Error *error);
+
+// For the tools that have --group, once all terms are added. Each holds the groups to one depth
+// step: that of the table's first rows, which it records, or that which was recorded. Each also
+// refuses several wells without a group; in other tools, the wells are the groups.
 void windows_record_step(Program *program, Recipe *recipe);
 void windows_expect_step(Program *program, const Recipe *recipe);
 
