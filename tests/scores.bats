@@ -32,6 +32,25 @@ counted_and_expanded() {
     done
 }
 
+@test "counts and trials give the comparison of the expanded table" {
+    counted_and_expanded
+    for table in counted expanded; do
+        mkdir "$table.d"
+        cp $table $table.d/a
+        awk -F, -v OFS=, 'NR > 1 { $3 = $1 == "g1" ? "" : $2 - $5; if ($5) $5 = 0.1 + $5 / 2 } 1' $table >$table.d/b
+    done
+    for options in '--truth y --pred fit' '--truth hit --prob p --by g'; do
+        alike "cd counted.d; rg-metrics --compare $options a b" "cd expanded.d; rg-metrics --compare $options a b"
+    done
+    table trials s,n,p,q 1,3,0.2,0.4 2,2,0.6,0.9
+    table each s,p,q 1,0.2,0.4 0,0.2,0.4 0,0.2,0.4 1,0.6,0.9 1,0.6,0.9
+    for table in trials each; do
+        sed '1s/p,q/q,p/' $table >$table.other
+    done
+    compare='rg-metrics --compare -m loss_difference,loss_difference_error --truth s --prob p'
+    alike "$compare --trials n trials trials.other | tail -n +2" "$compare each each.other | tail -n +2"
+}
+
 @test "counts give the pictures of the expanded table" {
     counted_and_expanded
     for options in {fit,residuals}' --truth y --pred fit' {roc,calibration,confusion}' --truth hit --prob p' \

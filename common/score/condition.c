@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "number/number.h"
-#include "score/rates.h"
 
 static bool read_comparison(Text sign, TermKind *comparison)
 {
@@ -49,25 +48,4 @@ bool condition_holds(const Condition *condition, double value)
     case TERM_AT_LEAST: return value >= condition->bound;
     default: return value == condition->bound;
     }
-}
-
-// A rate that is best at one end of the thresholds needs a floor. The others have a peak.
-static bool is_goal(const Condition *pick)
-{
-    switch (rate_named(pick->metric)) {
-    case PRECISION:
-    case RECALL:
-    case SPECIFICITY: return pick->comparison == TERM_AT_LEAST || pick->comparison == TERM_GREATER;
-    case RATES: return false;
-    default: return !pick->has_bound;
-    }
-}
-
-bool pick_parse(Condition *pick, const char *text, Error *error)
-{
-    if (condition_parse(pick, text) && is_goal(pick))
-        return true;
-    return fail_usage(error,
-                      "--pick takes f1, accuracy, balanced_accuracy or mcc, or a floor such as "
-                      "'recall>=0.95', 'precision>=0.9' or 'specificity>=0.9'");
 }

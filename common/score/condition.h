@@ -13,5 +13,3 @@ typedef struct {
 
 bool condition_parse(Condition *condition, const char *text);
 bool condition_holds(const Condition *condition, double value); // never of NaN
-
-bool pick_parse(Condition *pick, const char *text, Error *error);

@@ -45,34 +45,34 @@ static void add_outcomes(Metrics *metrics, Outcomes outcomes)
 }
 
 static void add_two_classes(Metrics *metrics, const Tally *tally, size_t group, const Areas *areas,
-                            bool picks)
+                            const Pick *pick)
 {
     enum { NEGATIVE, POSITIVE };
     const Predictions *predictions = &tally->predictions;
-    if (!picks) {
+    if (!pick) {
         add_outcomes(metrics, (Outcomes){.tp = tally_cell(tally, group, POSITIVE, POSITIVE),
                                          .fp = tally_cell(tally, group, NEGATIVE, POSITIVE),
                                          .fn = tally_cell(tally, group, POSITIVE, NEGATIVE),
                                          .tn = tally_cell(tally, group, NEGATIVE, NEGATIVE)});
-    } else if (areas->picked) {
-        add(metrics, "threshold", areas->threshold);
-        add_outcomes(metrics, areas->outcomes);
     } else {
-        add(metrics, "threshold", NAN);
-        add_outcomes(metrics, (Outcomes){NAN, NAN, NAN, NAN});
+        add(metrics, "threshold", areas->threshold);
+        if (pick->cost)
+            add(metrics, "cost", areas->best);
+        add_outcomes(metrics, areas->outcomes);
     }
+    const ClassSums *sums = &tally->classes[group];
+    add(metrics, "base_rate", bounded_ratio(tally_actual(tally, group, POSITIVE), sums->weight));
     if (predictions->score_is_probability) {
-        const ClassSums *sums = &tally->classes[group];
+        add(metrics, "mean_prob", bounded_ratio(areas->probability.hi, sums->weight));
         const LossSum *loss = is_bound(predictions->logit) ? &sums->loss : &areas->loss;
         add(metrics, "log_loss", loss_mean(loss, sums->weight));
         add(metrics, "brier", bounded_ratio(areas->brier.hi, sums->weight));
     }
     if (is_bound(predictions->score)) {
-        add(metrics, "roc_auc",
-            bounded_ratio(areas->concordant.hi, areas->positives * areas->negatives));
-        add(metrics, "average_precision", bounded_ratio(areas->precision.hi, areas->positives));
+        add(metrics, "roc_auc", areas_roc(areas));
+        add(metrics, "average_precision", areas_average_precision(areas));
+        add(metrics, "ks", areas->ks);
     }
-    metrics->positive = add(metrics, "positive", NAN);
 }
 
 // One class against the rest. No score of a single class needs the true negatives.
@@ -127,7 +127,23 @@ static double many_class_correlation(const Tally *tally, size_t group)
     return bounded_ratio(right * actual_total - by_chance, sqrt(actual_spread * predicted_spread));
 }
 
-static void add_many_classes(Metrics *metrics, const Tally *tally, size_t group)
+// The mean over the classes that the group has. One without a probability ranks no row above
+// another.
+static double mean_class_area(const Tally *tally, size_t group, const Areas *areas)
+{
+    size_t ranked = tally->predictions.classes.count;
+    double sum = 0, classes = 0;
+    for (size_t k = 0; k < tally_class_count(tally); k++) {
+        if (tally_actual(tally, group, k) == 0)
+            continue;
+        size_t label = tally->order[k];
+        sum += label < ranked ? areas_roc(&areas[group * ranked + label]) : 0.5;
+        classes++;
+    }
+    return classes > 1 ? sum / classes : NAN;
+}
+
+static void add_many_classes(Metrics *metrics, const Tally *tally, size_t group, const Areas *areas)
 {
     double total = 0, right = 0, recalls = 0, f1s = 0, weighted_f1s = 0;
     double true_classes = 0, met_classes = 0; // among the truths; among those or the predictions
@@ -153,41 +169,47 @@ static void add_many_classes(Metrics *metrics, const Tally *tally, size_t group)
     add(metrics, "mcc", many_class_correlation(tally, group));
     if (tally->predictions.probabilities)
         add(metrics, "log_loss", loss_mean(&tally->classes[group].loss, total));
-    add_each_class(metrics, tally, group);
+    if (tally->ranks_classes)
+        add(metrics, "roc_auc", mean_class_area(tally, group, areas));
 }
 
-static bool measure_areas(Areas *areas, Tally *tally, const Condition *pick, Error *error)
+static void add_group(Metrics *metrics, const Tally *tally, size_t group, const Areas *areas,
+                      const Pick *pick, const LossDifference *differences)
 {
-    if (!is_bound(tally->predictions.score))
-        return true;
-    if (!areas_measure(areas, tally, pick, error))
-        return false;
-    if (pick && !is_bound(tally->predictions.by) && !areas->picked)
-        return fail(error, "no threshold gives %s\nSee what can be reached with --curve pr.",
-                    SHOWN_STRING(pick->text));
-    return true;
+    bool has_classes = !tally->predictions.regression;
+    bool has_two = has_classes && tally_class_count(tally) == 2;
+    add(metrics, "n", tally->groups[group].rows);
+    add(metrics, "n_skipped", tally->groups[group].skipped);
+    if (has_two)
+        add_two_classes(metrics, tally, group, &areas[group], pick);
+    else if (has_classes)
+        add_many_classes(metrics, tally, group, areas);
+    else
+        add_regression(metrics, tally, group);
+    if (differences) {
+        add(metrics, "loss_difference", differences[group].mean);
+        add(metrics, "loss_difference_error", differences[group].std_error);
+    }
+    if (has_two)
+        metrics->positive = add(metrics, "positive", NAN);
+    else if (has_classes)
+        add_each_class(metrics, tally, group);
 }
 
-bool metrics_compute(Metrics *metrics, Tally *tally, const Condition *pick, Error *error)
+bool metrics_compute(Metrics *metrics, Tally *tally, const Pick *pick,
+                     const LossDifference *differences, Error *error)
 {
     *metrics = (Metrics){.positive = NOT_FOUND};
-    Areas *areas = NEW(Areas, tally->group_count);
-    if (!measure_areas(areas, tally, pick, error)) {
-        free(areas);
-        return false;
-    }
-    for (size_t group = 0; group < tally->group_count; group++) {
-        add(metrics, "n", tally->groups[group].rows);
-        add(metrics, "n_skipped", tally->groups[group].skipped);
-        if (tally->predictions.regression)
-            add_regression(metrics, tally, group);
-        else if (tally_class_count(tally) == 2)
-            add_two_classes(metrics, tally, group, &areas[group], pick != NULL);
-        else
-            add_many_classes(metrics, tally, group);
-    }
+    Areas *areas =
+        tally->ranks_classes ? areas_of_classes(tally, error) : areas_measure(tally, pick, error);
+    bool ok = areas != NULL;
+    if (ok && pick && !is_bound(tally->predictions.by) && isnan(areas->best))
+        ok = fail(error, "no threshold gives %s\nSee what can be reached with --curve pr.",
+                  SHOWN_STRING(pick->goal.text));
+    for (size_t group = 0; ok && group < tally->group_count; group++)
+        add_group(metrics, tally, group, areas, pick, differences);
     free(areas);
-    return true;
+    return ok;
 }
 
 void metrics_free(Metrics *metrics)
@@ -199,7 +221,7 @@ void metrics_free(Metrics *metrics)
 
 bool metrics_find(const Metrics *metrics, Text name, size_t *metric, Error *error)
 {
-    enum { MOST_LISTED = 20 };
+    enum { MOST_LISTED = 26 };
     *metric = names_find(&metrics->names, name);
     if (*metric != NOT_FOUND)
         return true;

@@ -1,7 +1,8 @@
 // The named scores of each group. An undefined one is NaN.
 #pragma once
 
-#include "score/condition.h"
+#include "score/pairing.h"
+#include "score/pick.h"
 #include "score/tally.h"
 
 typedef struct {
@@ -12,8 +13,10 @@ typedef struct {
     Names unreachable; // scores that lie beyond a double in some group: infinite, or NaN if tiny
 } Metrics;
 
-// `pick`, unless NULL, chooses each group's threshold. Free them even if this fails.
-bool metrics_compute(Metrics *metrics, Tally *tally, const Condition *pick, Error *error);
+// `pick`, unless NULL, chooses each group's threshold. `differences` has an entry for each group,
+// or is NULL. Free the metrics even if this fails.
+bool metrics_compute(Metrics *metrics, Tally *tally, const Pick *pick,
+                     const LossDifference *differences, Error *error);
 void metrics_free(Metrics *metrics);
 
 // A score that the user has named. The fault lists those that there are.

@@ -43,6 +43,17 @@ static inline double factor_at(const double *factors, size_t row)
     return factors ? factors[row] : 1;
 }
 
+// Of more than two classes. Those that have a probability were the first labels, so a label's code
+// finds its column; any other has a probability of 0.
+static inline double observations_probability(const Observations *observations,
+                                              const Predictions *predictions, size_t row,
+                                              size_t label)
+{
+    if (label >= predictions->classes.count)
+        return 0;
+    return frame_values(&observations->frame, predictions->probabilities[label].step)[row];
+}
+
 // Rows that lack a value of --by make a group of their own.
 static inline size_t observations_group(const Observations *observations, size_t row, Seen *seen)
 {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "score/terms.h"
+#include "term/where.h"
 
 // Settles whether these are numbers or classes. Where a ranking is wanted, a numeric prediction
 // serves as the score, and the threshold takes the place of any predicted label.
@@ -211,8 +212,9 @@ bool predictions_bind(Predictions *predictions, Table *table, const ScoreSetting
                       Error *error)
 {
     predictions_init(predictions, table);
-    ScoreTerms terms;
-    bool ok = score_terms_find(&terms, &predictions->program, settings, error) &&
+    ScoreTerms terms = {0};
+    bool ok = program_add_where(&predictions->program, error) &&
+              score_terms_find(&terms, &predictions->program, settings, error) &&
               bind_terms(predictions, &terms, settings, error) &&
               convert_percent(predictions, error);
     predictions->classes = terms.classes;

@@ -129,17 +129,12 @@ static int32_t predicted_label(const Tally *tally, const Observations *observati
     return observations->score && observations->score[row] >= tally->threshold ? 1 : 0;
 }
 
-// The loss of a row whose truth is this label: NaN if its probability is missing. The classes that
-// have a probability were the first labels, so a label's code finds its column.
+// The loss of a row whose truth is this label: NaN if its probability is missing.
 static double log_loss_of(const Predictions *predictions, const Observations *observations,
                           size_t row, int32_t truth)
 {
-    if (predictions->probabilities) {
-        if ((size_t)truth >= predictions->classes.count)
-            return INFINITY;
-        return -log(
-            frame_values(&observations->frame, predictions->probabilities[truth].step)[row]);
-    }
+    if (predictions->probabilities)
+        return -log(observations_probability(observations, predictions, row, (size_t)truth));
     bool positive = truth == 0;
     double logit = observations->logit[row], p = observations->score[row];
     if (isnan(logit))
@@ -153,6 +148,20 @@ typedef struct {
     int32_t truth, predicted;
     double rows;
 } Outcome;
+
+// Each class is ranked against the rest, with the label 1 where it is the truth.
+static bool rank_classes(Tally *tally, const Observations *observations, Outcome outcome,
+                         RankedSize size, Error *error)
+{
+    size_t classes = tally->predictions.classes.count;
+    for (size_t k = 0; k < classes; k++) {
+        double p = observations_probability(observations, &tally->predictions, outcome.row, k);
+        if (!isnan(p) && !ranking_add(&tally->ranking, p, (uint32_t)(outcome.group * classes + k),
+                                      (size_t)outcome.truth == k, size, error))
+            return false;
+    }
+    return true;
+}
 
 static bool add_outcome(Tally *tally, const Observations *observations, Outcome outcome,
                         Error *error)
@@ -172,10 +181,13 @@ static bool add_outcome(Tally *tally, const Observations *observations, Outcome 
     ConfusionCell cell = {(uint32_t)outcome.group, (uint16_t)outcome.truth,
                           (uint16_t)outcome.predicted};
     confusion_add(&tally->confusion, cell, weight);
+    RankedSize size = {outcome.rows, weight};
+    if (tally->ranks_classes)
+        return rank_classes(tally, observations, outcome, size, error);
     if (!observations->score)
         return true;
     return ranking_add(&tally->ranking, observations->score[outcome.row], cell.group, cell.truth,
-                       (RankedSize){outcome.rows, weight}, error);
+                       size, error);
 }
 
 static bool add_labelled_row(Tally *tally, const Observations *observations, size_t row,
@@ -231,10 +243,27 @@ static void read_block(void *context, void *state, Block *block)
     observations_read(state, &tally->predictions, block);
 }
 
+// A row that another table does not predict loses its prediction here too.
+static void withhold_unshared(Tally *tally, Observations *observations, const Block *block)
+{
+    const Predictions *predictions = &tally->predictions;
+    Operand numbers = predictions->regression ? predictions->predicted : predictions->score;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (!block_keeps(block, row) || *tally->is_shared++)
+            continue;
+        if (is_bound(numbers))
+            frame_values(&observations->frame, numbers.step)[row] = NAN;
+        else
+            observations->predicted_labels.codes[row] = NO_LEVEL;
+    }
+}
+
 static bool add_block(void *context, void *state, Block *block, Error *error)
 {
     Tally *tally = context;
     observations_merge(state, &tally->predictions, block, &tally->seen);
+    if (tally->is_shared)
+        withhold_unshared(tally, state, block);
     if (!tally->predictions.regression)
         return add_labels(tally, state, block, error);
     add_numbers(tally, state, block);
@@ -293,18 +322,28 @@ static bool read_table(Tally *tally, Table *table, Error *error)
     return tally->order != NULL;
 }
 
-bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error)
+bool tally_run(Tally *tally, Table *table, const ScoreSettings *settings, const bool *is_shared,
+               Error *error)
 {
     *tally = (Tally){.context = settings->context,
-                     .threshold = isnan(settings->threshold) ? 0.5 : settings->threshold};
+                     .threshold = isnan(settings->threshold) ? 0.5 : settings->threshold,
+                     .is_shared = is_shared};
+    bool ok = predictions_bind(&tally->predictions, table, settings, error);
+    tally->ranks_classes = settings->wants_class_areas && tally->predictions.classes.count > 2;
+    ranking_init(&tally->ranking, predictions_are_weighted(&tally->predictions), settings->memory);
+    ok = ok && read_table(tally, table, error);
+    tally->predictions.program.table = NULL;
+    return ok;
+}
+
+bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error)
+{
+    *tally = (Tally){0};
+    ranking_init(&tally->ranking, false, settings->memory);
     Table table;
     bool ok = table_open(&table, &settings->table, paths, settings->context, error) &&
-              predictions_bind(&tally->predictions, &table, settings, error);
-    ranking_init(&tally->ranking, predictions_are_weighted(&tally->predictions), settings->memory);
-    if (ok)
-        ok = read_table(tally, &table, error);
+              tally_run(tally, &table, settings, NULL, error);
     table_close(&table);
-    tally->predictions.program.table = NULL;
     return ok;
 }
 

@@ -37,13 +37,20 @@ typedef struct {
 
     ClassSums *classes;
     Confusion confusion;
-    Ranking ranking;
+    Ranking ranking; // by group; with more than two classes, by group and class
+    bool ranks_classes;
     size_t *order;    // the labels' codes; of two, the positive is the second
     double threshold; // where a score decides the label
+
+    const bool *is_shared; // for each row still to come, whether it may be scored; or NULL
 } Tally;
 
 // Free it even if this fails.
 bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Error *error);
+
+// The same, from a table that is open. `is_shared` may be NULL.
+bool tally_run(Tally *tally, Table *table, const ScoreSettings *settings, const bool *is_shared,
+               Error *error);
 void tally_free(Tally *tally);
 
 // The weight of a group's rows that have these classes, given as places in `order`.

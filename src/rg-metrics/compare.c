@@ -4,43 +4,117 @@
 #include "gate.h"
 #include "unit/units.h"
 
-// What is kept of one file, once its rows are gone.
+// Each table is read twice: once to pair its rows with those of the others, and once to score them.
 typedef struct {
     const char *path;
+    Table table;
     Metrics metrics;
-    Names groups; // without --by, one that has no name
-    char *target;
-    char *unit, *positive; // either may be NULL
-    bool is_regression;
-    double rows;
+    Names groups;   // without --by, one that has no name
+    char *positive; // or NULL
 } ScoredFile;
 
 typedef struct {
     const Settings *settings;
+    ScoreSettings share; // with each file's share of the memory
     ScoredFile *files;
-    size_t count;
+    PairedRows *rows; // of each file
+    size_t opened, count;
+    Pairing pairing;
     Error unmet; // the first requirement that a file did not meet
 } Comparison;
+
+static bool check_comparable(const Comparison *comparison, size_t earlier, size_t later,
+                             Error *error)
+{
+    const Predictions *a = &comparison->rows[earlier].predictions;
+    const Predictions *b = &comparison->rows[later].predictions;
+    const char *a_path = comparison->files[earlier].path, *b_path = comparison->files[later].path;
+    if (a->regression != b->regression)
+        return fail(error,
+                    "%s predicts numbers and %s classes, so they have no score in common\n"
+                    "To score numbers as classes, say --threshold or --labels.",
+                    SHOWN_STRING(a->regression ? a_path : b_path),
+                    SHOWN_STRING(a->regression ? b_path : a_path));
+    if (!a->unit || !b->unit || context_trusts(comparison->share.context, GUARD_UNITS) ||
+        units_are_same(text_of(a->unit), text_of(b->unit)))
+        return true;
+    return fail(error,
+                "the errors of %s are in %s, but those of %s in %s\n"
+                "Give each model the same table, or say --trust=units.",
+                SHOWN_STRING(a_path), SHOWN_STRING(a->unit), SHOWN_STRING(b_path),
+                SHOWN_STRING(b->unit));
+}
+
+static bool read_next_file(Comparison *comparison, Strings path, Error *error)
+{
+    const ScoreSettings *settings = &comparison->share;
+    ScoredFile *file = &comparison->files[comparison->opened++];
+    file->path = path.items[0];
+    if (!table_open(&file->table, &settings->table, path, settings->context, error))
+        return false;
+    size_t number = comparison->count++;
+    bool ok = paired_rows_read(&comparison->rows[number], &file->table, settings, error);
+    for (size_t earlier = 0; ok && earlier < number; earlier++)
+        ok = check_comparable(comparison, earlier, number, error);
+    return ok;
+}
+
+// A model that skips the hard rows, or predicts a logarithm, only seems the better.
+static void note_unpaired(const Comparison *comparison)
+{
+    const Context *context = comparison->share.context;
+    const char *first = comparison->rows->predictions.target;
+    for (size_t i = 1; i < comparison->count; i++) {
+        const char *target = comparison->rows[i].predictions.target;
+        if (strcmp(target, first) != 0)
+            context_note(context, "%s is scored on %s, but %s on %s",
+                         SHOWN_STRING(comparison->files->path), SHOWN_STRING(first),
+                         SHOWN_STRING(comparison->files[i].path), SHOWN_STRING(target));
+    }
+    context_note(context, "the files do not have the same rows and truth in the same order, so "
+                          "each is scored on its own rows");
+}
+
+static bool pair_files(Comparison *comparison, Error *error)
+{
+    Pairing *pairing = &comparison->pairing;
+    if (!pairing_find(pairing, comparison->rows, comparison->count, error))
+        return false;
+    if (!pairing->is_paired)
+        note_unpaired(comparison);
+    if (pairing->lost && !pairing->shared)
+        return fail(error, "no row has a prediction in every file, so they cannot be compared\n"
+                           "Score each file alone.");
+    if (pairing->lost)
+        context_note(comparison->share.context,
+                     "left out %zu row%s that only some of the files predict", pairing->lost,
+                     plural(pairing->lost));
+    return true;
+}
 
 static void keep_labels(ScoredFile *file, const Tally *tally)
 {
     bool has_groups = is_bound(tally->predictions.by);
-    for (size_t group = 0; group < tally->group_count; group++) {
+    for (size_t group = 0; group < tally->group_count; group++)
         names_add(&file->groups, has_groups ? tally_group_name(tally, group) : text_of(""));
-        file->rows += tally->groups[group].rows;
-    }
-    file->target = text_copy(text_of(tally->predictions.target));
-    if (tally->predictions.unit)
-        file->unit = text_copy(text_of(tally->predictions.unit));
-    file->is_regression = tally->predictions.regression;
     if (file->metrics.positive != NOT_FOUND)
         file->positive = text_copy(tally_class_name(tally, 1));
 }
 
-static bool score_tally(Comparison *comparison, ScoredFile *file, Tally *tally,
-                        const Condition *pick, Error *error)
+static bool score_tally(Comparison *comparison, size_t number, Tally *tally, const Pick *pick,
+                        Error *error)
 {
-    if (!metrics_compute(&file->metrics, tally, pick, error)) {
+    ScoredFile *file = &comparison->files[number];
+    const PairedRows *first = comparison->rows, *rows = &comparison->rows[number];
+    LossDifference *differences = NULL;
+    if (comparison->pairing.is_paired && first->has_loss && rows->has_loss) {
+        differences = pairing_differences(&comparison->pairing, first, rows, error);
+        if (!differences)
+            return false;
+    }
+    bool ok = metrics_compute(&file->metrics, tally, pick, differences, error);
+    free(differences);
+    if (!ok) {
         error_prefix(error, "%s: ", SHOWN_STRING(file->path));
         return false;
     }
@@ -52,69 +126,23 @@ static bool score_tally(Comparison *comparison, ScoredFile *file, Tally *tally,
     return true;
 }
 
-static bool check_comparable(const ScoredFile *earlier, const ScoredFile *file,
-                             const Context *context, Error *error)
+static bool score_file(Comparison *comparison, size_t number, const Pick *pick, Error *error)
 {
-    if (file->is_regression != earlier->is_regression)
-        return fail(error,
-                    "%s predicts numbers and %s classes, so they have no score in common\n"
-                    "To score numbers as classes, say --threshold or --labels.",
-                    SHOWN_STRING(file->is_regression ? file->path : earlier->path),
-                    SHOWN_STRING(file->is_regression ? earlier->path : file->path));
-    if (!earlier->unit || !file->unit || context_trusts(context, GUARD_UNITS) ||
-        units_are_same(text_of(earlier->unit), text_of(file->unit)))
-        return true;
-    return fail(error,
-                "the errors of %s are in %s, but those of %s in %s\n"
-                "Give each model the same table, or say --trust=units.",
-                SHOWN_STRING(earlier->path), SHOWN_STRING(earlier->unit), SHOWN_STRING(file->path),
-                SHOWN_STRING(file->unit));
-}
-
-static bool score_file(Comparison *comparison, Strings path, const Condition *pick, Error *error)
-{
-    const ScoreSettings *settings = &comparison->settings->score;
-    ScoredFile *file = &comparison->files[comparison->count++];
-    file->path = path.items[0];
     Tally tally;
-    bool ok = tally_read(&tally, path, settings, error) &&
-              score_tally(comparison, file, &tally, pick, error);
+    bool ok = tally_run(&tally, &comparison->files[number].table, &comparison->share,
+                        comparison->pairing.is_shared, error) &&
+              score_tally(comparison, number, &tally, pick, error);
     tally_free(&tally);
-    for (const ScoredFile *earlier = comparison->files; ok && earlier < file; earlier++)
-        ok = check_comparable(earlier, file, settings->context, error);
     return ok;
 }
 
-// A model that skips the hard rows, or predicts a logarithm, only seems the better.
-static void note_differences(const Comparison *comparison)
-{
-    const Context *context = comparison->settings->score.context;
-    const ScoredFile *first = comparison->files;
-    for (size_t i = 1; i < comparison->count; i++) {
-        const ScoredFile *file = &comparison->files[i];
-        if (strcmp(file->target, first->target) != 0)
-            context_note(context, "%s is scored on %s, but %s on %s", SHOWN_STRING(first->path),
-                         SHOWN_STRING(first->target), SHOWN_STRING(file->path),
-                         SHOWN_STRING(file->target));
-        else if (file->rows != first->rows)
-            context_note(context, "%s is scored on %s rows, but %s on %s",
-                         SHOWN_STRING(first->path), SHOWN_NUMBER(first->rows),
-                         SHOWN_STRING(file->path), SHOWN_NUMBER(file->rows));
-    }
-}
-
-// All that any file has, or the one that -m names.
+// From all that any file has.
 static bool list_metrics(const Comparison *comparison, Names *listed, Error *error)
 {
-    const char *wanted = comparison->settings->metric;
     Metrics all = {0};
     for (size_t i = 0; i < comparison->count; i++)
         names_add_all(&all.names, &comparison->files[i].metrics.names);
-    bool ok = !wanted || metrics_find(&all, text_of(wanted), &(size_t){0}, error);
-    if (wanted)
-        names_add(listed, text_of(wanted));
-    else
-        names_add_all(listed, &all.names);
+    bool ok = report_list_metrics(comparison->settings, &all, listed, error);
     metrics_free(&all);
     return ok;
 }
@@ -158,12 +186,11 @@ static void put_table(Sheet *sheet, const Comparison *comparison, const Names *g
 static bool write_comparison(const Comparison *comparison, Output *output, Error *error)
 {
     Names groups = {0}, metrics = {0};
-    Sheet sheet = {.output = output, .aligned = output_is_terminal(output)};
+    Sheet sheet = sheet_open(output, comparison->settings->markdown);
     for (size_t i = 0; i < comparison->count; i++)
         names_add_all(&groups, &comparison->files[i].groups);
     bool ok = list_metrics(comparison, &metrics, error);
     if (ok) {
-        note_differences(comparison);
         for (size_t i = 0; i < comparison->count; i++)
             for (size_t metric = 0; metric < metrics.count; metric++)
                 report_note_if_unreachable(comparison->settings->score.context,
@@ -180,26 +207,35 @@ static bool write_comparison(const Comparison *comparison, Output *output, Error
 
 static void comparison_free(Comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->count; i++) {
+    for (size_t i = 0; i < comparison->count; i++)
+        paired_rows_free(&comparison->rows[i]);
+    for (size_t i = 0; i < comparison->opened; i++) {
         ScoredFile *file = &comparison->files[i];
+        table_close(&file->table);
         metrics_free(&file->metrics);
         names_free(&file->groups);
-        free(file->target);
-        free(file->unit);
         free(file->positive);
     }
     free(comparison->files);
+    free(comparison->rows);
+    free(comparison->pairing.is_shared);
 }
 
-bool compare_files(Strings paths, const Settings *settings, const Condition *pick, Output *output,
+bool compare_files(Strings paths, const Settings *settings, const Pick *pick, Output *output,
                    Error *error)
 {
     if (!paths.count)
         return fail_usage(error, "--compare needs the files named, as in --compare a.csv b.csv");
-    Comparison comparison = {settings, NEW(ScoredFile, paths.count)};
+    Comparison comparison = {settings, settings->score, NEW(ScoredFile, paths.count),
+                             NEW(PairedRows, paths.count)};
+    // Each file keeps its text and its paired rows, and one at a time is ranked.
+    comparison.share.memory = spool_budget(settings->score.memory) / (2 * paths.count + 1) + 1;
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = score_file(&comparison, (Strings){paths.items + i, 1}, pick, error);
+        ok = read_next_file(&comparison, (Strings){paths.items + i, 1}, error);
+    ok = ok && pair_files(&comparison, error);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = score_file(&comparison, i, pick, error);
     ok = ok && write_comparison(&comparison, output, error);
     if (ok && comparison.unmet.status) {
         *error = comparison.unmet;

@@ -8,22 +8,24 @@
 
 #define AT(field) offsetof(Settings, field)
 static const Option output_options[] = {
-    {"metric", 'm', OPTION_TEXT, AT(metric), "NAME",
-     "print only this score, with no name or header"},
-    {"compare", 0, OPTION_FLAG, AT(compare), NULL, "print a column of scores for each file"},
+    {"metric", 'm', OPTION_REPEATED, AT(metrics), "NAME,...",
+     "print only these scores; one alone is a bare number"},
+    {"compare", 0, OPTION_FLAG, AT(compare), NULL, "score several files on the same rows"},
     {"require", 0, OPTION_REPEATED, AT(requirements), "TEST",
      "exit with 3 unless, say, 'recall>=0.9'"},
-    {"pick", 0, OPTION_TEXT, AT(pick), "GOAL", "choose the threshold: f1, or 'recall>=0.95'"},
+    {"pick", 0, OPTION_TEXT, AT(pick), "GOAL",
+     "choose the threshold: f1, 'recall>=0.95', 'cost=9*fn+fp'"},
     {"confusion", 0, OPTION_OPTIONAL_CHOICE, AT(confusion), "counts|rows|columns",
      "print the confusion matrix"},
     {"curve", 0, OPTION_CHOICE, AT(curve), "roc|pr|calibration", "print a curve"},
+    {"markdown", 0, OPTION_FLAG, AT(markdown), NULL, "write the table in Markdown"},
     {0},
 };
 
 static bool check_settings(const Settings *settings, Error *error)
 {
     bool writes_other = settings->confusion || settings->curve;
-    if ((settings->metric && writes_other) || (settings->confusion && settings->curve))
+    if ((settings->metrics.count && writes_other) || (settings->confusion && settings->curve))
         return fail_usage(error,
                           "-m, --confusion and --curve each choose the output, so give only one");
     if (settings->pick && (writes_other || !isnan(settings->score.threshold)))
@@ -34,16 +36,45 @@ static bool check_settings(const Settings *settings, Error *error)
     return gate_parse(settings->requirements, error);
 }
 
-static bool score(Tally *tally, Metrics *metrics, const Settings *settings, const Condition *pick,
+static bool score(Tally *tally, Metrics *metrics, const Settings *settings, const Pick *pick,
                   Output *output, Error *error)
 {
     bool writes_scores = !settings->curve && !settings->confusion;
     if ((writes_scores || settings->requirements.count) &&
-        !metrics_compute(metrics, tally, pick, error))
+        !metrics_compute(metrics, tally, pick, NULL, error))
         return false;
     if (!report_write(tally, metrics, settings, output, error))
         return false;
     return gate_check(settings->requirements, tally, metrics, error);
+}
+
+static bool mentions(Strings texts, const char *metric)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        if (strstr(texts.items[i], metric))
+            return true;
+    return false;
+}
+
+static bool needs_roc_auc(const Settings *settings)
+{
+    bool writes_all = !settings->metrics.count && !settings->confusion;
+    return writes_all || mentions(settings->metrics, "roc_auc") ||
+           mentions(settings->requirements, "roc_auc");
+}
+
+static bool score_files(const Settings *settings, const Pick *pick, const Invocation *invocation,
+                        Error *error)
+{
+    if (settings->compare)
+        return compare_files(invocation->operands, settings, pick, invocation->output, error);
+    Tally tally;
+    Metrics metrics = {0};
+    bool ok = tally_read(&tally, invocation->operands, &settings->score, error) &&
+              score(&tally, &metrics, settings, pick, invocation->output, error);
+    metrics_free(&metrics);
+    tally_free(&tally);
+    return ok;
 }
 
 static bool run(void *context, const Invocation *invocation, Error *error)
@@ -54,19 +85,13 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     settings->score.context = &invocation->context;
     settings->score.wants_classes = settings->confusion != 0;
     settings->score.wants_ranking = settings->curve || settings->pick;
-    Condition pick;
-    if (settings->pick && !pick_parse(&pick, settings->pick, error))
-        return false;
-    if (settings->compare)
-        return compare_files(invocation->operands, settings, settings->pick ? &pick : NULL,
-                             invocation->output, error);
-    Tally tally;
-    Metrics metrics = {0};
+    settings->score.wants_class_areas = needs_roc_auc(settings);
+    if (!settings->pick)
+        return score_files(settings, NULL, invocation, error);
+    Pick pick;
     bool ok =
-        tally_read(&tally, invocation->operands, &settings->score, error) &&
-        score(&tally, &metrics, settings, settings->pick ? &pick : NULL, invocation->output, error);
-    metrics_free(&metrics);
-    tally_free(&tally);
+        pick_parse(&pick, settings->pick, error) && score_files(settings, &pick, invocation, error);
+    pick_free(&pick);
     return ok;
 }
 
@@ -84,6 +109,6 @@ int main(int argc, char **argv)
                        groups,
                        &settings,
                        run,
-                       .most_used = "metric|by|confusion|pick"};
+                       .most_used = "metric|by|compare|confusion|pick"};
     return tool_main(&tool, argc, argv);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "score/tagged.h"
+#include "term/where.h"
 
 bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
 {
@@ -21,7 +22,7 @@ bool points_open(Points *points, Strings paths, const ScoreSettings *settings, E
     bool ok = table_open(&points->table, &settings->table, paths, settings->context, error);
     predictions_init(&points->predictions, &points->table);
     points->predictions.regression = true;
-    return ok;
+    return ok && program_add_where(&points->predictions.program, error);
 }
 
 void points_free(Points *points)
