@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
-# The map of the code in rg-intro(7) is true.
+# The map of the code in rg-code(7) is true.
 
 load helpers
 
 @test "each folder of common is in the map, and includes only those listed before it" {
-    mapfile -t folders < <(sed -n '/^\.Sh THE CODE/,/^\.El/s/^\.It Pa //p' "$ROOT/man/rg-intro.7")
+    mapfile -t folders < <(sed -n '/^\.Sh DESCRIPTION/,/^\.El/s/^\.It Pa //p' "$ROOT/man/rg-code.7")
     assert_equal "$(printf '%s\n' "${folders[@]}" | sort)" "$(ls "$ROOT/common")"
     assert_equal "${folders[-1]}" cli
     allowed=()

@@ -29,10 +29,6 @@ unit() {
     unit terms
 }
 
-@test "a third family is one file" {
-    unit family
-}
-
 @test "memory limits and processor quotas are found in both versions of cgroups" {
     "${RG_BIN:-$ROOT/bin}/obj/tests/unit/cgroup"
 }

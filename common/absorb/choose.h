@@ -2,7 +2,7 @@
 // than their sums do. What is left is solved densely.
 #pragma once
 
-#include "fit/rows.h"
+#include "family/rows.h"
 
 enum {
     MOST_ABSORBED_LEVELS = 10000000,

@@ -6,8 +6,8 @@
 #include "absorb/errors.h"
 
 #include "base/memory.h"
-#include "fit/held_errors.h"
-#include "fit/robust.h"
+#include "infer/robust.h"
+#include "solve/held_errors.h"
 
 enum { FIRST_REDUCED = BIAS_COLUMN + 1 };
 
@@ -188,7 +188,7 @@ static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
                        .sums = &sums,
                        .data = whole->data,
                        .method = whole->method,
-                       .groups = whole->groups,
+                       .clusters = {whole->clusters[0]},
                        .classes = whole->classes,
                        .class_count = whole->class_count,
                        .equations = 1};
@@ -197,7 +197,7 @@ static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
     bool ok = true;
     if (own->errors == ERRORS_CLASSICAL) {
         root_of_inverse(&own->root, own->width, &bread,
-                        whole->layout->family->has_dispersion ? own->sigma : 1);
+                        whole->layout->family->is_least_squares ? own->sigma : 1);
         fit_find_standard_errors(own);
     } else {
         Passes passes;

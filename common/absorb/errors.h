@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absorb/start.h"
-#include "fit/limit.h"
+#include "solve/limit.h"
 
 // Of the kind in fit->errors. The absorption must hold X'WX, or the Hessian at the estimates. The
 // fit is left without a covariance, since that of the levels is not known. Any columns

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "fit/margins.h"
 
 typedef struct {
     Visit visit;
@@ -20,14 +19,14 @@ static void sum_chunk(void *context, void *state)
     Link *link = &worker->link;
 
     pass_clear(&worker->part, 1, layout->dense, layout->dense);
-    link_rows(link, problem, rows, pass->query.b, pass->query.exact);
+    link_rows(link, equations_of(problem), rows, pass->query.b, pass->query.exact);
     worker->part.loss = dd(link->loss);
     Matrix x = rows_matrix(rows, layout->dense);
     kernels->project(&x, link->residual, true, worker->part.gradient);
     gram_add_dense(worker->part.pairs, layout, rows, link->curvature, pass->query.exact,
                    &worker->visit.scratch);
     if (pass->query.step)
-        measure_step(problem, &pass->query, rows, link, &worker->part);
+        measure_step(problem, &pass->query, rows, link, &worker->part, &worker->visit.scratch);
 }
 
 static bool add_chunk(void *context, void *state, Error *error)

@@ -1,7 +1,7 @@
 #include "absorb/absorb.h"
 #include "absorb/errors.h"
 #include "base/memory.h"
-#include "fit/squares.h"
+#include "solve/squares.h"
 
 static void solve(const Absorption *absorption, Fit *fit)
 {

@@ -1,12 +1,12 @@
 // Newton's method, as in fit/newton.c. Each step is a fit by least squares, whose target is a last
 // column of the Hessian that holds the gradient.
-#include "fit/likelihood.h"
+#include "solve/likelihood.h"
 #include "absorb/absorb.h"
 #include "absorb/errors.h"
 #include "absorb/pure_levels.h"
 #include "base/memory.h"
-#include "fit/drift.h"
-#include "fit/newton.h"
+#include "solve/drift.h"
+#include "solve/newton.h"
 
 enum {
     MOST_ITERATIONS = 100,
@@ -127,7 +127,7 @@ static bool search(Solver *solver, double *length, Error *error)
     for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
         if (!try_step(solver, *length, error))
             return false;
-        const StepEffect *effect = &solver->pass.totals.effect;
+        const StepEffect *effect = &solver->pass.totals.step.effect;
         // Where coefficients cancel, their rounding may outweigh the gain of a small step.
         bool has_gained = solver->merit <= allowed || effect->change < last_change_with_priors;
         if (effect->overshoot <= 1 && has_gained) {
@@ -200,7 +200,7 @@ static bool iterate(Solver *solver, Error *error)
         if (!search(solver, &length, error))
             return false;
         fit->iterations++;
-        change = length == 1 ? solver->pass.totals.effect.change : INFINITY;
+        change = length == 1 ? solver->pass.totals.step.effect.change : INFINITY;
     }
     return false;
 }

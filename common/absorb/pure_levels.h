@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absorb/hessian.h"
-#include "fit/shrink.h"
+#include "solve/shrink.h"
 
 // Each prior's centre is a column, after those of the layout.
 static inline size_t centre_column(const RowLayout *layout, size_t prior)

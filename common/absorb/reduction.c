@@ -7,7 +7,7 @@
 #include "absorb/conjugate.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "fit/cholesky.h"
+#include "sums/cholesky.h"
 
 // After conjugate gradients, a column that keeps less than this of its length is taken to be
 // aliased. It is the tolerance of R's lm, and leaves room for a condition of 1e8.

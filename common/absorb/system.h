@@ -7,8 +7,8 @@
 // No two levels of a category meet, so the first block is diagonal.
 #pragma once
 
-#include "fit/level_sums.h"
-#include "fit/triangle.h"
+#include "sums/level_sums.h"
+#include "sums/triangle.h"
 
 // Zeroed, it is empty. It borrows the sums.
 typedef struct {

@@ -8,7 +8,7 @@ const Option fit_options[] = {
     {"no-bias", 0, OPTION_FLAG, AT(fit.no_bias), NULL, "fit through the origin"},
     {"l1", 0, OPTION_TEXT, AT(l1), "A", "the lasso penalty, or cv to choose it"},
     {"l2", 0, OPTION_TEXT, AT(l2), "B", "the ridge penalty, or cv to choose it"},
-    {"errors", 0, OPTION_TEXT, AT(errors), "hc1|hc3|cluster|hac:LAGS", "robust standard errors"},
+    {"errors", 0, OPTION_TEXT, AT(errors), "KIND", "classical, hc1, hc3, cluster or hac:LAGS"},
     {"solver", 0, OPTION_CHOICE, AT(solver), "newton|gd", "solve exactly, or by gradient descent"},
     {"rate", 0, OPTION_NUMBER, AT(fit.method.rate), "A", "descend by the textbook, at this rate",
      1e-300, 1e300},
@@ -29,9 +29,13 @@ const Option logistic_options[] = {
      "the positive class (default: the later)"},
     {"balanced", 0, OPTION_FLAG, AT(fit.method.balanced), NULL,
      "give each class the same total weight"},
+    {0},
+};
+
+const Option separation_options[] = {
     {"firth", 0, OPTION_FLAG, AT(fit.method.firth), NULL, "use Firth's fit, separated or not"},
     {"separation", 0, OPTION_CHOICE, AT(separation), "firth|fail",
-     "what to do if the classes are separated"},
+     "what to do if the likelihood has no maximum"},
     {0},
 };
 
@@ -85,9 +89,10 @@ static bool parse_errors(const char *given, Method *method, Error *error)
         method->errors = ERRORS_HAC;
         method->lags = (size_t)lags;
     }
-    if (method->errors == ERRORS_CLASSICAL)
+    if (method->errors == ERRORS_CLASSICAL && !text_is(text, "classical"))
         return fail_usage(
-            error, "--errors takes hc1, hc3, cluster or hac:LAGS (such as hac:20), not \"%s\"",
+            error,
+            "--errors takes classical, hc1, hc3, cluster or hac:LAGS (such as hac:20), not \"%s\"",
             SHOWN(text));
     return true;
 }
@@ -211,5 +216,11 @@ bool fit_options_check(FitOptions *options, Error *error)
     if (!parse_penalties(options, error) || !check_choice(options, error) ||
         !check_folds(options, error))
         return false;
-    return check_needs(options, error) && check_combinations(options, error);
+    if (!check_needs(options, error) || !check_combinations(options, error))
+        return false;
+    bool takes_errors = !is_penalised(method) && !method->descent && !method->rma && !method->firth;
+    method->errors_by_default = takes_errors && !options->errors;
+    if (method->errors_by_default && options->fit.family->is_overdispersed)
+        method->errors = ERRORS_HC1;
+    return true;
 }

@@ -18,7 +18,7 @@ typedef struct {
     size_t shards;
 } FitOptions;
 
-extern const Option fit_options[], linear_options[], logistic_options[];
+extern const Option fit_options[], linear_options[], logistic_options[], separation_options[];
 extern const Option fold_options[], path_options[];
 extern const Option trace_options[], shard_options[], merge_options[], round_options[];
 

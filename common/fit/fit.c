@@ -12,6 +12,7 @@ void fit_init(Fit *fit, size_t equations, size_t width)
                  .estimate = NEW(double, size),
                  .std_error = NEW(double, size),
                  .wald_statistic = NAN,
+                 .sigma = NAN,
                  .weight_factors = {1, 1},
                  .converged = true};
     for (size_t i = 0; i < size; i++)
@@ -25,6 +26,8 @@ void fit_free(Fit *fit)
     free(fit->std_error);
     free(fit->separating);
     free(fit->unheld);
+    free(fit->shrunk);
+    free(fit->profile);
     root_free(&fit->root);
     root_free(&fit->bread);
     root_free(&fit->reduced_root);
@@ -103,7 +106,7 @@ double fit_test_degrees(const Fit *fit, const Family *family)
 {
     if (fit->clusters)
         return (double)fit->clusters - 1;
-    return family->has_dispersion ? fit->df_residual : INFINITY;
+    return family->is_least_squares ? fit->df_residual : INFINITY;
 }
 
 FitKind penalised_kind(const Method *method)

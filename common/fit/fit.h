@@ -1,9 +1,9 @@
 // What a solver gives back. Coefficients are numbered as in problem.h.
 #pragma once
 
-#include "fit/aliases.h"
 #include "fit/problem.h"
-#include "fit/root.h"
+#include "sums/aliases.h"
+#include "sums/root.h"
 
 typedef enum {
     COEFFICIENT_ABSENT,    // no part of this model: the target, or a level that its rows lack
@@ -26,14 +26,21 @@ typedef enum {
     FIT_KINDS,
 } FitKind;
 
-struct Fit {
+// A 95% interval and a test, from the profile of the penalised likelihood.
+typedef struct {
+    double low, high;
+    double chi_squared; // for the coefficient being 0
+} ProfileInterval;
+
+typedef struct {
     FitKind kind;
     size_t equations, width;
 
     // For each coefficient.
     CoefficientStatus *status;
     double *estimate;
-    double *std_error; // NaN where there is none
+    double *std_error;        // NaN where there is none
+    ProfileInterval *profile; // or NULL, where intervals are Wald's
 
     CovarianceRoot root; // none where the method gives no inference
     ErrorKind errors;
@@ -53,6 +60,7 @@ struct Fit {
     AliasTest aliases; // none unless some row could lack a prediction for that reason
     bool *separating;  // if the classes are separated: by which columns
     bool *unheld; // with shrunk levels: the other columns that were fitted with them; see limit.h
+    bool *shrunk; // for each column: whether it is of a factor whose levels were shrunk; or NULL
     bool has_held_terms;
     size_t rank, iterations;
     bool iterative, converged;
@@ -61,7 +69,7 @@ struct Fit {
     double df_residual, log_likelihood;
     double deviance, null_deviance; // for least squares, the residual and centred total squares
     double uncentred_squares, sigma;
-};
+} Fit;
 
 // Every coefficient starts out absent.
 void fit_init(Fit *fit, size_t equations, size_t width);

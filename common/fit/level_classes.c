@@ -19,8 +19,8 @@ static void find_shares(void *context, void *state)
     Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     double *places = scratch_aligned(&worker->visit.scratch, rows->stride * sizeof *places);
-    link_classes(problem, rows, places);
-    worker->share = problem->layout->has_trials ? rows->target : places;
+    problem->layout->family->outcome_shares(&(Link){equations_of(problem)}, rows, 1, places);
+    worker->share = places;
 }
 
 static bool add_shares(void *context, void *state, Error *error)

@@ -1,7 +1,6 @@
 #include "fit/pass.h"
 
 #include "base/memory.h"
-#include "fit/margins.h"
 
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
 {
@@ -16,8 +15,8 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
         triangle_clear(&pass->pairs[pair], matrix_width);
     pass->loss = dd(0);
     pass->frequency = 0;
-    pass->effect = (StepEffect){0};
-    pass->contests = pass->losers = pass->decisive_rows = 0;
+    pass->step = (StepEvidence){0};
+    pass->decisive_rows = 0;
 }
 
 void pass_add(Pass *total, const Pass *part)
@@ -26,15 +25,15 @@ void pass_add(Pass *total, const Pass *part)
     kernels->dd_add_all(part->gradient, total->gradient, part->equations * part->width);
     for (size_t pair = 0; pair < pair_count(part->equations); pair++)
         triangle_add(&total->pairs[pair], &part->pairs[pair]);
-    StepEffect *effect = &total->effect;
-    effect->least_gain = fmin(effect->least_gain, part->effect.least_gain);
-    effect->most_gain = fmax(effect->most_gain, part->effect.most_gain);
-    effect->change = fmax(effect->change, part->effect.change);
-    effect->overshoot = fmax(effect->overshoot, part->effect.overshoot);
-    effect->right += part->effect.right;
+    StepEffect *effect = &total->step.effect;
+    effect->least_gain = fmin(effect->least_gain, part->step.effect.least_gain);
+    effect->most_gain = fmax(effect->most_gain, part->step.effect.most_gain);
+    effect->change = fmax(effect->change, part->step.effect.change);
+    effect->overshoot = fmax(effect->overshoot, part->step.effect.overshoot);
+    effect->right += part->step.effect.right;
     total->frequency += part->frequency;
-    total->contests += part->contests;
-    total->losers += part->losers;
+    total->step.margins += part->step.margins;
+    total->step.losing_margins += part->step.losing_margins;
     total->decisive_rows += part->decisive_rows;
 }
 
@@ -86,25 +85,34 @@ Triangle *pass_matrix(Pass *pass)
 typedef struct {
     Visit visit;
     Link link;
+    Buffer values;
     Pass part, run; // of one chunk; and of a run of them, where the visitor has runs
 } Worker;
 
-// Firth's score is the ordinary one, had each row its leverage h more in weight, half of it in
-// each class (Heinze and Schemper, 2002). The Hessian is that of those heavier rows.
 static void add_firth_terms(const Problem *problem, const CovarianceRoot *inverse, Worker *worker)
 {
     const Rows *rows = &worker->visit.rows;
     Link *link = &worker->link;
-    double *variance = link->spare, *class_place = variance + rows->stride;
-    root_variances(inverse, problem->layout, rows, variance, &worker->visit.scratch);
-    link_classes(problem, rows, class_place);
-    const double *y = problem->layout->has_trials ? rows->target : class_place;
-    for (size_t row = 0; row < rows->count; row++) {
-        double leverage = link->curvature[row] * variance[row];
-        double share = leverage / rows->weight[row];
-        link->residual[row] += share * link->residual[row] + leverage * (0.5 - y[row]);
-        link->curvature[row] *= 1 + share;
+    double *leverage = scratch_aligned(&worker->values, rows->stride * sizeof *leverage);
+    root_variances(inverse, problem->layout, rows, leverage, &worker->visit.scratch);
+    for (size_t row = 0; row < rows->count; row++)
+        leverage[row] *= link->curvature[row];
+    problem->layout->family->add_firth_terms(link, rows, leverage);
+}
+
+void measure_step(const Problem *problem, const Query *query, const Rows *rows, const Link *link,
+                  Pass *part, Buffer *scratch)
+{
+    size_t stride = rows->stride, width = problem->layout->columns;
+    double *change = scratch_aligned(scratch, (problem->equations + 1) * stride * sizeof *change);
+    double *scale = query->certify ? change + problem->equations * stride : NULL;
+    link_predictors(link->equations, rows, query->step, NULL, query->exact, change);
+    if (scale) {
+        memset(scale, 0, stride * sizeof *scale);
+        for (size_t e = 0; e < problem->equations; e++)
+            rows_add_magnitudes(problem->layout, rows, query->step + e * width, scale);
     }
+    problem->layout->family->measure_step(link, rows, change, scale, &part->step);
 }
 
 // HC3 takes each residual as it would be, had its row been left out.
@@ -176,7 +184,7 @@ static void sum_chunk(const Passes *passes, Worker *worker)
     bool has_matrix = query->matrix != MATRIX_NONE;
 
     pass_clear(part, problem->equations, layout->columns, has_matrix ? layout->dense : 0);
-    link_rows(link, problem, rows, query->b, query->exact);
+    link_rows(link, equations_of(problem), rows, query->b, query->exact);
     part->loss = dd(link->loss);
     if (query->omitted)
         for (size_t row = 0; row < rows->count; row++)
@@ -199,7 +207,7 @@ static void sum_chunk(const Passes *passes, Worker *worker)
                                link_curvatures(link, rows, e, f), query->exact,
                                &worker->visit.scratch);
     if (query->step)
-        measure_step(problem, query, rows, link, part);
+        measure_step(problem, query, rows, link, part, &worker->values);
 }
 
 static void add_chunk(Pass *total, const Passes *passes, Worker *worker)
@@ -257,6 +265,7 @@ static void release_worker(void *state)
 {
     Worker *worker = state;
     buffer_free(&worker->link.memory);
+    buffer_free(&worker->values);
     pass_free(&worker->part);
     pass_free(&worker->run);
 }

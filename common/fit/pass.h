@@ -1,8 +1,8 @@
 // One pass of a model over its rows: a sum, so shards can make it too.
 #pragma once
 
-#include "fit/link.h"
-#include "fit/root.h"
+#include "fit/problem.h"
+#include "sums/root.h"
 
 // Which X'WX a pass sums, by what stands for W.
 typedef enum {
@@ -36,9 +36,7 @@ struct Pass {
     Triangle *pairs; // the matrix, for each pair of equations
     size_t equations, width;
 
-    StepEffect effect;
-    size_t contests; // rows times rival classes, of which effect.right are won
-    size_t losers;   // under `certify`, contests that the step loses ground in
+    StepEvidence step;
 
     double frequency;     // where levels are `omitted`: how many rows the rest stand for
     size_t decisive_rows; // with HC3's scores: those of leverage 1
@@ -48,6 +46,8 @@ struct Pass {
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width);
 void pass_add(Pass *total, const Pass *part);
 void pass_free(Pass *pass);
+void measure_step(const Problem *problem, const Query *query, const Rows *rows, const Link *link,
+                  Pass *part, Buffer *scratch);
 
 // With an equation for every class, adding the same to each changes nothing, and only the penalty
 // resists it. This makes that exactly true of the sums, whose rounding could outweigh the penalty.

@@ -4,7 +4,8 @@
 // The coefficient of column j in equation e is number e * layout->columns + j.
 #pragma once
 
-#include "fit/dataset.h"
+#include "family/link.h"
+#include "sums/dataset.h"
 
 typedef enum {
     ERRORS_CLASSICAL,
@@ -25,6 +26,7 @@ typedef struct {
     double rate;       // 0 lets descent pick its own
     size_t iterations; // 0 for the default
     ErrorKind errors;
+    bool errors_by_default; // the user named none, so the design and the family decide
     size_t lags;
     bool without_errors; // only the estimates will be used
     bool rma, firth, refuse_separation, balanced;
@@ -63,7 +65,7 @@ typedef struct {
     void *context;
 } IterationObserver;
 
-struct Problem {
+typedef struct {
     const RowLayout *layout;
     const Sums *sums;
     Dataset data;
@@ -75,7 +77,7 @@ struct Problem {
     bool has_bias;            // then it is the first of them
     const size_t *references; // the columns of levels whose coefficient is fixed at 0
     size_t reference_count;
-    size_t groups;
+    size_t clusters[MOST_CLUSTER_CODES]; // how many codes each clustering has
 
     const size_t *classes; // their codes: the reference first; of two, the positive second
     size_t class_count;
@@ -87,13 +89,28 @@ struct Problem {
 
     const double *start;        // a guess at the coefficients, or NULL
     IterationObserver observer; // may be zeroed
-};
+} Problem;
 
 static inline size_t equations_for(size_t class_count, const Method *method)
 {
     if (class_count <= 2)
         return 1;
     return is_penalised(method) ? class_count : class_count - 1;
+}
+
+static inline Equations equations_of(const Problem *problem)
+{
+    return (Equations){problem->layout, problem->classes, problem->class_count, problem->equations};
+}
+
+// The class weights are stored in the array, which has room for MOST_CLASSES.
+static inline TargetTotals target_totals(const Problem *problem, double *class_weights)
+{
+    const Sums *sums = problem->sums;
+    for (size_t place = 0; place < problem->class_count; place++)
+        class_weights[place] = sums_class(sums, problem->classes[place]).weight.hi;
+    return (TargetTotals){sums_weight(sums), class_weights, problem->class_count,
+                          problem->equations, sums_totals(sums).constants};
 }
 
 // Then adding the same to every equation changes no probability.
@@ -116,8 +133,7 @@ static inline double class_weight(const Problem *problem, size_t place)
 // Whether the weights say how rows were sampled, and so nothing of how much each tells.
 static inline bool has_sampling_weights(const Problem *problem)
 {
-    const RowLayout *layout = problem->layout;
-    return !layout->family->has_dispersion && (layout->weighted || problem->method.balanced);
+    return layout_has_sampling_weights(problem->layout) || problem->method.balanced;
 }
 
 static inline void report_iteration(const Problem *problem, size_t iteration, double mean_loss)

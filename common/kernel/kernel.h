@@ -187,6 +187,9 @@ typedef struct {
     KERNEL(double, logistic, (const double *eta, const double *label, double positive,             \
                               const double *weight, size_t rows, double *residual,                 \
                               double *curvature))                                                  \
+    /* From the logarithm of the mean m: w (y - m), w m, and half of the summed deviance. */       \
+    KERNEL(double, poisson, (const double *eta, const double *y, const double *weight,             \
+                             size_t rows, double *residual, double *curvature))                    \
     KERNEL(void, step_effect, (const double *eta, const double *change, const double *label,       \
                                double positive, size_t rows, StepEffect *effect))                  \
     /* sum += row . x */                                                                           \

@@ -1,8 +1,8 @@
 // The rows of a model's table: which they are, in what order, and their names.
 #pragma once
 
-#include "fit/sums.h"
 #include "model/design.h"
+#include "sums/sums.h"
 
 // One row, in each equation.
 typedef struct {

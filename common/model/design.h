@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/names.h"
-#include "fit/rows.h"
+#include "family/rows.h"
 #include "header/recipe.h"
 #include "header/vocabulary.h"
 #include "term/spline.h"

@@ -1,33 +1,23 @@
 #include "model/model.h"
 
-#include <float.h>
-
 #include "base/memory.h"
 #include "csv/write.h"
 #include "model/design_text.h"
 #include "number/number.h"
 
-const char *const fit_kind_names[FIT_KINDS] = {
-    [FIT_LEAST_SQUARES] = "least-squares",
-    [FIT_MAXIMUM_LIKELIHOOD] = "maximum-likelihood",
-    [FIT_FIRTH] = "firth",
-    [FIT_SHRUNK_LEVELS] = "shrunk-levels",
-    [FIT_RIDGE] = "ridge",
-    [FIT_LASSO] = "lasso",
-    [FIT_ELASTIC_NET] = "elastic-net",
-    [FIT_MAJOR_AXIS] = "reduced-major-axis",
-    [FIT_GRADIENT_DESCENT] = "gradient-descent",
-};
-
-void put_p_value(Buffer *out, PValue p)
+Inference model_inference(const Model *model, size_t row)
 {
-    // Past this the logarithm has no digits left for the fraction, as in a fit that is exact.
-    const double least_exponent = -999999999;
-    double exponent = floor(p.log_value / M_LN10);
-    if (!(p.value < DBL_MIN) || !(exponent >= least_exponent))
-        buffer_put_number(out, p.value);
-    else
-        buffer_printf(out, "%.4ge%.0f", exp(p.log_value - exponent * M_LN10), exponent);
+    const Fit *fit = &model->fit;
+    size_t number = model_number(model, row);
+    Inference test = infer(fit->estimate[number], fit->std_error[number], model_degrees(model));
+    if (!fit->profile || isnan(fit->std_error[number]))
+        return test;
+    // The statistic is the signed root of the chi-squared, so that it is read as Wald's would be.
+    ProfileInterval profile = fit->profile[number];
+    test = infer(copysign(sqrt(profile.chi_squared), fit->estimate[number]), 1, INFINITY);
+    test.low = profile.low;
+    test.high = profile.high;
+    return test;
 }
 
 // Levels are written in sort order and held in that of their arrival, so they lie far apart.
@@ -131,12 +121,27 @@ static void put_bread(Buffer *out, const Model *model)
                       SHOWN_NUMBER(factors[1]));
 }
 
+Document model_keys(const Model *model)
+{
+    Document keys = {0};
+    Text positive = model->class_count == 2 ? model_class_of(model, 0) : text_of("");
+    facts_list(&keys, &model->facts, &model->fit, model->design, positive);
+    return keys;
+}
+
 void model_put(Buffer *out, const Model *model)
+{
+    Document keys = model_keys(model);
+    model_put_with_keys(out, model, &keys);
+    document_free(&keys);
+}
+
+void model_put_with_keys(Buffer *out, const Model *model, const Document *keys)
 {
     bool has_aliases = model->fit.aliases.direction != NULL;
     buffer_printf(out, "# rg-model: %d\n",
                   has_aliases ? RECIPE_FORMAT : design_format(model->design));
-    document_put_entries(out, &model->facts);
+    document_put_entries(out, keys);
     buffer_puts(out,
                 model->class_count > 2 ? MODEL_TABLE_HEADER ",class\n" : MODEL_TABLE_HEADER "\n");
     for (size_t row = 0; row < model_rows(model); row++) {
@@ -162,7 +167,7 @@ void model_free(Model *model)
     free(model->classes);
     free(model->ranges);
     fit_free(&model->fit);
-    document_free(&model->facts);
+    facts_free(&model->facts);
     design_free(&model->own_design);
     *model = (Model){0};
 }

@@ -1,10 +1,8 @@
 // A fitted model, and its file. rg-model(5) gives the format.
 #pragma once
 
-#include "fit/fit.h"
-#include "fit/inference.h"
 #include "model/coefficients.h"
-#include "model/document.h"
+#include "model/facts.h"
 
 typedef struct {
     const Design *design;
@@ -14,24 +12,25 @@ typedef struct {
     size_t class_count;
     Fit fit;
     Extent *ranges; // of the dense columns
-    Document facts; // the keys above the table
+    Facts facts;
 
     Design own_design; // of a model that was read
 } Model;
-
-extern const char *const fit_kind_names[FIT_KINDS];
 
 #define MODEL_TABLE_HEADER "term,estimate,std_error,statistic,p_value,ci_low,ci_high"
 
 void model_put(Buffer *out, const Model *model);
 
+// The keys above the table as they are written, for showing to people. The caller frees them.
+Document model_keys(const Model *model);
+
+// With other keys than its own.
+void model_put_with_keys(Buffer *out, const Model *model, const Document *keys);
+
 // The covariance is only read if it is wanted. Free the model even if these fail.
 bool model_load(Model *model, const char *path, bool with_covariance, Error *error);
 bool model_read(Model *model, const Document *document, bool with_covariance, Error *error);
 void model_free(Model *model);
-
-// As a number; but one too small for a double has its first digits and its true exponent.
-void put_p_value(Buffer *out, PValue p);
 
 static inline const Family *model_family(const Model *model)
 {
@@ -74,19 +73,25 @@ static inline double model_degrees(const Model *model)
 
 static inline bool model_has_robust_errors(const Model *model)
 {
-    return document_find(&model->facts, "errors") != NULL;
+    return model->fit.errors != ERRORS_CLASSICAL;
+}
+
+// The header of the first category that was absorbed; or NULL.
+static inline const char *model_absorbed(const Model *model)
+{
+    for (size_t i = 0; i < model->design->count; i++)
+        if (is_absorbed(model->design, &model->design->columns[i]))
+            return model->design->columns[i].header;
+    return NULL;
 }
 
 // For least squares, the residual sum of squares.
 static inline double model_deviance(const Model *model)
 {
-    if (!model_family(model)->is_least_squares)
-        return document_number(&model->facts, "deviance");
+    if (!isnan(model->facts.deviance))
+        return model->facts.deviance;
     return model->fit.sigma * model->fit.sigma * model->fit.df_residual;
 }
 
-static inline Inference model_inference(const Model *model, size_t row)
-{
-    size_t number = model_number(model, row);
-    return infer(model->fit.estimate[number], model->fit.std_error[number], model_degrees(model));
-}
+// The test and the 95% interval of a row of the table.
+Inference model_inference(const Model *model, size_t row);

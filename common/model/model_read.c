@@ -5,7 +5,16 @@
 #include "model/model.h"
 #include "number/number.h"
 
-enum { TERM_FIELD, ESTIMATE_FIELD, ERROR_FIELD, TABLE_FIELDS = 7 };
+enum {
+    TERM_FIELD,
+    ESTIMATE_FIELD,
+    ERROR_FIELD,
+    STATISTIC_FIELD,
+    P_FIELD,
+    LOW_FIELD,
+    HIGH_FIELD,
+    TABLE_FIELDS
+};
 
 static bool read_cell(Text cell, double *value)
 {
@@ -31,6 +40,16 @@ static CoefficientStatus status_of(const Model *model, size_t row, double estima
     return COEFFICIENT_ESTIMATED;
 }
 
+static bool read_profile(ProfileInterval *profile, const Text *fields)
+{
+    double root;
+    bool ok = read_cell(fields[STATISTIC_FIELD], &root) &&
+              read_cell(fields[LOW_FIELD], &profile->low) &&
+              read_cell(fields[HIGH_FIELD], &profile->high);
+    profile->chi_squared = root * root;
+    return ok;
+}
+
 static bool read_row(Model *model, size_t row, Text line, RecordParser *parser)
 {
     Fit *fit = &model->fit;
@@ -46,7 +65,8 @@ static bool read_row(Model *model, size_t row, Text line, RecordParser *parser)
     double estimate;
     bool ok = parser->count >= TABLE_FIELDS && text_is(parser->fields[TERM_FIELD], name) &&
               read_cell(parser->fields[ESTIMATE_FIELD], &estimate) &&
-              read_cell(parser->fields[ERROR_FIELD], &fit->std_error[number]);
+              read_cell(parser->fields[ERROR_FIELD], &fit->std_error[number]) &&
+              (!fit->profile || read_profile(&fit->profile[number], parser->fields));
     if (ok) {
         fit->status[number] = status_of(model, row, estimate);
         fit->estimate[number] = isnan(estimate) ? 0 : estimate;
@@ -80,6 +100,7 @@ static bool read_table(Model *model, const Document *document, FitKind kind, Err
                                error);
     fit_init(&model->fit, equations, model->design->layout.columns);
     model->fit.kind = kind;
+    facts_read(&model->facts, &model->fit, model->design, document);
 
     RecordParser parser = {0};
     const Entry *wrong = NULL;
@@ -201,15 +222,6 @@ static bool read_covariance(Model *model, const Document *document, Error *error
            read_weight_factors(&model->fit, document, error);
 }
 
-// A method that is not known here needs nothing special of a reader, or the format would be newer.
-static FitKind read_kind(const Document *document)
-{
-    for (FitKind kind = 0; kind < FIT_KINDS; kind++)
-        if (text_is(document_text(document, "method"), fit_kind_names[kind]))
-            return kind;
-    return FIT_MAXIMUM_LIKELIHOOD;
-}
-
 static bool read_classes(Model *model, const Document *document, Error *error)
 {
     model->class_count = model->design->classes.count;
@@ -221,23 +233,6 @@ static bool read_classes(Model *model, const Document *document, Error *error)
     return suits_family || fail_as_damaged(document, NULL, "its classes are wrong", error);
 }
 
-// The keys from the second line down to the table.
-static void read_facts(Model *model, const Document *document)
-{
-    for (size_t i = 1; i < document->count; i++) {
-        const Entry *entry = &document->entries[i];
-        if (!entry->key.length)
-            break;
-        document_add(&model->facts, entry->key.bytes, entry->value);
-    }
-    Fit *fit = &model->fit;
-    fit->sigma = document_number(document, "sigma");
-    fit->df_residual = document_number(document, "df_residual");
-    fit->converged = !text_is(document_text(document, "converged"), "no");
-    Text clusters = document_text(document, "clusters");
-    take_index(&clusters, UINT32_MAX, &fit->clusters);
-}
-
 bool model_read(Model *model, const Document *document, bool with_covariance, Error *error)
 {
     Design *design = &model->own_design;
@@ -245,13 +240,12 @@ bool model_read(Model *model, const Document *document, bool with_covariance, Er
     if (!design_read(design, &model->ranges, document, error) ||
         !read_classes(model, document, error))
         return false;
-    FitKind kind = read_kind(document);
+    FitKind kind = facts_read_kind(document);
     CoefficientChoice choice = {.with_bias = design_find(design, DESIGN_BIAS) != NULL,
                                 .with_references = !is_penalised_kind(kind)};
     model->coefficients = coefficients_list(design, choice, &model->count);
     if (!read_table(model, document, kind, error) || !read_alias_test(model, document, error))
         return false;
-    read_facts(model, document);
     return !with_covariance || read_covariance(model, document, error);
 }
 

@@ -4,7 +4,7 @@
 #include <float.h>
 
 #include "base/memory.h"
-#include "fit/link.h"
+#include "family/link.h"
 
 // What the columns are made from: arrays with a number for each row.
 typedef struct {

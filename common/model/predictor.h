@@ -68,7 +68,7 @@ bool predictor_accepts(const Predictor *predictor, const Model *model, Error *er
 static inline bool interval_has_noise(const Predictor *predictor)
 {
     return predictor->settings.interval == INTERVAL_PREDICTION &&
-           predictor->design->layout.family->has_dispersion;
+           predictor->design->layout.family->is_least_squares;
 }
 
 // A level code below 0, or one that the model has no coefficient for, gives no prediction.

@@ -154,13 +154,13 @@ static bool lacks_an_error(const Fit *fit)
 
 bool check_none_absorbed(const Model *model, const char *option, Error *error)
 {
-    Text absorbed = document_text(&model->facts, "absorbed");
-    if (!absorbed.length)
+    const char *absorbed = model_absorbed(model);
+    if (!absorbed)
         return true;
     return fail(error,
                 "%s needs the covariance of every level, and those of %s were absorbed\n"
                 "Fit it with fewer levels, as lump() gives.",
-                option, SHOWN(absorbed));
+                option, SHOWN_STRING(absorbed));
 }
 
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error)

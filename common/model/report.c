@@ -27,11 +27,10 @@ static void put_subject(Page *page, const Model *model)
     }
 }
 
-static void put_method(Page *page, const Model *model)
+static void put_method(Page *page, const Model *model, const Document *facts)
 {
     static const char *const settings[] = {"l1", "l2", "class_weights"};
     static const Tag roles[] = {TAG_WEIGHT, TAG_COUNT, TAG_OFFSET};
-    const Document *facts = &model->facts;
     Buffer list = {0};
     buffer_puts(&list, SHOWN(document_text(facts, "method")));
     for (size_t i = 0; i < COUNT_OF(settings); i++)
@@ -54,14 +53,14 @@ const char *reason_for_no_errors(const Model *model)
         return "a major axis has no tests";
     if (fit->kind == FIT_GRADIENT_DESCENT)
         return "gradient descent gives no tests";
-    if (model_family(model)->has_dispersion && !(fit->df_residual > 0))
+    if (model_family(model)->is_least_squares && !(fit->df_residual > 0))
         return "a fit with no rows to spare has no tests";
     return NULL;
 }
 
-static void put_errors(Page *page, const Model *model)
+static void put_errors(Page *page, const Model *model, const Document *facts)
 {
-    Text kind = document_text(&model->facts, "errors");
+    Text kind = document_text(facts, "errors");
     const char *reason = reason_for_no_errors(model), *group = model->design->group;
     if (reason)
         page_put_line(page, "Errors: none, since %s", reason);
@@ -154,9 +153,8 @@ static void put_missing(Page *page, Text fact)
     term_free(column);
 }
 
-static void put_remarks(Page *page, const Model *model)
+static void put_remarks(Page *page, const Model *model, const Document *facts)
 {
-    const Document *facts = &model->facts;
     for (const Entry *entry = facts->entries; entry < facts->entries + facts->count; entry++) {
         if (text_is(entry->key, "missing"))
             put_missing(page, entry->value);
@@ -177,12 +175,14 @@ void report_put_styled(Buffer *out, const Model *model, ReportStyle style)
     if (style.title)
         page_put_heading(&page, style.markdown ? "%s" : "==> %s <==", SHOWN_STRING(style.title));
     put_subject(&page, model);
-    put_method(&page, model);
-    put_errors(&page, model);
+    Document keys = model_keys(model);
+    put_method(&page, model, &keys);
+    put_errors(&page, model, &keys);
     put_recipe(&page, &model->design->recipe);
     report_put_table(&page, model);
-    put_statistics(&page, &model->facts);
-    put_remarks(&page, model);
+    put_statistics(&page, &keys);
+    put_remarks(&page, model, &keys);
+    document_free(&keys);
 }
 
 void report_put(Buffer *out, const Model *model)

@@ -1,7 +1,7 @@
 // Which fold of a cross-validation each row is in.
 #pragma once
 
-#include "fit/dataset.h"
+#include "sums/dataset.h"
 
 typedef struct {
     size_t count, seed;

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "fit/link.h"
+#include "family/link.h"
 #include "kernel/dot.h"
 #include "resample/scoring.h"
 
@@ -57,7 +57,7 @@ static void list_equations(Worker *worker, size_t place, Share *share, const Row
     const Problem *problem = share->fit->problem;
     const RowLayout *layout = problem->layout;
     PathSums *sums = share->fold == fold ? &share->held_out : &share->fitted;
-    link_make_room(&share->link, problem, rows);
+    link_make_room(&share->link, equations_of(problem), rows);
     for (size_t e = 0; e < problem->equations; e++) {
         size_t at = place + e;
         worker->b[at] = share->fit->b + e * layout->columns;
@@ -82,7 +82,7 @@ static void derive(Share *share, Rows rows, size_t fold, Buffer *memory)
     } else if (problem->data.class_weight) {
         dataset_weigh_classes(&problem->data, &rows, memory);
     }
-    problem->layout->family->derive(&share->link, problem, &rows);
+    problem->layout->family->derive(&share->link, &rows);
     sums->loss += share->link.loss;
     for (size_t e = 0; e < problem->equations; e++) {
         for (size_t f = 0; f <= e; f++) {

@@ -1,7 +1,7 @@
 // One pass over the rows that serves the fits of all the folds.
 #pragma once
 
-#include "fit/path_fit.h"
+#include "path/path_fit.h"
 #include "resample/sorted_rows.h"
 
 // Fills the sums of every fit that needs them. Fit i holds out fold i, if there is one.

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "fit/omit.h"
-#include "fit/start.h"
 #include "model/design_text.h"
 #include "shard/partial.h"
 #include "shard/pass_text.h"
 #include "shard/shard_list.h"
+#include "solve/start.h"
 #include "train/load.h"
 #include "train/train.h"
 

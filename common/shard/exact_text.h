@@ -1,8 +1,8 @@
 // Sums as text that loses nothing: each is two numbers that add up to it.
 #pragma once
 
-#include "fit/triangle.h"
 #include "model/document.h"
+#include "sums/triangle.h"
 
 void put_dd(Buffer *out, DoubleDouble value);
 bool take_dd(Text *rest, DoubleDouble *value);

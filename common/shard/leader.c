@@ -19,7 +19,7 @@ static bool admit(Leader *leader, ShardList *list, const Document *partial, bool
 
 static bool ask_shards(Leader *leader, Text query, PartialVisitor *visit, Error *error)
 {
-    if (leader->courier.ask(leader->courier.context, query, visit, leader, error))
+    if (leader->channel.ask(leader->channel.context, query, visit, leader, error))
         return true;
     error_prefix(error, "round %zu: ", leader->round);
     return false;
@@ -55,10 +55,10 @@ static bool take_survey(void *context, const Document *partial, Error *error)
     return ok;
 }
 
-bool leader_survey(Leader *leader, Courier courier, const FitSettings *settings,
+bool leader_survey(Leader *leader, ShardChannel channel, const FitSettings *settings,
                    const Context *context, Error *error)
 {
-    *leader = (Leader){.courier = courier, .settings = settings, .round = 1};
+    *leader = (Leader){.channel = channel, .settings = settings, .round = 1};
     training_init(&leader->training, settings, context);
     leader->training.needs_rounds = true;
     char *survey = string_printf("# rg-model: %d\n# family: %s\n# round: 1\n# survey: yes\n# end\n",
@@ -89,16 +89,16 @@ static void put_query(Buffer *out, const Leader *leader)
     memcpy(state.fit.estimate, query->b, equations * width * sizeof *query->b);
     if (query->inverse)
         state.fit.root = *query->inverse;
-    state.facts = (Document){0};
-    document_add(&state.facts, "family", text_of(model_family(&state)->name));
-    document_add(&state.facts, "converged", text_of("no"));
-    document_add_number(&state.facts, "round", (double)leader->round);
-    query_put_keys(&state.facts, query, leader->order, equations, width);
-    model_put(out, &state);
+    Document keys = {0};
+    document_add(&keys, "family", text_of(model_family(&state)->name));
+    document_add(&keys, "converged", text_of("no"));
+    document_add_number(&keys, "round", (double)leader->round);
+    query_put_keys(&keys, query, leader->order, equations, width);
+    model_put_with_keys(out, &state, &keys);
 
     state.fit.root = (CovarianceRoot){0};
     fit_free(&state.fit);
-    document_free(&state.facts);
+    document_free(&keys);
 }
 
 static bool run_round(void *context, const Query *query, Pass *pass, Error *error)

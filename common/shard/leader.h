@@ -11,11 +11,11 @@
 typedef struct {
     bool (*ask)(void *context, Text query, PartialVisitor *visit, void *visitor, Error *error);
     void *context;
-} Courier;
+} ShardChannel;
 
 // It must not be moved.
 typedef struct {
-    Courier courier;
+    ShardChannel channel;
     const FitSettings *settings;
     size_t round;
 
@@ -34,7 +34,7 @@ typedef struct {
 } Leader;
 
 // Runs the first round. Free the leader even if this fails.
-bool leader_survey(Leader *leader, Courier courier, const FitSettings *settings,
+bool leader_survey(Leader *leader, ShardChannel channel, const FitSettings *settings,
                    const Context *context, Error *error);
 
 // Gives a problem that was posed on the leader's training its remote rows, and a start.

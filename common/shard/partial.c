@@ -18,11 +18,15 @@ void partial_put_opening(Buffer *out, const Training *training)
 
 static void put_counts(Buffer *out, const Training *training)
 {
-    Document facts = {0};
-    document_add_number(&facts, "rows", (double)training->rows);
+    Facts facts;
+    facts_init(&facts);
+    facts.rows = (double)training->rows;
     training_add_facts(training, &facts);
-    document_put_entries(out, &facts);
-    document_free(&facts);
+    Document keys = {0};
+    facts_list_rows(&keys, &facts);
+    document_put_entries(out, &keys);
+    document_free(&keys);
+    facts_free(&facts);
 }
 
 static void put_design(Buffer *out, const Training *training)
@@ -53,6 +57,12 @@ static void put_classes_and_totals(Buffer *out, const Training *training)
     if (totals.constants.saturated_loss.hi != 0) {
         buffer_puts(out, "# saturated_loss:");
         put_dd(out, totals.constants.saturated_loss);
+        buffer_put_char(out, '\n');
+    }
+    if (totals.constants.exposure.hi != 0) {
+        buffer_puts(out, "# events:");
+        put_dd(out, totals.constants.events);
+        put_dd(out, totals.constants.exposure);
         buffer_put_char(out, '\n');
     }
     free(classes);
@@ -181,6 +191,10 @@ static bool add_totals(Training *total, const Shard *shard)
     if (!take_dd(&rest, &totals.frequency) || !take_dd(&rest, &totals.constants.log_factor))
         return false;
     if (saturated.length && !take_dd(&saturated, &totals.constants.saturated_loss))
+        return false;
+    Text events = document_text(shard->text, "events");
+    if (events.length && (!take_dd(&events, &totals.constants.events) ||
+                          !take_dd(&events, &totals.constants.exposure)))
         return false;
     sums_add_totals(&total->sums, totals);
 

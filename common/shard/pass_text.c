@@ -116,10 +116,14 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
     buffer_puts(out, "# loss:");
     put_dd(out, isfinite(pass->loss.hi) ? pass->loss : dd(1e300));
 
-    const StepEffect *effect = &pass->effect;
-    const double measures[] = {effect->least_gain,  effect->most_gain,     effect->change,
-                               effect->overshoot,   (double)effect->right, (double)pass->contests,
-                               (double)pass->losers};
+    const StepEffect *effect = &pass->step.effect;
+    const double measures[] = {effect->least_gain,
+                               effect->most_gain,
+                               effect->change,
+                               effect->overshoot,
+                               (double)effect->right,
+                               (double)pass->step.margins,
+                               (double)pass->step.losing_margins};
     buffer_puts(out, "\n# effect:");
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         put_number(out, measures[i]);
@@ -146,10 +150,10 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
 
 static bool read_effect(Pass *part, Text rest)
 {
-    StepEffect *effect = &part->effect;
+    StepEffect *effect = &part->step.effect;
     double *measures[] = {&effect->least_gain, &effect->most_gain, &effect->change,
                           &effect->overshoot};
-    size_t *counts[] = {&effect->right, &part->contests, &part->losers};
+    size_t *counts[] = {&effect->right, &part->step.margins, &part->step.losing_margins};
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         if (!take_number(&rest, measures[i]))
             return false;

@@ -4,8 +4,6 @@
 #include "number/number.h"
 #include "term/levels.h"
 
-enum { MOST_CLASSES = 100 };
-
 bool check_class_labels(const Design *design, const Context *context, Error *error)
 {
     const Names *classes = &design->classes;

@@ -1,4 +1,4 @@
-// The keys that stand above a model's table: its method, and its statistics as R defines them.
+// A model's facts: its method, and its statistics as R defines them.
 #pragma once
 
 #include "train/training.h"

@@ -3,6 +3,7 @@
 #include "absorb/absorb.h"
 #include "base/memory.h"
 #include "number/number.h"
+#include "solve/likelihood.h"
 #include "term/categories.h"
 #include "train/absorbing.h"
 #include "train/classes.h"
@@ -46,6 +47,7 @@ static void start_model(Model *model, const Training *training, const FitSetting
 {
     const Design *design = &training->design;
     *model = (Model){.design = design, .ranges = NEW(Extent, design->layout.dense)};
+    facts_init(&model->facts);
     for (size_t j = 0; j < design->layout.dense; j++)
         model->ranges[j] = sums_range(sums, j);
     model->classes = classes_in_order(design, sums, settings->positive, &model->class_count);
@@ -104,10 +106,11 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
                     .data = data,
                     .method = settings->method,
                     .has_bias = !training->no_bias,
-                    .groups = design->groups.count,
+                    .clusters = {design->groups.count},
                     .classes = model->classes,
                     .class_count = model->class_count,
                     .equations = equations_for(model->class_count, &settings->method)}};
+    posed->problem.method.errors = training->method.errors;
     list_columns(posed, model);
     if (!check_references(design, error) || !check_scales(design, sums, error))
         return false;
@@ -146,7 +149,8 @@ static bool fit_problem(const Problem *problem, Fit *fit, Error *error)
 {
     const Family *family = problem->layout->family;
     if (!problem->layout->absorbs)
-        return family->fit(problem, fit, error);
+        return family->is_least_squares ? least_squares_fit(problem, fit, error)
+                                        : likelihood_fit(problem, fit, error);
     return family->is_least_squares ? absorbed_least_squares(problem, fit, error)
                                     : absorbed_likelihood(problem, fit, error);
 }

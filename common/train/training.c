@@ -51,19 +51,18 @@ static size_t missing_in(const Training *training, const DesignColumn *column)
     return place == NOT_FOUND ? 0 : training->missing[place];
 }
 
-void training_add_facts(const Training *training, Document *facts)
+void training_add_facts(const Training *training, Facts *facts)
 {
-    document_add_number(facts, "rows_dropped", (double)training->dropped);
+    facts->rows_dropped = (double)training->dropped;
+    if (training->zero_weight)
+        facts->rows_zero_weight = (double)training->zero_weight;
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
-        if (!missing_in(training, column))
-            continue;
-        char *entry = string_printf("%zu %s", missing_in(training, column), column->header);
-        document_add(facts, "missing", text_of(entry));
-        free(entry);
+        if (missing_in(training, column))
+            APPEND(
+                facts->missing, facts->missing_count,
+                (MissingCount){text_copy(text_of(column->header)), missing_in(training, column)});
     }
-    if (training->zero_weight)
-        document_add_number(facts, "rows_zero_weight", (double)training->zero_weight);
 }
 
 static void note_similar_levels(const Training *training)

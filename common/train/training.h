@@ -33,7 +33,7 @@ static inline Dataset training_dataset(const Training *training)
 bool training_add_recipe(Training *training, const Recipe *recipe, Error *error);
 
 void training_count_missing(Training *training, Text column, size_t count);
-void training_add_facts(const Training *training, Document *facts); // of the rows left out
+void training_add_facts(const Training *training, Facts *facts); // of the rows left out
 
 // Notes the rows left out, and levels that look alike. If no row is left, that is an error.
 bool training_review(const Training *training, Error *error);

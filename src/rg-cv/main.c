@@ -119,6 +119,7 @@ int main(int argc, char **argv)
                                   {"Fitting", fit_options, &options.fitting},
                                   {"For linfit", linear_options, &options.fitting},
                                   {"For logfit", logistic_options, &options.fitting},
+                                  {"", separation_options, &options.fitting},
                                   {"Predictions", predict_options, &options.predict},
                                   {0}};
     const Tool tool = {

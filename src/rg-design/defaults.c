@@ -1,7 +1,7 @@
 #include "defaults.h"
 
 #include "base/memory.h"
-#include "fit/rows.h"
+#include "family/rows.h"
 #include "sniff/values.h"
 
 // Any other value is the number of the one column that is missing.

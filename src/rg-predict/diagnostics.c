@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
-#include "fit/influence.h"
+#include "infer/influence.h"
 
 // Two sums of the same rows agree far more closely than this, and those of other rows seldom do.
 static const double agreement = 1e-6;
@@ -21,8 +21,8 @@ bool diagnostics_accept(const Model *model, Error *error)
         return fail(error,
                     "--influence is for a fit by least squares or maximum likelihood, and this "
                     "one's method is %s\n%s",
-                    fit_kind_names[fit->kind],
-                    document_text(&model->facts, "separated_by").length
+                    fit_kind_name(fit->kind),
+                    model->facts.separated_by
                         ? "Fit it without the terms that separate the classes, or lump rare levels."
                         : "Fit the same design plainly to see which rows drive it.");
     if (!(fit->df_residual > 0) || fit->sigma == 0)
@@ -84,9 +84,8 @@ bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inpu
                                [AT_STUDENTIZED] = TAG_STUDENTIZED,
                                [AT_COOKS] = TAG_COOKS};
     const Model *model = inputs->model;
-    *diagnostics =
-        (Diagnostics){inputs, predictor, .count = DIAGNOSTIC_COLUMNS,
-                      .fitted = {document_number(&model->facts, "rows"), model_deviance(model)}};
+    *diagnostics = (Diagnostics){inputs, predictor, .count = DIAGNOSTIC_COLUMNS,
+                                 .fitted = {model->facts.rows, model_deviance(model)}};
     diagnostics->rank = round(diagnostics->fitted.rows - model->fit.df_residual);
     for (size_t i = 0; i < DIAGNOSTIC_COLUMNS; i++)
         diagnostics->headers[i] = term_header(tags[i], predictor->target);
@@ -167,7 +166,7 @@ static void find_variances(const Model *model, const Rows *rows, double *varianc
     const Fit *fit = &model->fit;
     const RowLayout *layout = &model->design->layout;
     root_variances(fit->bread.alone ? &fit->bread : &fit->root, layout, rows, variance, scratch);
-    if (fit->bread.alone || !layout->family->has_dispersion)
+    if (fit->bread.alone || !layout->family->is_least_squares)
         return;
     for (size_t row = 0; row < rows->count; row++)
         variance[row] /= fit->sigma * fit->sigma;
@@ -187,14 +186,13 @@ static double weight_of(const Diagnostics *diagnostics, const Frame *frame, cons
 static Influence judge_linear(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
 {
     const Fit *fit = &diagnostics->inputs->model->fit;
-    Residual residual = residual_of_linear(row.truth - row.eta, row.weight, row.variance);
+    Residual residual = linear_family.residual(row.eta, row.truth, row.weight, row.variance);
     // Each coefficient was rounded, and so were eta and the truth.
     double rounding = sqrt(row.weight) * 2 * DBL_EPSILON * (row.magnitude + fabs(row.truth));
     evidence->deviance += row.frequency * residual.deviance;
     evidence->rounding += row.frequency * rounding * rounding;
 
-    Influence influence =
-        influence_of_linear(residual, diagnostics->rank, fit->sigma, fit->df_residual);
+    Influence influence = influence_of(residual, diagnostics->rank, fit->sigma, fit->df_residual);
     if (rounding > fit->sigma)
         influence.studentized = influence.cooks = NAN;
     return influence;
@@ -204,10 +202,10 @@ static Influence judge_logistic(const Diagnostics *diagnostics, Observation row,
 {
     const double *by_class = diagnostics->inputs->model->fit.weight_factors;
     double successes = by_class[1] * row.truth, both = successes + by_class[0] * (1 - row.truth);
-    Residual residual =
-        residual_of_logistic(row.eta, successes / both, row.weight * both, row.variance);
+    Residual residual = model_family(diagnostics->inputs->model)
+                            ->residual(row.eta, successes / both, row.weight * both, row.variance);
     evidence->deviance += row.frequency * residual.deviance;
-    return influence_of_logistic(residual, diagnostics->rank);
+    return influence_of(residual, diagnostics->rank, NAN, NAN);
 }
 
 static void diagnose(const Diagnostics *diagnostics, Observation row, Evidence *evidence,

@@ -165,8 +165,7 @@ static void find_training_columns(Inputs *inputs)
 
 static bool left_rows_out(const Model *model)
 {
-    return document_number(&model->facts, "rows_dropped") > 0 ||
-           document_number(&model->facts, "rows_zero_weight") > 0;
+    return model->facts.rows_dropped > 0 || model->facts.rows_zero_weight > 0;
 }
 
 bool inputs_bind(Inputs *inputs, bool with_weight, Error *error)

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     Inquiry *inquiry;
+    Document *facts; // of each model
     Names keys;
     Line *lines;
     size_t count;
@@ -104,10 +105,11 @@ static void put_line(Comparison *comparison, const Line *line)
     sheet_end_row(sheet);
 }
 
-static bool any_has(const Inquiry *inquiry, const char *key)
+static bool any_has(const Comparison *comparison, const char *key)
 {
+    const Inquiry *inquiry = comparison->inquiry;
     for (size_t i = 0; i < inquiry->count; i++)
-        if (document_find(&inquiry->models[i].facts, key))
+        if (document_find(&comparison->facts[i], key))
             return true;
     return false;
 }
@@ -115,11 +117,11 @@ static bool any_has(const Inquiry *inquiry, const char *key)
 static void put_fact(Comparison *comparison, const char *key, bool is_number)
 {
     Inquiry *inquiry = comparison->inquiry;
-    if (!any_has(inquiry, key))
+    if (!any_has(comparison, key))
         return;
     start_row(comparison, key, text_of(""), "fit");
     for (size_t i = 0; i < inquiry->count; i++) {
-        const Document *facts = &inquiry->models[i].facts;
+        const Document *facts = &comparison->facts[i];
         if (is_number)
             sheet_add_number(&inquiry->sheet, document_number(facts, key), 6);
         else
@@ -140,11 +142,12 @@ static void put_facts(Comparison *comparison)
         put_fact(comparison, numbers[i], true);
 }
 
-static void note_if_unlike(const Inquiry *inquiry, const char *key)
+static void note_if_unlike(const Comparison *comparison, const char *key)
 {
-    Text first = document_text(&inquiry->models[0].facts, key);
+    const Inquiry *inquiry = comparison->inquiry;
+    Text first = document_text(&comparison->facts[0], key);
     for (size_t i = 1; i < inquiry->count; i++) {
-        if (!text_equal(document_text(&inquiry->models[i].facts, key), first)) {
+        if (!text_equal(document_text(&comparison->facts[i], key), first)) {
             context_note(inquiry->context,
                          "the models differ in their %s, so r2, aic and the like do not rank them",
                          key);
@@ -171,10 +174,12 @@ static void note_if_units_differ(const Inquiry *inquiry)
 bool answer_side_by_side(Inquiry *inquiry, Error *error)
 {
     (void)error;
-    note_if_unlike(inquiry, "target");
-    note_if_unlike(inquiry, "rows");
+    Comparison comparison = {inquiry, NEW(Document, inquiry->count)};
+    for (size_t i = 0; i < inquiry->count; i++)
+        comparison.facts[i] = model_keys(&inquiry->models[i]);
+    note_if_unlike(&comparison, "target");
+    note_if_unlike(&comparison, "rows");
     note_if_units_differ(inquiry);
-    Comparison comparison = {inquiry};
     add_lines(&comparison, false);
     add_lines(&comparison, true);
 
@@ -188,6 +193,9 @@ bool answer_side_by_side(Inquiry *inquiry, Error *error)
         free(comparison.lines[i].numbers);
     }
     put_facts(&comparison);
+    for (size_t i = 0; i < inquiry->count; i++)
+        document_free(&comparison.facts[i]);
+    free(comparison.facts);
     free(comparison.lines);
     names_free(&comparison.keys);
     return true;

@@ -1,5 +1,5 @@
 // Each term's variance inflation, from the classical covariance.
-#include "fit/inflation.h"
+#include "infer/inflation.h"
 #include "base/memory.h"
 #include "base/short_list.h"
 #include "whole_terms.h"
@@ -55,7 +55,7 @@ bool answer_inflation(Inquiry *inquiry, Error *error)
         return fail(error,
                     "--vif needs the covariance of every level, and %s is absorbed\n"
                     "Ask it of a model without that category.",
-                    SHOWN(document_text(&model->facts, "absorbed")));
+                    SHOWN_STRING(model_absorbed(model)));
     // The factors do not depend on the covariance's scale, so the sandwich's bread will do.
     const CovarianceRoot *root =
         model_has_robust_errors(model) ? &model->fit.bread : &model->fit.root;

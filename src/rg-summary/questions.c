@@ -1,7 +1,7 @@
 #include "questions.h"
 
 #include "base/memory.h"
-#include "fit/wald.h"
+#include "infer/wald.h"
 #include "model/report.h"
 
 bool check_has_tests(const Model *model, const char *option, Error *error)
@@ -54,6 +54,6 @@ JointTest test_jointly(const Model *model, CoefficientSet set, size_t left_out)
     double condition = model_has_robust_errors(model) ? 1e8 : INFINITY;
     double df = (double)(set.count - left_out);
     double chi_squared = wald_chi_squared(&model->fit, set.numbers, set.count, left_out, condition);
-    return (JointTest){model_family(model)->has_dispersion ? chi_squared / df : chi_squared,
+    return (JointTest){model_family(model)->is_least_squares ? chi_squared / df : chi_squared,
                        f_tail(chi_squared / df, df, model_degrees(model))};
 }

@@ -41,8 +41,7 @@ static bool check_same_question(const Model *a, const Model *b, Error *error)
         if (!is_same_column(a, design_role(a->design, roles[i]), b,
                             design_role(b->design, roles[i])))
             return fail(error, "they differ in %s()", tag_meanings[roles[i]].name);
-    if (!text_equal(document_text(&a->facts, "class_weights"),
-                    document_text(&b->facts, "class_weights")))
+    if (a->facts.balanced != b->facts.balanced)
         return fail(error, "only one is --balanced");
     return true;
 }
@@ -84,11 +83,11 @@ static bool have_same_spread(const Model *a, const Model *b)
 {
     // A null model with an offset is iterated to about ten digits.
     double tolerance = 1e-8;
-    double first = document_number(&a->facts, "null_deviance");
-    double second = document_number(&b->facts, "null_deviance");
+    double first = a->facts.null_deviance;
+    double second = b->facts.null_deviance;
     if (model_family(a)->is_least_squares) {
-        double left_by_a = 1 - document_number(&a->facts, "r2");
-        double left_by_b = 1 - document_number(&b->facts, "r2");
+        double left_by_a = 1 - a->facts.r2;
+        double left_by_b = 1 - b->facts.r2;
         first = model_deviance(a) / left_by_a;
         second = model_deviance(b) / left_by_b;
         tolerance += 4 * DBL_EPSILON / fmin(left_by_a, left_by_b); // the rounding of r2
@@ -104,7 +103,7 @@ bool check_same_rows(const Model *a, const Model *b, Error *error)
         "Fit both to the same rows, as with --where 'not missing(COLUMN)' where one has gaps.";
     if (!check_same_question(a, b, error))
         return false;
-    double first = document_number(&a->facts, "rows"), second = document_number(&b->facts, "rows");
+    double first = a->facts.rows, second = b->facts.rows;
     if (first != second)
         return fail(error, "they were fitted to different rows, %s and %s of them\n%s",
                     SHOWN_NUMBER(first), SHOWN_NUMBER(second), remedy);

@@ -1,5 +1,5 @@
 // The sums of products against the same sums done one term at a time in double-double.
-#include "fit/shifted.h"
+#include "sums/shifted.h"
 #include "table.h"
 
 static double value_at(const Made *made, size_t row, size_t column)

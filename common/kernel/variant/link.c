@@ -1,4 +1,5 @@
-// The logistic function and its loss, from e = exp(-|eta|), which neither overflows nor cancels.
+// The families' losses. The logistic one is from e = exp(-|eta|), which neither overflows nor
+// cancels.
 #include "kernel/variant/lanes.h"
 
 #ifdef __AVX2__
@@ -7,14 +8,17 @@
 
 #if HAS_AVX512
 #define EXP Sleef_expd8_u10avx512f
+#define LOG Sleef_logd8_u10avx512f
 #define LOG1P Sleef_log1pd8_u10avx512f
 #elif defined(__AVX2__)
 #define EXP Sleef_expd4_u10avx2
+#define LOG Sleef_logd4_u10avx2
 #define LOG1P Sleef_log1pd4_u10avx2
 #else
 #define ON_EACH(function, x)                                                                       \
     ((Lanes){function((x)[0]), function((x)[1]), function((x)[2]), function((x)[3])})
 #define EXP(x) ON_EACH(exp, x)
+#define LOG(x) ON_EACH(log, x)
 #define LOG1P(x) ON_EACH(log1p, x)
 #endif
 
@@ -125,6 +129,25 @@ double VARIANT(logistic)(const double *eta, const double *label, double positive
         store(curvature + row, w * likelier * unlikelier);
     }
     return least_loss + total(of_mistakes);
+}
+
+double VARIANT(poisson)(const double *eta, const double *y, const double *weight, size_t rows,
+                        double *residual, double *curvature)
+{
+    // A row of no weight may be padding, whose mean must not overflow.
+    for (size_t row = 0; row < rows; row += LANES)
+        store(curvature + row, EXP(choose(load(weight + row) > all(0), load(eta + row), all(0))));
+    for (size_t row = 0; row < rows; row += LANES)
+        store(residual + row, LOG(choose(load(y + row) > all(0), load(y + row), all(1))));
+    Lanes loss = all(0);
+    for (size_t row = 0; row < rows; row += LANES) {
+        Lanes count = load(y + row), mean = load(curvature + row), w = load(weight + row);
+        Lanes log_ratio = load(residual + row) - load(eta + row);
+        loss = fused(w, fused(count, log_ratio, mean - count), loss);
+        store(residual + row, w * (count - mean));
+        store(curvature + row, w * mean);
+    }
+    return total(loss);
 }
 
 void VARIANT(step_effect)(const double *eta, const double *change, const double *label,

@@ -1,0 +1,67 @@
+// Each aliased column gives a direction in which the training rows have no extent. One random
+// combination of them all serves as well as the list (Freivalds, 1977): a row that breaks any one
+// passes only if its breaches happen to cancel to some ten digits.
+#include "sums/aliases.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/spool.h"
+
+static double column_length(const Sums *sums, size_t column)
+{
+    return sqrt(sums_product(sums, column, column).hi / sums_unit_weight(sums));
+}
+
+void alias_test_make(AliasTest *test, const RowLayout *layout, const Sums *sums,
+                     const Cholesky *kept, const size_t *aliased, size_t count)
+{
+    DoubleDouble *mixture = NEW(DoubleDouble, layout->columns);
+    Random random = {0};
+    for (size_t i = 0; i < count; i++) {
+        double length = column_length(sums, aliased[i]);
+        double share = i ? 1 + random_uniform(&random) : 1;
+        // Scaled, so that a column of large numbers does not drown the others' breaches.
+        mixture[aliased[i]] = dd(length > 0 && count > 1 ? share / length : share);
+    }
+
+    // The mixture of aliased columns, less its regression on the rest.
+    DoubleDouble *moments = NEW(DoubleDouble, layout->columns),
+                 *regression = NEW(DoubleDouble, layout->columns);
+    triangle_multiply(sums_gram(sums), mixture, moments);
+    cholesky_solve(kept, moments, regression);
+    *test = (AliasTest){.direction = NEW(double, layout->columns)};
+    for (size_t j = 0; j < layout->columns; j++) {
+        test->direction[j] = dd_subtract(mixture[j], regression[j]).hi + 0.0;
+        test->tolerance += ALIAS_BREACH_ALLOWED * fabs(test->direction[j]) * column_length(sums, j);
+    }
+    free(mixture);
+    free(moments);
+    free(regression);
+}
+
+void alias_test_free(AliasTest *test)
+{
+    free(test->direction);
+    *test = (AliasTest){0};
+}
+
+size_t alias_test_blank(const AliasTest *test, const RowLayout *layout, const Rows *rows,
+                        double *values, Buffer *scratch)
+{
+    if (!test->direction)
+        return 0;
+    double *breach = scratch_aligned(scratch, 2 * rows->stride * sizeof *breach);
+    double *size = breach + rows->stride; // a row far out has a rounding of its own
+    rows_combine(layout, rows, test->direction, NULL, true, breach);
+    memset(size, 0, rows->stride * sizeof *size);
+    rows_add_magnitudes(layout, rows, test->direction, size);
+    size_t blanked = 0;
+    for (size_t row = 0; row < rows->count; row++) {
+        if (!isnan(values[row]) &&
+            fabs(breach[row]) > test->tolerance + ALIAS_BREACH_ALLOWED * size[row]) {
+            values[row] = NAN;
+            blanked++;
+        }
+    }
+    return blanked;
+}

@@ -1,0 +1,180 @@
+#include "sums/dataset.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+
+typedef struct {
+    const Dataset *dataset;
+    Visitor *visitor;
+    size_t next, thinning;
+} Traversal;
+
+static size_t run_length_of(const Traversal *traversal)
+{
+    return larger(traversal->visitor->run_length, 1);
+}
+
+static bool take_chunk(void *context, void *state)
+{
+    Traversal *traversal = context;
+    Visit *visit = state;
+    visit->chunk = traversal->next;
+    traversal->next += run_length_of(traversal) * traversal->thinning;
+    return visit->chunk < traversal->dataset->spool->count;
+}
+
+void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory)
+{
+    const double *by_class = dataset->class_weight;
+    double *weight = scratch_aligned(memory, 2 * rows->stride * sizeof *weight);
+    if (dataset->layout->has_trials) {
+        // A row holds both classes, so its share of successes changes too.
+        double *share = weight + rows->stride;
+        for (size_t row = 0; row < rows->stride; row++) {
+            double successes = by_class[1] * rows->target[row];
+            double both = successes + by_class[0] * (1 - rows->target[row]);
+            weight[row] = rows->weight[row] * both;
+            share[row] = successes / both;
+        }
+        rows->target = share;
+    } else {
+        for (size_t row = 0; row < rows->stride; row++)
+            weight[row] = rows->weight[row] * by_class[(int)rows->target[row]];
+    }
+    rows->weight = weight;
+}
+
+static void work_on_chunk(const Traversal *traversal, Visit *visit)
+{
+    const Dataset *dataset = traversal->dataset;
+    void *bytes = spool_get(dataset->spool, visit->chunk, &visit->loaded, &visit->error);
+    visit->failed = !bytes;
+    if (visit->failed)
+        return;
+    visit->rows = rows_unpack(dataset->layout, bytes, &visit->unpacked);
+    if (dataset->filter.apply)
+        dataset->filter.apply(dataset->filter.context, visit);
+    if (visit->failed)
+        return;
+    if (dataset->class_weight)
+        dataset_weigh_classes(dataset, &visit->rows, &visit->reweighted);
+    if (visit->rows.count || traversal->visitor->sees_empty) {
+        traversal->visitor->work(traversal->visitor->context, visit);
+        visit->worked++;
+    }
+}
+
+static void work_on_run(void *context, void *state)
+{
+    const Traversal *traversal = context;
+    Visit *visit = state;
+    visit->worked = 0;
+    work_on_chunk(traversal, visit);
+    for (size_t done = 1; done < run_length_of(traversal); done++) {
+        if (visit->failed || visit->chunk + traversal->thinning >= traversal->dataset->spool->count)
+            break;
+        visit->chunk += traversal->thinning;
+        work_on_chunk(traversal, visit);
+    }
+}
+
+static bool merge_chunk(void *context, void *state, Error *error)
+{
+    const Visitor *visitor = ((Traversal *)context)->visitor;
+    const Visit *visit = state;
+    if (visit->failed) {
+        *error = visit->error;
+        return false;
+    }
+    return !visit->worked || visitor->merge(visitor->context, state, error);
+}
+
+static bool traverse(Traversal *traversal, Error *error)
+{
+    const Visitor *visitor = traversal->visitor;
+    Loop loop = {traversal,  visitor->states, visitor->state_size, visitor->threads,
+                 take_chunk, work_on_run,     merge_chunk};
+    return parallel_run(&loop, error);
+}
+
+bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error)
+{
+    if (!visitor->states) {
+        visitor->threads = smaller(parallel_threads(), larger(dataset->spool->count, 1));
+        visitor->states = memory_zeroed(visitor->threads, visitor->state_size);
+    }
+    Traversal traversal = {dataset, visitor, thinning / 2, thinning};
+    return traverse(&traversal, error);
+}
+
+bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
+                         Error *error)
+{
+    if (!visitor->states) {
+        visitor->threads = 1;
+        visitor->states = memory_zeroed(1, visitor->state_size);
+    }
+    Traversal traversal = {dataset, visitor, share, shares};
+    return traverse(&traversal, error);
+}
+
+void visitor_free(Visitor *visitor)
+{
+    for (size_t i = 0; i < visitor->threads; i++) {
+        Visit *visit = (Visit *)((char *)visitor->states + i * visitor->state_size);
+        if (visitor->release)
+            visitor->release(visit);
+        buffer_free(&visit->loaded);
+        buffer_free(&visit->unpacked);
+        buffer_free(&visit->reweighted);
+        for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
+            buffer_free(&visit->filter_memory[k]);
+        buffer_free(&visit->remaining);
+        buffer_free(&visit->transformed);
+        buffer_free(&visit->scratch);
+    }
+    free(visitor->states);
+    visitor->states = NULL;
+    visitor->threads = 0;
+}
+
+typedef struct {
+    const RowLayout *layout;
+    Sums *total;
+} SumsJob;
+
+typedef struct {
+    Visit visit;
+    Sums part;
+} SumsWorker;
+
+static void begin_sums(void *context, void *state)
+{
+    SumsWorker *worker = state;
+    sums_begin(&worker->part, ((SumsJob *)context)->layout, &worker->visit.rows,
+               &worker->visit.scratch);
+}
+
+static bool finish_sums(void *context, void *state, Error *error)
+{
+    (void)error;
+    SumsJob *job = context;
+    SumsWorker *worker = state;
+    sums_finish(job->total, &worker->part, job->layout, &worker->visit.rows,
+                &worker->visit.scratch);
+    return true;
+}
+
+static void release_worker(void *state)
+{
+    sums_free(&((SumsWorker *)state)->part);
+}
+
+bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error)
+{
+    SumsJob job = {dataset->layout, sums};
+    Visitor visitor = {&job, sizeof(SumsWorker), begin_sums, finish_sums, release_worker};
+    bool ok = dataset_visit(dataset, 1, &visitor, error);
+    visitor_free(&visitor);
+    return ok;
+}

@@ -1,0 +1,58 @@
+// Stored rows, as one fit sees them, and the passes over them.
+#pragma once
+
+#include "base/spool.h"
+#include "sums/sums.h"
+
+// The first member of a thread's state: the chunk that it is working on.
+typedef struct {
+    Rows rows;
+    size_t chunk;
+    size_t worked; // how many chunks of its present run the visitor has worked on before this one
+    Buffer loaded, unpacked, reweighted;
+    Buffer filter_memory[3]; // for the dataset's filter
+    Buffer remaining;        // for omit.c
+    Buffer transformed;      // for a filter that wraps another
+    Buffer scratch;          // for the visitor
+    Error error;
+    bool failed;
+} Visit;
+
+// Replaces a visit's rows by those of them that are to be seen. Runs in parallel.
+typedef struct {
+    void (*apply)(const void *context, Visit *visit);
+    const void *context;
+} RowFilter;
+
+typedef struct {
+    const RowLayout *layout;
+    const Spool *spool;         // of chunks for rows_unpack; NULL where the rows are elsewhere
+    RowFilter filter;           // zeroed, all are seen
+    const double *class_weight; // by code, to multiply the rows' own; or NULL
+} Dataset;
+
+// A thread keeps its state, zeroed at first, from chunk to chunk and from pass to pass.
+typedef struct {
+    void *context;
+    size_t state_size;
+    void (*work)(void *context, void *state);                // in parallel: only reads the context
+    bool (*merge)(void *context, void *state, Error *error); // one at a time, in order
+    void (*release)(void *state);                            // may be NULL
+    bool sees_empty;                                         // chunks without rows too
+    size_t run_length; // if above 1, a thread works on so many chunks before it merges
+    void *states;
+    size_t threads;
+} Visitor;
+
+// Shows the visitor every `thinning`th chunk.
+bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error);
+
+// One of so many equal shares of the chunks, on the caller's thread alone.
+bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
+                         Error *error);
+void visitor_free(Visitor *visitor);
+
+// Applies the class weights, as a visit does. The rows then point into `memory`.
+void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory);
+
+bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error);
