@@ -178,7 +178,7 @@ adds_up() {
     rg-predict --explain model t >explained
     gives 'head -n 3 explained | cut -d, -f1-5' a,b,y,gap,size 5,1,1,4,small 7,2,4,5,small
     gives 'rg-predict --explain model explained | cmp - explained'
-    gives 'rg-predict model t | head -n 1' 'a,b,y,pred(y)'
+    gives 'rg-predict model t | head -n 1' 'a,b,y,gap,size,pred(y)'
     command -v gnuplot >/dev/null || skip 'gnuplot is not installed'
     rg-plot effect -x gap explained | grep -c gap
     rg-plot effect -x size explained | grep -c large

@@ -162,3 +162,21 @@ line() {
     ends 0 'rg-predict --influence --where "WELL!=B-2" model wells.csv >rows'
     ends 1 'rg-predict --influence model wells.csv >rows' --where
 }
+
+@test "--unlog undoes a reciprocal, and turns its interval round" {
+    table t x,DTS 1,100 2,52 3,33 4,25.5
+    rg-design -y '1/DTS' t | rg-linfit >model
+    rg-predict --interval model t >velocity
+    rg-predict --interval --unlog model t >slowness
+    for pair in pred,pred low,high high,low; do
+        near "$(cell slowness @2 "${pair%,*}(DTS)")" "$(awk -v v="$(cell velocity @2 "${pair#*,}(1/DTS)")" 'BEGIN { printf "%.17g", 1 / v }')"
+    done
+    printf 'x\n0.1\n' | rg-predict -q --interval --unlog model >far
+    assert_equal "$(cell far @1 'high(DTS)')" ''
+}
+
+@test "a column that the model's --let defines for its terms is written, to be drawn along" {
+    table t x,y 1,2 2,8 3,18
+    rg-design --let 'square=x^2' --let 'half=y/2' -y half -x square t | rg-linfit >model
+    gives 'rg-predict model t | head -n 3' 'x,y,square,truth(half),pred(half)' 1,2,1,1,1 2,8,4,4,4
+}

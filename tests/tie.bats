@@ -28,8 +28,8 @@ below() {
     series 600 'i > 300 && i < 311 ? "" : 4 + sin(i / 20)' >t
     rg-predict --fill --tie m t >tied
     below "$(worst tied '4 + sin(i / 20)')" 0.005
-    same 'rg-predict --fill --interval --explain m t | cut -d, -f1-3,5-' \
-        'rg-predict --fill --tie --interval --explain m t | cut -d, -f1-3,5-'
+    same 'rg-predict --fill --interval --explain m t | cut -d, -f1-3,7-' \
+        'rg-predict --fill --tie --interval --explain m t | cut -d, -f1-3,7-'
     same tied 'rg-predict --fill --tie --interval --explain m t | cut -d, -f1-4'
 }
 
@@ -141,4 +141,54 @@ errors() {
     series 600 'i > 300 && i < 311 ? "" : 4 + sin(i / 20)' >t
     awk '{ print (NR == 1 ? "DEPTH" : NR == 305 ? -999.25 : NR) "," $0 }' t >logged
     alike 'rg-predict --fill --tie m logged | cut -d, -f2-' 'rg-predict --fill --tie m t' 1e-12
+}
+
+# The values are from NumPy: the variogram by scipy.optimize.nnls, and kriging by a dense solve.
+# The model is exact, so the band is the kriging's alone.
+@test "a tied fill and its band are those of kriging with the whole covariance matrix" {
+    identity
+    series 120 '(s = (i == 1 ? 1 : s) * 16807 % 2147483647) && i > 60 && i < 67 ? "" :'\
+'4 + sin(i / 7) + 0.6 * sin(i / 2.3) + 0.15 * s / 2147483647' | rg-predict --fill --tie --interval m >tied
+    pinned tied 1e-5 <<'NUMPY'
+row,filled(y),low(y),high(y)
+@61,5.11692231,4.9055391,5.32830552
+@63,4.68088543,4.15282341,5.20894745
+@66,3.79142141,3.5800382,4.00280462
+NUMPY
+}
+
+@test "a gap's band is narrow beside a measurement, and the plain one far from any" {
+    table line x,y 0,1 1,0 2,3 3,2
+    rg-design line | rg-linfit >m
+    series 3000 'i <= 200 ? 6 + sin(i / 9) : ""' >t
+    rg-predict --fill --interval m t >plain
+    rg-predict --fill --tie --interval m t >tied
+    same 'head -n 201 plain' 'head -n 201 tied'
+    alike 'tail -n 2 plain' 'tail -n 2 tied' 1e-6
+    near "$(cell tied @201 'low(y)')" "$(cell tied @201 'filled(y)')" 0.02
+    awk -F, 'NR > 201 && !($5 < $4 && $4 < $6) { exit 1 }' tied
+    same 'rg-predict --fill --interval=mean m t | cut -d, -f5-' 'rg-predict --fill --tie --interval=mean m t | cut -d, -f5-'
+}
+
+@test "in real wells the band of a tie covers 90% to 98% of short gaps and long" {
+    needs_data
+    wells=data/wells/volve_three_wells.csv
+    rg-design -y DTS -x GR,NPHI,RHOB,DT --group WELL "$wells" | rg-linfit --quiet >m
+    for length in 3 10 40 150 600; do
+        awk -F, -v OFS=, -v n="$length" '
+            NR == 1 { for (i = 1; i <= NF; i++) if ($i == "DTS") at = i; print $0, "truth"; next }
+            $at != "" { truth = $at; if ((row++ + 2 * n) % (4 * n) < n) $at = ""; else truth = ""; print $0, truth }
+        ' "$wells" | rg-predict --quiet --fill --tie --interval m |
+            awk -F, 'NR > 1 && $11 != "" && $14 != "" { n++; held += $14 <= $11 && $11 <= $15 } END { print held / n }' >share
+        near "$(<share)" 0.94 0.0425
+    done
+}
+
+@test "a group that comes back is refused, unless it is trusted" {
+    identity
+    table t WELL,x,y A,1,3 B,1,5 A,1, B,1,
+    ends 1 'rg-predict --fill --tie m t' t:4 'the group "A" comes back' sort
+    ends 0 'rg-predict --fill --tie --trust=window m t' '2 of the filled rows had no measured value'
+    ends 0 "rg-predict --fill --tie --where 'WELL=A' m t >tied"
+    below 1.5 "$(cell tied @2 'filled(y)')"
 }

@@ -168,13 +168,23 @@ static size_t class_chosen(const Predictor *predictor, const Model *model, const
     return best;
 }
 
+// A reciprocal turns an interval round; and one that holds 0 leaves it without a far limit.
+static double limit_of(const Predictor *predictor, double eta, double reach)
+{
+    bool is_reciprocal =
+        predictor->settings.unlog && design_target(predictor->design)->term->kind == TERM_DIVIDE;
+    if (!is_reciprocal)
+        return response(predictor, eta + reach);
+    return (eta - reach > 0) == (eta > 0) ? response(predictor, eta - reach) : NAN;
+}
+
 static double value_from_eta(const Predictor *predictor, Tag tag, const RowValues *values,
                              size_t row)
 {
     double eta = values->eta[row];
     switch (tag) {
-    case TAG_LOW: return response(predictor, eta - values->half_width[row]);
-    case TAG_HIGH: return response(predictor, eta + values->half_width[row]);
+    case TAG_LOW: return limit_of(predictor, eta, -values->half_width[row]);
+    case TAG_HIGH: return limit_of(predictor, eta, values->half_width[row]);
     case TAG_ODDS: return exp(eta);
     default: return eta;
     }

@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
     PredictSettings settings;
     const Design *design;
-    Term *target;       // what is predicted: the model's target, or what that is the log of
-    Text unit;          // of the predictions, borrowed; or empty. At first it is the model's
+    Term
+        *target; // what is predicted: the model's target, or that with its log or reciprocal undone
+    Text unit;   // of the predictions, borrowed; or empty. At first it is the model's
     Conversion to_unit; // from the model's
     size_t *classes, class_count;
     OutputColumn *columns;
@@ -92,7 +93,7 @@ static inline Text predicted_text(const Predictor *predictor, const Predicted *p
     return names_text(&predictor->labels, (size_t)(int)predicted->values[at]);
 }
 
-// A value of a target that is a logarithm, in the units of what it is the logarithm of.
+// A value of a target that is a logarithm or a reciprocal, with that undone.
 double unlogged(const Design *design, double value);
 
 // The first value that lies outside its range, and that range. The caller frees it.

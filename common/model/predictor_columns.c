@@ -48,14 +48,23 @@ static void add_columns(Predictor *predictor)
         add_column(predictor, TAG_OUTSIDE, predictor->target, 0);
 }
 
-static bool is_logarithm(const Term *term)
+// Y, of a target such as log10(Y) or 304800/Y; or NULL.
+static const Term *transformed_in(const Term *target)
 {
-    return term_calls(term, "log") || term_calls(term, "log10") || term_calls(term, "log2");
+    double numerator;
+    if (target->kind == TERM_DIVIDE && term_is_constant(target->arguments[0], &numerator))
+        return numerator > 0 ? target->arguments[1] : NULL;
+    bool is_logarithm =
+        term_calls(target, "log") || term_calls(target, "log10") || term_calls(target, "log2");
+    return is_logarithm ? target->arguments[0] : NULL;
 }
 
 double unlogged(const Design *design, double value)
 {
     const Term *target = design_target(design)->term;
+    double numerator;
+    if (target->kind == TERM_DIVIDE && term_is_constant(target->arguments[0], &numerator))
+        return numerator / value;
     if (term_calls(target, "log10"))
         return pow(10, value);
     return term_calls(target, "log2") ? exp2(value) : exp(value);
@@ -81,10 +90,10 @@ static bool check_settings(const PredictSettings *settings, const Design *design
         return fail_usage(
             error,
             "--fill is not for a model of trials, which predicts a probability and not a count");
-    if (settings->unlog && (classes || !is_logarithm(design_target(design)->term)))
+    if (settings->unlog && (classes || !transformed_in(design_target(design)->term)))
         return fail_usage(
             error,
-            "--unlog is for a linear model of a logarithm, such as log10(PERM), and this is one of %s",
+            "--unlog is for a linear model of a logarithm or a reciprocal, such as log10(PERM) or 1/DTS, and this is one of %s",
             SHOWN_STRING(design_target(design)->header));
     return true;
 }
@@ -115,7 +124,7 @@ bool predictor_init(Predictor *predictor, const PredictSettings *settings, const
     if (isnan(settings->level))
         predictor->settings.level = USUAL_LEVEL;
     const Term *target = design_target(design)->term;
-    predictor->target = term_copy(settings->unlog ? target->arguments[0] : target);
+    predictor->target = term_copy(settings->unlog ? transformed_in(target) : target);
     predictor->unit = class_count ? text_of("") : recipe_unit(&design->recipe, predictor->target);
     predictor->classes = COPY_OF(classes, class_count);
     predictor->class_count = class_count;

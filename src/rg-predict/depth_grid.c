@@ -1,7 +1,6 @@
 #include "depth_grid.h"
 
 #include "base/memory.h"
-#include "kriging.h"
 #include "number/quantiles.h"
 #include "variogram.h"
 
@@ -52,17 +51,19 @@ static size_t *find_places(const double *depths, size_t count)
     return places;
 }
 
-void krige_by_depth(const double *residuals, const double *depths, size_t count, double *estimates)
+void krige_by_depth(const double *residuals, const double *depths, size_t count,
+                    bool with_variances, Kriged *results)
 {
     size_t *places = find_places(depths, count), length = places[count - 1] + 1;
-    double *grid = NEW(double, length), *kriged = NEW(double, length);
+    double *grid = NEW(double, length);
+    Kriged *kriged = NEW(Kriged, length);
     for (size_t place = 0; place < length; place++)
         grid[place] = NAN;
     for (size_t row = 0; row < count; row++)
         grid[places[row]] = residuals[row];
-    krige(grid, length, kriged);
+    krige(grid, length, with_variances, kriged);
     for (size_t row = 0; row < count; row++)
-        estimates[row] = kriged[places[row]];
+        results[row] = kriged[places[row]];
     free(places);
     free(grid);
     free(kriged);

@@ -106,7 +106,8 @@ static bool write_block(void *context, void *state, Block *block, Error *error)
                          frame_values(&worker->input.frame, outputs->measured.step), block, error))
         return false;
     if (job->tie.outputs)
-        return tie_write(&job->tie, &worker->tied, buffer_text(&worker->text), job->output, error);
+        return tie_write(&job->tie, &worker->tied, block, buffer_text(&worker->text), job->output,
+                         error);
     return output_write(job->output, buffer_text(&worker->text), error);
 }
 

@@ -121,14 +121,6 @@ static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
     return ok;
 }
 
-static bool has_effect_of(const Effects *effects, Text name)
-{
-    for (size_t i = 0; i < effects->count; i++)
-        if (effects->items[i].source && term_uses(effects->items[i].source->term, name))
-            return true;
-    return false;
-}
-
 static bool is_planned(const Outputs *outputs, Text name)
 {
     for (size_t i = 0; i < outputs->scoring_count; i++)
@@ -137,13 +129,16 @@ static bool is_planned(const Outputs *outputs, Text name)
     return false;
 }
 
-// An effect is read, and drawn, beside the value that it is of.
+// Predictions and effects are drawn along these. Of the user's own definitions, which mostly
+// rename or convert, only effects need them. Call it when only the predictors are bound.
 static bool plan_defined_columns(Outputs *outputs, Program *program, Error *error)
 {
     for (size_t i = 0; i < program->definition_count; i++) {
-        Text name = program->definitions[i].name->text;
-        if (table_column_like(program->table, name) != NOT_FOUND || is_planned(outputs, name) ||
-            !has_effect_of(outputs->effects, name))
+        const Definition *definition = &program->definitions[i];
+        Text name = definition->name->text;
+        bool is_wanted = definition->used && (definition->recorded || outputs->effects->count);
+        if (!is_wanted || table_column_like(program->table, name) != NOT_FOUND ||
+            is_planned(outputs, name))
             continue;
         ScoringColumn column = {0};
         Term *term = term_column(name);
@@ -240,10 +235,11 @@ bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error
 {
     Program *program = &inputs->program;
     outputs->earlier_prediction = NOT_FOUND;
+    if (!plan_defined_columns(outputs, program, error))
+        return false;
     if (outputs->predictor->settings.fill && !plan_fill(outputs, inputs, error))
         return false;
-    if (!plan_defined_columns(outputs, program, error) || !plan_truth(outputs, program, error) ||
-        !plan_role(outputs, program, TAG_TRIALS, error) ||
+    if (!plan_truth(outputs, program, error) || !plan_role(outputs, program, TAG_TRIALS, error) ||
         !plan_role(outputs, program, TAG_COUNT, error))
         return false;
     list_added_columns(outputs);

@@ -9,7 +9,7 @@
 #include "inputs.h"
 #include "model/predictor.h"
 
-// The truth as the model has it, the trials, the count, or a column of --let that has an effect.
+// The truth as the model has it, the trials, the count, or a column of --let that the terms use.
 typedef struct {
     char *header;
     Text unit;

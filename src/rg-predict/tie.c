@@ -30,6 +30,11 @@ static bool bind_group(Tie *tie, Program *program, Error *error)
     return !tie->has_groups || table_use(program->table, tie->group.column, error);
 }
 
+static size_t count_moving_fields(const Tie *tie)
+{
+    return tie->has_band ? 3 : 1;
+}
+
 bool tie_plan(Tie *tie, const Outputs *outputs, Program *program, Error *error)
 {
     if (!outputs->has_measured)
@@ -38,7 +43,11 @@ bool tie_plan(Tie *tie, const Outputs *outputs, Program *program, Error *error)
     tie->outputs = outputs;
     while (predictor->columns[tie->filled].tag != TAG_FILLED)
         tie->filled++;
-    tie->fields_after = predictor->count - tie->filled - 1 + outputs_count_answers(outputs);
+    tie->has_band = interval_has_noise(predictor);
+    tie->quantile = quantile_for(predictor->settings.level, INFINITY);
+    tie->fields_after =
+        predictor->count - tie->filled - count_moving_fields(tie) + outputs_count_answers(outputs);
+    tie->lets_groups_return = context_trusts(program->table->context, GUARD_WINDOW);
     return bind_group(tie, program, error);
 }
 
@@ -52,7 +61,7 @@ static void series_free(Series *series)
 void tie_free(Tie *tie)
 {
     series_free(&tie->series);
-    buffer_free(&tie->last_label);
+    names_free(&tie->groups.labels);
     buffer_free(&tie->held);
 }
 
@@ -78,6 +87,16 @@ static bool is_by_factors(const Tie *tie)
     return tie->outputs->predictor->settings.unlog;
 }
 
+static double distance_to(const Tie *tie, double from, double to)
+{
+    return is_by_factors(tie) ? log(to / from) : to - from;
+}
+
+static double moved_by(const Tie *tie, double value, double distance)
+{
+    return is_by_factors(tie) ? value * exp(distance) : value + distance;
+}
+
 // In parallel
 
 size_t *tie_row_ends(TieBlock *own, const Block *block)
@@ -93,29 +112,35 @@ static size_t field_start(Text text, size_t end)
 }
 
 // The fields from the filled one on are numbers, so none holds a comma.
-static void find_filled_field(const Tie *tie, Text text, size_t row_end, GapRow *gap)
+static void find_moving_fields(const Tie *tie, Text text, size_t row_end, GapRow *gap)
 {
     gap->end = row_end - 1;
     for (size_t i = 0; i < tie->fields_after; i++)
         gap->end = field_start(text, gap->end) - 1;
     gap->start = field_start(text, gap->end);
+    for (size_t i = 1; i < count_moving_fields(tie); i++)
+        gap->start = field_start(text, gap->start - 1);
 }
 
 void tie_scan(const Tie *tie, TieBlock *own, const Block *block, BlockResults results, Text text)
 {
     const Frame *frame = &results.input->frame;
     const double *measured = frame_values(frame, tie->outputs->measured.step);
-    const double *predicted = results.predicted->values + tie->filled * results.predicted->stride;
+    size_t stride = results.predicted->stride;
+    const double *predicted = results.predicted->values + tie->filled * stride;
     own->series.count = own->series.gap_count = 0;
     for (size_t row = 0; row < block->rows; row++) {
-        double residual = is_by_factors(tie) ? log(measured[row] / predicted[row])
-                                             : measured[row] - predicted[row];
+        double residual = distance_to(tie, predicted[row], measured[row]);
         add_residual(&own->series, isfinite(residual) ? residual : NAN, block_depth(block, row));
         if (!block_keeps(block, row) || !isnan(measured[row]))
             continue;
         GapRow gap = {row, row ? own->row_ends[row - 1] : 0, .prediction = predicted[row]};
-        find_filled_field(tie, text, own->row_ends[row], &gap);
-        if (gap.start < gap.end && isfinite(gap.prediction))
+        find_moving_fields(tie, text, own->row_ends[row], &gap);
+        if (tie->has_band) {
+            gap.low = predicted[stride + row];
+            gap.high = predicted[2 * stride + row];
+        }
+        if (text.bytes[gap.start] != ',' && gap.start < gap.end && isfinite(gap.prediction))
             add_gap(&own->series, gap);
     }
     if (tie->has_groups)
@@ -139,6 +164,25 @@ static bool has_residuals(const Series *series)
     return false;
 }
 
+// Beside a measurement the error is that of the kriging. Far from any it is the model's own, which
+// also allows for a group that differs from all that the model knows.
+static double tied_reach(const Tie *tie, const GapRow *gap, double plain_limit, Kriged kriged)
+{
+    double near = tie->quantile * sqrt((1 - kriged.unknown) * kriged.variance);
+    return hypot(near, kriged.unknown * distance_to(tie, gap->prediction, plain_limit));
+}
+
+static void put_moved_fields(Buffer *out, const Tie *tie, const GapRow *gap, Kriged kriged)
+{
+    double filled = moved_by(tie, gap->prediction, kriged.estimate);
+    buffer_put_number_cell(out, filled);
+    if (tie->has_band) {
+        buffer_put_number_cell(out, moved_by(tie, filled, -tied_reach(tie, gap, gap->low, kriged)));
+        buffer_put_number_cell(out, moved_by(tie, filled, tied_reach(tie, gap, gap->high, kriged)));
+    }
+    out->length--; // the last comma
+}
+
 // Puts the held text up to the first gap row that is not due, with those before it tied.
 // Returns how much of the text that is.
 static size_t put_tied(Buffer *out, Tie *tie, size_t due)
@@ -147,16 +191,14 @@ static size_t put_tied(Buffer *out, Tie *tie, size_t due)
     const char *text = buffer_text(&tie->held).bytes;
     size_t done = 0, end = due < series->gap_count ? series->gaps[due].row_start : tie->held.length;
     if (due && has_residuals(series)) {
-        double *corrections = NEW(double, series->count);
-        krige_by_depth(series->residuals, series->depths, series->count, corrections);
+        Kriged *kriged = NEW(Kriged, series->count);
+        krige_by_depth(series->residuals, series->depths, series->count, tie->has_band, kriged);
         for (const GapRow *gap = series->gaps; gap < series->gaps + due; gap++) {
-            double correction = corrections[gap->row];
             buffer_put(out, text_between(text + done, text + gap->start));
-            buffer_put_number(out, is_by_factors(tie) ? gap->prediction * exp(correction)
-                                                      : gap->prediction + correction);
+            put_moved_fields(out, tie, gap, kriged[gap->row]);
             done = gap->end;
         }
-        free(corrections);
+        free(kriged);
     } else {
         tie->untied += due;
     }
@@ -168,6 +210,16 @@ static void end_group(Buffer *out, Tie *tie)
 {
     put_tied(out, tie, tie->series.gap_count);
     tie->series.count = tie->series.gap_count = tie->held.length = 0;
+}
+
+// The same gap, at another place among the rows and in the text.
+static GapRow gap_moved(GapRow gap, size_t row, size_t row_start)
+{
+    gap.start = row_start + (gap.start - gap.row_start);
+    gap.end = row_start + (gap.end - gap.row_start);
+    gap.row = row;
+    gap.row_start = row_start;
+    return gap;
 }
 
 // The gap rows in the last margin wait for the next stretch, which also sees the margin before.
@@ -190,8 +242,7 @@ static void end_stretch(Buffer *out, Tie *tie)
     series->gap_count -= due;
     for (size_t i = 0; i < series->gap_count; i++) {
         GapRow gap = series->gaps[due + i];
-        series->gaps[i] = (GapRow){gap.row - forgotten, gap.row_start - written,
-                                   gap.start - written, gap.end - written, gap.prediction};
+        series->gaps[i] = gap_moved(gap, gap.row - forgotten, gap.row_start - written);
     }
 }
 
@@ -200,36 +251,38 @@ static void add_row(Buffer *out, Tie *tie, Text row, double residual, double dep
                     const GapRow *gap)
 {
     Series *series = &tie->series;
-    if (gap) {
-        size_t at = tie->held.length;
-        add_gap(series, (GapRow){series->count, at, at + (gap->start - gap->row_start),
-                                 at + (gap->end - gap->row_start), gap->prediction});
-    }
+    if (gap)
+        add_gap(series, gap_moved(*gap, series->count, tie->held.length));
     add_residual(series, residual, depth);
     buffer_put(series->gap_count ? &tie->held : out, row);
     if (series->count >= MOST_ROWS || tie->held.length >= MOST_BYTES)
         end_stretch(out, tie);
 }
 
-bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *error)
+bool tie_write(Tie *tie, const TieBlock *own, Block *block, Text text, Output *output, Error *error)
 {
-    const Series *block = &own->series;
+    const Series *series = &own->series;
+    const GroupStarts *starts = &own->starts;
+    const char *needs_together = tie->lets_groups_return ? NULL : "--tie";
     Buffer out = {0};
-    if (tie->has_groups && block->count && group_starts_follow(&own->starts, &tie->last_label))
-        end_group(&out, tie);
-    size_t start = 0, groups = 0, gaps = 0;
-    for (size_t row = 0; row < block->count; row++) {
-        if (groups < own->starts.count && own->starts.rows[groups] == row) {
+    size_t start = 0, run = 0, entered = NOT_FOUND, gaps = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        if (run < starts->count && starts->rows[run] == row)
+            run++;
+        if (!block_keeps(block, row))
+            continue;
+        if (tie->has_groups && run != entered &&
+            groups_enter(&tie->groups, starts, run, block, needs_together))
             end_group(&out, tie);
-            groups++;
-        }
+        entered = run;
+        if (row >= block->rows)
+            break; // the group was refused
         const GapRow *gap = NULL;
-        if (gaps < block->gap_count && block->gaps[gaps].row == row)
-            gap = &block->gaps[gaps++];
+        if (gaps < series->gap_count && series->gaps[gaps].row == row)
+            gap = &series->gaps[gaps++];
         size_t end = own->row_ends[row];
-        if (end > start)
-            add_row(&out, tie, text_between(text.bytes + start, text.bytes + end),
-                    block->residuals[row], block->depths[row], gap);
+        add_row(&out, tie, text_between(text.bytes + start, text.bytes + end),
+                series->residuals[row], series->depths[row], gap);
         start = end;
     }
     return output_write_and_free(output, &out, error);

@@ -1,5 +1,5 @@
 // --tie: the rows' text is held from the first gap of a group on, until the residuals after it are
-// known. It then goes out with the filled values moved towards them.
+// known. It then goes out with the filled values, and their intervals, moved towards them.
 #pragma once
 
 #include "cli/output.h"
@@ -9,8 +9,8 @@
 // A row whose filled value is a prediction.
 typedef struct {
     size_t row;
-    size_t row_start, start, end; // in the text: the row's, and the value's
-    double prediction;
+    size_t row_start, start, end; // in the text: the row's, and those of the fields that move
+    double prediction, low, high;
 } GapRow;
 
 // Rows of one group, or of one block.
@@ -26,11 +26,14 @@ typedef struct {
 typedef struct {
     const Outputs *outputs; // NULL if there is nothing to tie
     size_t filled;          // among the predictor's columns
-    size_t fields_after;    // in a row
+    bool has_band;          // the interval, which follows the filled value, moves with it
+    size_t fields_after;    // in a row, after those that move
+    double quantile;        // of the normal distribution, at the interval's level
     bool has_groups;
     Operand group;
+    bool lets_groups_return;
 
-    Buffer last_label;
+    Groups groups;
     Series series; // the gaps are those not yet written; the residuals go back further
     Buffer held;   // text, of whole rows
     size_t untied; // gap rows that had no residual to go by
@@ -53,5 +56,6 @@ void tie_scan(const Tie *tie, TieBlock *own, const Block *block, BlockResults re
 void tie_block_free(TieBlock *own);
 
 // In order, in place of writing the text.
-bool tie_write(Tie *tie, const TieBlock *own, Text text, Output *output, Error *error);
+bool tie_write(Tie *tie, const TieBlock *own, Block *block, Text text, Output *output,
+               Error *error);
 bool tie_finish(Tie *tie, Output *output, Error *error);
