@@ -180,3 +180,36 @@ line() {
     rg-design --let 'square=x^2' --let 'half=y/2' -y half -x square t | rg-linfit >model
     gives 'rg-predict model t | head -n 3' 'x,y,square,truth(half),pred(half)' 1,2,1,1,1 2,8,4,4,4
 }
+
+# R: glm(y ~ x + offset(log(t)), poisson), with predict, hatvalues, rstudent and cooks.distance.
+@test "a Poisson model predicts a mean, with its interval, influence and effects" {
+    table t x,t,y 1,2,1 2,1,0 3,3,4 4,2,2 5,1,3 6,4,11 7,2,4 8,3,12
+    rg-design -y y -x x --offset 'log(t)' t | rg-poisfit --errors classical >model
+    pinned 'rg-predict --interval --influence model t' 1e-7 <<'R'
+x,pred(y),high(y),leverage(y),studentized(y),cooks(y)
+2,0.7990558016,1.7055556679,0.11958210576,-1.30638538083,0.061636162065
+6,9.3170024224,12.8656743908,0.25260209390,0.62445861631,0.068737537613
+R
+    rg-predict --explain model t | awk -F, 'NR == 3 { printf "%.15g\n", exp($5 + $6 + $7) }' >mean
+    near "$(<mean)" 0.7990558016 1e-7
+    pinned 'rg-summary --ratios model' 1e-7 <<<$'term,ci_low,ci_high\nx,1.10561009096,1.5442498226'
+    rg-summary model | grep -q 'rate ratio'
+    ends 1 'rg-predict --fill --tie model t' counts
+    ends 2 'rg-predict --odds model t' logistic
+    rg-design -y y -x x --offset 'log(t)' t | rg-poisfit >robust
+    alike 'rg-predict --influence robust t' 'rg-predict --influence model t' 1e-8
+}
+
+# R: with s = 3 and the lm's hat value h at x = 10, the fit + qt(0.975, 2) * s * sqrt(1 + h).
+@test "the interval for a new observation uses the held-out error, where that is the greater" {
+    table t x,y 0,1 1,0 2,3 3,2
+    table new x 10
+    for errors in classical hc3; do
+        rg-design t | rg-linfit --errors $errors >plain
+        sed '/^# sigma/a# held_out_rmse: 3\n# held_out_df: 2' plain >model
+        pinned 'rg-predict -q --interval model new' <<<$'x,high(y)\n10,57.745493824'
+        same 'rg-predict -q --interval=mean model new' 'rg-predict -q --interval=mean plain new'
+    done
+    sed 's/held_out_rmse: 3/held_out_rmse: 0.1/' model >lesser
+    alike 'rg-predict -q --interval lesser new' 'rg-design t | rg-linfit | rg-predict -q --interval - new'
+}

@@ -217,6 +217,12 @@ R
     rg-design -x 'a*b' t | rg-linfit -q | rg-summary --anova >first
     [[ $(cell first 'cat(a)' p_value) == 0.* ]]
     alike first "sed s/u/w/ t | rg-design -x 'a*b' | rg-linfit -q | rg-summary --anova"
+
+    # A column that is aliased elsewhere does not take those tests away.
+    awk '{ print $0 "," (NR == 1 ? "x" : NR * NR % 7) }' t >wider
+    rg-design -y y -x 'a*b,x,2*x' wider | rg-linfit -q | rg-summary -q --anova >first
+    [[ $(cell first 'cat(a)' p_value) == 0.* ]]
+    alike first "sed s/u/w/ wider | rg-design -y y -x 'a*b,x,2*x' | rg-linfit -q | rg-summary -q --anova"
 }
 
 @test "odds ratios are those of exp(confint.default), at any level" {

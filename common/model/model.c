@@ -74,6 +74,19 @@ static void put_alias_test(Buffer *out, const Model *model)
     buffer_put_char(out, '\n');
 }
 
+static void put_alias_links(Buffer *out, const Model *model)
+{
+    const AliasTest *test = &model->fit.aliases;
+    size_t *rows = NEW(size_t, model->fit.width);
+    for (size_t row = 0; row < model->count; row++)
+        rows[model->coefficients[row].column] = row;
+    buffer_puts(out, "# alias_links:");
+    for (const AliasLink *link = test->links; link < test->links + test->link_count; link++)
+        buffer_printf(out, " %zu %zu", rows[link->aliased], rows[link->explaining]);
+    buffer_put_char(out, '\n');
+    free(rows);
+}
+
 // It ends the line.
 static void put_vector(Buffer *out, const CovarianceRoot *root, size_t number)
 {
@@ -152,6 +165,8 @@ void model_put_with_keys(Buffer *out, const Model *model, const Document *keys)
     design_put_classes(out, model->design, model->classes, model->class_count);
     if (has_aliases)
         put_alias_test(out, model);
+    if (model->fit.aliases.link_count)
+        put_alias_links(out, model);
     if (model->fit.root.alone)
         put_root(out, model, "root", &model->fit.root);
     if (model->fit.bread.alone)

@@ -71,6 +71,12 @@ static inline double model_degrees(const Model *model)
     return fit_test_degrees(&model->fit, model_family(model));
 }
 
+// Whether the noise's variance was estimated, so that tests are by t and F.
+static inline bool model_has_sigma(const Model *model)
+{
+    return !isnan(model->facts.sigma);
+}
+
 static inline bool model_has_robust_errors(const Model *model)
 {
     return model->fit.errors != ERRORS_CLASSICAL;

@@ -116,6 +116,22 @@ static bool read_table(Model *model, const Document *document, FitKind kind, Err
            fail_as_damaged(document, wrong, "this is not the row of the next term", error);
 }
 
+static bool read_alias_links(Model *model, const Document *document, Error *error)
+{
+    AliasTest *test = &model->fit.aliases;
+    const Entry *entry = document_find(document, "alias_links");
+    for (Text rest = entry ? entry->value : text_of(""); rest.length;) {
+        size_t aliased, explaining;
+        if (!take_index(&rest, model->count, &aliased) ||
+            !take_index(&rest, model->count, &explaining))
+            return fail_as_damaged(document, entry, "these are not pairs of its rows", error);
+        AliasLink link = {model->coefficients[aliased].column,
+                          model->coefficients[explaining].column};
+        APPEND(test->links, test->link_count, link);
+    }
+    return true;
+}
+
 static bool read_alias_test(Model *model, const Document *document, Error *error)
 {
     const Entry *entry = document_find(document, "alias_test");
@@ -129,7 +145,7 @@ static bool read_alias_test(Model *model, const Document *document, Error *error
         ok = ok && take_number(&rest, &test->direction[model->coefficients[row].column]);
     if (!ok || rest.length)
         return fail_as_damaged(document, entry, "this does not have a number for each term", error);
-    return true;
+    return read_alias_links(model, document, error);
 }
 
 static bool read_vector(CovarianceRoot *root, size_t number, Text rest)
@@ -228,8 +244,9 @@ static bool read_classes(Model *model, const Document *document, Error *error)
     model->classes = NEW(size_t, model->class_count);
     for (size_t code = 0; code < model->class_count; code++)
         model->classes[code] = code;
-    bool suits_family =
-        model_family(model)->has_classes ? model->class_count >= 2 : model->class_count == 0;
+    const RowLayout *layout = &model->design->layout;
+    bool suits_family = layout_has_labels(layout) || layout->has_trials ? model->class_count >= 2
+                                                                        : model->class_count == 0;
     return suits_family || fail_as_damaged(document, NULL, "its classes are wrong", error);
 }
 

@@ -89,17 +89,39 @@ static void find_outside(const Model *model, const Rows *rows, const RowValues *
     }
 }
 
+void find_leverages(const Model *model, const Rows *rows, double *leverage, Buffer *scratch)
+{
+    const Fit *fit = &model->fit;
+    const CovarianceRoot *root = fit->bread.alone ? &fit->bread : &fit->root;
+    if (!root->alone) {
+        memset(leverage, 0, rows->count * sizeof *leverage);
+        return;
+    }
+    root_variances(root, &model->design->layout, rows, leverage, scratch);
+    if (root == &fit->root && fit->sigma > 0)
+        for (size_t row = 0; row < rows->count; row++)
+            leverage[row] /= fit->sigma * fit->sigma;
+}
+
+// Where the model knows its error on rows that it has not seen, the interval for a new observation
+// is that of ordinary least squares, with this error in place of a lesser sigma.
 static void find_half_widths(const Predictor *predictor, const Model *model, const Rows *rows,
                              double *half_width, Buffer *scratch)
 {
-    const RowLayout *layout = &model->design->layout;
-    double quantile = quantile_for(predictor->settings.level, model_degrees(model));
-    root_variances(&model->fit.root, layout, rows, half_width, scratch);
+    double noise = model->fit.sigma, scale = 1, degrees = model_degrees(model);
+    if (interval_is_held_out(predictor, model)) {
+        noise = scale = fmax(noise, model->facts.held_out_rmse);
+        degrees = model->facts.held_out_df > 0 ? model->facts.held_out_df : INFINITY;
+        find_leverages(model, rows, half_width, scratch);
+    } else {
+        root_variances(&model->fit.root, &model->design->layout, rows, half_width, scratch);
+    }
+    double quantile = quantile_for(predictor->settings.level, degrees);
     for (size_t row = 0; row < rows->count; row++) {
-        double variance = half_width[row];
+        double variance = scale * scale * half_width[row];
         if (interval_has_noise(predictor)) {
             double precision = rows->weight[row] / rows->frequency[row];
-            variance += precision > 0 ? model->fit.sigma * model->fit.sigma / precision : NAN;
+            variance += precision > 0 ? noise * noise / precision : NAN;
         }
         half_width[row] = quantile * sqrt(variance);
     }
@@ -134,7 +156,7 @@ static void find_expected(const Predictor *predictor, const Model *model, const 
                 values->expected, values->half_width);
         for (size_t i = 0; i < model->class_count * values->stride; i++)
             values->expected[i] = short_of_certain(values->expected[i]);
-    } else if (model_family(model)->is_least_squares && !predictor->settings.unlog) {
+    } else if (!model_family(model)->mean_function && !predictor->settings.unlog) {
         memcpy(values->expected, values->eta, values->rows * sizeof(double));
         unit_convert_all(predictor->to_unit, values->expected, values->rows);
     } else {

@@ -28,9 +28,8 @@ typedef struct {
 typedef struct {
     PredictSettings settings;
     const Design *design;
-    Term
-        *target; // what is predicted: the model's target, or that with its log or reciprocal undone
-    Text unit;   // of the predictions, borrowed; or empty. At first it is the model's
+    Term *target;       // what is predicted: the model's target, or the Y of log(Y) or 1/Y
+    Text unit;          // of the predictions, borrowed; or empty. At first it is the model's
     Conversion to_unit; // from the model's
     size_t *classes, class_count;
     OutputColumn *columns;
@@ -69,8 +68,18 @@ bool predictor_accepts(const Predictor *predictor, const Model *model, Error *er
 static inline bool interval_has_noise(const Predictor *predictor)
 {
     return predictor->settings.interval == INTERVAL_PREDICTION &&
-           predictor->design->layout.family->is_least_squares;
+           layout_sums_target(&predictor->design->layout);
 }
+
+// Whether that noise is the model's error on rows that it has not seen.
+static inline bool interval_is_held_out(const Predictor *predictor, const Model *model)
+{
+    return interval_has_noise(predictor) && !isnan(model->facts.held_out_rmse);
+}
+
+// x' inverse(X'WX) x for each row x: its leverage at a weight of 1. It is 0 where a penalised fit
+// had too many columns to keep that inverse.
+void find_leverages(const Model *model, const Rows *rows, double *leverage, Buffer *scratch);
 
 // A level code below 0, or one that the model has no coefficient for, gives no prediction.
 void predictor_run(const Predictor *predictor, const Model *model, const Rows *rows,

@@ -78,7 +78,7 @@ static bool check_settings(const PredictSettings *settings, const Design *design
             error, "%s is for a logistic model of two classes\n%s",
             settings->odds ? "--odds" : "--threshold",
             classes ? "With more, the likeliest class is predicted."
-                    : "To score a linear model as a classifier, use rg-metrics --threshold.");
+                    : "To score predicted numbers as a classifier, use rg-metrics --threshold.");
     if (!isnan(settings->level) && !settings->interval)
         return fail_usage(error,
                           "--level is that of an interval\nAdd --interval or --interval=mean.");
@@ -90,11 +90,12 @@ static bool check_settings(const PredictSettings *settings, const Design *design
         return fail_usage(
             error,
             "--fill is not for a model of trials, which predicts a probability and not a count");
-    if (settings->unlog && (classes || !transformed_in(design_target(design)->term)))
+    if (settings->unlog &&
+        (design->layout.family->mean_function || !transformed_in(design_target(design)->term)))
         return fail_usage(
             error,
-            "--unlog is for a linear model of a logarithm or a reciprocal, such as log10(PERM) or 1/DTS, and this is one of %s",
-            SHOWN_STRING(design_target(design)->header));
+            "--unlog is for a linear model of a logarithm or a reciprocal, such as log10(PERM) or 1/DTS, and this is a %s model of %s",
+            design->layout.family->name, SHOWN_STRING(design_target(design)->header));
     return true;
 }
 
@@ -174,7 +175,7 @@ bool check_none_absorbed(const Model *model, const char *option, Error *error)
 
 bool predictor_accepts(const Predictor *predictor, const Model *model, Error *error)
 {
-    if (!predictor->settings.interval)
+    if (!predictor->settings.interval || interval_is_held_out(predictor, model))
         return true;
     if (!check_none_absorbed(model, "--interval", error))
         return false;
@@ -182,7 +183,8 @@ bool predictor_accepts(const Predictor *predictor, const Model *model, Error *er
         return fail(
             error,
             "--interval needs the model's covariance, and this one has none\n"
-            "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare.");
+            "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare. "
+            "A penalised linear fit can bound a new observation if its design has a --group, or if its penalty is cv.");
     if (predictor->settings.interval == INTERVAL_MEAN && lacks_an_error(&model->fit))
         return fail(
             error,

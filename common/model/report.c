@@ -1,8 +1,11 @@
 #include "model/report.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "base/short_list.h"
 #include "model/report_table.h"
+#include "number/number.h"
 
 static void put_subject(Page *page, const Model *model)
 {
@@ -27,15 +30,18 @@ static void put_subject(Page *page, const Model *model)
     }
 }
 
-static void put_method(Page *page, const Model *model, const Document *facts)
+static void put_method(Page *page, const Model *model)
 {
-    static const char *const settings[] = {"l1", "l2", "class_weights"};
     static const Tag roles[] = {TAG_WEIGHT, TAG_COUNT, TAG_OFFSET};
+    const Facts *facts = &model->facts;
     Buffer list = {0};
-    buffer_puts(&list, SHOWN(document_text(facts, "method")));
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (document_find(facts, settings[i]))
-            buffer_printf(&list, ", %s %s", settings[i], SHOWN(document_text(facts, settings[i])));
+    buffer_puts(&list, fit_kind_name(model->fit.kind));
+    if (!isnan(facts->l1))
+        buffer_printf(&list, ", l1 %s", SHOWN_NUMBER(facts->l1));
+    if (!isnan(facts->l2))
+        buffer_printf(&list, ", l2 %s", SHOWN_NUMBER(facts->l2));
+    if (facts->balanced)
+        buffer_puts(&list, ", class_weights balanced");
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (design_role(model->design, roles[i]))
             buffer_printf(&list, ", %s",
@@ -53,27 +59,47 @@ const char *reason_for_no_errors(const Model *model)
         return "a major axis has no tests";
     if (fit->kind == FIT_GRADIENT_DESCENT)
         return "gradient descent gives no tests";
-    if (model_family(model)->is_least_squares && !(fit->df_residual > 0))
+    if (!(model_degrees(model) > 0))
         return "a fit with no rows to spare has no tests";
     return NULL;
 }
 
-static void put_errors(Page *page, const Model *model, const Document *facts)
+static void put_clusters(Page *page, const Design *design)
 {
-    Text kind = document_text(facts, "errors");
-    const char *reason = reason_for_no_errors(model), *group = model->design->group;
+    ShortList names = {0};
+    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
+        if (at->role != TAG_CLUSTER)
+            continue;
+        char *title = term_title(at->term);
+        short_list_add(&names, text_of(title));
+        free(title);
+    }
+    if (!names.count)
+        short_list_add(&names, text_of(design->group ? design->group : "group"));
+    page_put_line(page, "Errors: clustered by %s", short_list_finish(&names));
+    short_list_free(&names);
+}
+
+static void put_errors(Page *page, const Model *model)
+{
+    ErrorKind kind = model->fit.errors;
+    const char *reason = reason_for_no_errors(model);
+    char *name = errors_name(&model->facts, &model->fit);
     if (reason)
         page_put_line(page, "Errors: none, since %s", reason);
-    else if (!kind.length)
+    else if (kind == ERRORS_CLASSICAL)
         page_put_line(page, "Errors: classical");
-    else if (text_is(kind, "cluster"))
-        page_put_line(page, "Errors: clustered by %s", group ? SHOWN_STRING(group) : "group");
-    else if (text_starts(kind, "hac"))
-        page_put_line(page, "Errors: %s, robust to unequal and autocorrelated noise", SHOWN(kind));
-    else if (text_is(kind, "expected"))
+    else if (kind == ERRORS_CLUSTER)
+        put_clusters(page, model->design);
+    else if (kind == ERRORS_HAC)
+        page_put_line(page, "Errors: %s, robust to unequal and autocorrelated noise", name);
+    else if (kind == ERRORS_EXPECTED)
         page_put_line(page, "Errors: expected, a sandwich of the model's own variances");
     else
-        page_put_line(page, "Errors: %s, robust to unequal variances", SHOWN(kind));
+        page_put_line(page, "Errors: %s, robust to unequal variances", name);
+    if (model->fit.profile)
+        page_put_line(page, "Intervals and tests: from the profile of the penalised likelihood");
+    free(name);
 }
 
 static void put_recipe(Page *page, const Recipe *recipe)
@@ -94,44 +120,50 @@ static void put_recipe(Page *page, const Recipe *recipe)
     short_list_free(&list);
 }
 
-static void put_statistics(Page *page, const Document *facts)
+static void add_figure(Grid *grid, const char *label, double value)
 {
-    static const char *const labels[][2] = {
-        {"rows", "Rows fitted"},
-        {"rows_dropped", "Rows dropped"},
-        {"rows_zero_weight", "Rows of weight 0"},
-        {"clusters", "Clusters"},
-        {"df_residual", "Residual degrees of freedom"},
-        {"r2", "R squared"},
-        {"r2_uncentred", "R squared, uncentred"},
-        {"adj_r2", "R squared, adjusted"},
-        {"pearson", "Correlation"},
-        {"sigma", "Residual standard error"},
-        {"f_statistic", "F statistic"},
-        {"f_p_value", "Its p-value"},
-        {"deviance", "Deviance"},
-        {"null_deviance", "Null deviance"},
-        {"log_likelihood", "Log-likelihood"},
-        {"aic", "AIC"},
-        {"bic", "BIC"},
-        {"iterations", "Iterations"},
-    };
+    if (isnan(value))
+        return;
+    grid_add_text(grid, text_of(label));
+    grid_add_number(grid, value, 6);
+    grid_end_row(grid);
+}
+
+static void put_statistics(Page *page, const Model *model)
+{
+    const Facts *facts = &model->facts;
+    const Fit *fit = &model->fit;
     Grid grid = {0};
     if (page->style.markdown) {
         grid_add_text(&grid, text_of("figure"));
         grid_add_heading(&grid, text_of("value"));
         grid_end_row(&grid);
     }
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        if (!document_find(facts, labels[i][0]))
-            continue;
-        grid_add_text(&grid, text_of(labels[i][1]));
-        if (strcmp(labels[i][0], "f_p_value") == 0)
-            grid_add_p_value(&grid, document_number(facts, labels[i][0]), 6);
-        else
-            grid_add_number(&grid, document_number(facts, labels[i][0]), 6);
+    add_figure(&grid, "Rows fitted", facts->rows);
+    add_figure(&grid, "Rows dropped", facts->rows_dropped);
+    add_figure(&grid, "Rows of weight 0", facts->rows_zero_weight);
+    add_figure(&grid, "Clusters", fit->clusters ? (double)fit->clusters : NAN);
+    add_figure(&grid, "Residual degrees of freedom", facts->df_residual);
+    add_figure(&grid, "R squared", facts->r2);
+    add_figure(&grid, "R squared, uncentred", facts->r2_uncentred);
+    add_figure(&grid, "R squared, adjusted", facts->adj_r2);
+    add_figure(&grid, "Correlation", facts->pearson);
+    add_figure(&grid, "Residual standard error", facts->sigma);
+    add_figure(&grid,
+               model->design->group ? "Error on a new group (rmse)" : "Error on new rows (rmse)",
+               facts->held_out_rmse);
+    add_figure(&grid, "F statistic", facts->f_statistic);
+    if (!isnan(facts->f_p_value.value)) {
+        grid_add_text(&grid, text_of("Its p-value"));
+        grid_add_p_value(&grid, facts->f_p_value.value, 6);
         grid_end_row(&grid);
     }
+    add_figure(&grid, "Deviance", facts->deviance);
+    add_figure(&grid, "Null deviance", facts->null_deviance);
+    add_figure(&grid, "Log-likelihood", facts->log_likelihood);
+    add_figure(&grid, "AIC", facts->aic);
+    add_figure(&grid, "BIC", facts->bic);
+    add_figure(&grid, "Iterations", fit->iterative ? (double)fit->iterations : NAN);
     page_put_grid(page, &grid);
 }
 
@@ -141,32 +173,59 @@ const char *separation_remedy(FitKind kind)
                              : "pure and thin levels are shrunk towards the rest";
 }
 
-// `fact` is a count and a column.
-static void put_missing(Page *page, Text fact)
+static void put_missing(Page *page, const Facts *facts)
 {
-    Text count = text_cut(&fact, ' ');
-    Term *column = term_of_header(fact);
-    char *title = term_title(column);
-    page_put_line(page, "%s is missing in %s row%s.", SHOWN_STRING(title), SHOWN(count),
-                  text_is(count, "1") ? "" : "s");
-    free(title);
-    term_free(column);
+    enum { MOST_LISTED = 10 };
+    for (size_t i = 0; i < smaller(facts->missing_count, MOST_LISTED); i++) {
+        Term *column = term_of_header(text_of(facts->missing[i].header));
+        char *title = term_title(column);
+        page_put_line(page, "%s is missing in %zu row%s.", SHOWN_STRING(title),
+                      facts->missing[i].rows, plural(facts->missing[i].rows));
+        free(title);
+        term_free(column);
+    }
+    if (facts->missing_count > MOST_LISTED)
+        page_put_line(page, "Other terms with missing values: %zu.",
+                      facts->missing_count - MOST_LISTED);
 }
 
-static void put_remarks(Page *page, const Model *model, const Document *facts)
+static void put_shrunk_terms(Page *page, const Model *model)
 {
-    for (const Entry *entry = facts->entries; entry < facts->entries + facts->count; entry++) {
-        if (text_is(entry->key, "missing"))
-            put_missing(page, entry->value);
-        else if (text_is(entry->key, "separated_by"))
-            page_put_line(page, "The classes are separated by %s, so %s.", SHOWN(entry->value),
-                          separation_remedy(model->fit.kind));
-        else if (text_is(entry->key, "fitted_with_levels"))
-            page_put_line(page, "Some of the shrunk levels' effect may be taken up by %s.",
-                          SHOWN(entry->value));
-        else if (text_is(entry->key, "converged") && text_is(entry->value, "no"))
-            page_put_line(page, "The fit has NOT converged.");
+    ShortList terms = {0};
+    const DesignColumn *listed = NULL;
+    for (const Coefficient *c = model->coefficients; c < model->coefficients + model->count; c++) {
+        if (!model->fit.shrunk[c->column] || c->source == listed || !c->source)
+            continue;
+        listed = c->source;
+        char *title = term_title(listed->term);
+        short_list_add(&terms, text_of(title));
+        free(title);
     }
+    if (terms.count)
+        page_put_line(page, "The estimates of %s are shrunk.", short_list_finish(&terms));
+    short_list_free(&terms);
+}
+
+static void put_remarks(Page *page, const Model *model)
+{
+    const Facts *facts = &model->facts;
+    const char *separation = model_family(model)->separation;
+    if (!isnan(facts->held_out_rmse) && model->design->group)
+        page_put_line(page,
+                      "The error on a new group is from predicting each %s from the others. "
+                      "Prediction intervals use it where it is the greater.",
+                      SHOWN_STRING(model->design->group));
+    put_missing(page, facts);
+    if (facts->separated_by && separation)
+        page_put_line(page, "%c%s by %s, so %s.", toupper(separation[0]), separation + 1,
+                      SHOWN_STRING(facts->separated_by), separation_remedy(model->fit.kind));
+    if (model->fit.shrunk)
+        put_shrunk_terms(page, model);
+    if (facts->fitted_with_levels)
+        page_put_line(page, "Some of the shrunk levels' effect may be taken up by %s.",
+                      SHOWN_STRING(facts->fitted_with_levels));
+    if (!model->fit.converged)
+        page_put_line(page, "The fit has NOT converged.");
 }
 
 void report_put_styled(Buffer *out, const Model *model, ReportStyle style)
@@ -175,14 +234,12 @@ void report_put_styled(Buffer *out, const Model *model, ReportStyle style)
     if (style.title)
         page_put_heading(&page, style.markdown ? "%s" : "==> %s <==", SHOWN_STRING(style.title));
     put_subject(&page, model);
-    Document keys = model_keys(model);
-    put_method(&page, model, &keys);
-    put_errors(&page, model, &keys);
+    put_method(&page, model);
+    put_errors(&page, model);
     put_recipe(&page, &model->design->recipe);
     report_put_table(&page, model);
-    put_statistics(&page, &keys);
-    put_remarks(&page, model, &keys);
-    document_free(&keys);
+    put_statistics(&page, model);
+    put_remarks(&page, model);
 }
 
 void report_put(Buffer *out, const Model *model)

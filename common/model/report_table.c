@@ -34,11 +34,6 @@ Inference model_inference_at(const Model *model, size_t row, double level)
     return test;
 }
 
-const char *ratio_name(const Model *model)
-{
-    return model->class_count ? "odds ratio" : NULL;
-}
-
 static void add_percent_heading(Grid *grid, double share)
 {
     char *heading = string_printf("%.10g%%", 100 * share);
@@ -57,7 +52,7 @@ static void add_headings(Grid *grid, const Model *model, TableColumns columns)
         grid_add_heading(grid, text_of("p"));
     }
     if (columns.ratios)
-        grid_add_heading(grid, text_of(ratio_name(model)));
+        grid_add_heading(grid, text_of(model_family(model)->ratio_name));
     if (columns.intervals) {
         add_percent_heading(grid, (1 - columns.level) / 2);
         add_percent_heading(grid, (1 + columns.level) / 2);
@@ -221,7 +216,8 @@ static bool has_tests(const Model *model)
 void report_put_table(Page *page, const Model *model)
 {
     bool tested = has_tests(model);
-    TableColumns all = {true, tested, ratio_name(model) != NULL, tested, page->style.level};
+    TableColumns all = {true, tested, model_family(model)->ratio_name != NULL, tested,
+                        page->style.level};
     TableColumns intervals = all;
     intervals.estimates = intervals.tests = false;
     bool is_whole = !tested || page->style.markdown || fits_in_one_table(model, all);

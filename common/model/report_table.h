@@ -8,9 +8,6 @@ void report_put_table(Page *page, const Model *model);
 // A row's test, with an interval of that level.
 Inference model_inference_at(const Model *model, size_t row, double level);
 
-// What the exponential of a slope is called, such as "odds ratio"; or NULL.
-const char *ratio_name(const Model *model);
-
 // How many digits to show of exp(estimate).
 int digits_of_ratio(double estimate);
 

@@ -9,10 +9,20 @@
 // the columns' lengths. One row may have all of that; the margin is for rows of small weight.
 #define ALIAS_BREACH_ALLOWED (10 * RANK_TOLERANCE)
 
+// An aliased column, and a column of another term that helps to explain its term's aliased columns.
+typedef struct {
+    size_t aliased, explaining;
+} AliasLink;
+
 // A row x keeps to the combinations if x . direction is 0, to within rounding. Zeroed, all do.
 typedef struct {
     double *direction; // for each column
     double tolerance;
+
+    // Where several terms have aliased columns, the direction does not tell which others explain
+    // each, and these do. There are none where it has to serve all the same.
+    AliasLink *links;
+    size_t link_count;
 } AliasTest;
 
 // `kept` is the factor of X'WX on the columns that are not aliased.

@@ -23,7 +23,7 @@ bool diagnostics_accept(const Model *model, Error *error)
                     "one's method is %s\n%s",
                     fit_kind_name(fit->kind),
                     model->facts.separated_by
-                        ? "Fit it without the terms that separate the classes, or lump rare levels."
+                        ? "Fit it without the terms that separate its rows, or lump rare levels."
                         : "Fit the same design plainly to see which rows drive it.");
     if (!(fit->df_residual > 0) || fit->sigma == 0)
         return fail(error, "--influence needs residuals, and this fit is exact");
@@ -161,17 +161,6 @@ static void find_truths(const Diagnostics *diagnostics, DiagnosticBlock *own, co
     }
 }
 
-static void find_variances(const Model *model, const Rows *rows, double *variance, Buffer *scratch)
-{
-    const Fit *fit = &model->fit;
-    const RowLayout *layout = &model->design->layout;
-    root_variances(fit->bread.alone ? &fit->bread : &fit->root, layout, rows, variance, scratch);
-    if (fit->bread.alone || !layout->family->is_least_squares)
-        return;
-    for (size_t row = 0; row < rows->count; row++)
-        variance[row] /= fit->sigma * fit->sigma;
-}
-
 static double weight_of(const Diagnostics *diagnostics, const Frame *frame, const Block *block,
                         size_t row)
 {
@@ -183,29 +172,36 @@ static double weight_of(const Diagnostics *diagnostics, const Frame *frame, cons
            value_or_one(frame, diagnostics->trials, row);
 }
 
-static Influence judge_linear(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
+// Under --balanced, each class's weight was multiplied by a factor of its own.
+static Observation reweighted(Observation row, const double *by_class)
 {
-    const Fit *fit = &diagnostics->inputs->model->fit;
-    Residual residual = linear_family.residual(row.eta, row.truth, row.weight, row.variance);
+    if (by_class[0] == by_class[1]) {
+        row.weight *= by_class[0];
+        return row;
+    }
+    double successes = by_class[1] * row.truth, both = successes + by_class[0] * (1 - row.truth);
+    row.truth = successes / both;
+    row.weight *= both;
+    return row;
+}
+
+static Influence judge(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
+{
+    const Model *model = diagnostics->inputs->model;
+    const Fit *fit = &model->fit;
+    row = reweighted(row, fit->weight_factors);
+    Residual residual = model_family(model)->residual(row.eta, row.truth, row.weight, row.variance);
+    evidence->deviance += row.frequency * residual.deviance;
+    Influence influence = influence_of(residual, diagnostics->rank, fit->sigma, fit->df_residual);
+    if (!model_has_sigma(model))
+        return influence;
+
     // Each coefficient was rounded, and so were eta and the truth.
     double rounding = sqrt(row.weight) * 2 * DBL_EPSILON * (row.magnitude + fabs(row.truth));
-    evidence->deviance += row.frequency * residual.deviance;
     evidence->rounding += row.frequency * rounding * rounding;
-
-    Influence influence = influence_of(residual, diagnostics->rank, fit->sigma, fit->df_residual);
     if (rounding > fit->sigma)
         influence.studentized = influence.cooks = NAN;
     return influence;
-}
-
-static Influence judge_logistic(const Diagnostics *diagnostics, Observation row, Evidence *evidence)
-{
-    const double *by_class = diagnostics->inputs->model->fit.weight_factors;
-    double successes = by_class[1] * row.truth, both = successes + by_class[0] * (1 - row.truth);
-    Residual residual = model_family(diagnostics->inputs->model)
-                            ->residual(row.eta, successes / both, row.weight * both, row.variance);
-    evidence->deviance += row.frequency * residual.deviance;
-    return influence_of(residual, diagnostics->rank, NAN, NAN);
 }
 
 static void diagnose(const Diagnostics *diagnostics, Observation row, Evidence *evidence,
@@ -216,8 +212,7 @@ static void diagnose(const Diagnostics *diagnostics, Observation row, Evidence *
     Influence influence = {NAN, NAN, NAN};
     if (!isunordered(row.eta, row.truth) && row.weight > 0 && row.frequency > 0) {
         evidence->rows += row.frequency;
-        influence = family->is_least_squares ? judge_linear(diagnostics, row, evidence)
-                                             : judge_logistic(diagnostics, row, evidence);
+        influence = judge(diagnostics, row, evidence);
     }
     double residual = row.truth - family->mean(row.eta);
     if (predictor->settings.unlog)
@@ -236,9 +231,9 @@ void diagnostics_find(const Diagnostics *diagnostics, DiagnosticBlock *own, cons
     const Frame *frame = &input->frame;
     RowArrays arrays = make_room(own, rows->stride);
     find_truths(diagnostics, own, frame, block, &arrays);
-    find_variances(model, rows, arrays.variance, &own->scratch);
+    find_leverages(model, rows, arrays.variance, &own->scratch);
     memset(arrays.magnitude, 0, rows->stride * sizeof *arrays.magnitude);
-    if (model_family(model)->is_least_squares)
+    if (model_has_sigma(model))
         rows_add_magnitudes(&model->design->layout, rows, model->fit.estimate, arrays.magnitude);
 
     own->evidence = (Evidence){0};

@@ -8,6 +8,8 @@
 #include "gaps.h"
 #include "outputs.h"
 #include "table/reading.h"
+#include "term/categories.h"
+#include "term/parts.h"
 #include "term/windows.h"
 #include "tie.h"
 
@@ -151,6 +153,28 @@ static void note_counts(const Job *job, size_t rows)
             job->outside, rows, job->first_outside);
 }
 
+static bool has_group_as_predictor(const Design *design)
+{
+    Term *group = term_of_header(text_of(design->group));
+    const Term *source = term_is_plain_category(group) ? group->arguments[0] : group;
+    bool found = false;
+    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++)
+        if (has_effect(at) && term_has_part(at->term, source))
+            found = true;
+    term_free(group);
+    return found;
+}
+
+static void note_textbook_interval(const Model *model, const Context *context)
+{
+    const char *group = model->design->group;
+    if (group && isnan(model->facts.held_out_rmse) && !has_group_as_predictor(model->design))
+        context_note(context,
+                     "this model does not know its error on a new %s, so the interval is the "
+                     "textbook one, and may be too narrow there",
+                     SHOWN_STRING(group));
+}
+
 static void note_model(const Model *model, const Context *context)
 {
     if (!model->fit.converged)
@@ -239,6 +263,8 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
             table->context,
             "the table lacks %s, so windows take it for one group; if it is several, say --group",
             SHOWN_STRING(group));
+    if (interval_has_noise(&job->predictor))
+        note_textbook_interval(job->inputs.model, table->context);
     windows_expect_step(&job->inputs.program, &job->inputs.model->design->recipe);
     table_pass_all(table);
     BlockJob blocks = {job, sizeof(Worker), predict_block, write_block, release_worker};

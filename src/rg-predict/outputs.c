@@ -63,7 +63,7 @@ static bool plan_fill(Outputs *outputs, Inputs *inputs, Error *error)
     if (!term || !bind_like_target(program, predictor, term, &outputs->measured, error))
         return false;
     // Only then is the model's range that of the measured values.
-    if (layout->family->is_least_squares && !layout->has_offset && !predictor->settings.unlog)
+    if (layout_sums_target(layout) && !layout->has_offset && !predictor->settings.unlog)
         outputs->measured_watch = inputs_watch(inputs, design_target(predictor->design),
                                                outputs->measured, predictor->to_unit);
     return true;

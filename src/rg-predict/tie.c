@@ -12,9 +12,11 @@ bool tie_accepts(const Predictor *predictor, Error *error)
 {
     if (!predictor->settings.fill)
         return fail_usage(error, "--tie moves the values that --fill adds\nSay --fill --tie.");
-    if (predictor->class_count)
-        return fail(error, "--tie needs residuals, and this model predicts classes\n"
-                           "Leave it out: --fill works by itself.");
+    if (predictor->design->layout.family->mean_function)
+        return fail(error,
+                    "--tie is for a linear model, and this one predicts %s\n"
+                    "Leave it out: --fill works by itself.",
+                    predictor->class_count ? "classes" : "counts");
     return true;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     Names keys;
     Line *lines;
     size_t count;
-    bool has_classes;
+    bool has_class_column;
 } Comparison;
 
 // What it is in full, since splines with other knots have one name but different meanings.
@@ -41,7 +41,7 @@ static void add_line(Comparison *comparison, size_t place, size_t row)
     Text class_label = text_of("");
     if (model->class_count > 2) {
         class_label = model_class_of(model, row / model->count);
-        comparison->has_classes = true;
+        comparison->has_class_column = true;
     }
     char *key = key_of(model, coefficient, class_label);
     size_t known = names_add(&comparison->keys, text_of(key));
@@ -74,7 +74,7 @@ static void start_row(Comparison *comparison, const char *name, Text class_label
 {
     Sheet *sheet = &comparison->inquiry->sheet;
     sheet_add_text(sheet, text_of(name));
-    if (comparison->has_classes)
+    if (comparison->has_class_column)
         sheet_add_text(sheet, class_label);
     sheet_add_text(sheet, text_of(figure));
 }
@@ -109,7 +109,7 @@ static bool any_has(const Comparison *comparison, const char *key)
 {
     const Inquiry *inquiry = comparison->inquiry;
     for (size_t i = 0; i < inquiry->count; i++)
-        if (document_find(&comparison->facts[i], key))
+        if (document_text(&comparison->facts[i], key).length)
             return true;
     return false;
 }
@@ -133,27 +133,30 @@ static void put_fact(Comparison *comparison, const char *key, bool is_number)
 static void put_facts(Comparison *comparison)
 {
     static const char *const words[] = {"target", "positive", "method", "errors", "converged"};
-    static const char *const numbers[] = {"l1",  "l2",     "rows",  "clusters", "df_residual",
-                                          "r2",  "adj_r2", "sigma", "deviance", "log_likelihood",
-                                          "aic", "bic"};
+    static const char *const numbers[] = {
+        "l1",     "l2",    "rows",          "clusters", "df_residual",    "r2",
+        "adj_r2", "sigma", "held_out_rmse", "deviance", "log_likelihood", "aic",
+        "bic"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         put_fact(comparison, words[i], false);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         put_fact(comparison, numbers[i], true);
 }
 
-static void note_if_unlike(const Comparison *comparison, const char *key)
+static void note_if_unlike(const Inquiry *inquiry)
 {
-    const Inquiry *inquiry = comparison->inquiry;
-    Text first = document_text(&comparison->facts[0], key);
-    for (size_t i = 1; i < inquiry->count; i++) {
-        if (!text_equal(document_text(&comparison->facts[i], key), first)) {
-            context_note(inquiry->context,
-                         "the models differ in their %s, so r2, aic and the like do not rank them",
-                         key);
-            return;
-        }
+    const Model *first = inquiry->models;
+    const char *difference = NULL;
+    for (const Model *model = first; model < first + inquiry->count && !difference; model++) {
+        if (!term_equal(design_target(model->design)->term, design_target(first->design)->term))
+            difference = "target";
+        else if (model->facts.rows != first->facts.rows)
+            difference = "rows";
     }
+    if (difference)
+        context_note(inquiry->context,
+                     "the models differ in their %s, so r2, aic and the like do not rank them",
+                     difference);
 }
 
 static void note_if_units_differ(const Inquiry *inquiry)
@@ -177,8 +180,7 @@ bool answer_side_by_side(Inquiry *inquiry, Error *error)
     Comparison comparison = {inquiry, NEW(Document, inquiry->count)};
     for (size_t i = 0; i < inquiry->count; i++)
         comparison.facts[i] = model_keys(&inquiry->models[i]);
-    note_if_unlike(&comparison, "target");
-    note_if_unlike(&comparison, "rows");
+    note_if_unlike(inquiry);
     note_if_units_differ(inquiry);
     add_lines(&comparison, false);
     add_lines(&comparison, true);

@@ -214,6 +214,13 @@ static Expression probability_of(Export *export, size_t place)
     return steps_operate(steps, TERM_DIVIDE, one, sum_and_free(steps, &odds));
 }
 
+static Expression mean_of(Export *export)
+{
+    const char *inverse_link = model_family(export->model)->mean_function;
+    Expression eta = linear_predictor(export, 0);
+    return inverse_link ? steps_call_named(&export->translator.steps, inverse_link, &eta, 1) : eta;
+}
+
 static Expression likeliest_class(Export *export)
 {
     Steps *steps = &export->translator.steps;
@@ -297,7 +304,7 @@ static bool put_prediction(Buffer *out, Export *export, size_t class_place, Erro
     else if (export->model->class_count)
         result = probability_of(export, class_place);
     else
-        result = linear_predictor(export, 0);
+        result = mean_of(export);
     const Translator *translator = &export->translator;
     if (translator->fault.status != STATUS_DONE) {
         *error = translator->fault;

@@ -71,13 +71,27 @@ static double level_of(const Settings *settings)
     return isnan(settings->level) ? USUAL_LEVEL : settings->level;
 }
 
+static bool load(Model *model, const char *path, const Settings *settings, Error *error)
+{
+    bool needs_covariance = settings->anova || settings->vif || settings->contrasts.count;
+    if (!model_load(model, path, needs_covariance, error))
+        return false;
+    if (model->fit.profile && !isnan(settings->level))
+        return fail(
+            error,
+            "%s: --level cannot be met: the intervals are from the profile likelihood, and a "
+            "model has no rows to profile again\nLeave it out, for intervals of 95%%.",
+            SHOWN_STRING(path));
+    return true;
+}
+
 static bool write_reports(const Settings *settings, Strings paths, Output *output, Error *error)
 {
     Buffer report = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
         Model model;
-        ok = model_load(&model, paths.items[i], false, error);
+        ok = load(&model, paths.items[i], settings, error);
         ReportStyle style = {level_of(settings), settings->markdown,
                              paths.count > 1 ? paths.items[i] : NULL};
         if (i)
@@ -130,9 +144,9 @@ static bool write_answer(const Settings *settings, Strings paths, const Invocati
                        &invocation->context,
                        level_of(settings),
                        sheet_open(invocation->output, settings->markdown)};
-    bool needs_covariance = !settings->compare && !settings->ratios, ok = true;
+    bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = model_load(&inquiry.models[i], paths.items[i], needs_covariance, error);
+        ok = load(&inquiry.models[i], paths.items[i], settings, error);
     ok = ok && answer(settings, &inquiry, error) && sheet_finish(&inquiry.sheet, error);
     for (size_t i = 0; i < paths.count; i++)
         model_free(&inquiry.models[i]);

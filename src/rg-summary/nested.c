@@ -47,7 +47,7 @@ static bool test_by_deviance(const Step *step, JointTest *test, Error *error)
     gain = fmax(gain, 0);
     double degrees = INFINITY, ratio = gain / step->df;
     *test = (JointTest){gain};
-    if (model_family(step->large)->is_least_squares) {
+    if (model_has_sigma(step->largest)) {
         const Fit *largest = &step->largest->fit;
         ratio /= largest->sigma * largest->sigma;
         degrees = largest->df_residual;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "raw_terms.h"
+#include "term/categories.h"
 #include "term/functions.h"
 
 // The larger model.
@@ -63,7 +64,7 @@ static bool factor_spans(const Term *wide, const Term *factor)
 {
     if (term_equal(wide, factor))
         return true;
-    if (term_calls(wide, "cat"))
+    if (term_is_plain_category(wide))
         return is_function_of(factor, wide->arguments[0]);
     return term_calls(wide, "spline") && spline_spans(wide, factor);
 }

@@ -54,6 +54,6 @@ JointTest test_jointly(const Model *model, CoefficientSet set, size_t left_out)
     double condition = model_has_robust_errors(model) ? 1e8 : INFINITY;
     double df = (double)(set.count - left_out);
     double chi_squared = wald_chi_squared(&model->fit, set.numbers, set.count, left_out, condition);
-    return (JointTest){model_family(model)->is_least_squares ? chi_squared / df : chi_squared,
+    return (JointTest){model_has_sigma(model) ? chi_squared / df : chi_squared,
                        f_tail(chi_squared / df, df, model_degrees(model))};
 }

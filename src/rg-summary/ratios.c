@@ -28,7 +28,7 @@ static void add_ratio(Inquiry *inquiry, size_t row)
 bool answer_ratios(Inquiry *inquiry, Error *error)
 {
     const Model *model = inquiry->models;
-    if (!ratio_name(model))
+    if (!model_family(model)->ratio_name)
         return fail(error, "--ratios is for a logistic or Poisson model, and this one is linear\n"
                            "Its estimates are differences, and are in the model's own table.");
     sheet_add_header(&inquiry->sheet,

@@ -34,7 +34,8 @@ static bool check_same_question(const Model *a, const Model *b, Error *error)
 {
     static const Tag roles[] = {TAG_WEIGHT, TAG_COUNT, TAG_TRIALS, TAG_OFFSET};
     if (model_family(a) != model_family(b))
-        return fail(error, "one is linear and the other logistic");
+        return fail(error, "one is %s and the other %s", model_family(a)->name,
+                    model_family(b)->name);
     if (!is_same_column(a, design_target(a->design), b, design_target(b->design)))
         return fail(error, "their targets differ");
     for (size_t i = 0; i < COUNT_OF(roles); i++)
@@ -85,7 +86,7 @@ static bool have_same_spread(const Model *a, const Model *b)
     double tolerance = 1e-8;
     double first = a->facts.null_deviance;
     double second = b->facts.null_deviance;
-    if (model_family(a)->is_least_squares) {
+    if (isnan(first)) {
         double left_by_a = 1 - a->facts.r2;
         double left_by_b = 1 - b->facts.r2;
         first = model_deviance(a) / left_by_a;

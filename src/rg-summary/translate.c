@@ -228,7 +228,7 @@ Expression translate_lookup(Translator *translator, const Term *term, LevelValue
         free(label);
         return steps_constant(&translator->steps, value);
     }
-    if (term_calls(term, "cat"))
+    if (term_is_plain_category(term))
         return translate_lookup(translator, term->arguments[0], levels);
     if (term_is_category(term))
         return look_up_product(translator, term, levels);

@@ -78,7 +78,9 @@ static bool explains_aliases(const Model *model, const Coefficient *coefficient)
 
 WholeTerms whole_terms_of(const Model *model)
 {
-    WholeTerms terms = {0};
+    WholeTerms terms = {.aliases = &model->fit.aliases,
+                        .term_of_column = NEW(size_t, model->fit.width)};
+    terms.term_of_column[BIAS_COLUMN] = NOT_FOUND;
     Names one_hot = one_hot_sources(model->design), spellings = {0};
     WholeTerm *whole = NULL;
     for (size_t row = 0; row < model->count; row++) {
@@ -87,6 +89,7 @@ WholeTerms whole_terms_of(const Model *model)
             continue;
         if (!whole || coefficient->source != model->coefficients[row - 1].source)
             whole = find_or_add(&terms, &spellings, whole_of(coefficient->source->term, &one_hot));
+        terms.term_of_column[coefficient->column] = (size_t)(whole - terms.items);
         set_add_estimated(&whole->estimated, model, coefficient);
         if (model->fit.status[coefficient->column] == COEFFICIENT_ALIASED)
             whole->aliased++;
@@ -108,10 +111,18 @@ void whole_terms_free(WholeTerms *terms)
         free(terms->items[i].estimated.numbers);
     }
     free(terms->items);
+    free(terms->term_of_column);
 }
 
 // A column is aliased with those before it.
 bool is_aliased_with(const WholeTerms *terms, size_t aliased, size_t other)
 {
-    return other < aliased && terms->items[aliased].aliased && terms->items[other].explains_aliases;
+    if (other >= aliased || !terms->items[aliased].aliased)
+        return false;
+    const AliasLink *links = terms->aliases->links;
+    for (size_t i = 0; i < terms->aliases->link_count; i++)
+        if (terms->term_of_column[links[i].aliased] == aliased &&
+            terms->term_of_column[links[i].explaining] == other)
+            return true;
+    return !terms->aliases->link_count && terms->items[other].explains_aliases;
 }

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     WholeTerm *items;
     size_t count;
+    const AliasTest *aliases;
+    size_t *term_of_column; // NOT_FOUND for the bias
 } WholeTerms;
 
 // In the design's order, without the bias.
