@@ -276,3 +276,31 @@ READERS
     many 60000 >t
     gives "rg-design t | perl -e '$size'" 1048576
 }
+
+@test "a short result is one write, even if it is made in parts and has a note" {
+    table t 'y,pred(y)' 1,3 2,4 ,5
+    gives 'seq 300 | xargs -P8 -I{} rg-metrics -m n t | sort | uniq -c | tr -s " "' ' 300 2'
+    gives "seq 100 | xargs -P8 -I{} rg-design -y y --where 'y>0' t | paste - - - | uniq | wc -l" 1
+}
+
+@test "a tool whose reader has left leaves no watcher behind" {
+    command -v python3 >/dev/null || skip 'python3 is not installed'
+    many 150000 >big
+    # As a subreaper, Python inherits every orphan of the pipeline.
+    run python3 -c 'import ctypes, os, subprocess
+ctypes.CDLL(None).prctl(36, 1)
+subprocess.run("rg-design -q big | head -n 1", shell=True)
+os.wait()'
+    assert_output --partial ChildProcessError
+}
+
+@test "a watcher that waits for its reader holds none of the tool's locks" {
+    many 150000 >big
+    # shellcheck disable=SC2016
+    stall bash -c 'exec 9>lock; flock 9; exec rg-design -q big'
+    run -1 flock -n lock true
+    kill -KILL "$tool"
+    wait "$tool" || true
+    flock -n lock true
+    assert_equal "$(tail -n 1 <&6)" '#rg-failed: rg-design'
+}

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -28,7 +29,8 @@ struct Output {
     const char *name;
     Destination destination;
     OutputKind kind;
-    Text held_line_end; // LF, CRLF or nothing
+    char held[PIPE_BUF]; // all the output while it is so short, and then the last line end
+    atomic_size_t held_length;
     size_t written;
     atomic_bool watched, begun, kept;
     atomic_bool writing;   // a write is under way
@@ -80,7 +82,6 @@ Output *output_open(const char *path, Error *error)
         return NULL;
     }
     output->kind = kind_of(&output->destination);
-    output->held_line_end = text_of("");
     // Other commands may write to the same pipe, and a tool that left nothing would not be missed.
     output->begun = output->kind == OUTPUT_PIPE;
     output_count++;
@@ -115,24 +116,30 @@ void output_begin(Output *output)
     output->begun = true;
 }
 
-// Writes the line end that was held back, and then `text`. The caller holds `write_lock`.
-static bool write_on(Output *output, Text text)
+static void hold(Output *output, Text text)
 {
-    Text line_end = output->held_line_end;
-    if (!line_end.length && !text.length)
-        return true;
+    memcpy(output->held + output->held_length, text.bytes, text.length);
+    output->held_length += text.length;
+}
+
+// Writes what was held back and then `text`, and holds `rest`. The caller holds `write_lock`.
+static bool write_on(Output *output, Text text, Text rest)
+{
     // Set before `abandoned` is read: so either we see the failure, or its handler sees us.
     output->writing = true;
     while (abandoned)
         pause(); // another thread is ending the process
+    Text held = {output->held, output->held_length}, last = text.length ? text : held;
     output->begun = true;
     output->line_open = true;
-    output->held_line_end = text_of("");
-    file_count_flow(output->destination.descriptor, &output->written, text.length);
+    file_count_flow(output->destination.descriptor, &output->written, held.length + text.length);
     // In one call, or a full pipe would stop us just after the line end.
-    bool written = file_write_both(output->destination.descriptor, line_end, text);
-    if (written)
-        output->line_open = text.length && text.bytes[text.length - 1] != '\n';
+    bool written = file_write_both(output->destination.descriptor, held, text);
+    if (written) {
+        output->line_open = !last.length || last.bytes[last.length - 1] != '\n';
+        output->held_length = 0;
+        hold(output, rest);
+    }
     output->writing = false;
     return written;
 }
@@ -151,10 +158,13 @@ bool output_write(Output *output, Text text, Error *error)
     if (output->kind == OUTPUT_TERMINAL)
         progress_clear();
     pthread_mutex_lock(&write_lock);
-    Text held = is_read_on(output) && !waiting_for_input ? line_end_of(text) : text_of("");
-    bool written = write_on(output, (Text){text.bytes, text.length - held.length});
-    if (written)
-        output->held_line_end = held;
+    bool may_hold = is_read_on(output) && !waiting_for_input, written = true;
+    if (may_hold && !output->written && output->held_length + text.length <= sizeof output->held) {
+        hold(output, text);
+    } else {
+        Text rest = may_hold ? line_end_of(text) : text_of("");
+        written = write_on(output, (Text){text.bytes, text.length - rest.length}, rest);
+    }
     pthread_mutex_unlock(&write_lock);
     return written || fail_to_write(output, error);
 }
@@ -166,30 +176,29 @@ bool output_write_and_free(Output *output, Buffer *text, Error *error)
     return ok;
 }
 
-// A reader such as head(1) may have left with all that it wanted. A last line end, which would
-// have reached it had we not held it back, is no reason for SIGPIPE.
-static bool write_held_line_end(Output *output)
+// A reader such as head(1) may have left with all that it wanted. Text that would have reached
+// it, had we not held it back, is no reason for SIGPIPE.
+static bool write_what_is_held(Output *output)
 {
     sigset_t broken_pipe, usual;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &usual);
-    bool written = write_on(output, text_of(""));
+    bool written = write_on(output, text_of(""), text_of(""));
     bool reader_left = !written && errno == EPIPE;
-    if (reader_left)
-        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    if (reader_left) {
+        output->held_length = 0;
+        sigwait(&broken_pipe, &(int){0});
+    }
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return written || reader_left;
 }
 
-// A line end that cannot be written stays held, so the next write or the commit reports the fault.
-static bool end_line(Output *output)
+// What cannot be written stays held, so the next write or the commit reports the fault.
+static bool flush(Output *output)
 {
     pthread_mutex_lock(&write_lock);
-    Text held = output->held_line_end;
-    bool ended = !held.length || write_held_line_end(output);
-    if (!ended)
-        output->held_line_end = held;
+    bool ended = !output->held_length || write_what_is_held(output);
     pthread_mutex_unlock(&write_lock);
     return ended;
 }
@@ -197,7 +206,14 @@ static bool end_line(Output *output)
 void outputs_end_lines(void)
 {
     for (size_t i = 0; i < output_count; i++)
-        end_line(&outputs[i]);
+        if (outputs[i].written)
+            flush(&outputs[i]);
+}
+
+static void flush_all(void)
+{
+    for (size_t i = 0; i < output_count; i++)
+        flush(&outputs[i]);
 }
 
 void outputs_set_waiting(bool waiting)
@@ -206,7 +222,7 @@ void outputs_set_waiting(bool waiting)
     waiting_for_input = waiting;
     pthread_mutex_unlock(&write_lock);
     if (waiting)
-        outputs_end_lines();
+        flush_all();
 }
 
 const char *output_scratch_file(Error *error)
@@ -224,7 +240,7 @@ bool output_keep(Output *output, Error *error)
 {
     if (output->kept)
         return true;
-    if (!end_line(output) || !destination_finish(&output->destination))
+    if (!flush(output) || !destination_finish(&output->destination))
         return fail_to_write(output, error);
     if (!destination_install(&output->destination))
         return fail_to_write(output, error);
@@ -254,7 +270,7 @@ bool outputs_commit(Error *error)
 
 void outputs_discard_files(void)
 {
-    outputs_end_lines();
+    flush_all();
     watcher_dismiss();
     remove_files();
 }
@@ -263,17 +279,23 @@ void outputs_discard_files(void)
 static bool is_busy_pipe(const Output *output)
 {
     struct pollfd room = {.fd = output->destination.descriptor, .events = POLLOUT};
-    return output->kind == OUTPUT_PIPE && (output->writing || poll(&room, 1, 0) <= 0);
+    if (output->kind != OUTPUT_PIPE)
+        return false;
+    poll(&room, 1, 0);
+    bool has_no_reader = room.revents & (POLLERR | POLLHUP);
+    return !has_no_reader && (output->writing || !(room.revents & POLLOUT));
 }
 
 static void mark_as_failed(const Output *output)
 {
     if (output->watched && is_busy_pipe(output))
         return; // the watcher can wait, and we need not
-    if (is_read_on(output) && output->begun && !output->kept) {
+    if (is_read_on(output) && (output->begun || output->held_length) && !output->kept) {
         char room[FAILURE_LINE_ROOM];
-        Text line = failure_line(room, output->line_open || output->writing);
-        file_write(output->destination.descriptor, line.bytes, line.length);
+        Text held = {output->held, output->writing ? 0 : output->held_length};
+        bool line_open = held.length ? !line_end_of(held).length : output->line_open;
+        file_write_both(output->destination.descriptor, held,
+                        failure_line(room, line_open || output->writing));
     }
     if (output->watched)
         watcher_dismiss();

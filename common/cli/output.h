@@ -6,6 +6,9 @@
 // 2. The last line end of each write waits for the next write, or for success. So the stream
 //    ends within a row even if the watcher is killed along with the tool.
 //
+// A result that fits one atomic write is held back whole, so that jobs which share a pipe or a file
+// do not mix their lines.
+//
 // Any thread may write. A signal handler may call only the functions that say so.
 #pragma once
 
@@ -41,7 +44,7 @@ static inline bool output_write_when_full(Output *output, Buffer *text, Error *e
 // Writes the line ends that are waiting, so that a message does not land in the middle of a row.
 void outputs_end_lines(void);
 
-// While a live tool waits for input no line end is held back, for its reader may be waiting too.
+// While a live tool waits for input nothing is held back, for its reader may be waiting too.
 void outputs_set_waiting(bool waiting);
 
 // The path of an empty file in $TMPDIR that goes when the tool ends. NULL after a fault.

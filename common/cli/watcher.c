@@ -15,12 +15,13 @@ static _Atomic pid_t watcher;
 static _Noreturn void watch(int lifeline, int descriptor, Text last_words)
 {
     prctl(PR_SET_NAME, "rg-watcher"); // so that killing the tool by name spares it
-    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
-        if (standard != descriptor)
-            close(standard);
+    // It may outlive the tool, and must not keep the tool's locks and other pipes.
+    dup2(descriptor, STDOUT_FILENO);
+    dup2(lifeline, STDIN_FILENO);
+    closefrom(STDERR_FILENO);
     char byte;
-    if (read(lifeline, &byte, 1) == 0)
-        file_write(descriptor, last_words.bytes, last_words.length);
+    if (read(STDIN_FILENO, &byte, 1) == 0)
+        file_write(STDOUT_FILENO, last_words.bytes, last_words.length);
     _exit(0);
 }
 
