@@ -284,3 +284,16 @@ values() {
     rg-design -y 'cat(icd)' two | rg-logfit --l2 0.01 --positive 038 | rg-predict - two | rg-metrics --positive 038 >scores
     near "$(cell scores recall value)" 1
 }
+
+@test "a point in a price in euros is in doubt, unless another number or --decimal settles it" {
+    table before price,area €1.250,80 €850,50
+    table after price,area '1.250 €,80' '850 €,50'
+    for file in before after; do
+        ends 1 "rg-design -y price $file" "$file:2" --decimal
+        ends 1 "rg-split --part train $file | rg-design -y price" --decimal
+        gives "rg-design --decimal point -y price $file | sed -n 2p" 80,1,1.25
+    done
+    gives "sed s/850/8.50/ before | rg-design -y price | sed -n 2p" 80,1,1.25
+    gives "sed 's/€1.250/\"€1,250\"/' before | rg-design -y price | sed -n 2p" 80,1,1250
+    gives "sed 's/€/\$/' before | rg-design -y price | sed -n 2p" 80,1,1.25
+}

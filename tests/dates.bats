@@ -197,3 +197,12 @@ doubtful() {
     table file day,y 31/01/2024,1 01/02/2024,2
     ends 1 'rg-design --dates mdy --bad-rows skip file' file:2 'month first'
 }
+
+@test "a column may not mix times that have a zone with times that have none" {
+    table zoned t,y 2024-10-27,0 2024-10-27T11:00:00Z,1 '2024-10-27 14:00+02:00,2'
+    table local t,y '27/10/2024 13:00,3'
+    ends 0 'rg-design zoned'
+    ends 1 '(cat zoned; echo 2024-10-27T13:00:00,3) | rg-design' stdin:5 'has no time zone'
+    ends 1 'rg-design local zoned' zoned:3 'has a time zone'
+    ends 0 'rg-design --trust=units local zoned'
+}

@@ -10,8 +10,8 @@ make_tables() {
 
 @test "nearest takes the lesser key on a tie, and rows keep their order" {
     make_tables
-    gives 'rg-join --on d other rows' d,k,v 12,a,100 5,b,100 30,c,200 39,d,300 20,e,200 ,f, 41,g,300
-    says '6 of 7 rows found a match' '1 row had no key'
+    gives 'rg-join --on d --match nearest other rows' d,k,v 12,a,100 5,b,100 30,c,200 39,d,300 20,e,200 ,f, 41,g,300
+    says '6 of 7 rows found a match: 1 exact and 5 inexact' '1 row had no key'
 }
 
 @test "before takes the last key not above, and --within limits each kind" {
@@ -101,11 +101,11 @@ END
     table nulls d,v 10,1 20,-999 30,3
     ends 1 'rg-join --on d --match linear nulls rows' nulls:3 -999
     gives 'rg-join --on d --match linear --na -999 nulls rows | sed -n 2p' 12,a,
-    gives 'rg-join --on d --na -999 nulls rows | grep ^20' 20,e,
-    table rows d 12 -999 13
+    gives 'rg-join --on d --match nearest --na -999 nulls rows | grep ^20' 20,e,
+    table rows d 12.5 -999 13
     ends 1 'rg-join --on d other rows' rows:3 --trust=null
-    gives 'rg-join --on d --trust=null other rows' d,v 12,100 -999,100 13,100
-    gives 'rg-join --on d --match before other rows' d,v 12,100 -999, 13,100
+    gives 'rg-join --on d --trust=null other rows' d,v 12.5,100 -999,100 13,100
+    gives 'rg-join --on d --match before other rows' d,v 12.5,100 -999, 13,100
     ends 1 "printf 'd,v\n10,1\n-999,2\n20,3\n' | rg-join --on d --within 1 - rows" stdin:3 -999
 }
 
@@ -128,8 +128,8 @@ END
     ends 2 'rg-join other rows' --on
     ends 2 'rg-join --on d - <rows' 'only one'
     ends 2 'rg-join --on d --within -1 other rows' '0 or more'
-    ends 1 'rg-join --on k=d other rows' 'is text'
-    ends 1 "printf 'd\n1\n9007199254740993\n' | rg-join --on d other" 'too many digits'
+    ends 1 'rg-join --on k=d other rows' 'holds text'
+    ends 1 "printf 'd\n10\n9007199254740993\n' | rg-join --on d other" 'too many digits'
     seq 0 50000 | sed '1s/.*/d/; s/$/,v/' >large
     ends 1 'rg-join --on d --memory 1M large rows' 'past the limit of 1 MiB'
 }
@@ -145,7 +145,7 @@ END
 @test "a live row is answered before the next comes" {
     make_tables
     mkfifo in out
-    rg-join --on d other <in >out 3>&- &
+    rg-join --on d --match nearest other <in >out 3>&- &
     exec 5>in 6<out
     printf 'd,k\n12,a\n' >&5
     read -r -t 20 header <&6
@@ -222,4 +222,56 @@ search() {
     ends 0 'rg-join --on d --by WELL tops log' 'such as "15_9-f-1a"; if that is its "NO 15/9-F-1 A"'
     gives 'head -n 3 tops | rg-join --on d --by WELL - log 2>&1 >joined | tail -n 1' \
         'rg-join: stdin lacks the WELL of 1 row, such as "15_9-f-1a"'
+}
+
+@test "whole numbers that may be identifiers are not given a neighbour's row" {
+    table other id,left 101,no 104,yes
+    table rows id,x 101,1 102,2 104,4
+    ends 1 'rg-join --on id other rows' rows:3 'no row with id 102' '--match exact'
+    gives 'rg-join --on id --match exact other rows' id,x,left 101,1,no 102,2, 104,4,yes
+    says '2 exact and 0 inexact' 'such as "102"'
+    gives 'rg-join --on id --within 1 other rows | sed -n 3p' 102,2,no
+    gives 'grep -v ^102 rows | rg-join --on id other' id,x,left 101,1,no 104,4,yes
+    gives '(cat rows; echo 103.5,3) | rg-join --on id other | sed -n 3p' 102,2,no
+    for key in DEPTH tvd_ss 'height[m]'; do
+        gives "sed '1s/id/$key/' rows | rg-join --on '$key=id' other | sed -n 3p" 102,2,no
+    done
+}
+
+@test "a text key, and --by alone, match exactly" {
+    table other id,v A17,1 B2,2 007,3 ,4
+    table rows id,x B2,5 C9,6 A17,7 7,8 ,9
+    for option in --on --by; do
+        gives "rg-join $option id other rows" id,x,v B2,5,2 C9,6, A17,7,1 7,8, ,9,
+    done
+    ends 1 'rg-join --on id --match before other rows' 'only be matched exactly'
+    ends 2 'rg-join --by id --within 1 other rows' 'needs --on'
+    ends 1 '(cat other; echo B2,5) | rg-join --on id - rows' 'stdin:6: id "B2" stands on line 3'
+}
+
+@test "exact keys are compared as values, with all their digits, and within a group" {
+    table other id,v 9007199254740993,a 9007199254740992,b 9999,c 1.0,d
+    table rows id 9007199254740992 9007199254740993 9999 1
+    gives 'rg-join --by id other rows | cut -d, -f 2' v b a c d
+    table days day,v 2024-01-31,1 2024-02-01,2
+    gives "printf 'day\n31/01/2024\n02/02/2024\n' | rg-join --by day days" day,v 31/01/2024,1 02/02/2024,
+    table core 'd[ft],v' 100,1
+    gives "printf 'd[m]\n30.48\n30.5\n' | rg-join --on d --match exact core" 'd[m],v' 30.48,1 30.5,
+    table prices shop,item,price a,b1,1 ab,1,2 c,b1,3
+    gives "printf 'shop,item\nc,b1\nab,1\na,1\n,b1\n' | rg-join --on item --by shop --match exact prices" shop,item,price c,b1,3 ab,1,2 a,1, ,b1,
+}
+
+@test "--other-names names the columns of a table without a header, and the advice says so" {
+    table tops 'Upper sand,846' 'Lower shale,1313'
+    table logs DEPT,GR 900,50 1400,90
+    ends 1 'rg-join --on DEPT=top --match before tops logs' --other-names
+    gives 'rg-join --on DEPT=top --match before --other-names zone,top tops logs' DEPT,GR,zone '900,50,Upper sand' '1400,90,Lower shale'
+}
+
+@test "times with a zone are not matched with times that have none, but days are" {
+    table other t,v 2024-10-27T11:00:00Z,30 2024-10-27T12:00:00Z,40
+    table rows t 2024-10-27T12:00:00
+    ends 1 'rg-join --on t other rows' 'in other have a time zone'
+    gives 'rg-join --on t --trust=units other rows' t,v 2024-10-27T12:00:00,40
+    gives "printf 't\n2024-10-28\n' | rg-join --on t --match before other" t,v 2024-10-28,40
 }

@@ -180,3 +180,32 @@ well_is() {
         ends 2 "rg-las $option well.las" 'table options are for --into and --create'
     done
 }
+
+# short_log STRT-UNIT CURVE-LINE...: its data is on standard input.
+short_log() {
+    printf '%s\n' '~V' 'VERS. 2.0 :' '~W' "STRT.$1 900 :" 'WELL. A :' '~C' "${@:2}" '~A'
+    cat
+}
+
+@test "a depth without a unit has that of STRT, and one that conflicts is refused" {
+    echo 900 | short_log M 'DEPT.M :' >a
+    echo 3000 | short_log FT 'DEPT. :' >b
+    echo 3000 | short_log FT 'DEPT.M :' >c
+    echo 3000 | short_log FT 'DEPT.F :' >d
+    gives 'rg-las a b d' 'WELL,DEPT[M]' A,900 A,914.4 A,914.4
+    ends 1 'rg-las c' 'DEPT has the unit M, but STRT has FT'
+    gives 'rg-las --trust=units c' 'WELL,DEPT[M]' A,3000
+}
+
+@test "a curve without a unit is refused where it fits an earlier file's only in another" {
+    seq 60 100 | sed 's/.*/& &/' | short_log M 'DEPT.M :' 'DT.US/F :' >a
+    seq 230 300 | sed 's/.*/& &/' | short_log M 'DEPT. :' 'DT. :' >b
+    seq 70 110 | sed 's/.*/& &/' | short_log M 'DEPT. :' 'DT. :' >c
+    ends 1 'rg-las a b' 'b: DT has no unit' '60 to 100 US/F of a' us/m
+    ends 0 'rg-las a c && rg-las --trust=units a b'
+}
+
+@test "a whole LAS 3.0 file without a log is not called cut short" {
+    table tops '~Version' 'VERS. 3.0 :' '~Well' 'WELL. A :' '~Tops_Definition' 'TOPN. :' '~Tops_Data | Tops_Definition' sand
+    ends 1 'rg-las tops' 'holds no log'
+}

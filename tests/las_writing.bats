@@ -118,7 +118,7 @@ load las
 }
 
 @test "--create keeps a table of many blocks in order" {
-    many 100000 | awk -F, -v OFS=, '{ $1 = NR == 1 ? "D" : NR } 1' >table
+    many 100000 | awk -F, -v OFS=, '{ $1 = NR == 1 ? "DEPT" : NR } 1' >table
     same table 'rg-las --create table | rg-las | cut -d, -f2-'
 }
 
@@ -130,8 +130,8 @@ load las
 @test "--create makes names fit, and --curve chooses and converts" {
     table file 'D[m],a.b: c[deg C],zone' 1,100,upper
     ends 1 'rg-las --create file' 'zone is not numbers' --curve
-    gives 'cut -d, -f1,2 file | rg-las --create | rg-las' 'WELL,D[m],a_b__c[deg_C]' stdin,1,100
-    gives "rg-las --create --curve 'T.degF=a.b: c' --curve U=zone=upper file | rg-las" 'WELL,D[m],T[degF],U' stdin,1,212,1
+    gives 'cut -d, -f1,2 file | rg-las --create | rg-las' 'WELL,DEPT[m],a_b__c[deg_C]' stdin,1,100
+    gives "rg-las --create --curve 'T.degF=a.b: c' --curve U=zone=upper file | rg-las" 'WELL,DEPT[m],T[degF],U' stdin,1,212,1
 }
 
 @test "--create refuses what is not one well by depth" {
@@ -143,12 +143,12 @@ load las
 
 @test "a well's name cannot break the header of a new file" {
     ends 1 "printf 'WELL,D\n\"a\n~A\",1\n' | rg-las --create" 'does not fit on a line'
-    gives "printf 'WELL,D\n~a : b.c,1\n' | rg-las --create | rg-las" WELL,D '~a : b.c,1'
+    gives "printf 'WELL,D\n~a : b.c,1\n' | rg-las --create | rg-las" WELL,INDEX '~a : b.c,1'
 }
 
 @test "a unit that starts with a dot is written with its zero" {
     table t 'D[.1in],A' 1,2
-    gives "rg-las --create t | tr -s ' ' | grep '^ D '" ' D .0.1in : D'
+    gives "rg-las --create t | tr -s ' ' | grep '^ INDEX '" ' INDEX .0.1in : D'
 }
 
 @test "under --where, a new curve is null in the steps that are left out" {
@@ -158,4 +158,17 @@ load las
     table runs DEPT,run,x 1,1,5 2,1,6 1,2,7 2,2,8
     gives "rg-las --into a.las --curve X=x --where run=2 runs | rg-las --bare | cut -d, -f 4" X 7 8
     ends 1 "rg-las --into a.las --curve X=x --where 'x>0' runs" runs:4
+}
+
+@test "--create names its index as LAS 2.0 allows, and says if that has no unit" {
+    while read -r header wanted; do
+        gives "printf '$header,GR\n1,5\n2,6\n' | rg-las --create | rg-las | head -n 1" "WELL,$wanted,GR"
+    done <<'END'
+MD[metres] DEPT[M]
+height[ft] DEPT[ft]
+Depth[m] Depth[m]
+elapsed[s] TIME[s]
+sample INDEX
+END
+    ends 0 "printf 'TVD,GR\n1,5\n' | rg-las --create" 'TVD is written as DEPT' 'TVD has no unit'
 }

@@ -278,3 +278,29 @@ load helpers
         ends 0 "rg-design -x x $file >design"
     done
 }
+
+@test "a labelled subtotal or mean of a few rows is refused, wherever it stands" {
+    table sums region,x,y N,1,5 N,2,3 'N Total,3,8' S,3,9 S,5,2
+    ends 1 'rg-design sums' 'sums:4: the row labelled "N Total" holds the totals of the 2 rows'
+    ends 0 "rg-design --where 'region!=\"N Total\"' sums && rg-design --trust=total sums"
+    table means x,site,y 9,M,9 1,N,5.5 2,N, 7,N,4.2 3.33,MEAN:,4.85 3,S,9
+    ends 1 'rg-design means' means:6 'means of the 3 rows'
+    table lone site,x,y A,1,5 Subtotal,1,5 B,2,3 B,4,1 Subtotal,6,4 C,1,1
+    ends 1 'rg-design lone' lone:6
+    many 60000 >long
+    for row in 3000 8190 8200 59000; do
+        awk -F, -v row=$row '{ print } NR > row - 20 { a += $2; y += $4 } NR == row { print "Average," a / 20 ",," y / 20 "," }' long >t
+        ends 1 'rg-design -y y -x a t' "t:$((row + 1)):" 'of the 20 rows'
+    done
+    awk -F, '{ print } NR > 1 { a += $2 } NR % 25000 == 1 && a { printf "Average,%.4f,,,\n", a / 25000; a = 0 }' long >t
+    ends 1 'rg-design -y y -x a t' 'labelled "Average"'
+}
+
+@test "such a label is a level if it also stands on a row that does not match, or proves nothing" {
+    table t rating,x,y Good,1,5 Poor,2,4 Good,6,6 Average,3,5 Poor,5,2 Average,3,9 Good,1,1
+    ends 0 'rg-design -x x t'
+    table t rating,x,y Good,1,1 Poor,1,0 Average,1,1 Good,2,0
+    ends 0 'rg-design -x x t'
+    table t damage,x,y Minor,10,5 Major,20,3 Total,90,4 Minor,5,2
+    ends 0 'rg-design -x x t'
+}

@@ -12,23 +12,56 @@ converts() {
     near "$(cell both @1 A)" "$4" 1e-9
 }
 
-# The wanted values follow from the definitions of the foot, the pound and the gallon.
-@test "each quantity is converted by its definition" {
-    converts 100 US/F us/m 328.083989501
-    converts 10000 FT/S km/s 3.048
-    converts 10 LB/GAL G/C3 1.19826427317
-    converts 62.4 lb/ft3 K/M3 999.552114535
-    converts 25 PU VOL/VOL 0.25
-    converts 2 % ppm 20000
-    converts 8.5 INCHES MM 215.9
-    converts 1200 0.1in F 10
-    converts 5000 PSI MPa 34.4737864658
-    converts 100 psig barg 6.89475729317
-    converts -40 DEGC F -40
+# One of each unit, in the first unit of its quantity, as `units -t -d 10` of GNU units gives it.
+factors() {
+    cat <<'END'
+us/m us/ft=3.280839895 ns/m=0.001 ms/m=1000 s/m=1e6
+m/s km/s=1000 ft/s=0.3048 kft/s=304.8 m/min=0.01666666667 ft/min=0.00508 m/h=0.0002777777778
+m/s ft/h=8.466666667e-05 km/h=0.2777777778 mph=0.44704
+kg/m3 g/cm3=1000 lb/ft3=16.01846337 lb/gal=119.8264273
+v/v %=0.01
+ppm %=10000 ppb=0.001
+m km=1000 cm=0.01 mm=0.001 ft=0.3048 in=0.0254 0.1in=0.00254 mi=1609.344
+s ms=0.001 us=1e-06 min=60 h=3600 day=86400
+Pa hPa=100 kPa=1000 MPa=1e6 GPa=1e9 bar=1e5 atm=101325 psi=6894.757293 kpsi=6894757.293
+kPag barg=100 psig=6.894757293
+degC degF=-17.22222222 K=-272.15
+ohm.m ohm.cm=0.01 ohm.ft=0.3048
+S/m mS/m=0.001
+V mV=0.001
+mD D=1000
+kg g=0.001 lb=0.45359237
+N daN=10 kN=1000 kgf=9.80665 lbf=4.448221615 klbf=4448.221615
+END
+}
+
+@test "every factor is that of GNU units" {
+    while read -r first others; do
+        for pair in $others; do
+            converts 1 "${pair%=*}" "$first" "${pair#*=}"
+        done
+    done < <(factors)
+    converts -40 degF degC -40
     converts 300 K degF 80.33
-    converts 100 ohm.cm OHMM 1
-    converts 2 S/m MMHO/M 2000
-    converts 2 D mD 2000
+    # So no unit of the manual is left out.
+    same "sed -n '/^\.Ss Known/,/^\.El/{/^\.It/{n;p;}}' '$ROOT/man/rg-units.7' | tr ' ' '\n' | sort -u" \
+        "echo $(factors | sed 's/=[^ ]*//g' | xargs) | tr ' ' '\n' | sort -u"
+}
+
+@test "the spellings of well logs are known" {
+    converts 100 US/F us/m 328.083989501
+    converts 100 µs/f us/ft 100
+    converts 62.4 lb/ft3 K/M3 999.552114535
+    converts 10 LB/GAL G/C3 1.19826427317
+    converts 25 LPU VOL/VOL 0.25
+    converts 8.5 INCHES MM 215.9
+    converts -40 DEGC F -40
+    converts 100 ohm.cm OHM/M 1
+    converts 2 S/m mmo/m 2000
+    converts 2 klbf LBF 2000
+    converts 2 LB LBF 2
+    converts 7 1/s CPS 7
+    converts 2 DAY d 2
 }
 
 @test "each unit in the manual converts to the first of its quantity, and back" {
@@ -103,7 +136,7 @@ feet_and_metres() {
     awk -F, -v OFS=, 'NR == 1 { print "DT[us/ft],RHOB[g/cc],DTS"; next } { print $8, $6, $10 }' wells.csv >a
     awk -F, -v OFS=, -v OFMT=%.17g 'NR == 1 { print "DT[us/m],RHOB[kg/m3],DTS"; next } { print $1 / .3048, $2 * 1000, $3 }' a >b
     rg-design -y DTS --let D=RHOB --let V=1000/DT --let Z=V*D -x 'spline(DT,3),smooth(D,5),Z,RHOB>2.4005' a | rg-linfit >m
-    alike 'rg-predict m a' 'rg-predict m b' 1e-9 4
+    alike 'rg-predict m a | sed "s/.*,//"' 'rg-predict m b | sed "s/.*,//"' 1e-9
 }
 
 @test "a renamed column keeps its unit, and one converted by hand has none" {
@@ -200,4 +233,13 @@ feet_and_metres() {
     ends 0 "sed '2,\$s/\$/%/' fractions | rg-predict model"
     ends 0 '(cat fractions; echo 5) | rg-predict model'
     ends 0 'head -n 2 fractions | rg-predict model'
+}
+
+@test "a later file's column without a unit is refused if it fits only in another" {
+    (echo 'DEPTH[m],DT[us/ft],y'; seq 55 110 | sed 's/.*/&,&,1/') >first
+    (echo DEPTH,DT,y; seq 230 4 320 | sed 's/.*/&,&,1/') >metric
+    (echo DEPTH,DT,y; seq 230 4 320 | awk '{ print $1 "," $1 / 3 ",1" }') >deeper
+    (echo DEPTH,DT,y; seq 120 140 | sed 's/.*/&,&,1/') >slower
+    ends 1 'rg-design first metric' 'metric: DT has no unit' '55 to 110 us/ft of first' 'DT[us/m]'
+    ends 0 'rg-design first deeper slower && rg-design --trust=units first metric && rg-design -x DEPTH first metric'
 }

@@ -73,6 +73,7 @@ typedef struct {
     size_t aside_count, aside_capacity;
     ColumnTally tallies[MOST_TALLIES];
     size_t tally_count;
+    bool has_summary_label; // such as Total
 
     Fault fault; // the earliest that ends the run; `rows` stops short of it
     Fault first_skipped;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "csv/missing.h"
+#include "kernel/kernel.h"
 #include "number/date.h"
 #include "unit/units.h"
 
@@ -43,12 +44,15 @@ struct Column {
     const char *passed_unit; // the table's cell unit, if cells keep it when passed on; else NULL
     bool is_money;           // and so its unit may stand first
     bool groups_thousands;   // 1,234 is known to be a thousand and more
+    bool shows_no_mark;      // no number in the table's first rows shows which mark is decimal
+    bool may_be_european;    // and the table's custom is that a point groups thousands
     bool doubts_points;      // 1.234 may be that, for all we know
     bool shows_dress;        // its first cells have such as <0,5 or 1 234
     int censored;            // as in TableOptions
     Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
     char *wanted_unit;                        // in the table's first file; or NULL
     const char *wanted_by;
+    Extent wanted_range; // where that has met the column; or zeros
 
     // Labels.
     const char *doubtful_mark; // a default mark that may be one of its labels; else NULL
@@ -58,6 +62,7 @@ struct Column {
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
 
     DateOrder date_order;
+    ClockKind clock; // of the first value that has a time, in any file so far
 };
 
 // Reads the usual cell of a column with units, such as 8.9% or $12, at a third of the cost of

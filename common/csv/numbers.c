@@ -94,6 +94,17 @@ static double read_unusual(Block *block, NumberColumn *column, size_t row, Text 
     return NAN;
 }
 
+static void refuse_other_clock(Block *block, const Column *own, size_t row, Text field)
+{
+    if (block->file->options->mixes_zones || !block_keeps(block, row))
+        return;
+    block_refuse(block, row,
+                 "column %s: \"%s\" has %s time zone, but earlier times have %s\n"
+                 "Give every time its zone. If those without one are in UTC, say --trust=units.",
+                 SHOWN(own->name), SHOWN(field), own->clock == CLOCK_ZONED ? "no" : "a",
+                 own->clock == CLOCK_ZONED ? "one" : "none");
+}
+
 static void read_dates(Block *block, NumberColumn *column, size_t first, size_t count)
 {
     const Column *own = block_column(block, column->column);
@@ -101,7 +112,7 @@ static void read_dates(Block *block, NumberColumn *column, size_t first, size_t 
     Extent extent = column->extent;
     for (size_t row = first; row < first + count; row++) {
         Text field = block_field_at(block, row * block->stride + place);
-        IsoDate date;
+        IsoDate date = {0};
         double value = NAN;
         if (is_missing(own->marks, field, block->file->dialect.point))
             column->gaps = true;
@@ -109,6 +120,8 @@ static void read_dates(Block *block, NumberColumn *column, size_t first, size_t 
             value = column->as_written ? date.as_written : date.days;
         else
             value = read_unusual(block, column, row, field);
+        if (clocks_differ(date.clock, own->clock) && !isnan(value))
+            refuse_other_clock(block, own, row, field);
         column->values[row] = value;
         extent_include(&extent, value);
     }
@@ -278,4 +291,17 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     block_tally(block, columns, count); // in the file's own units
     for (size_t i = 0; i < count; i++)
         finish_column(block, &columns[i]);
+}
+
+double block_number_at(const Block *block, size_t row, size_t field)
+{
+    const Dialect *dialect = &block->file->dialect;
+    const Column *column = &dialect->columns[field];
+    Text cell = block_field_at(block, row * block->stride + field);
+    double value;
+    if (number_read(cell, dialect->point, &value))
+        return marks_have_number(column->marks, value) ? NAN : value;
+    if (is_missing(column->marks, cell, dialect->point))
+        return NAN;
+    return column->style->read(column, cell, dialect->point, &value) ? value : NAN;
 }

@@ -18,6 +18,9 @@ typedef struct {
 // A field that is neither a number nor missing rejects its row, unless that is dropped already.
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count);
 
+// One field in the file's own unit, for a watch. NaN if it is no number; nothing is refused.
+double block_number_at(const Block *block, size_t row, size_t field);
+
 // Refuses the first row that is kept and has such as 1.100, in a column that doubts its points.
 void block_refuse_doubtful_points(Block *block, size_t column);
 

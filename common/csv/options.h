@@ -21,8 +21,9 @@ typedef struct {
     int recorded_dates; // a model's, for a column whose own values do not tell
     bool header, no_header;
 
-    bool design; // guess nothing: commas, a header, a final newline, and no marks
-    bool live;   // hand on whole rows as soon as the input pauses
+    bool design;      // guess nothing: commas, a header, a final newline, and no marks
+    bool live;        // hand on whole rows as soon as the input pauses
+    bool mixes_zones; // times with a zone may stand among those without one
 } TableOptions;
 
 #define DEFAULT_TABLE_OPTIONS ((TableOptions){.skip = FIND_THE_HEADER})

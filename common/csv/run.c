@@ -148,17 +148,35 @@ static void work_on_block(void *context, void *state)
         if (stage && reader->fresh->rows)
             stage->scan(stage->context, reader->stage_state, reader->fresh);
     }
-    if (reader->ready && reader->ready->rows)
-        run->job->work(run->job->context, reader->job_state, reader->ready);
+    if (!reader->ready || !reader->ready->rows)
+        return;
+    run->job->work(run->job->context, reader->job_state, reader->ready);
+    for (size_t i = 0; i < run->input->watches.count; i++)
+        if (run->input->watches.items[i]->look)
+            run->input->watches.items[i]->look(reader->ready);
 }
 
 static void start_watches(Run *run)
 {
     RowWatches watches = run->input->watches;
     run->merging.watch_states = NEW(void *, watches.count);
-    for (size_t i = 0; i < watches.count; i++)
-        if (!context_trusts(run->input->context, watches.items[i]->guard))
-            run->merging.watch_states[i] = memory_zeroed(1, watches.items[i]->state_size);
+    for (size_t i = 0; i < watches.count; i++) {
+        const RowWatch *watch = watches.items[i];
+        if (context_trusts(run->input->context, watch->guard))
+            continue;
+        run->merging.watch_states[i] = memory_zeroed(1, watch->state_size);
+        if (watch->start)
+            watch->start(run->merging.watch_states[i], run->input->owner);
+    }
+}
+
+static void end_watch(Run *run, size_t watch)
+{
+    void **state = &run->merging.watch_states[watch];
+    if (*state && run->input->watches.items[watch]->release)
+        run->input->watches.items[watch]->release(*state);
+    free(*state);
+    *state = NULL;
 }
 
 static bool is_excused(Run *run, size_t watch, const Error *refusal)
@@ -167,8 +185,7 @@ static bool is_excused(Run *run, size_t watch, const Error *refusal)
     if (!job->excuse ||
         !job->excuse(job->context, run->input->watches.items[watch]->guard, refusal))
         return false;
-    free(run->merging.watch_states[watch]);
-    run->merging.watch_states[watch] = NULL;
+    end_watch(run, watch);
     return true;
 }
 
@@ -187,7 +204,7 @@ static bool show_to_watches(Run *run, const Block *block, Error *error)
 static void free_watches(Run *run)
 {
     for (size_t i = 0; i < run->input->watches.count; i++)
-        free(run->merging.watch_states[i]);
+        end_watch(run, i);
     free(run->merging.watch_states);
 }
 

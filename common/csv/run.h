@@ -20,12 +20,18 @@ typedef struct {
 } BlockJob;
 
 // A judgement on rows, made whatever the job is. It has one state for the run, which starts
-// zeroed. Its functions are called in input order, never two at once, and false ends the run.
+// zeroed. But for `look`, its functions are called in input order, never two at once, and false
+// ends the run.
 typedef struct {
     Guard guard; // which switches it off
     size_t state_size;
     bool (*see_block)(void *state, const Block *block, Error *error); // before the job's merge
-    bool (*end_file)(void *state, Error *error);                      // or NULL
+
+    // Each of these may be NULL.
+    bool (*end_file)(void *state, Error *error);
+    void (*start)(void *state, const void *owner); // that of the RunInput
+    void (*release)(void *state);
+    void (*look)(Block *block); // in parallel, and leaves what it finds in the block
 } RowWatch;
 
 typedef struct {

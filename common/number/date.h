@@ -18,10 +18,20 @@ DateParts date_parts(double days); // of one that is in range
 // False if the month has no such day.
 bool date_of_day(int year, int month, int day, double *days);
 
+// Whether a date has a time of day, and with it a zone.
+typedef enum { CLOCK_NONE, CLOCK_LOCAL, CLOCK_ZONED } ClockKind;
+
 typedef struct {
     double days;       // in UTC, where a zone is given
     double as_written; // without regard to the zone
+    ClockKind clock;
 } IsoDate;
+
+// A time without a zone may be many hours from the same time with one. A day alone suits either.
+static inline bool clocks_differ(ClockKind a, ClockKind b)
+{
+    return a != b && a != CLOCK_NONE && b != CLOCK_NONE;
+}
 
 // Reads the whole of 2024-01-31, perhaps with T or a blank and 18:30[:00[.5]][Z|+02[:00]] after it.
 bool date_read_iso(Text text, IsoDate *date);

@@ -149,9 +149,10 @@ static inline bool take_zone(Text *rest, int *seconds_ahead)
 }
 
 // From whole seconds, so that one moment is one number in any zone.
-static inline IsoDate date_at(double days, double seconds, int seconds_ahead)
+static inline IsoDate date_at(double days, double seconds, int seconds_ahead, ClockKind clock)
 {
-    return (IsoDate){.days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY,
+    return (IsoDate){.clock = clock,
+                     .days = (days * SECONDS_A_DAY - seconds_ahead + seconds) / SECONDS_A_DAY,
                      .as_written = (days * SECONDS_A_DAY + seconds) / SECONDS_A_DAY};
 }
 
@@ -160,6 +161,7 @@ static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
 {
     double seconds = 0;
     int seconds_ahead = 0;
+    ClockKind clock = CLOCK_NONE;
     if (rest.length) {
         take_char(&rest, ',');
         bool follows_t = take_char(&rest, 'T');
@@ -169,10 +171,11 @@ static inline bool read_time_and_zone(Text rest, double days, IsoDate *date)
             follows_t && rest.length > 2 && is_digit(rest.bytes[1]) && is_digit(rest.bytes[2]);
         bool has_time =
             is_compact ? take_compact_time(&rest, &seconds) : take_time(&rest, &seconds);
+        clock = rest.length ? CLOCK_ZONED : CLOCK_LOCAL;
         if (!has_time || !take_zone(&rest, &seconds_ahead))
             return false;
     }
-    *date = date_at(days, seconds, seconds_ahead);
+    *date = date_at(days, seconds, seconds_ahead, clock);
     return !rest.length;
 }
 
@@ -429,16 +432,17 @@ static inline bool read_usual_timestamp(Text text, IsoDate *date)
     int seconds = 3600 * hour + 60 * minute + second;
     Text rest = text_after(text, length);
     if (!rest.length) {
-        *date = date_at(days, seconds, 0);
+        *date = date_at(days, seconds, 0, CLOCK_LOCAL);
         return true;
     }
     double fraction = 0;
     int seconds_ahead;
     if (take_char(&rest, '.') && !take_fraction(&rest, &fraction))
         return false;
+    ClockKind clock = rest.length ? CLOCK_ZONED : CLOCK_LOCAL;
     if (!take_zone(&rest, &seconds_ahead))
         return false;
-    *date = date_at(days, seconds + fraction, seconds_ahead);
+    *date = date_at(days, seconds + fraction, seconds_ahead, clock);
     return !rest.length;
 }
 

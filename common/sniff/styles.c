@@ -34,7 +34,7 @@ static bool currency_shows_thousands(const Column *column, const Figure *figure,
 {
     if (point == ',')
         return figure->is_money;
-    return figure->unit_leads && !column->doubts_points;
+    return figure->unit_leads && !column->may_be_european;
 }
 
 static bool read_digits(const Column *column, const Figure *figure, char point, double *value)

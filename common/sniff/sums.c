@@ -1,6 +1,7 @@
 #include "sniff/sums.h"
 
-#include <math.h>
+#include "csv/numbers.h"
+#include "sniff/names.h"
 
 // A group that does not start at the top is looked for this far up. Each row costs as many steps.
 enum { LONGEST_GROUP = 64 };
@@ -17,6 +18,39 @@ typedef struct {
     const SummedRow *rows;
     size_t first, last, columns;
 } Group;
+
+SummedFields summed_fields_of(const Dialect *dialect)
+{
+    SummedFields chosen = {0};
+    for (size_t field = 0; field < dialect->width && chosen.count < MOST_SUMMED_COLUMNS; field++) {
+        const Column *column = &dialect->columns[field];
+        if (column->type == COLUMN_NUMBER && !is_row_index(column->name))
+            chosen.fields[chosen.count++] = field;
+    }
+    return chosen;
+}
+
+// A column at a time, as the kernel reads them.
+void summed_rows_read(SummedRow *rows, const SummedFields *fields, const Block *block, size_t first,
+                      size_t count)
+{
+    for (size_t done = 0; done < count; done += LONGEST_RUN) {
+        for (size_t i = 0; i < fields->count; i++) {
+            size_t field = fields->fields[i];
+            FieldRun run = block_field_run(block, field, first + done,
+                                           smaller(LONGEST_RUN, count - done), NUMBERS_SHORT);
+            double values[LONGEST_RUN];
+            uint32_t undecided[LONGEST_RUN];
+            kernels->read_numbers(&run, values, &EMPTY_EXTENT, &(bool){false}, undecided);
+            const MissingMarks *marks = block->file->dialect.columns[field].marks;
+            for (size_t row = 0; row < run.count; row++) {
+                bool is_plain = !isnan(values[row]) && !marks_have_number(marks, values[row]);
+                rows[done + row].values[i] =
+                    is_plain ? values[row] : block_number_at(block, first + done + row, field);
+            }
+        }
+    }
+}
 
 // The place of the last digit that is not 0, and at most 1. Beyond nine decimals it is no rounding.
 static double last_place(double value)
@@ -47,6 +81,33 @@ bool is_rounded_sum(double total, double sum, size_t count)
 bool is_telling_total(double total)
 {
     return last_place(total) <= most_rounding * fabs(total);
+}
+
+void column_summary_add(ColumnSummary *summary, double value)
+{
+    if (isnan(value))
+        return;
+    if (summary->count == 0)
+        *summary = (ColumnSummary){.least = value, .most = value, .place = 1};
+    summary->sum += value;
+    summary->count++;
+    summary->least = fmin(summary->least, value);
+    summary->most = fmax(summary->most, value);
+    summary->place = fmin(summary->place, last_place(value));
+}
+
+double chance_as_summary(const ColumnSummary *summary, double value)
+{
+    double place = last_place(value),
+           rounding = tolerance(value, summary->place, (size_t)summary->count);
+    double miss = fabs(value - summary->sum);
+    if (miss > place / 2 + rounding) {
+        miss = fabs(value - summary->sum / summary->count);
+        if (!(miss <= place / 2 + rounding / summary->count))
+            return NAN;
+    }
+    double spread = fmax(summary->most, value) - fmin(summary->least, value);
+    return fmin(1, fmax(place, 2 * miss) / (spread + place));
 }
 
 static double value_at(const Group *group, size_t row, size_t column)

@@ -5,8 +5,7 @@
 
 #include "base/memory.h"
 #include "csv/aside.h"
-#include "number/number.h"
-#include "sniff/names.h"
+#include "csv/numbers.h"
 #include "sniff/sums.h"
 
 // Tables with subtotals are made to be read by people. So many rows cost a small job little.
@@ -27,7 +26,7 @@ enum { ROWS_FOR_LEVELS = 100 };
 // Of one file.
 typedef struct {
     size_t rows;
-    size_t fields[MOST_SUMMED_COLUMNS], field_count;
+    SummedFields fields;
     SummedRow opening[OPENING_ROWS], opening_sum; // without the totals that the job has dropped
     size_t opening_count;
     ColumnTally tallies[MOST_TALLIES]; // as the blocks have them
@@ -35,31 +34,6 @@ typedef struct {
     bool is_labelled;                  // the last row with numbers so far is called a total
     Error refusal;                     // for if it proves the last
 } TotalsWatch;
-
-static double number_at(const Block *block, size_t row, size_t field)
-{
-    const Dialect *dialect = &block->file->dialect;
-    const Column *column = &dialect->columns[field];
-    Text cell = block_field_at(block, row * block->stride + field);
-    double value;
-    if (number_read(cell, dialect->point, &value))
-        return marks_have_number(column->marks, value) ? NAN : value;
-    if (is_missing(column->marks, cell, dialect->point))
-        return NAN;
-    return column->style->read(column, cell, dialect->point, &value) ? value : NAN;
-}
-
-static void read_numbers_at(const Block *block, size_t first, size_t count, size_t field,
-                            double values[LONGEST_RUN])
-{
-    const Dialect *dialect = &block->file->dialect;
-    FieldRun run = block_field_run(block, field, first, count, NUMBERS_SHORT);
-    uint32_t undecided[LONGEST_RUN];
-    kernels->read_numbers(&run, values, &EMPTY_EXTENT, &(bool){false}, undecided);
-    for (size_t row = 0; row < count; row++)
-        if (isnan(values[row]) || marks_have_number(dialect->columns[field].marks, values[row]))
-            values[row] = number_at(block, first + row, field);
-}
 
 // 0 if all are empty.
 static size_t first_filled_place(const Block *block, size_t row)
@@ -84,41 +58,24 @@ static bool refuse_sum(const Block *block, size_t row, size_t count, Error *erro
                 SHOWN(first_filled_field(block, row)), count);
 }
 
-static void choose_fields(TotalsWatch *watch, const Dialect *dialect)
-{
-    for (size_t field = 0; field < dialect->width; field++) {
-        const Column *column = &dialect->columns[field];
-        if (column->type == COLUMN_NUMBER && !is_row_index(column->name) &&
-            watch->field_count < MOST_SUMMED_COLUMNS)
-            watch->fields[watch->field_count++] = field;
-    }
-}
-
-// A column at a time, as the kernel reads them. They wait above `opening_count` for their turns.
+// They wait above `opening_count` for their turns.
 static void read_opening_rows(TotalsWatch *watch, const Block *block)
 {
-    size_t rows = watch->rows < OPENING_ROWS ? smaller(OPENING_ROWS - watch->rows, block->rows) : 0;
-    for (size_t first = 0; first < rows; first += LONGEST_RUN) {
-        size_t count = smaller(LONGEST_RUN, rows - first);
-        for (size_t i = 0; i < watch->field_count; i++) {
-            double values[LONGEST_RUN];
-            read_numbers_at(block, first, count, watch->fields[i], values);
-            for (size_t row = 0; row < count; row++)
-                watch->opening[watch->rows + first + row].values[i] = values[row];
-        }
-    }
+    if (watch->rows < OPENING_ROWS)
+        summed_rows_read(watch->opening + watch->rows, &watch->fields, block, 0,
+                         smaller(OPENING_ROWS - watch->rows, block->rows));
 }
 
 static bool see_opening_row(TotalsWatch *watch, const Block *block, size_t row, Error *error)
 {
     watch->opening[watch->opening_count] = watch->opening[watch->rows + row];
     const double *values = watch->opening[watch->opening_count].values;
-    size_t count = rows_summed_by(watch->opening, watch->opening_count, watch->field_count,
+    size_t count = rows_summed_by(watch->opening, watch->opening_count, watch->fields.count,
                                   &watch->opening_sum);
     if (count)
         return !block_keeps(block, row) || refuse_sum(block, row, count, error);
     watch->opening_count++;
-    for (size_t i = 0; i < watch->field_count; i++)
+    for (size_t i = 0; i < watch->fields.count; i++)
         if (!isnan(values[i]))
             watch->opening_sum.values[i] += values[i];
     return true;
@@ -129,7 +86,7 @@ static bool tally_row(ColumnTally *tallies, const Block *block, size_t row, size
 {
     bool adds_up = true, towers = false;
     for (size_t i = 0; i < block->tally_count; i++) {
-        double value = number_at(block, row, block->tallies[i].field);
+        double value = block_number_at(block, row, block->tallies[i].field);
         if (isnan(value))
             continue;
         if (fabs(value) > TOWERING * tallies[i].largest && is_telling_total(value))
@@ -186,13 +143,18 @@ static size_t summary_label_of(Text label)
     return NOT_FOUND;
 }
 
+bool is_rating(Text label)
+{
+    return text_is_any_of(label,
+                          "poor|bad|fair|good|excellent|low|high|below average|above average");
+}
+
 static void see_level(TotalsWatch *watch, Text label)
 {
     size_t summary = summary_label_of(label);
     if (summary != NOT_FOUND)
         watch->is_level[summary] = true;
-    else if (text_is_any_of(label,
-                            "poor|bad|fair|good|excellent|low|high|below average|above average"))
+    else if (is_rating(label))
         watch->is_level[LABEL_AVERAGE] = true;
 }
 
@@ -238,8 +200,8 @@ static bool see_block(void *state, const Block *block, Error *error)
     if (!block->rows)
         return true;
     if (!watch->rows)
-        choose_fields(watch, &block->file->dialect);
-    if (!watch->field_count)
+        watch->fields = summed_fields_of(&block->file->dialect);
+    if (!watch->fields.count)
         return true;
     watch_label(watch, block);
     return watch_sums(watch, block, error);

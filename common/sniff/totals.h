@@ -4,3 +4,5 @@
 #include "csv/run.h"
 
 extern const RowWatch totals_watch;
+
+bool is_rating(Text label); // among which Average is likely to be one too

@@ -72,7 +72,8 @@ static void set_marks(Dialect *dialect, const MarkVotes *votes, const TableOptio
     for (size_t field = 0; field < dialect->width; field++) {
         Column *column = &dialect->columns[field];
         column->groups_thousands = groups_thousands;
-        column->doubts_points = may_be_european && !groups_thousands;
+        column->shows_no_mark = !votes->points && !groups_thousands;
+        column->doubts_points = column->may_be_european = may_be_european && !groups_thousands;
     }
 }
 
@@ -122,7 +123,7 @@ void sniff_types(Dialect *dialect, const Sample *sample, const Heading *heading,
         Column *column = &dialect->columns[field];
         if (votes.doubtful && shows_two_groups(sample, heading->data, field, dialect->point)) {
             column->groups_thousands = true;
-            column->doubts_points = false;
+            column->doubts_points = column->may_be_european = column->shows_no_mark = false;
         }
         column->censored = options->censored;
         column->date_order = (DateOrder)options->dates;

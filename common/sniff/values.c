@@ -167,6 +167,9 @@ static void take_cell_unit(Column *column, const Votes *votes)
         unit = text_of(column->unit);
     column->cell_unit = text_copy(unit);
     column->is_money = is_currency(unit);
+    // Where prices are in euros, a point often groups thousands, whatever separates the fields.
+    if (column->shows_no_mark && text_is_any_of(unit, "\u20ac|EUR"))
+        column->doubts_points = true;
     // A later tool may take 5 mg for a label, and that is not the label 5. Cells that are respelt
     // are written without quotes, so a unit that needs them goes into the name.
     if (is_only_in_cells && !text_has_any(unit, "\"\r\n"))
@@ -187,6 +190,25 @@ static void take_date_order(Column *column, const Votes *votes, const Names *dis
     for (size_t i = 0; i < distinct->count; i++)
         if (date_is_reversible(names_text(distinct, i)))
             column->is_unsettled = true;
+}
+
+static ClockKind first_clock(const Names *distinct)
+{
+    IsoDate date;
+    for (size_t i = 0; i < distinct->count; i++) {
+        Text value = names_text(distinct, i);
+        bool is_date = date_read(value, DAY_FIRST, &date) || date_read(value, MONTH_FIRST, &date);
+        if (is_date && date.clock != CLOCK_NONE)
+            return date.clock;
+    }
+    return CLOCK_NONE;
+}
+
+static void describe_dates(Column *column, const Votes *votes, const Names *distinct)
+{
+    take_date_order(column, votes, distinct);
+    if (column->clock == CLOCK_NONE)
+        column->clock = first_clock(distinct);
 }
 
 static void describe_text(Column *column, const ColumnValues *values, const Votes *votes)
@@ -221,7 +243,7 @@ void decide_type(Column *column, const ColumnValues *values)
     if (column->type == COLUMN_NUMBER)
         take_cell_unit(column, &votes);
     else if (column->type == COLUMN_DATE)
-        take_date_order(column, &votes, distinct);
+        describe_dates(column, &votes, distinct);
     else
         describe_text(column, values, &votes);
     names_free(&votes.words);

@@ -10,6 +10,7 @@ static void take_type_from(Column *column, const Column *other)
 {
     column_set_type(column, other->type);
     column->is_unsettled = other->is_unsettled;
+    column->clock = other->clock;
     if (!column->codes_are_known)
         column->has_codes = other->has_codes;
     if (!other->cell_unit)
@@ -129,6 +130,12 @@ void settle_later_column(Table *table, size_t column, TableFile *file)
         column_set_type(own, first->type);
     if (own->type != COLUMN_DATE)
         return;
+    for (size_t i = table->file_count; i--;) {
+        const TableFile *earlier = table->files[i];
+        ClockKind clock = earlier->dialect.columns[earlier->field_of[column]].clock;
+        if (clock != CLOCK_NONE)
+            own->clock = clock;
+    }
     // One order holds throughout: were files to differ, one that does not tell could be either.
     own->date_order = order_so_far(table, column);
     if (own->date_order == ORDER_UNKNOWN && own->is_unsettled) {

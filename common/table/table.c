@@ -2,20 +2,26 @@
 
 #include "base/memory.h"
 #include "csv/write.h"
+#include "sniff/quotes.h"
+#include "sniff/second_table.h"
 #include "sniff/sniff.h"
-#include "sniff/watches.h"
+#include "sniff/subtotals.h"
+#include "sniff/totals.h"
 #include "table/lookup.h"
 #include "table/match.h"
+#include "table/unit_watch.h"
 
-static bool open_next_file(Table *table, Error *error)
+// Unless `is_open` says that the source holds it already.
+static bool open_next_file(Table *table, bool is_open, Error *error)
 {
-    const char *path = table->paths.items[table->file_count];
     TableFile *file = NEW(TableFile, 1);
     APPEND(table->files, table->file_count, file);
 
     file->options = &table->options;
-    source_close(&table->source);
-    if (!source_open(&table->source, path, error) ||
+    if (!is_open)
+        source_close(&table->source);
+    if ((!is_open &&
+         !source_open(&table->source, table->paths.items[table->file_count - 1], error)) ||
         !sniff_dialect(&file->dialect, table->file_count == 1 ? &table->first_rows : NULL,
                        &table->source, &table->options, &table->marks, table->context, error))
         return false;
@@ -50,15 +56,29 @@ static bool check_marked_columns(const Table *table, Error *error)
     return true;
 }
 
+static void table_init(Table *table, const TableOptions *options, Strings paths,
+                       const Context *context)
+{
+    *table = (Table){.context = context, .options = *options, .paths = paths};
+    table->options.mixes_zones = context_trusts(context, GUARD_UNITS);
+    mark_rules_init(&table->marks, options);
+}
+
 bool table_open(Table *table, const TableOptions *options, Strings paths, const Context *context,
                 Error *error)
 {
+    table_init(table, options, paths, context);
+    return source_paths_or_standard_input(&table->paths, "name a file, or pipe one in", error) &&
+           open_next_file(table, false, error) && check_marked_columns(table, error);
+}
 
-    *table = (Table){.context = context, .options = *options, .paths = paths};
-    mark_rules_init(&table->marks, options);
-    if (!source_paths_or_standard_input(&table->paths, "name a file, or pipe one in", error))
-        return false;
-    return open_next_file(table, error) && check_marked_columns(table, error);
+bool table_open_text(Table *table, const TableOptions *options, const char *name, Text text,
+                     const Context *context, Error *error)
+{
+    table_init(table, options, (Strings){&table->source.name, 1}, context);
+    table->source = (Source){.name = name, .descriptor = -1, .ended = true};
+    source_unread(&table->source, text);
+    return open_next_file(table, true, error) && check_marked_columns(table, error);
 }
 
 void table_close(Table *table)
@@ -95,7 +115,7 @@ void table_put_names(Buffer *out, const Table *table)
 static bool open_next_for_run(void *owner, const TableFile **file, Error *error)
 {
     Table *table = owner;
-    bool ok = open_next_file(table, error);
+    bool ok = open_next_file(table, false, error);
     *file = table->files[table->file_count - 1];
     return ok;
 }
@@ -124,8 +144,11 @@ bool table_rehearse(Table *table, const BlockJob *job, size_t memory, Error *err
 
 bool table_run(Table *table, const BlockJob *job, Error *error)
 {
+    static const RowWatch *const watches[] = {&quotes_watch, &second_table_watch, &totals_watch,
+                                              &subtotals_watch, &unit_watch};
     RunInput input = input_of(table);
-    input.watches = watches_for(&table->options);
+    if (!table->options.design)
+        input.watches = (RowWatches){watches, COUNT_OF(watches)};
     if (table->recording.is_complete)
         input.recording = &table->recording;
     return run_blocks(&input, job, &table->rows, error);

@@ -37,6 +37,10 @@ typedef struct {
 // No paths stand for standard input. Close the table even if this fails.
 bool table_open(Table *table, const TableOptions *options, Strings paths, const Context *context,
                 Error *error);
+
+// A table whose text has been read already. `name` is for messages, and is borrowed.
+bool table_open_text(Table *table, const TableOptions *options, const char *name, Text text,
+                     const Context *context, Error *error);
 void table_close(Table *table);
 
 size_t table_column_named(const Table *table, Text name); // exactly; or NOT_FOUND

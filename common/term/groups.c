@@ -57,11 +57,3 @@ bool groups_enter(Groups *groups, const GroupStarts *starts, size_t run, Block *
                      SHOWN(label), needs_together);
     return groups->current != last;
 }
-
-bool group_starts_follow(const GroupStarts *starts, Buffer *last_label)
-{
-    bool is_other = !text_equal(label_of_run(starts, 0), buffer_text(last_label));
-    last_label->length = 0;
-    buffer_put(last_label, label_of_run(starts, starts->count));
-    return is_other;
-}

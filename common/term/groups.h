@@ -26,7 +26,3 @@ typedef struct {
 // comes back, and such a group is refused.
 bool groups_enter(Groups *groups, const GroupStarts *starts, size_t run, Block *block,
                   const char *needs_together);
-
-// Whether the block starts in another group than that of `last_label`, which then becomes the
-// block's own last.
-bool group_starts_follow(const GroupStarts *starts, Buffer *last_label);

@@ -1,5 +1,7 @@
 #include "unit/mnemonics.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 
 // In each, the commoner names come first.
@@ -44,4 +46,36 @@ size_t mnemonic_among(const Names *names, Text curve)
 bool mnemonic_is_depth(Text curve)
 {
     return text_is_any_of(curve, depth_names);
+}
+
+// Words end at any other character than a letter, and where a capital follows a small letter.
+static bool has_word(Text name, const char *words)
+{
+    size_t start = 0;
+    for (size_t at = 0; at <= name.length; at++) {
+        int c = at < name.length ? (unsigned char)name.bytes[at] : 0;
+        bool is_hump = isupper(c) && at > start && islower((unsigned char)name.bytes[at - 1]);
+        if (isalpha(c) && !is_hump)
+            continue;
+        if (text_is_any_of((Text){name.bytes + start, at - start}, words))
+            return true;
+        start = is_hump ? at : at + 1;
+    }
+    return false;
+}
+
+bool name_is_of_depth(Text name)
+{
+    return has_word(name,
+                    "depth|depths|dept|tdep|md|mdkb|mdrt|tvd|tvdss|tvdkb|tvdrt|tvdbml|dmea|dver") ||
+           text_is_any_of(name, "top|base|bottom");
+}
+
+bool name_is_of_position(Text name)
+{
+    return name_is_of_depth(name) ||
+           has_word(
+               name,
+               "time|etim|twt|owt|x|y|z|xloc|yloc|zloc|xcoord|ycoord|easting|northing|east|"
+               "north|utm|utmx|utmy|lat|latitude|lon|long|longitude|elev|elevation|altitude|kb");
 }

@@ -22,6 +22,7 @@ typedef enum {
     COUNT_RATE,
     ANGLE,
     MASS,
+    FORCE,
 } Quantity;
 
 // A value in this unit is (value * size + zero) / per in the first unit of its quantity.
@@ -38,7 +39,7 @@ typedef struct {
 static const Unit units[] = {
     {SLOWNESS, "us/m|usec/m|µs/m|μs/m|uspm|us/meter|us/metre|microsec/m|\265s/m", 1, 1},
     {SLOWNESS,
-     "us/ft|us/f|usec/ft|usec/f|µs/ft|μs/ft|uspf|us/feet|us/foot|microsec/ft|\265s/ft|\265s/f",
+     "us/ft|us/f|usec/ft|usec/f|µs/ft|μs/ft|µs/f|μs/f|uspf|us/feet|us/foot|microsec/ft|\265s/ft|\265s/f",
      1250, 381},
     {SLOWNESS, "ns/m", 1, 1000},
     {SLOWNESS, "ms/m|msec/m|s/km", 1000, 1},
@@ -61,7 +62,7 @@ static const Unit units[] = {
     {DENSITY, "lb/gal|lbm/gal|lb/g|ppg", 453592370000, 3785411784},
 
     {FRACTION, "v/v|vol/vol|v/v_decimal|m3/m3|ft3/ft3|cfcf|frac|fraction|dec|decp|decimal", 1, 1},
-    {FRACTION, "%|pu|p.u.|p.u|percent|percnt|perc|pct|v/v_percent|vol%", 1, 100},
+    {FRACTION, "%|pu|p.u.|p.u|lpu|spu|dpu|percent|percnt|perc|pct|v/v_percent|vol%", 1, 100},
 
     {CONCENTRATION, "ppm|mg/kg", 1, 1},
     {CONCENTRATION, "ppb|ug/kg", 1, 1000},
@@ -81,7 +82,7 @@ static const Unit units[] = {
     {TIME, "us|usec|µs|μs", 1, 1e6},
     {TIME, "min|mins|minute|minutes", 60, 1},
     {TIME, "h|hr|hrs|hour|hours", 3600, 1},
-    {TIME, "day|days", 86400, 1},
+    {TIME, "day|days|d", 86400, 1},
 
     {PRESSURE, "pa", 1, 1},
     {PRESSURE, "hpa|mbar", 100, 1},
@@ -100,12 +101,12 @@ static const Unit units[] = {
     {TEMPERATURE, "degf|deg f|deg_f|°f|f|dgf|fahrenheit|\260f", 5, 9, -160},
     {TEMPERATURE, "k|degk|kelvin", 20, 20, -5463},
 
-    {RESISTIVITY, "ohm.m|ohmm|ohm-m|ohm*m|ohm_m|ohm m|ohm·m|ohm.m2/m|Ωm|Ω.m|Ω·m", 1, 1},
+    {RESISTIVITY, "ohm.m|ohmm|ohm-m|ohm*m|ohm_m|ohm m|ohm·m|ohm.m2/m|ohm/m|Ωm|Ω.m|Ω·m", 1, 1},
     {RESISTIVITY, "ohm.cm|ohmcm|ohm-cm", 1, 100},
     {RESISTIVITY, "ohm.ft|ohmft|ohm-ft|ohmf", 381, 1250},
 
     {CONDUCTIVITY, "s/m|mho/m|mhos/m", 1, 1},
-    {CONDUCTIVITY, "ms/m|mmho/m|mmhos/m|mmho|mmhos|mmh/m", 1, 1000},
+    {CONDUCTIVITY, "ms/m|mmho/m|mmhos/m|mmho|mmhos|mmh/m|mmo/m", 1, 1000},
 
     {POTENTIAL, "v|volt|volts", 1, 1},
     {POTENTIAL, "mv|mvolt|mvolts|millivolt|millivolts", 1, 1000},
@@ -115,12 +116,19 @@ static const Unit units[] = {
 
     {GAMMA_RAY, "gapi|api|apiu|api-gr", 1, 1},
     {PHOTOELECTRIC_FACTOR, "b/e|b/elec|barn/e|barns/e|barns/electron", 1, 1},
-    {COUNT_RATE, "cps|c/s|counts/s", 1, 1},
+    {COUNT_RATE, "cps|c/s|counts/s|1/s", 1, 1},
     {ANGLE, "deg|dega|degree|degrees|°", 1, 1},
 
     {MASS, "kg", 1, 1},
     {MASS, "g", 1, 1000},
     {MASS, "lb|lbs|lbm", 45359237, 1e8},
+
+    {FORCE, "n|newton|newtons", 1, 1},
+    {FORCE, "dan", 10, 1},
+    {FORCE, "kn", 1000, 1},
+    {FORCE, "kgf", 980665, 1e5},
+    {FORCE, "lbf|lb|lbs", 44482216152605, 1e13},
+    {FORCE, "klbf|klb|klbs|kip|kips", 44482216152605, 1e10},
 };
 
 // Case counts for nothing in LAS, but a writer who mixes the cases means them.
@@ -211,6 +219,18 @@ void unit_convert_all(Conversion conversion, double *values, size_t count)
         return;
     for (size_t i = 0; i < count; i++)
         values[i] = unit_convert(conversion, values[i]);
+}
+
+size_t unit_alternatives(Text unit, OtherUnit others[MOST_OTHER_UNITS])
+{
+    size_t count = 0;
+    for (const Unit *other = units; other < units + COUNT_OF(units); other++) {
+        const Unit *own = unit_of_quantity(text_trim(unit), other->quantity);
+        if (own && own != other && own->quantity != TIME && count < MOST_OTHER_UNITS)
+            others[count++] = (OtherUnit){{other->spellings, strcspn(other->spellings, "|")},
+                                          conversion_between(own, other)};
+    }
+    return count;
 }
 
 static bool are_of(Text a, Text b, Quantity one, Quantity other)

@@ -42,6 +42,16 @@ bool units_are_same(Text a, Text b);
 // False if the two cannot be reconciled. Where either is not stated, nothing changes.
 bool unit_conversion(Text from, Text to, Conversion *conversion);
 
+typedef struct {
+    Text name;
+    Conversion conversion; // into it
+} OtherUnit;
+
+// Lists the other units of the same quantity, and returns their number. A time has none, since any
+// span of time is plausible.
+enum { MOST_OTHER_UNITS = 16 };
+size_t unit_alternatives(Text unit, OtherUnit others[MOST_OTHER_UNITS]);
+
 // As unit_conversion, for the column `name`, with the refusal that every tool gives:
 //     DT has the unit ohm.m here, but us/ft in OTHER, and ...
 // `other` is a file's name, or such as "the model". The caller puts its own file in front.

@@ -162,9 +162,10 @@ static bool excuse_totals(void *context, Guard guard, const Error *refusal)
     Survey *survey = context;
     if (guard != GUARD_TOTAL)
         return false;
+    if (!survey->has_totals_row)
+        context_note(survey->table->context, "%.*s", (int)strcspn(refusal->message, "\n"),
+                     refusal->message);
     survey->has_totals_row = true;
-    context_note(survey->table->context, "%.*s", (int)strcspn(refusal->message, "\n"),
-                 refusal->message);
     return true;
 }
 

@@ -20,10 +20,9 @@ bool distance_read(const char *option, Distance *distance, Error *error)
 
 static bool time_on_scale(Distance distance, double *size, Error *error)
 {
-    // Beside a date, d is no darcy.
-    bool in_days = !distance.unit.length || text_is(distance.unit, "d");
     Conversion conversion;
-    if (!unit_conversion(in_days ? text_of("day") : distance.unit, text_of("us"), &conversion))
+    if (!unit_conversion(distance.unit.length ? distance.unit : text_of("day"), text_of("us"),
+                         &conversion))
         return fail(error,
                     "--within: the keys are dates, but %s is no unit of time\n"
                     "Use ms, s, min, h or d.",

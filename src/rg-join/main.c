@@ -1,4 +1,4 @@
-// rg-join: appends to each row the columns of another table's row, matched by a depth or a date.
+// rg-join: appends to each row the columns of another table's row, matched by a key.
 #include "base/spool.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
@@ -7,7 +7,7 @@
 #include "unit/mnemonics.h"
 
 typedef struct {
-    const char *on, *by, *within;
+    const char *on, *by, *within, *other_names;
     int match;
     size_t memory;
     TableOptions table;
@@ -15,12 +15,13 @@ typedef struct {
 
 #define AT(field) offsetof(Settings, field)
 static const Option join_options[] = {
-    {"on", 0, OPTION_TEXT, AT(on), "COL[=COL]",
-     "the key, a number or a date; and its name in OTHER"},
+    {"on", 0, OPTION_TEXT, AT(on), "COL[=COL]", "the key, and its name in OTHER"},
     {"by", 0, OPTION_TEXT, AT(by), "COL[=COL]", "match only rows that agree in this column"},
     {"match", 0, OPTION_CHOICE, AT(match), MATCH_KINDS, "which row of OTHER to take (nearest)"},
     {"within", 0, OPTION_TEXT, AT(within), "D",
      "match no key further off than D, such as 0.1, 2ft or 5min"},
+    {"other-names", 0, OPTION_TEXT, AT(other_names), "A,B,...",
+     "name the columns of an OTHER without a header"},
     {"memory", 0, OPTION_SIZE, AT(memory), "SIZE", "let OTHER take this much memory"},
     {0},
 };
@@ -63,7 +64,9 @@ static bool check_marked_columns(const Table *table, const Table *other, Error *
 
 static const char *kind_of_key(const Column *key)
 {
-    return key->type == COLUMN_DATE ? "dates" : "numbers";
+    static const char *const kinds[] = {
+        [COLUMN_NUMBER] = "numbers", [COLUMN_DATE] = "dates", [COLUMN_TEXT] = "text"};
+    return kinds[key->type];
 }
 
 // A column without a value has no kind of its own.
@@ -75,6 +78,20 @@ static bool check_kinds_of_key(const Side *side, const Side *other, Error *error
     return fail(error, "%s of %s holds %s, but %s of %s holds %s\nGive --on keys of one kind.",
                 SHOWN(key->name), side->table.name, kind_of_key(key), SHOWN(other_key->name),
                 other->table.name, kind_of_key(other_key));
+}
+
+static bool check_clocks(const Side *side, const Side *other, Error *error)
+{
+    if (side->table.options.mixes_zones ||
+        !clocks_differ(side_key(side)->clock, side_key(other)->clock))
+        return true;
+    const Side *zoned = side_key(side)->clock == CLOCK_ZONED ? side : other;
+    const Side *local = zoned == side ? other : side;
+    return fail(
+        error,
+        "the times in %s have a time zone, but those in %s have none, so they may be hours apart\n"
+        "Give every time its zone. If those without one are in UTC, say --trust=units.",
+        zoned->table.name, local->table.name);
 }
 
 static void note_presumed_unit(const Side *bare, const Side *stated)
@@ -90,7 +107,7 @@ static bool reconcile_keys(const Side *side, Side *other, Distance within, Match
                            Error *error)
 {
     const Column *key = side_key(side), *other_key = side_key(other);
-    if (!check_kinds_of_key(side, other, error))
+    if (!check_kinds_of_key(side, other, error) || !check_clocks(side, other, error))
         return false;
     if (key->unit &&
         !table_want_unit(&other->table, other->key, key->unit, side->table.name, error))
@@ -103,35 +120,69 @@ static bool reconcile_keys(const Side *side, Side *other, Distance within, Match
                              &rule->within, error);
 }
 
-// Where one has codes and the other only numbers, 038 must stay as it is in both.
-static bool groups_are_codes(const Side *side, const Side *other)
+// Equal depths and dates may be written in other units or zones, and so are matched as numbers.
+static bool is_label_like(const Column *key)
 {
-    if (side->by == NOT_FOUND)
-        return false;
-    return side->table.columns[side->by].has_codes || other->table.columns[other->by].has_codes;
+    return key->type == COLUMN_TEXT || (key->type == COLUMN_NUMBER && !key->unit);
 }
 
-static bool may_match_far_depths(const Side *side, const Settings *settings)
+// Where one has codes and the other only numbers, 038 must stay as it is in both.
+static void choose_labels(Side *side, Side *other, MatchKind kind)
 {
-    return settings->match == MATCH_NEAREST && !settings->within &&
-           mnemonic_is_depth(side_key(side)->name) &&
-           !context_trusts(side->table.context, GUARD_RANGE);
+    const Column *key = side_key(side), *other_key = side_key(other);
+    side->key_is_label = kind == MATCH_EXACT && is_label_like(key) && is_label_like(other_key);
+    side->key_is_code = key->has_codes || other_key->has_codes;
+    side->by_is_code = side->by != NOT_FOUND && (side->table.columns[side->by].has_codes ||
+                                                 other->table.columns[other->by].has_codes);
+    other->key_is_label = side->key_is_label;
+    other->key_is_code = side->key_is_code;
+    other->by_is_code = side->by_is_code;
+}
+
+static bool choose_kind(const Side *side, const Side *other, const Settings *settings,
+                        MatchKind *kind, Error *error)
+{
+    const Side *of_text = side_key(side)->type == COLUMN_TEXT ? side : other;
+    bool is_text = side_key(of_text)->type == COLUMN_TEXT;
+    *kind = is_text ? MATCH_EXACT : MATCH_NEAREST;
+    if (settings->match)
+        *kind = (MatchKind)settings->match;
+    if (!is_text || settings->match == MATCH_EXACT)
+        return true;
+    // Unless some of its labels are numbers, text could not match a key of another kind.
+    if (!settings->match && !settings->within)
+        return side_key(of_text)->has_codes || check_kinds_of_key(side, other, error);
+    return fail(
+        error,
+        "%s: column %s is text, which can only be matched exactly\n"
+        "Leave out --match and --within; or give a depth or a date to --on, and the label to --by.",
+        of_text->table.name, SHOWN(side_key(of_text)->name));
+}
+
+static bool may_be_identifier(const Column *key)
+{
+    return is_label_like(key) && !name_is_of_depth(key->name);
 }
 
 static bool join(Side *side, Other *other, const Settings *settings, Distance within,
                  Output *output, Error *error)
 {
-    MatchRule rule = {.kind = (MatchKind)settings->match};
+    MatchRule rule = {0};
     if (!check_marked_columns(&side->table, &other->side.table, error) ||
-        !find_columns(side, &other->side, settings, error))
+        !find_columns(side, &other->side, settings, error) ||
+        !choose_kind(side, &other->side, settings, &rule.kind, error))
         return false;
+    choose_labels(side, &other->side, rule.kind);
     if (!other_choose_columns(other, &side->table, error) ||
-        !reconcile_keys(side, &other->side, within, &rule, error))
+        (!side->key_is_label && !reconcile_keys(side, &other->side, within, &rule, error)) ||
+        !other_load(other, error))
         return false;
-    other->groups_are_codes = groups_are_codes(side, &other->side);
-    if (!other_load(other, error))
-        return false;
-    if (may_match_far_depths(side, settings))
+    bool is_unbounded = rule.kind == MATCH_NEAREST && !settings->within;
+    rule.doubts_whole_keys = is_unbounded && !settings->match && !other->has_fractions &&
+                             may_be_identifier(side_key(side)) &&
+                             may_be_identifier(side_key(&other->side));
+    if (is_unbounded && mnemonic_is_depth(side_key(side)->name) &&
+        !context_trusts(side->table.context, GUARD_RANGE))
         other_find_spacings(other);
     return stream_join(side, other, rule, output, error);
 }
@@ -149,27 +200,58 @@ static bool check_operands(Strings operands, Error *error)
     return true;
 }
 
+static bool settle_key_options(Settings *settings, Error *error)
+{
+    if (!settings->on && (!settings->by || (settings->match && settings->match != MATCH_EXACT)))
+        return fail_usage(error, "name the key with --on, as in --on DEPTH");
+    if (!settings->on) {
+        settings->on = settings->by;
+        settings->by = NULL;
+        settings->match = MATCH_EXACT;
+    }
+    if (settings->match == MATCH_EXACT && settings->within)
+        return fail_usage(
+            error,
+            "--within is for keys that need not be equal, so it needs --on, and cannot go with --match exact");
+    return true;
+}
+
+// The options that place a header are for the files, so advice that names them would not help here.
+static bool open_other(Table *table, TableOptions options, const char *names,
+                       const Invocation *invocation, Error *error)
+{
+    options.names = names;
+    options.header = options.header && !names;
+    options.no_header = false;
+    options.skip = FIND_THE_HEADER;
+    if (table_open(table, &options, (Strings){invocation->operands.items, 1}, &invocation->context,
+                   error))
+        return true;
+    Error cause = *error;
+    if (strstr(cause.message, "--no-header") || strstr(cause.message, "--skip"))
+        error_set(error, cause.status,
+                  "%.*s\nIf this table has no header, name its columns with --other-names A,B,... "
+                  "If its first row is the header, say --header. Remove any other lines above it.",
+                  (int)strcspn(cause.message, "\n"), cause.message);
+    return false;
+}
+
 static bool run(void *context, const Invocation *invocation, Error *error)
 {
-    const Settings *settings = context;
+    Settings *settings = context;
     Strings operands = invocation->operands;
-    if (!settings->on)
-        return fail_usage(error, "name the key with --on, as in --on DEPTH");
+    if (!settle_key_options(settings, error))
+        return false;
     Distance within;
     if (!distance_read(settings->within, &within, error) || !check_operands(operands, error))
         return false;
     TableOptions options = settings->table;
     options.recorded_marks = options.missing_marks.count; // a column need only be in one table
-    TableOptions other_options = options;
-    other_options.names = NULL;
-    other_options.no_header = false;
-    other_options.skip = FIND_THE_HEADER;
-    options.live = true;
 
     Other other = {.interpolates = settings->match == MATCH_LINEAR,
                    .memory = spool_budget(settings->memory)};
-    bool ok = table_open(&other.side.table, &other_options, (Strings){operands.items, 1},
-                         &invocation->context, error);
+    bool ok = open_other(&other.side.table, options, settings->other_names, invocation, error);
+    options.live = true;
     if (ok) {
         Side side;
         ok = table_open(&side.table, &options, (Strings){operands.items + 1, operands.count - 1},
@@ -184,16 +266,17 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 
 int main(int argc, char **argv)
 {
-    Settings settings = {.match = MATCH_NEAREST, .table = DEFAULT_TABLE_OPTIONS};
+    Settings settings = {.table = DEFAULT_TABLE_OPTIONS};
     const OptionGroup groups[] = {
         {"Joining", join_options, &settings}, {"Tables", table_options, &settings.table}, {0}};
-    const Tool tool = {"rg-join",
-                       "OTHER [FILE]...",
-                       "Append to each row the columns of OTHER, matched by a depth or a date.",
-                       "rg-join --on DEPTH=top --by WELL --match before tops.csv wells.csv",
-                       groups,
-                       &settings,
-                       run,
-                       .most_used = "on|by|match|within"};
+    const Tool tool = {
+        "rg-join",
+        "OTHER [FILE]...",
+        "Append to each row the columns of OTHER, matched by a depth, date or identifier.",
+        "rg-join --on DEPTH=top --by WELL --match before tops.csv wells.csv",
+        groups,
+        &settings,
+        run,
+        .most_used = "on|by|match|within"};
     return tool_main(&tool, argc, argv);
 }

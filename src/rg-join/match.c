@@ -42,7 +42,9 @@ Match match_key(const MatchRule *rule, const double *keys, size_t first, size_t 
     const double behind = above > first ? key - keys[above - 1] : INFINITY;
     const double ahead = above < end ? keys[above] - key : INFINITY;
     if (behind <= same)
-        return (Match){.nearest = above - 1};
+        return (Match){.nearest = above - 1, .is_exact = true};
+    if (rule->kind == MATCH_EXACT)
+        return NO_MATCH;
 
     const double shorter = behind < ahead ? behind : ahead;
     const size_t nearest = behind <= ahead + slack_for(fabs(key) + shorter) ? above - 1 : above;

@@ -7,7 +7,7 @@ typedef struct {
     NumberColumn *read; // the key, and then each numeric column
     double *values;
     size_t capacity;
-    Buffer scratch;
+    GroupRoom room;
 } Loader;
 
 static void read_block(void *context, void *state, Block *block)
@@ -67,17 +67,15 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
         if (!block_keeps(block, row))
             continue;
         double key = loader->read[0].values[row];
-        Text label = side->by == NOT_FOUND ? text_of("") : block_label(block, row, side->by);
-        if (isnan(key) || (side->by != NOT_FOUND && !label.length)) {
+        Text label = side_group(side, block, row, &loader->room);
+        if (isnan(key) || (side_has_groups(side) && !label.length)) {
             other->keyless++;
             continue;
         }
         size_t row_offset = block_row_offset(block, row);
         line += text_count_lines((Text){block->text + offset, row_offset - offset});
         offset = row_offset;
-        size_t group = names_add(
-            &other->groups, group_label(label, other->groups_are_codes, block, &loader->scratch));
-        OtherRow kept = {key, group, other->count, line};
+        OtherRow kept = {key, names_add(&other->groups, label), other->count, line};
         APPEND(other->rows, other->count, kept);
         keep_cells(other, loader, block, row);
     }
@@ -96,7 +94,7 @@ static void release_loader(void *state)
     Loader *loader = state;
     free(loader->read);
     free(loader->values);
-    buffer_free(&loader->scratch);
+    group_room_free(&loader->room);
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -124,14 +122,18 @@ static bool fail_on_duplicate(const Other *other, const OtherRow *first, const O
     const Column *key = side_key(&other->side);
     Buffer what = {0};
     buffer_printf(&what, "%s ", SHOWN(key->name));
-    if (key->type == COLUMN_DATE)
+    Text label = names_text(&other->groups, first->group);
+    Text by = other->side.by == NOT_FOUND ? label : text_cut(&label, GROUP_JOINT);
+    if (other->side.key_is_label)
+        buffer_printf(&what, "\"%s\"", SHOWN(label));
+    else if (key->type == COLUMN_DATE)
         buffer_put_date(&what, first->key, first->key != floor(first->key));
     else
         buffer_printf(&what, "%.15g", first->key);
     const char *remedy =
         "Keep one row for each key, or name with --by the column that tells them apart.";
     if (other->side.by != NOT_FOUND) {
-        buffer_printf(&what, " of \"%s\"", SHOWN(names_text(&other->groups, first->group)));
+        buffer_printf(&what, " of \"%s\"", SHOWN(by));
         remedy = "Keep one row for each key.";
     }
     error_set(error, STATUS_FAILED,
@@ -154,6 +156,8 @@ static bool index_rows(Other *other, Error *error)
         if (i && row[-1].group == row->group && other->positions[i - 1] == other->positions[i])
             return fail_on_duplicate(other, row - 1, row, error);
         extent_include(&other->extent, row->key);
+        if (row->key != floor(row->key))
+            other->has_fractions = true;
         other->group_starts[row->group + 1] = i + 1;
     }
     return true;

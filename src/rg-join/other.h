@@ -13,7 +13,7 @@ typedef struct {
 // Constant once it is loaded, and shared by all threads.
 typedef struct {
     Side side;
-    bool interpolates, groups_are_codes;
+    bool interpolates;
     size_t memory;
 
     size_t *columns, column_count;  // those that are appended
@@ -23,6 +23,7 @@ typedef struct {
     size_t count;
     double *positions;    // of the same rows' keys
     Extent extent;        // of the keys
+    bool has_fractions;   // among them
     Names groups;         // without --by there is one, with an empty label
     size_t *group_starts; // and the end of the last
     double *spacings;     // of each group's keys, once they are asked for; else NULL
@@ -37,7 +38,7 @@ typedef struct {
     size_t keyless;   // rows left out for want of a key or a group
 } Other;
 
-// Set the first four fields, and find the side's columns. Free it even if these fail.
+// Set the first three fields, and find the side's columns. Free it even if these fail.
 // The first refuses a name that both tables have.
 bool other_choose_columns(Other *other, const Table *joined_to, Error *error);
 bool other_load(Other *other, Error *error);

@@ -13,11 +13,6 @@ bool side_find_columns(Side *side, Text key, Text by, Error *error)
         return false;
     if (side->by == side->key)
         return fail_usage(error, "--on and --by name the same column");
-    if (table_column_type(table, side->key) == COLUMN_TEXT)
-        return fail(
-            error,
-            "%s: column %s is text, but a key must be a number or a date\nGive such a column, as a depth, to --on, and a label to --by.",
-            table->name, SHOWN(table->columns[side->key].name));
     for (size_t column = 0; column < table->width; column++)
         table_column_type(table, column); // which settles how its cells are passed on
     table_pass_all(table);
@@ -29,9 +24,15 @@ void side_read_keys(const Side *side, Block *block, NumberColumn *keys)
     // From here on, neighbouring whole numbers share a double. What is past 19 digits is no count.
     const double first_inexact = 0x1p53, last_count = 1e19;
     *keys = (NumberColumn){.column = side->key, .values = keys->values};
-    block_read_numbers(block, keys, 1);
-    if (side->by != NOT_FOUND && !context_trusts(side->table.context, GUARD_CODE))
+    if (side->key_is_label)
+        memset(keys->values, 0, block_padded_rows(block) * sizeof *keys->values);
+    else
+        block_read_numbers(block, keys, 1);
+    bool judges_codes = !context_trusts(side->table.context, GUARD_CODE);
+    if (judges_codes && side->by != NOT_FOUND)
         refuse_mark_among_codes(block, side->by);
+    if (judges_codes && side->key_is_label)
+        refuse_mark_among_codes(block, side->key);
     if (fmax(-keys->extent.least, keys->extent.most) < first_inexact)
         return;
     for (size_t row = 0; row < block->rows; row++) {
@@ -39,14 +40,38 @@ void side_read_keys(const Side *side, Block *block, NumberColumn *keys)
         if (size >= first_inexact && size < last_count)
             block_refuse(
                 block, row,
-                "the key %s has too many digits to be told from its neighbours\nGive keys in a coarser unit, such as microseconds.",
+                "the key %s has too many digits to be told from its neighbours\nGive keys in a coarser unit, such as microseconds. For identifiers, say --match exact.",
                 SHOWN(block_field(block, row, side->key)));
     }
 }
 
-Text group_label(Text label, bool is_code, const Block *block, Buffer *scratch)
+static Text label_in(const Block *block, size_t row, size_t column, bool is_code, Buffer *scratch)
 {
-    return label_or_code_normalised(label, is_code, block->file->dialect.point, scratch);
+    return label_or_code_normalised(block_label(block, row, column), is_code,
+                                    block->file->dialect.point, scratch);
+}
+
+Text side_group(const Side *side, const Block *block, size_t row, GroupRoom *room)
+{
+    Text by = text_of("");
+    if (side->by != NOT_FOUND)
+        by = label_in(block, row, side->by, side->by_is_code, &room->scratch);
+    if (!side->key_is_label || (side->by != NOT_FOUND && !by.length))
+        return by;
+    room->label.length = 0;
+    buffer_put(&room->label, by);
+    Text key = label_in(block, row, side->key, side->key_is_code, &room->scratch);
+    if (!by.length || !key.length)
+        return key;
+    buffer_put_char(&room->label, GROUP_JOINT);
+    buffer_put(&room->label, key);
+    return buffer_text(&room->label);
+}
+
+void group_room_free(GroupRoom *room)
+{
+    buffer_free(&room->label);
+    buffer_free(&room->scratch);
 }
 
 bool has_declared_marks(const Block *block, size_t width)

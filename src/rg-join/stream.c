@@ -1,8 +1,6 @@
 #include "stream.h"
 
 #include "base/memory.h"
-#include "term/label_cache.h"
-#include "term/levels.h"
 #include "term/where.h"
 
 // Threads read the first part, and only the merging one touches the rest.
@@ -12,41 +10,48 @@ typedef struct {
     MatchRule rule;
     Output *output;
 
-    size_t matched, keyless, groupless; // rows
-    NullWatch nulls;                    // of the keys that found a match
-    char *absent_group;                 // the first that the other table lacks
+    size_t matched, inexact, keyless, groupless; // rows
+    bool has_fractions;                          // among the keys
+    NullWatch nulls;                             // of the keys that found a match
+    char *absent_group;                          // the first that the other table lacks
 } Join;
 
 typedef struct {
     NumberColumn keys;
     size_t capacity, hint;
-    LabelCache groups; // its codes are the other table's groups, or NO_LEVEL
-    Buffer out, scratch;
+    GroupRoom room;
+    Buffer out;
     double *numbers;
     NumberString *strings;
 
     // Of the block.
-    size_t matched, keyless, groupless;
-    Text absent_group;
+    size_t matched, inexact, keyless, groupless;
+    size_t group_row, group; // the last row whose group was looked up, or NOT_FOUND; and that group
+    size_t groupless_row, inexact_row; // the first of each
+    bool has_fractions;
     NullWatch nulls;
 } Worker;
 
-static int32_t group_of(const Join *join, Worker *worker, const Block *block, Text label)
+// Neighbouring rows are mostly of one well, and that saves looking it up.
+static bool is_of_last_group(const Side *side, const Worker *worker, const Block *block, size_t row)
 {
-    enum { MOST_REMEMBERED = 1 << 16 }; // or a stream of ever new labels would fill the memory
-    if (worker->groups.written.count > MOST_REMEMBERED) {
-        label_cache_free(&worker->groups);
-        worker->groups = (LabelCache){0};
-    }
-    int32_t number = label_cache_add(&worker->groups, label);
-    int32_t *code = &worker->groups.code[number];
-    if (*code == UNRESOLVED) {
-        const Other *other = join->other;
-        size_t group = names_find(
-            &other->groups, group_label(label, other->groups_are_codes, block, &worker->scratch));
-        *code = group == NOT_FOUND ? NO_LEVEL : (int32_t)group;
-    }
-    return *code;
+    return worker->group_row != NOT_FOUND && !side->key_is_label &&
+           text_equal(block_field(block, row, side->by),
+                      block_field(block, worker->group_row, side->by));
+}
+
+// False if the row's group is missing. Else `worker->group` is its number in the other table, or
+// NOT_FOUND.
+static bool find_group(const Join *join, Worker *worker, const Block *block, size_t row)
+{
+    if (!side_has_groups(join->side) || is_of_last_group(join->side, worker, block, row))
+        return true;
+    Text label = side_group(join->side, block, row, &worker->room);
+    if (!label.length)
+        return false;
+    worker->group_row = row;
+    worker->group = names_find(&join->other->groups, label);
+    return true;
 }
 
 // The last plug of a core is the nearest to all the rest of the well, and says nothing of it.
@@ -70,17 +75,15 @@ static Match match_row(const Join *join, Worker *worker, const MatchRule *rule, 
                        size_t row)
 {
     const Other *other = join->other;
-    const bool is_grouped = join->side->by != NOT_FOUND;
     double key = worker->keys.values[row];
-    Text label = is_grouped ? block_label(block, row, join->side->by) : text_of("");
-    if (isnan(key) || (is_grouped && !label.length)) {
+    if (isnan(key) || !find_group(join, worker, block, row)) {
         worker->keyless++;
         return NO_MATCH;
     }
-    int32_t group = is_grouped ? group_of(join, worker, block, label) : 0;
-    if (group == NO_LEVEL) {
+    size_t group = worker->group;
+    if (group == NOT_FOUND) {
         if (!worker->groupless++)
-            worker->absent_group = label;
+            worker->groupless_row = row;
         return NO_MATCH;
     }
     if (!other->count)
@@ -127,7 +130,10 @@ static void make_room(Worker *worker, const Other *other, const Block *block)
         worker->numbers = NEW(double, round_up(other->numeric_count, ROW_GROUP));
         worker->strings = NEW(NumberString, round_up(other->numeric_count, ROW_GROUP));
     }
-    worker->out.length = worker->matched = worker->keyless = worker->groupless = 0;
+    worker->out.length = worker->matched = worker->inexact = worker->keyless = worker->groupless =
+        0;
+    worker->group_row = NOT_FOUND;
+    worker->has_fractions = false;
 }
 
 static void join_block(void *context, void *state, Block *block)
@@ -149,6 +155,11 @@ static void join_block(void *context, void *state, Block *block)
     for (size_t row = 0; row < block->rows; row++) {
         Match match =
             block_keeps(block, row) ? match_row(join, worker, &rule, block, row) : NO_MATCH;
+        if (match.nearest != NOT_FOUND && !match.is_exact && !worker->inexact++)
+            worker->inexact_row = row;
+        if (rule.doubts_whole_keys &&
+            fabs(worker->keys.values[row] - rint(worker->keys.values[row])) > 0)
+            worker->has_fractions = true;
         if (match.nearest == NOT_FOUND) {
             // A null that matches nothing does no harm here, so it is hidden from the watch.
             worker->keys.values[row] = NAN;
@@ -170,19 +181,38 @@ static void join_block(void *context, void *state, Block *block)
     worker->nulls = null_watch_of(block, &worker->keys);
 }
 
+static void refuse_inexact_identifier(const Join *join, Block *block, size_t row)
+{
+    block_refuse(
+        block, row,
+        "%s has no row with %s %s, and keys that are whole numbers may be identifiers\n"
+        "Say --match exact to leave such a row without a match, or --match nearest to take "
+        "the nearest key.",
+        join->other->side.table.name, SHOWN(side_key(&join->other->side)->name),
+        SHOWN(block_field(block, row, join->side->key)));
+}
+
 static bool write_block(void *context, void *state, Block *block, Error *error)
 {
     Join *join = context;
-    const Worker *worker = state;
+    Worker *worker = state;
+    if (worker->has_fractions)
+        join->has_fractions = true;
+    if (join->rule.doubts_whole_keys && !join->has_fractions && worker->inexact) {
+        refuse_inexact_identifier(join, block, worker->inexact_row);
+        return true;
+    }
     if (!context_trusts(join->side->table.context, GUARD_NULL) &&
         !null_watch_judge_so_far(&join->nulls, &worker->nulls, block, &worker->keys, error))
         return false;
     null_watch_merge(&join->nulls, &worker->nulls, block);
     join->matched += worker->matched;
+    join->inexact += worker->inexact;
     join->keyless += worker->keyless;
     join->groupless += worker->groupless;
     if (worker->groupless && !join->absent_group)
-        join->absent_group = text_copy(worker->absent_group);
+        join->absent_group =
+            text_copy(side_group(join->side, block, worker->groupless_row, &worker->room));
     return output_write(join->output, buffer_text(&worker->out), error);
 }
 
@@ -190,9 +220,8 @@ static void release_worker(void *state)
 {
     Worker *worker = state;
     free(worker->keys.values);
-    label_cache_free(&worker->groups);
+    group_room_free(&worker->room);
     buffer_free(&worker->out);
-    buffer_free(&worker->scratch);
     free(worker->numbers);
     free(worker->strings);
 }
@@ -218,19 +247,23 @@ static void note_absent_group(const Join *join)
     if (like != NOT_FOUND)
         buffer_printf(&hint, "; if that is its \"%s\", spell the two alike",
                       SHOWN(names_text(&other->groups, like)));
+    char *joint = strchr(join->absent_group, GROUP_JOINT);
+    if (joint)
+        *joint = ' ';
+    size_t column = join->side->key_is_label ? join->side->key : join->side->by;
     context_note(table->context, "%s lacks the %s of %zu row%s, such as \"%s\"%s",
-                 other->side.table.name, SHOWN(table->columns[join->side->by].name),
-                 join->groupless, plural(join->groupless), SHOWN_STRING(join->absent_group),
-                 buffer_string(&hint));
+                 other->side.table.name, SHOWN(table->columns[column].name), join->groupless,
+                 plural(join->groupless), SHOWN_STRING(join->absent_group), buffer_string(&hint));
     buffer_free(&hint);
 }
 
 static void note_unmatched(const Join *join)
 {
     const Table *table = &join->side->table;
-    if (join->matched < table->rows)
-        context_note(table->context, "%zu of %zu row%s found a match", join->matched, table->rows,
-                     plural(table->rows));
+    if (join->matched < table->rows || join->inexact)
+        context_note(table->context, "%zu of %zu row%s found a match: %zu exact and %zu inexact",
+                     join->matched, table->rows, plural(table->rows), join->matched - join->inexact,
+                     join->inexact);
     if (join->keyless)
         context_note(table->context, "%zu row%s had no key%s", join->keyless, plural(join->keyless),
                      join->side->by == NOT_FOUND ? "" : " or no group");

@@ -9,6 +9,7 @@
 #include "las.h"
 #include "new_curve.h"
 #include "term/where.h"
+#include "unit/mnemonics.h"
 
 // Of a value that is worked out here: all that single precision, in which logs are kept, can hold.
 enum { COMPUTED_DIGITS = 9 };
@@ -63,6 +64,33 @@ static bool choose_curves(Creator *creator, const Table *table, Strings options,
     return true;
 }
 
+// LAS 2.0 allows the index only these names, and a depth only the units M, F and FT.
+static void name_index(NewCurve *index, const char *unit, const Table *table)
+{
+    Text name = text_of(index->name), own = text_of(unit ? unit : "");
+    bool is_metres = units_are_same(own, text_of("m")),
+         is_feet = units_are_same(own, text_of("ft"));
+    if ((is_metres || is_feet) && !text_is_any_of(own, "m|f|ft"))
+        index->unit = text_copy(text_of(is_metres ? "M" : "FT"));
+    const char *allowed = "INDEX";
+    if (is_metres || is_feet || name_is_of_depth(name))
+        allowed = table_has_column(table, text_of("DEPT")) ? "DEPTH" : "DEPT";
+    else if (unit && unit_conversion(own, text_of("s"), &(Conversion){0}))
+        allowed = "TIME";
+    if (!text_is_any_of(name, "DEPT|DEPTH|TIME|INDEX")) {
+        context_note(table->context, "%s is written as %s, which LAS 2.0 allows for an index",
+                     SHOWN(name), allowed);
+        free(index->name);
+        index->name = text_copy(text_of(allowed));
+    }
+    if (!unit && !text_is_any_of(text_of(index->name), "INDEX"))
+        context_note(
+            table->context,
+            "%s has no unit, which other programs may need; state it in the table, as in %s[%s]",
+            SHOWN_STRING(index->source), SHOWN_STRING(index->source),
+            text_is_any_of(text_of(index->name), "TIME") ? "s" : "m");
+}
+
 static bool settle_curves(Creator *creator, const Table *table, Error *error)
 {
     Names names = {0};
@@ -70,6 +98,8 @@ static bool settle_curves(Creator *creator, const Table *table, Error *error)
     for (size_t i = 0; ok && i < creator->count; i++) {
         NewCurve *curve = &creator->curves[i];
         const char *unit = new_curve_source_unit(curve, table);
+        if (i == 0)
+            name_index(curve, unit, table);
         if (names_add_upper(&names, text_of(curve->name)) < i)
             ok = fail(
                 error,

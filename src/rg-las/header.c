@@ -7,6 +7,8 @@
 #include "csv/limits.h"
 #include "las.h"
 #include "sniff/foreign.h"
+#include "unit/mnemonics.h"
+#include "unit/units.h"
 
 enum { LONGEST_HEADER = 64 << 20 };
 
@@ -116,6 +118,8 @@ static void read_well_line(Las *las, Text text, size_t start)
     las->well_end = las->header.length;
     if (is(line.mnemonic, "NULL"))
         read_null_line(las, line, start);
+    if (is(line.mnemonic, "STRT") && !las->start_unit && unit_is_known(line.unit))
+        las->start_unit = text_copy(line.unit);
     if (is(line.mnemonic, "STOP") && !las_read_decimal(line.data, &las->stop))
         las->stop = NAN;
     for (size_t i = 0; i < NAMING_LINES; i++) {
@@ -204,9 +208,35 @@ static bool read_header(Las *las, Error *error)
     if (las->logs_seen)
         return fail(error, "%s: it has only %zu log%s", las->name, las->logs_seen,
                     plural(las->logs_seen));
+    if (las->version >= 3 && !las->set_count)
+        return fail(
+            error,
+            "%s: this LAS 3.0 file holds no log\nOnly ~Log_Data is read, and not other data such as core, tops or tests.",
+            las->name);
     return fail(error, "%s: %s", las->name,
                 las->lines.number ? "it has no ~ASCII or ~Log_Data section, so it may be cut short"
                                   : "the input is empty");
+}
+
+// STRT is a value of the first log's index, so the two have one unit.
+static bool settle_depth_unit(Las *las, Error *error)
+{
+    Curve *index = &las->log->curves[0];
+    if (!las->start_unit || las->logs_seen > 1 || !name_is_of_depth(text_of(index->mnemonic)))
+        return true;
+    if (!*index->unit) {
+        free(index->unit);
+        index->unit = text_copy(text_of(las->start_unit));
+    }
+    Text unit = text_of(index->unit);
+    if (!unit_is_known(unit) || units_are_same(unit, text_of(las->start_unit)) ||
+        context_trusts(las->context, GUARD_UNITS))
+        return true;
+    return fail(error,
+                "%s: the depth %s has the unit %s, but STRT has %s\n"
+                "Correct the one that is wrong. If the curve's is right, say --trust=units.",
+                las->name, SHOWN_STRING(index->mnemonic), SHOWN(unit),
+                SHOWN_STRING(las->start_unit));
 }
 
 bool las_open(Las *las, const char *path, size_t wanted_log, const Context *context, Error *error)
@@ -220,7 +250,7 @@ bool las_open(Las *las, const char *path, size_t wanted_log, const Context *cont
                  .wanted_log = wanted_log};
     bool opened = lines_open(&las->lines, path, error);
     las->name = las->lines.source.name;
-    if (!opened || !read_header(las, error))
+    if (!opened || !read_header(las, error) || !settle_depth_unit(las, error))
         return false;
     las->well = text_copy(well_name(las));
     las->values = NEW(Text, las->log->count);
@@ -236,6 +266,7 @@ void las_close(Las *las)
         free(las->naming_lines[i]);
     free(las->sets);
     free(las->well);
+    free(las->start_unit);
     free(las->null_text);
     free(las->values);
     free(las->starts);

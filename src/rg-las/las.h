@@ -20,6 +20,7 @@ typedef struct {
     bool delimiter_is_settled;
     char *naming_lines[NAMING_LINES]; // or NULL; they cannot be read until the version is known
     char *well, *null_text;           // the null is NULL if none is declared
+    char *start_unit;                 // that of STRT; or NULL
     double null, stop;                // NaN if not declared
 
     CurveSet *sets;

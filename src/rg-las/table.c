@@ -8,12 +8,13 @@
 #include "digits.h"
 #include "number/number.h"
 #include "unit/mnemonics.h"
-#include "unit/units.h"
+#include "unit/unit_guess.h"
 
 typedef struct {
     char *name, *unit; // the unit is NULL until a file states one
     const char *file;  // that gave the unit
     bool is_converted; // in some file
+    Extent range;      // of the values so far that have had a unit
 } UnionCurve;
 
 typedef struct {
@@ -49,7 +50,8 @@ static bool unite_curves(Union *all, const Las *las, Error *error)
         const Curve *curve = &las->log->curves[i];
         size_t place = names_add_upper(&all->names, text_of(curve->name));
         if (place == all->count)
-            APPEND(all->curves, all->count, (UnionCurve){text_copy(text_of(curve->name))});
+            APPEND(all->curves, all->count,
+                   (UnionCurve){text_copy(text_of(curve->name)), .range = EMPTY_EXTENT});
         if (i == 0 && !all->other_depth && mnemonic_is_depth(text_of(curve->name)))
             all->other_depth = place;
         if (!unite_unit(&all->curves[place], curve, las, error))
@@ -115,23 +117,57 @@ static void put_names(Buffer *out, const Union *all, bool bare)
 typedef struct {
     size_t curve; // or NOT_FOUND
     Conversion conversion;
+    UnitGuess *guess; // if it lacks the unit that an earlier file has; else NULL
+    Extent range;
 } CurveSource;
 
 static CurveSource source_of(const UnionCurve *column, const Las *las)
 {
-    CurveSource source = {las_curve_named(las, text_of(column->name))};
-    if (source.curve != NOT_FOUND && column->unit)
-        unit_conversion(text_of(las->log->curves[source.curve].unit), text_of(column->unit),
-                        &source.conversion);
+    CurveSource source = {las_curve_named(las, text_of(column->name)), .range = EMPTY_EXTENT};
+    if (source.curve == NOT_FOUND || !column->unit)
+        return source;
+    const char *unit = las->log->curves[source.curve].unit;
+    unit_conversion(text_of(unit), text_of(column->unit), &source.conversion);
+    if (!*unit) {
+        source.guess = NEW(UnitGuess, 1);
+        unit_guess_start(source.guess, text_of(column->name), column->unit, column->range,
+                         column->file, las->context);
+    }
     return source;
 }
 
-static ValueKind put_value(Buffer *out, const Las *las, const CurveSource *source)
+// At the end of a file. It frees the sources.
+static bool judge_units(CurveSource *sources, Union *all, const Las *las, Error *error)
+{
+    bool ok = true;
+    for (size_t place = 0; place < all->count; place++) {
+        const CurveSource *source = &sources[place];
+        if (source->guess) {
+            ok = ok && unit_guess_judge(source->guess, error);
+        } else if (!extent_is_empty(source->range)) {
+            extent_include(&all->curves[place].range,
+                           unit_convert(source->conversion, source->range.least));
+            extent_include(&all->curves[place].range,
+                           unit_convert(source->conversion, source->range.most));
+        }
+        free(source->guess);
+    }
+    free(sources);
+    if (!ok)
+        error_prefix(error, "%s: ", las->name);
+    return ok;
+}
+
+static ValueKind put_value(Buffer *out, const Las *las, CurveSource *source)
 {
     enum { CONVERTED_DIGITS = 12 }; // more than any log has, and short of the conversion's rounding
     Text value = las->values[source->curve];
     double number;
     ValueKind kind = las_value(las, source->curve, &number);
+    if (kind == VALUE_NUMBER && source->guess)
+        unit_guess_add(source->guess, number);
+    else if (kind == VALUE_NUMBER)
+        extent_include(&source->range, number);
     if (kind == VALUE_TEXT)
         buffer_put_field(out, value);
     else if (kind == VALUE_NUMBER && source->conversion.changes)
@@ -157,7 +193,7 @@ typedef struct {
     size_t bytes, total_bytes, rows;
 } Writing;
 
-static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
+static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
 {
     enum { ROWS_BETWEEN_PROGRESS = 4096 };
     CurveSource *sources = NEW(CurveSource, all->count);
@@ -168,7 +204,7 @@ static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
     bool ok = true, text_met = las->version >= 3; // where text is ordinary
     while (ok && las_next(las, error)) {
         buffer_put(&writing->text, buffer_text(&well));
-        for (const CurveSource *source = sources; source < sources + all->count; source++) {
+        for (CurveSource *source = sources; source < sources + all->count; source++) {
             buffer_put_char(&writing->text, ',');
             if (source->curve == NOT_FOUND)
                 continue;
@@ -187,9 +223,9 @@ static bool put_rows(Writing *writing, Las *las, const Union *all, Error *error)
                              writing->rows);
     }
     writing->bytes += las->lines.source.consumed;
-    free(sources);
     buffer_free(&well);
-    return ok && !las->failed && las_finish(las, NULL, error);
+    ok = ok && !las->failed && las_finish(las, NULL, error);
+    return judge_units(sources, all, las, ok ? error : &(Error){0}) && ok;
 }
 
 static bool open_log(Las *las, const char *path, const LasSettings *settings, Union *all,
