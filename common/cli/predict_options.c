@@ -12,3 +12,28 @@ const Option predict_options[] = {
      "what to do with rows beyond the training range"},
     {0},
 };
+
+#undef AT
+#define AT(field) offsetof(InputSettings, field)
+const Option input_options[] = {
+    {"unseen", 0, OPTION_CHOICE, AT(unseen), "fail|missing",
+     "what to do with a level that the model has not seen"},
+    {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM",
+     "define a column, or replace the model's definition"},
+    {0},
+};
+
+bool check_model_operand(const char *tool, Strings operands, Error *error)
+{
+    if (!operands.count)
+        return fail_usage(
+            error,
+            "no model is named\nGive it first: %s MODEL [FILE]...; a MODEL of - is standard input.",
+            tool);
+    if (operands.count == 1 && strcmp(operands.items[0], "-") == 0)
+        return fail_usage(
+            error,
+            "the model and the table cannot both come from standard input\nName the table: %s - FILE",
+            tool);
+    return true;
+}

@@ -2,7 +2,7 @@
 // model was fitted to; and the guard that they are those rows.
 #pragma once
 
-#include "inputs.h"
+#include "model/inputs.h"
 #include "model/predictor.h"
 
 // The columns, in order.

@@ -1,7 +1,7 @@
 // The table's empty columns, for want of which rows have no prediction.
 #pragma once
 
-#include "inputs.h"
+#include "model/inputs.h"
 #include "model/predictor.h"
 
 // Zeroed, it is ready.

@@ -3,11 +3,10 @@
 #include "cli/predict_options.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
-#include "conversions.h"
 #include "csv/write.h"
 #include "gaps.h"
+#include "model/conversions.h"
 #include "outputs.h"
-#include "table/reading.h"
 #include "term/categories.h"
 #include "term/parts.h"
 #include "term/windows.h"
@@ -15,11 +14,9 @@
 
 typedef struct {
     PredictSettings predict;
-    Strings definitions;
+    InputSettings input;
     const char *group;
-    int unseen;
     bool tie, explain, influence;
-    TableOptions table;
 } Options;
 
 #define AT(field) offsetof(Options, field)
@@ -29,10 +26,6 @@ static const Option own_options[] = {
     {"explain", 0, OPTION_FLAG, AT(explain), NULL, "add each term's effect"},
     {"influence", 0, OPTION_FLAG, AT(influence), NULL,
      "add the training rows' residuals and influence"},
-    {"unseen", 0, OPTION_CHOICE, AT(unseen), "fail|missing",
-     "what to do with a level that the model has not seen"},
-    {"let", 0, OPTION_REPEATED, AT(definitions), "NAME=TERM",
-     "define a column, or replace the model's definition"},
     {"group", 0, OPTION_TEXT, AT(group), "TERM",
      "where windows and ties stop (default: the model's)"},
     {0},
@@ -127,15 +120,12 @@ static void release_worker(void *state)
 static void note_counts(const Job *job, size_t rows)
 {
     const Context *context = job->inputs.context;
-    size_t unseen = job->inputs.unseen;
     if (job->empty) {
         char *gaps = gaps_told(&job->gaps, job->inputs.program.table);
         context_note(context, "%zu of %zu rows have no prediction%s", job->empty, rows, gaps);
         free(gaps);
     }
-    if (job->inputs.first_unseen)
-        context_note(context, "%zu label%s of a level that the model has not seen, such as %s",
-                     unseen, unseen == 1 ? " is" : "s are", job->inputs.first_unseen);
+    inputs_note_unseen(&job->inputs);
     if (job->undetermined)
         context_note(
             context,
@@ -188,20 +178,6 @@ static void note_model(const Model *model, const Context *context)
             "this model has aliased columns, and is too old to tell which rows it cannot determine: fit it again");
 }
 
-// A design has been through the definitions that its own recipe lists.
-static bool replay_definitions(Program *program, const Recipe *recorded, Strings typed,
-                               Error *error)
-{
-    const Table *table = program->table;
-    Recipe applied = {0};
-    for (size_t column = 0; column < table->width; column++)
-        recipe_read_header(&applied, table->columns[column].name);
-    bool ok = program_replay(program, recorded->steps[RECIPE_LET], typed, applied.steps[RECIPE_LET],
-                             error);
-    recipe_free(&applied);
-    return ok;
-}
-
 // A table without the model's group is taken for one group, as the log of one well is.
 static bool choose_group(Program *program, const Design *design, const char *typed, Error *error)
 {
@@ -236,15 +212,12 @@ static bool plan_outputs(Job *job, const Options *options, Buffer *header, Error
            (!options->tie || tie_plan(&job->tie, &job->outputs, &job->inputs.program, error));
 }
 
-static bool write_header(Job *job, Table *table, const Options *options, Error *error)
+static bool write_header(Job *job, const Options *options, Error *error)
 {
     Inputs *inputs = &job->inputs;
     const Design *design = inputs->model->design;
-    table_replay_codes(table, &design->recipe);
-    program_init(&inputs->program, table);
     Buffer header = {0};
-    bool ok = replay_definitions(&inputs->program, &design->recipe, options->definitions, error) &&
-              choose_group(&inputs->program, design, options->group, error) &&
+    bool ok = choose_group(&inputs->program, design, options->group, error) &&
               inputs_bind(inputs, interval_has_noise(&job->predictor), error) &&
               plan_outputs(job, options, &header, error) &&
               program_check_definitions_used(&inputs->program, error) &&
@@ -253,9 +226,10 @@ static bool write_header(Job *job, Table *table, const Options *options, Error *
     return ok;
 }
 
-static bool predict_table(Job *job, Table *table, const Options *options, Error *error)
+static bool predict_table(Job *job, const Options *options, Error *error)
 {
-    if (!write_header(job, table, options, error))
+    Table *table = &job->inputs.table;
+    if (!write_header(job, options, error))
         return false;
     const char *group = job->inputs.model->design->group;
     if (job->inputs.program.windows && group && !job->inputs.program.group)
@@ -278,45 +252,20 @@ static bool predict_table(Job *job, Table *table, const Options *options, Error 
     return true;
 }
 
-// The model's marks and then the user's; but the user's "none" takes the model's away too.
-// The caller frees the list of them.
-static TableOptions table_options_for(const Model *model, const TableOptions *typed)
-{
-    Strings recorded = model->design->recipe.steps[RECIPE_NA];
-    for (size_t i = 0; i < typed->missing_marks.count; i++)
-        if (na_option_clears_all(typed->missing_marks.items[i]))
-            recorded.count = 0;
-    TableOptions options = *typed;
-    options.live = true;
-    options_replay_reading(&options, &model->design->recipe);
-    options.recorded_marks = recorded.count;
-    options.missing_marks = (Strings){0};
-    for (size_t i = 0; i < recorded.count; i++)
-        APPEND(options.missing_marks.items, options.missing_marks.count, recorded.items[i]);
-    for (size_t i = 0; i < typed->missing_marks.count; i++)
-        APPEND(options.missing_marks.items, options.missing_marks.count,
-               typed->missing_marks.items[i]);
-    return options;
-}
-
 static bool predict_with(const Model *model, const Options *options, const Invocation *invocation,
                          Error *error)
 {
     Strings paths = {invocation->operands.items + 1, invocation->operands.count - 1};
-    Job job = {.inputs = {.model = model,
-                          .context = &invocation->context,
-                          .unseen_rule = (UnseenRule)options->unseen},
-               .output = invocation->output};
-    TableOptions reading = table_options_for(model, &options->table);
-    Table table = {0};
+    Job job = {.output = invocation->output};
     note_model(model, &invocation->context);
-    bool ok = predictor_init(&job.predictor, &options->predict, model->design, model->classes,
-                             model->class_count, error) &&
-              predictor_accepts(&job.predictor, model, error) &&
-              (!options->tie || tie_accepts(&job.predictor, error)) &&
-              (!options->influence || diagnostics_accept(model, error)) &&
-              table_open(&table, &reading, paths, &invocation->context, error) &&
-              predict_table(&job, &table, options, error);
+    bool ok =
+        predictor_init(&job.predictor, &options->predict, model->design, model->classes,
+                       model->class_count, error) &&
+        predictor_accepts(&job.predictor, model, error) &&
+        (!options->tie || tie_accepts(&job.predictor, error)) &&
+        (!options->influence || diagnostics_accept(model, error)) &&
+        inputs_open(&job.inputs, model, &options->input, paths, &invocation->context, error) &&
+        predict_table(&job, options, error);
     tie_free(&job.tie);
     gaps_free(&job.gaps);
     outputs_free(&job.outputs);
@@ -325,8 +274,6 @@ static bool predict_with(const Model *model, const Options *options, const Invoc
     diagnostics_free(&job.diagnostics);
     inputs_free(&job.inputs);
     predictor_free(&job.predictor);
-    table_close(&table);
-    free(reading.missing_marks.items);
     return ok;
 }
 
@@ -334,14 +281,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 {
     const Options *options = context;
     Strings operands = invocation->operands;
-    if (!operands.count)
-        return fail_usage(
-            error,
-            "no model is named\nGive it first: rg-predict MODEL [FILE]...; a MODEL of - is standard input.");
-    if (operands.count == 1 && strcmp(operands.items[0], "-") == 0)
-        return fail_usage(
-            error,
-            "the model and the table cannot both come from standard input\nName the table: rg-predict - FILE");
+    if (!check_model_operand("rg-predict", operands, error))
+        return false;
     Model model;
     bool needs_covariance = options->predict.interval || options->influence;
     bool ok = model_load(&model, operands.items[0], needs_covariance, error) &&
@@ -352,10 +293,12 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 
 int main(int argc, char **argv)
 {
-    Options options = {.predict = DEFAULT_PREDICT_SETTINGS, .table = DEFAULT_TABLE_OPTIONS};
+    Options options = {.predict = DEFAULT_PREDICT_SETTINGS, .input.table = DEFAULT_TABLE_OPTIONS};
+    options.input.table.live = true;
     const OptionGroup groups[] = {{"Predictions", own_options, &options},
                                   {"", predict_options, &options.predict},
-                                  {"Tables", table_options, &options.table},
+                                  {"", input_options, &options.input},
+                                  {"Tables", table_options, &options.input.table},
                                   {0}};
     const Tool tool = {"rg-predict",
                        "MODEL [FILE]...",

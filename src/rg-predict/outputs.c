@@ -1,7 +1,7 @@
 #include "outputs.h"
 
 #include "base/memory.h"
-#include "conversions.h"
+#include "model/conversions.h"
 
 // Takes over the term. Labels stay labels, and all else is numbers.
 static bool bind_like_target(Program *program, const Predictor *predictor, Term *term,

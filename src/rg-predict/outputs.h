@@ -6,7 +6,7 @@
 #include "csv/write.h"
 #include "diagnostics.h"
 #include "effects.h"
-#include "inputs.h"
+#include "model/inputs.h"
 #include "model/predictor.h"
 
 // The truth as the model has it, the trials, the count, or a column of --let that the terms use.

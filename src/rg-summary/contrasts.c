@@ -1,5 +1,6 @@
 // Tests of sums of coefficients. A contrast is parsed as a term, whose parts name the table's rows.
 #include "base/memory.h"
+#include "model/combination.h"
 #include "questions.h"
 
 typedef struct {
@@ -194,36 +195,10 @@ static double estimate_of(const Contrast *contrast)
     return sum.hi;
 }
 
-// The length of the weighted sum of the root's vectors. NaN if a coefficient has no error.
-static double standard_error_of(const Contrast *contrast)
-{
-    const Model *model = contrast->model;
-    const CovarianceRoot *root = fit_test_root(&model->fit);
-    double *vector = NEW(double, root->width), length = 0;
-    for (size_t row = 0; row < model->count; row++) {
-        size_t number = model_number(model, row);
-        double weight = contrast->weights[row];
-        if (weight == 0 || model->fit.status[number] == COEFFICIENT_REFERENCE)
-            continue;
-        if (isnan(model->fit.std_error[number])) {
-            length = NAN;
-            break;
-        }
-        size_t own = fit_test_place(&model->fit, number);
-        length = hypot(length, weight * root->alone[own]);
-        for (size_t place = 0; place < root->width; place++)
-            vector[place] += weight * root->shared[own * root->width + place];
-    }
-    for (size_t place = 0; place < root->width; place++)
-        length = hypot(length, vector[place]);
-    free(vector);
-    return length;
-}
-
 static void add_contrast(Inquiry *inquiry, const Contrast *contrast, Text text)
 {
     Sheet *sheet = &inquiry->sheet;
-    double standard_error = standard_error_of(contrast);
+    double standard_error = combination_error(contrast->model, contrast->weights);
     sheet_add_text(sheet, text);
     sheet_add_estimate(sheet, estimate_of(contrast), standard_error, model_degrees(contrast->model),
                        inquiry->level);

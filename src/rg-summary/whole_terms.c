@@ -1,6 +1,7 @@
 #include "whole_terms.h"
 
 #include "base/memory.h"
+#include "model/combination.h"
 
 // The spellings of what --one-hot wrote a column for each level of.
 static Names one_hot_sources(const Design *design)
@@ -55,14 +56,6 @@ static bool is_absorbed_coefficient(const Fit *fit, size_t number)
 {
     return fit->reduced_place && !fit->reduced_place[number] &&
            fit->status[number] == COEFFICIENT_ESTIMATED;
-}
-
-static double largest_value(const Model *model, const Coefficient *coefficient)
-{
-    size_t column = coefficient->column;
-    if (is_factor(coefficient->source))
-        column = design_factor(model->design, coefficient->source)[coefficient->part].partner;
-    return fmax(fabs(model->ranges[column].least), fabs(model->ranges[column].most));
 }
 
 // A model of format 1 has no alias test, so any of its columns may.

@@ -1,10 +1,58 @@
-#include "inputs.h"
+#include "model/inputs.h"
 
 #include "base/memory.h"
-#include "conversions.h"
+#include "model/conversions.h"
 #include "model/design_units.h"
+#include "table/reading.h"
 #include "term/categories.h"
 #include "term/where.h"
+
+// A design has been through the definitions that its own recipe lists.
+static bool replay_definitions(Program *program, const Recipe *recorded, Strings typed,
+                               Error *error)
+{
+    const Table *table = program->table;
+    Recipe applied = {0};
+    for (size_t column = 0; column < table->width; column++)
+        recipe_read_header(&applied, table->columns[column].name);
+    bool ok = program_replay(program, recorded->steps[RECIPE_LET], typed, applied.steps[RECIPE_LET],
+                             error);
+    recipe_free(&applied);
+    return ok;
+}
+
+// The model's marks and then the user's; but the user's "none" takes the model's away too.
+// The caller frees the list of them.
+static TableOptions table_options_for(const Model *model, const TableOptions *typed)
+{
+    Strings recorded = model->design->recipe.steps[RECIPE_NA];
+    for (size_t i = 0; i < typed->missing_marks.count; i++)
+        if (na_option_clears_all(typed->missing_marks.items[i]))
+            recorded.count = 0;
+    TableOptions options = *typed;
+    options_replay_reading(&options, &model->design->recipe);
+    options.recorded_marks = recorded.count;
+    options.missing_marks = (Strings){0};
+    for (size_t i = 0; i < recorded.count; i++)
+        APPEND(options.missing_marks.items, options.missing_marks.count, recorded.items[i]);
+    for (size_t i = 0; i < typed->missing_marks.count; i++)
+        APPEND(options.missing_marks.items, options.missing_marks.count,
+               typed->missing_marks.items[i]);
+    return options;
+}
+
+bool inputs_open(Inputs *inputs, const Model *model, const InputSettings *settings, Strings paths,
+                 const Context *context, Error *error)
+{
+    const Recipe *recipe = &model->design->recipe;
+    *inputs = (Inputs){model, context, .unseen_rule = (UnseenRule)settings->unseen,
+                       .options = table_options_for(model, &settings->table)};
+    if (!table_open(&inputs->table, &inputs->options, paths, context, error))
+        return false;
+    table_replay_codes(&inputs->table, recipe);
+    program_init(&inputs->program, &inputs->table);
+    return replay_definitions(&inputs->program, recipe, settings->definitions, error);
+}
 
 bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
                       Error *error)
@@ -45,6 +93,7 @@ RangeWatch inputs_watch(Inputs *inputs, const DesignColumn *column, Operand oper
                         Conversion conversion)
 {
     Extent range = inputs->model->ranges[column->slot];
+    presume_range(&inputs->program, first_slot_term(column), range);
     range = (Extent){unit_convert(conversion, range.least), unit_convert(conversion, range.most)};
     if (operand.column != NOT_FOUND)
         inputs->program.steps[operand.step].nulls.known = range;
@@ -202,6 +251,8 @@ void inputs_free(Inputs *inputs)
     free(inputs->training_columns);
     free(inputs->first_unseen);
     program_free(&inputs->program);
+    table_close(&inputs->table);
+    free(inputs->options.missing_marks.items);
 }
 
 static const Names *levels_of(const Inputs *inputs, const LabelInput *input)
@@ -372,6 +423,14 @@ bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block, Err
             return false;
     }
     return true;
+}
+
+void inputs_note_unseen(const Inputs *inputs)
+{
+    if (inputs->first_unseen)
+        context_note(inputs->context,
+                     "%zu label%s of a level that the model has not seen, such as %s",
+                     inputs->unseen, inputs->unseen == 1 ? " is" : "s are", inputs->first_unseen);
 }
 
 bool inputs_finish(const Inputs *inputs, Error *error)

@@ -3,7 +3,7 @@
 
 #include "base/context.h"
 #include "model/model.h"
-#include "ranges.h"
+#include "model/ranges.h"
 #include "term/frame.h"
 
 // A column of numbers that the model needs.
@@ -35,8 +35,16 @@ typedef struct {
 } TrainingColumn;
 
 typedef struct {
+    Strings definitions;
+    int unseen; // an UnseenRule
+    TableOptions table;
+} InputSettings;
+
+typedef struct {
     const Model *model;
     const Context *context;
+    TableOptions options;
+    Table table;
     Program program;
     UnseenRule unseen_rule;
     NumberInput *numbers;
@@ -59,7 +67,10 @@ typedef struct {
     Buffer memory, scratch;
 } InputBlock;
 
-// The program must have its definitions already.
+// Opens the table as the model's own was read, and gives the program its definitions. The inputs
+// must not be moved afterwards. Free them even if this fails.
+bool inputs_open(Inputs *inputs, const Model *model, const InputSettings *settings, Strings paths,
+                 const Context *context, Error *error);
 bool inputs_bind(Inputs *inputs, bool with_weight, Error *error);
 void inputs_free(Inputs *inputs);
 
@@ -82,4 +93,5 @@ void inputs_read(const Inputs *inputs, InputBlock *own, Block *block); // in par
 bool inputs_merge(Inputs *inputs, const InputBlock *own, const Block *block,
                   Error *error); // in order
 bool inputs_finish(const Inputs *inputs, Error *error);
+void inputs_note_unseen(const Inputs *inputs);
 void input_block_free(InputBlock *own);

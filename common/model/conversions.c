@@ -1,4 +1,4 @@
-#include "conversions.h"
+#include "model/conversions.h"
 
 #include "model/design_units.h"
 #include "term/scope.h"
@@ -50,6 +50,27 @@ static bool presume_unit(Table *table, size_t column, Text modelled, Error *erro
     bool ok = table_want_unit(table, column, unit, the_model, error);
     free(unit);
     return ok;
+}
+
+// Through the functions that keep a range, or whose inverse gives it back.
+void presume_range(const Program *program, const Term *term, Extent range)
+{
+    for (; term->kind == TERM_CALL; term = term->arguments[0]) {
+        if (term_calls(term, "log"))
+            range = (Extent){exp(range.least), exp(range.most)};
+        else if (term_calls(term, "log10"))
+            range = (Extent){pow(10, range.least), pow(10, range.most)};
+        else if (!text_is_any_of(text_of(term->function->name),
+                                 "clip|coalesce|spline|smooth|trail|lag"))
+            return;
+    }
+    size_t column = scope_column(scope_of(program), term);
+    if (column == NOT_FOUND)
+        return;
+    Extent *known = &program->table->files[0]->dialect.columns[column].wanted_range;
+    if (known->least < known->most)
+        range = (Extent){fmin(known->least, range.least), fmax(known->most, range.most)};
+    *known = range;
 }
 
 static bool convert_name(Term *name, Sides sides, Error *error)

@@ -18,6 +18,10 @@ Term *term_in_model_units(const Term *term, const Program *program, const Design
 // table's unit, and anything else is worked out in the model's. NULL after a fault.
 Term *target_beside_predictions(const Predictor *predictor, const Program *program, Error *error);
 
+// Tells the table the range that one of the design's terms had in training, in case the column that
+// it is made from has no unit here. Call it once the term is bound.
+void presume_range(const Program *program, const Term *term, Extent range);
+
 // The unit of a plain name in the table; or empty.
 Text unit_in_table(const Program *program, const Term *name);
 

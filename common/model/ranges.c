@@ -1,4 +1,4 @@
-#include "ranges.h"
+#include "model/ranges.h"
 
 #include "number/number.h"
 
