@@ -149,10 +149,10 @@ END
 
 @test "rows are paired across blocks, in a temporary file too" {
     many 60000 >table
-    rg-design -y y -x a table | rg-linfit | rg-predict - table >a
-    rg-design -y y -x 'log(a-1),b' table | rg-linfit | rg-predict - table >b
-    same 'rg-metrics --compare --by g a b' 'rg-metrics --compare --by g --memory 1K --threads 3 a b'
-    near "$(rg-metrics --compare -m mse a b | cell - mse a)" "$(rg-metrics --where 'a>1' -m mse a)"
+    rg-design -y y -x a table | rg-linfit | rg-predict - table >narrow
+    rg-design -y y -x 'log(a-1),b' table | rg-linfit | rg-predict - table >wide
+    same 'rg-metrics --compare --by g narrow wide' 'rg-metrics --compare --by g --memory 1K --threads 3 narrow wide'
+    near "$(rg-metrics --compare -m mse narrow wide | cell - mse narrow)" "$(rg-metrics --where 'a>1' -m mse narrow)"
 }
 
 @test "a list of scores is written in its order, and a class's name may hold a comma" {

@@ -5,6 +5,7 @@ load helpers
 load pictures
 
 scored() {
+    rg-design -x GR,DT wells.csv | rg-linfit >model
     rg-design -x GR,DT wells.csv | rg-linfit | rg-predict --interval - wells.csv >numbers
     rg-design -x DT wells.csv | rg-linfit | rg-predict --interval - wells.csv >line
     rg-design logs.csv | rg-logfit --trace trace | rg-predict - logs.csv >classes
@@ -20,6 +21,8 @@ scored() {
         ends 0 "rg-plot $arguments"
         assert_output --partial '+--'
     done <<'KINDS'
+scatter -x GR -y RT:log --by FACIES wells.csv|shale
+estimates model|estimate
 fit numbers|predicted DTS
 fit -x DT line|interval
 fit -x GR sigmoid|probability
@@ -76,7 +79,7 @@ KINDS
     gives 'rg-plot fit -x x --format gnuplot curve | drawn lines' '1 1 2 4 3 5 4 4 5 1'
     table zigzag 'x,y,pred(y)' 1,0,1 2,0,4 3,0,2 4,0,5
     table tied 'x,y,pred(y)' 1,0,1 2,0,2 2,0,3
-    gives 'rg-plot fit -x x --format gnuplot zigzag | drawn "lines|predicted"' '1 1 2 4 3 2 4 5'
+    gives 'rg-plot fit -x x --format gnuplot zigzag | drawn "lines|d55e00"' '1 1 2 4 3 2 4 5'
     for file in zigzag tied; do
         gives "rg-plot fit -x x --format gnuplot $file | drawn lines"
         says 'rg-plot effect'
@@ -90,12 +93,29 @@ KINDS
     gives 'rg-plot calibration --truth y --prob p --format gnuplot file | drawn linespoints | xargs -n2 | uniq | wc -l' 10
 }
 
+@test "the calibration of a rare class has axes of square roots" {
+    awk 'BEGIN { print "y,p"; for (i = 1; i <= 1000; i++) print (i % 30 == 0) "," (i / 1000) ^ 9 / 3 }' >rare
+    gives 'rg-plot calibration --truth y --prob p --format gnuplot rare | grep -c "^set nonlinear"' 2
+    gives 'rg-plot calibration --truth y --prob p --format svg rare | grep -c "> *0.01<"' 2
+    table even y,p 0,0.2 1,0.5 1,0.8
+    gives 'rg-plot calibration --truth y --prob p --format gnuplot even | ranges x' '-0.01 1.01'
+}
+
+@test "the key gives each curve its area" {
+    table file g,y,p a,1,.9 a,0,.85 a,1,.85 a,0,.1 b,1,.6 b,0,.5
+    gives 'rg-plot roc --truth y --prob p --by g --format svg file | grep -o "g . (.*)"' 'g a (AUC 0.875)' 'g b (AUC 1.000)'
+    gives 'rg-plot pr --truth y --prob p --where g=a --format svg file | grep -o "(AP.*)"' '(AP 0.833)'
+}
+
 @test "--by with thousands of values is refused in every kind" {
     awk 'BEGIN { print "id,y,p"; for (i = 1; i <= 5000; i++) print i "," i % 2 "," i / 5001 }' >file
     for kind in roc pr calibration 'track -x id'; do
         ends 1 "rg-plot $kind --truth y --prob p --positive 1 --by id file" id limit
     done
-    for kind in fit residuals qq influence effect confusion trace path; do
+    for kind in fit residuals 'scatter -x y -y p'; do
+        ends 1 "rg-plot $kind --truth y --pred p --by 'cat(id)' file" id limit
+    done
+    for kind in estimates qq influence effect confusion trace path; do
         ends 2 "rg-plot $kind --by id file" '--by is for'
     done
 }
@@ -138,7 +158,7 @@ KINDS
         1,1,20,18,10,2,1,4,1 2,0,17,18,10,4,4,0,0
     gives 'rg-plot effect -x x --format gnuplot file | drawn lines' '1 3 2 8'
     says 'effect(x*z) is left out'
-    gives 'rg-plot effect -x x --format gnuplot file | drawn partial' '1 5 2 7'
+    gives 'rg-plot effect -x x --format gnuplot file | drawn points' '1 5 2 7'
     ends 1 'rg-plot effect -x y file' 'y alone'
 }
 
@@ -149,9 +169,15 @@ KINDS
 }
 
 @test "residuals on another scale are not added to an effect" {
-    table file 'x,y,pred(y),effect(bias),effect(x)' 1,8,7.389,1,1 2,19,20.086,1,2
-    gives 'rg-plot effect -x x --format gnuplot file | drawn partial'
+    table file 'x,y,pred(y),effect(bias),effect(x)' 1,8.5,7.389,1,1 2,19,20.086,1,2
+    gives 'rg-plot effect -x x --format gnuplot file | drawn "points|bars"'
     says --unlog
+}
+
+@test "partial residuals of counts are pooled on the logarithmic scale, with their own spread" {
+    table file 'x,y,pred(y),effect(x)' 1,0,1,0 1,0,1,0 1,2,1,0 1,4,1,0
+    gives 'rg-plot effect -x x --format gnuplot file | drawn yerrorbars | cut -c 1-11' '1 0.5 0.866'
+    gives 'rg-plot effect -x x --format svg file | grep -c "logarithm of y"' 1
 }
 
 @test "partial residuals of two classes are pooled" {
@@ -162,6 +188,6 @@ KINDS
 @test "codes that differ only as text are different labels in a strip" {
     table codes depth,c 1,038 2,38 3,V1 4,V2 5,V3
     rg-plot track -x depth --track c -o picture.svg codes
-    grep -c 'c: 038' picture.svg
-    grep -c 'c: 38' picture.svg
+    grep -c '>038<' picture.svg
+    grep -c '>38<' picture.svg
 }

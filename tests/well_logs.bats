@@ -143,3 +143,16 @@ TRACKS
         gives "rg-plot track -x DEPTH --track GR:0:150 $file 2>&1 >picture"
     done
 }
+
+@test "a strip is narrow whatever its column's name, which the key does not repeat" {
+    table short d,Z 1,1 2,2
+    table long 'd,Lithofacies described in core' 1,1 2,2
+    rg-plot track -x d --track 'cat(Z)' -o short.svg short
+    rg-plot track -x d --track 'cat({Lithofacies described in core})' -o long.svg long
+    same "grep -o '^ *width=.[0-9]*' short.svg" "grep -o '^ *width=.[0-9]*' long.svg"
+    gives 'grep -oE ">(Litho|descr|in ).*<" long.svg | cut -d"<" -f1' '>Lithofacies' '>described' '>in core'
+}
+
+@test "--where gives a log its depth range" {
+    gives "rg-plot track -x d --track a --where 'd>=100 and d<=300' --format gnuplot <(echo d,a; seq 500 | sed 's/$/,1/') | ranges y" '301 99'
+}

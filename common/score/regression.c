@@ -12,26 +12,26 @@ static DoubleDouble dd_scaled(DoubleDouble value, int exponent)
     return (DoubleDouble){ldexp(value.hi, exponent), ldexp(value.lo, exponent)};
 }
 
-static void change_unit(RegressionSums *sums, Variable variable, int exponent)
+static void change_unit(RegressionSums *sums, Quantity quantity, int exponent)
 {
-    int shift = sums->exponents[variable] - exponent;
-    sums->exponents[variable] = exponent;
-    sums->sums[variable] = dd_scaled(sums->sums[variable], shift);
-    sums->squares[variable] = dd_scaled(sums->squares[variable], 2 * shift);
-    if (variable == OF_ERROR)
+    int shift = sums->exponents[quantity] - exponent;
+    sums->exponents[quantity] = exponent;
+    sums->sums[quantity] = dd_scaled(sums->sums[quantity], shift);
+    sums->squares[quantity] = dd_scaled(sums->squares[quantity], 2 * shift);
+    if (quantity == OF_ERROR)
         sums->absolute_error = dd_scaled(sums->absolute_error, shift);
     else
         sums->products = dd_scaled(sums->products, shift);
 }
 
-// a - b, exactly, in the variable's unit, which is first changed if it will not do.
-static DoubleDouble difference_in_units(RegressionSums *sums, Variable variable, double a, double b)
+// a - b, exactly, in the quantity's unit, which is first changed if it will not do.
+static DoubleDouble difference_in_units(RegressionSums *sums, Quantity quantity, double a, double b)
 {
     DoubleDouble difference = dd_sum(a, -b);
     double size = fabs(difference.hi);
     if (size == 0)
         return difference;
-    if (sums->exponents[variable] == 0 && size >= least_safe && size <= greatest_safe)
+    if (sums->exponents[quantity] == 0 && size >= least_safe && size <= greatest_safe)
         return difference;
 
     int halvings = 0;
@@ -40,12 +40,12 @@ static DoubleDouble difference_in_units(RegressionSums *sums, Variable variable,
         halvings = 1;
     }
     int exponent = ilogb(difference.hi) + halvings;
-    int excess = exponent - sums->exponents[variable];
+    int excess = exponent - sums->exponents[quantity];
 
     // A tiny value needs a unit of its own only while there is no greater one to swamp it.
-    if (excess > SAFE_EXPONENT || (excess < -SAFE_EXPONENT && sums->squares[variable].hi == 0))
-        change_unit(sums, variable, exponent);
-    return dd_scaled(difference, halvings - sums->exponents[variable]);
+    if (excess > SAFE_EXPONENT || (excess < -SAFE_EXPONENT && sums->squares[quantity].hi == 0))
+        change_unit(sums, quantity, exponent);
+    return dd_scaled(difference, halvings - sums->exponents[quantity]);
 }
 
 // In double-doubles throughout: a first row of little weight may lie far from all the others.
@@ -58,15 +58,15 @@ void regression_add(RegressionSums *sums, double truth, double prediction, doubl
     dd_accumulate(&sums->weight, dd(weight));
     sums->max_error = fmax(sums->max_error, fabs(prediction - truth));
 
-    DoubleDouble values[VARIABLES], weighted[VARIABLES];
+    DoubleDouble values[QUANTITIES], weighted[QUANTITIES];
     values[OF_TRUTH] = difference_in_units(sums, OF_TRUTH, truth, sums->first_truth);
     values[OF_PREDICTION] =
         difference_in_units(sums, OF_PREDICTION, prediction, sums->first_prediction);
     values[OF_ERROR] = difference_in_units(sums, OF_ERROR, prediction, truth);
-    for (Variable v = 0; v < VARIABLES; v++) {
-        weighted[v] = dd_multiply(dd(weight), values[v]);
-        dd_accumulate(&sums->sums[v], weighted[v]);
-        dd_accumulate(&sums->squares[v], dd_multiply(weighted[v], values[v]));
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        weighted[q] = dd_multiply(dd(weight), values[q]);
+        dd_accumulate(&sums->sums[q], weighted[q]);
+        dd_accumulate(&sums->squares[q], dd_multiply(weighted[q], values[q]));
     }
     dd_accumulate(&sums->products, dd_multiply(weighted[OF_TRUTH], values[OF_PREDICTION]));
     dd_accumulate(&sums->absolute_error, dd(fabs(weighted[OF_ERROR].hi)));
@@ -74,7 +74,7 @@ void regression_add(RegressionSums *sums, double truth, double prediction, doubl
 
 typedef struct {
     size_t rows;
-    double sums[VARIABLES], squares[VARIABLES];
+    double sums[QUANTITIES], squares[QUANTITIES];
     double products, absolute_error, max_error;
 } RunSums;
 
@@ -161,18 +161,18 @@ size_t regression_add_run(RegressionSums *sums, const double *truth, const doubl
     }
     sums->weight.hi += (double)run.rows; // whole numbers add exactly
     sums->max_error = run.max_error;
-    for (Variable v = 0; v < VARIABLES; v++) {
-        accumulate(&sums->sums[v], run.sums[v]);
-        accumulate(&sums->squares[v], run.squares[v]);
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        accumulate(&sums->sums[q], run.sums[q]);
+        accumulate(&sums->squares[q], run.squares[q]);
     }
     accumulate(&sums->products, run.products);
     accumulate(&sums->absolute_error, run.absolute_error);
     return run.rows;
 }
 
-// The sum of products of two variables, each less its mean.
-static double centred(const RegressionSums *sums, DoubleDouble products, Variable first,
-                      Variable second)
+// The sum of products of two quantities, each less its mean.
+static double centred(const RegressionSums *sums, DoubleDouble products, Quantity first,
+                      Quantity second)
 {
     DoubleDouble mean = dd_divide(sums->sums[first], sums->weight);
     return dd_subtract(products, dd_multiply(mean, sums->sums[second])).hi;

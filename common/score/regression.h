@@ -7,17 +7,17 @@
 #include "base/double_double.h"
 
 // Truths and predictions are taken less those of the first row, so that an offset costs no digits.
-typedef enum { OF_TRUTH, OF_PREDICTION, OF_ERROR, VARIABLES } Variable;
+typedef enum { OF_TRUTH, OF_PREDICTION, OF_ERROR, QUANTITIES } Quantity;
 
-// Zeroed, it is empty. Each variable is summed in units of 2^exponent, which is 1 until a square
+// Zeroed, it is empty. Each quantity is summed in units of 2^exponent, which is 1 until a square
 // would overflow or underflow.
 typedef struct {
     DoubleDouble weight;
     double first_truth, first_prediction, max_error;
-    DoubleDouble sums[VARIABLES], squares[VARIABLES];
+    DoubleDouble sums[QUANTITIES], squares[QUANTITIES];
     DoubleDouble products;       // of truth and prediction
     DoubleDouble absolute_error; // in the error's units
-    int exponents[VARIABLES];
+    int exponents[QUANTITIES];
 } RegressionSums;
 
 // The weight is positive, and neither value is missing.

@@ -1,6 +1,7 @@
 // The curves of a classifier: ROC, precision and recall, and calibration.
+#include "base/memory.h"
 #include "kinds.h"
-#include "score/curves.h"
+#include "score/areas.h"
 
 // Each colour comes in four patterns of dashes.
 enum { MOST_CURVES = 4 * COLOUR_COUNT };
@@ -9,21 +10,25 @@ typedef struct {
     CurveKind kind;
     const char *across, *up, *style, *key_corner;
     const char *diagonal; // what it stands for, if it is drawn
+    const char *area_name;
+    double (*area)(const Areas *areas); // or NULL
 } CurveLook;
 
 typedef struct {
     const Request *request;
     const CurveLook *look;
     const Tally *tally;
+    Areas *areas; // of each group, if the look has an area
     size_t series, group;
     int drawn;
     bool open;
-    double last[2];   // the last point that was drawn
-    double latest[2]; // and the last that came
-    double greatest;  // of all coordinates
+    double last[2];         // the last point that was drawn
+    double latest[2];       // and the last that came
+    double greatest;        // of all coordinates
+    size_t bins, rare_bins; // of a calibration: all, and those of a probability under a tenth
 } Tracing;
 
-static char *curve_title(const Tracing *tracing)
+static char *curve_name(const Tracing *tracing)
 {
     const Request *request = tracing->request;
     const Tally *tally = tracing->tally;
@@ -38,20 +43,29 @@ static char *curve_title(const Tracing *tracing)
     return string_printf("%s %s", by, group);
 }
 
+static char *curve_title(const Tracing *tracing, const char *name)
+{
+    if (!tracing->areas)
+        return text_copy(text_of(name));
+    return string_printf("%s (%s %.3f)", name, tracing->look->area_name,
+                         tracing->look->area(&tracing->areas[tracing->group]));
+}
+
 static void end_curve(Tracing *tracing)
 {
     if (!tracing->open)
         return;
     Figure *figure = tracing->request->figure;
-    char *title = curve_title(tracing);
+    char *name = curve_name(tracing), *title = curve_title(tracing, name);
     char *style =
         string_printf("%s dashtype %d", tracing->look->style, 1 + tracing->drawn / COLOUR_COUNT);
     figure_point(figure, tracing->latest, 2);
     if (!figure_end_data(figure, "1:2", style, tracing->drawn, title))
         context_note(tracing->request->settings->score.context,
-                     "%s has no curve, since its rows are all of one class", SHOWN_STRING(title));
+                     "%s has no curve, since its rows are all of one class", SHOWN_STRING(name));
     tracing->drawn++;
     tracing->open = false;
+    free(name);
     free(title);
     free(style);
 }
@@ -72,6 +86,8 @@ static void add_point(void *context, size_t group, const double *values, size_t 
     bool wanted = fabs(x - tracing->last[0]) + fabs(y - tracing->last[1]) >= finest;
     if (tracing->look->kind == CURVE_CALIBRATION) {
         tracing->greatest = fmax(tracing->greatest, fmax(x, y));
+        tracing->bins++;
+        tracing->rare_bins += x < 0.1;
         wanted = true;
     }
     if (!tracing->open) {
@@ -95,14 +111,49 @@ static bool trace_series(Tracing *tracing, Error *error)
     if (ok && settings.by && (size_t)tracing->drawn + tally.group_count > MOST_CURVES)
         ok = fail(error,
                   "--by %s would give over %d curves, which is the limit for this picture\n"
-                  "Pick some of its values with grep, or score them all with rg-metrics --by.",
+                  "Pick some of its values with --where, or score them all with rg-metrics --by.",
                   SHOWN_STRING(settings.by), MOST_CURVES);
+    if (ok && tracing->look->area) {
+        tracing->areas = areas_measure(&tally, NULL, error);
+        ok = tracing->areas != NULL;
+    }
     if (ok)
         ok = trace_curve(&tally, tracing->look->kind, add_point, tracing, error);
     end_curve(tracing);
+    free(tracing->areas);
+    tracing->areas = NULL;
     tracing->tally = NULL;
     tally_free(&tally);
     return ok;
+}
+
+// The bins of a rare class crowd into one corner. Square roots spread them out and, unlike
+// logarithms, have room for a bin with no events.
+static void set_root_axis(Figure *figure, const char *axis, double greatest)
+{
+    const char *tics = greatest > 0.2    ? "0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1"
+                       : greatest > 0.02 ? "0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2"
+                                         : "0.0001, 0.001, 0.002, 0.005, 0.01, 0.02";
+    buffer_printf(&figure->script,
+                  "set %srange [0:%e]\nset nonlinear %s via sqrt(%s) inverse %s**2\n"
+                  "set %stics (0, %s)\n",
+                  axis, greatest, axis, axis, axis, axis, tics);
+}
+
+static void set_axes(Figure *figure, const Tracing *tracing)
+{
+    if (2 * tracing->rare_bins > tracing->bins && tracing->greatest > 0) {
+        set_root_axis(figure, "x", fmin(1.1 * tracing->greatest, 1.02));
+        set_root_axis(figure, "y", fmin(1.1 * tracing->greatest, 1.02));
+    } else {
+        Extent shown = {0, 1};
+        if (tracing->greatest > 0 && tracing->greatest < 0.5)
+            shown.most = 1.05 * tracing->greatest;
+        figure_set_range(figure, "x", shown, 0.01);
+        figure_set_range(figure, "y", shown, 0.01);
+    }
+    figure_set(figure, "xlabel", tracing->look->across);
+    figure_set(figure, "ylabel", tracing->look->up);
 }
 
 static bool plot_curves(const Request *request, const CurveLook *look, Error *error)
@@ -122,14 +173,7 @@ static bool plot_curves(const Request *request, const CurveLook *look, Error *er
         figure->width = 9;
         buffer_puts(&figure->script, "set key outside vertical right top font ',10'\n");
     }
-    // A rare class keeps its calibration in one corner, so only that is shown.
-    Extent shown = {0, 1};
-    if (tracing.greatest > 0 && tracing.greatest < 0.5)
-        shown.most = 1.05 * tracing.greatest;
-    figure_set_range(figure, "x", shown, 0.01);
-    figure_set_range(figure, "y", shown, 0.01);
-    figure_set(figure, "xlabel", look->across);
-    figure_set(figure, "ylabel", look->up);
+    set_axes(figure, &tracing);
     if (look->diagonal)
         figure_guide(figure, "x", look->diagonal);
     figure_plot(figure);
@@ -138,15 +182,21 @@ static bool plot_curves(const Request *request, const CurveLook *look, Error *er
 
 bool plot_roc(const Request *request, Error *error)
 {
-    const CurveLook look = {
-        CURVE_ROC,           "false positive rate", "true positive rate (recall)",
-        "lines linewidth 2", "bottom right",        "chance"};
+    const CurveLook look = {CURVE_ROC,
+                            "false positive rate",
+                            "true positive rate (recall)",
+                            "lines linewidth 2",
+                            "bottom right",
+                            "chance",
+                            "AUC",
+                            areas_roc};
     return plot_curves(request, &look, error);
 }
 
 bool plot_pr(const Request *request, Error *error)
 {
-    const CurveLook look = {CURVE_PR, "recall", "precision", "fsteps linewidth 2", "bottom left"};
+    const CurveLook look = {CURVE_PR,      "recall", "precision", "fsteps linewidth 2",
+                            "bottom left", NULL,     "AP",        areas_average_precision};
     return plot_curves(request, &look, error);
 }
 

@@ -28,6 +28,17 @@ static double gap_to_prediction(const void *context, const double *point)
     return fabs(sum_of(&effect->all, point) - point[effect->points.predicted]) / size;
 }
 
+// The same for a model of counts, whose effects add up to the logarithm of its prediction. A truth
+// that is no count shows a model of a logarithm instead.
+static double gap_to_logarithm(const void *context, const double *point)
+{
+    const Effect *effect = context;
+    double truth = point[effect->points.truth];
+    if (truth > floor(truth))
+        return INFINITY;
+    return fabs(sum_of(&effect->all, point) - log(point[effect->points.predicted]));
+}
+
 static bool add_summands(Points *points, ColumnList columns, Summands *summands, Error *error)
 {
     *summands = (Summands){points->width, columns.count};
@@ -46,6 +57,7 @@ static bool add_partial_residuals(Effect *effect, Error *error)
         return false;
     effect->partial = points_add_formula(points, partial_residual, effect);
     effect->gap = points_add_formula(points, gap_to_prediction, effect);
+    effect->count_gap = points_add_formula(points, gap_to_logarithm, effect);
     if (effect->terms.is_category)
         effect->line = points_add_lines(points);
     return true;

@@ -9,13 +9,18 @@ typedef struct {
     size_t first, count;
 } Summands;
 
+// How the effects give the prediction.
+typedef enum { LINK_UNKNOWN, LINK_IDENTITY, LINK_LOGIT, LINK_LOG } Link;
+
 typedef struct {
     Points points;
     EffectTerms terms;
     Summands own, all;
-    size_t x, category, line;    // variables, as are all below
-    size_t effect, partial, gap; // the last is how far the effects are from the prediction
-    size_t places[MOST_LEVELS];  // along the axis, of each level of x
+    size_t x, category, line; // variables, as are all below
+    size_t effect, partial;
+    size_t gap, count_gap; // how far the effects are from the prediction, and from its logarithm
+    Link link;
+    size_t places[MOST_LEVELS]; // along the axis, of each level of x
 } Effect;
 
 // Free the effect even if this fails.

@@ -1,6 +1,6 @@
 // Draws an effect: a curve, one for each level of a category, or a marker for each level.
+#include "axis.h"
 #include "base/memory.h"
-#include "date_axis.h"
 #include "effect.h"
 #include "line.h"
 #include "scatter.h"
@@ -20,28 +20,36 @@ static double spread_level(const void *context, const double *point)
 }
 
 // After --unlog the residuals are on another scale than the effects, and must not be added to them.
-static bool effects_give_predictions(const Effect *effect)
+static Link find_link(const Effect *effect)
 {
     const double rounding = 1e-3; // allows for columns that were cut to four digits
-    if (points_extent(&effect->points, effect->gap).most <= rounding)
-        return true;
-    context_note(effect->points.settings.context,
+    const Points *points = &effect->points;
+    if (points->probabilities)
+        return LINK_LOGIT;
+    if (effect->gap == NO_VARIABLE)
+        return LINK_UNKNOWN;
+    if (points_extent(points, effect->gap).most <= rounding)
+        return LINK_IDENTITY;
+    if (points_extent(points, effect->count_gap).most <= rounding)
+        return LINK_LOG;
+    context_note(points->settings.context,
                  "the effects do not add up to the predictions, as after --unlog, so no partial "
                  "residuals are drawn");
-    return false;
+    return LINK_UNKNOWN;
 }
 
-static void label_axes(Figure *figure, const Effect *effect, bool on_target_scale)
+static void label_axes(Figure *figure, const Effect *effect)
 {
+    static const char *const phrases[] = {[LINK_IDENTITY] = "effect on ",
+                                          [LINK_LOGIT] = "effect on the log odds of ",
+                                          [LINK_LOG] = "effect on the logarithm of "};
     const Points *points = &effect->points;
     figure_fit_ranges(figure);
-    label_x_axis(figure, points, effect->x);
-    if (points->probabilities)
-        figure_set_phrase(figure, "ylabel", "effect on the log odds of ", points->target);
-    else if (on_target_scale)
-        figure_set_phrase(figure, "ylabel", "effect on ", points->target);
-    else
+    axis_label(figure, "x", points, effect->x);
+    if (effect->link == LINK_UNKNOWN)
         figure_set(figure, "ylabel", "effect on the linear predictor");
+    else
+        figure_set_phrase(figure, "ylabel", phrases[effect->link], points->target);
 }
 
 static void place_levels(Figure *figure, Effect *effect)
@@ -89,12 +97,13 @@ static bool draw_curve(Figure *figure, const Effect *effect, const Line *line, S
     return draw_dots(figure, &effect->points, &dots, error);
 }
 
-// Of two classes a single row's residual is all noise, so the rows are pooled along x. A pool's
-// working residual is sum(y - p) / sum(p (1 - p)), and that divisor is its information.
+// Of two classes or of counts, a single row's residual is all noise, so the rows are pooled along
+// x. A pool's working residual is sum(y - p) / sum(variance), and that divisor is its information.
 enum { POOLS = 25 };
 
 typedef struct {
     double information, x, partial; // the last two are sums, weighted by information
+    double variance;                // of its sum of residuals
 } Pool;
 
 typedef struct {
@@ -113,7 +122,7 @@ static void pool_point(void *context, const double *point)
     if (effect->category != NO_VARIABLE && point[effect->category] != (double)pooling->level)
         return;
     double x = point[effect->x], p = point[points->predicted], weight = point_weight(points, point);
-    double information = weight * p * (1 - p);
+    double information = weight * (effect->link == LINK_LOG ? p : p * (1 - p));
     double partial = information * point[effect->effect] + weight * (point[points->truth] - p);
     if (isunordered(x, partial))
         return;
@@ -125,11 +134,14 @@ static void pool_point(void *context, const double *point)
     pool->information += information;
     pool->x += information * x;
     pool->partial += partial;
+    // Real counts vary more than Poisson's do, so their residuals must tell how much.
+    double residual = point[points->truth] - p;
+    pool->variance += effect->link == LINK_LOG ? weight * residual * residual : information;
 }
 
 static bool draw_pools(Figure *figure, const Effect *effect, Series series, Error *error)
 {
-    const double least_information = 1; // a standard error of 1 in the log odds
+    const double least_information = 1; // a standard error of 1
     Pooling pooling = {effect, series.level};
     if (!points_visit(&effect->points, pool_point, &pooling, error))
         return false;
@@ -139,7 +151,7 @@ static bool draw_pools(Figure *figure, const Effect *effect, Series series, Erro
         if (pool->information < least_information)
             continue;
         const double bar[] = {pool->x / pool->information, pool->partial / pool->information,
-                              1 / sqrt(pool->information)};
+                              sqrt(pool->variance) / pool->information};
         figure_point(figure, bar, COUNT_OF(bar));
     }
     figure_end_data(figure, "1:2:3", "yerrorbars pointtype 7 pointsize 0.7", series.colour,
@@ -151,7 +163,7 @@ static bool draw_partial_residuals(Figure *figure, const Effect *effect, Series 
                                    Error *error)
 {
     const Points *points = &effect->points;
-    if (points->probabilities)
+    if (effect->link != LINK_IDENTITY)
         return draw_pools(figure, effect, series, error);
     if (effect->category == NO_VARIABLE && !effect->terms.is_category)
         return draw_scatter(figure, points, effect->x, effect->partial, series.title, error);
@@ -197,11 +209,9 @@ static bool draw_by_level(Figure *figure, const Effect *effect, const Line *line
 static bool draw_effect(Figure *figure, Effect *effect, Error *error)
 {
     const Points *points = &effect->points;
-    bool on_target_scale = effect->gap != NO_VARIABLE && effects_give_predictions(effect);
-    bool partial = on_target_scale;
-    if (points->probabilities)
-        partial = points->truth != NO_VARIABLE;
-    label_axes(figure, effect, on_target_scale);
+    effect->link = find_link(effect);
+    bool partial = effect->link != LINK_UNKNOWN && points->truth != NO_VARIABLE;
+    label_axes(figure, effect);
     if (effect->terms.is_category)
         place_levels(figure, effect);
     Line *lines =

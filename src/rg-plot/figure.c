@@ -54,15 +54,33 @@ void figure_set_phrase(Figure *figure, const char *what, const char *prefix, con
     free(phrase);
 }
 
-void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin)
+Extent extent_with_margin(Extent extent, double margin)
 {
     if (extent.least > extent.most)
         extent = (Extent){0, 1};
     double length = extent.most - extent.least;
     if (length == 0)
         length = 1 + fabs(extent.most);
-    buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis,
-                  extent.least - margin * length, extent.most + margin * length);
+    return (Extent){extent.least - margin * length, extent.most + margin * length};
+}
+
+void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin)
+{
+    extent = extent_with_margin(extent, margin);
+    buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis, extent.least, extent.most);
+}
+
+// gnuplot's own tics are at powers of ten, of which a short axis may have none.
+void figure_set_logarithmic(Figure *figure, const char *axis, Extent extent)
+{
+    buffer_printf(&figure->script, "set logscale %s\nset format %s '%%g'\n", axis, axis);
+    double decades = log10(extent.most / extent.least);
+    if (!(decades < 2.5))
+        return;
+    const char *multiples = decades < 0.8 ? "1 1.2 1.5 2 2.5 3 4 5 6 8" : "1 2 5";
+    buffer_printf(&figure->script,
+                  "set %stics ()\nset for [p=%.0f:%.0f] for [m in '%s'] %stics add (m * 10.0**p)\n",
+                  axis, floor(log10(extent.least)) - 1, ceil(log10(extent.most)), multiples, axis);
 }
 
 void figure_fit_ranges(Figure *figure)
@@ -126,50 +144,106 @@ const char *colour_name(int colour)
     // Okabe and Ito's colours, which the colour-blind can tell apart.
     static const char *const colours[COLOUR_COUNT] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                       "#e69f00", "#56b4e9", "#000000"};
+    if (colour == COLOUR_FAINT)
+        return "#bbbbbb";
     return colour == COLOUR_GUIDE ? "#666666" : colours[colour % COLOUR_COUNT];
 }
 
-static void put_look(Figure *figure, int colour, const char *title)
+static void put_look(const Figure *figure, Buffer *parts, int colour, const char *title)
 {
     // As text, each colour is a character; a guide's is a full stop.
     if (figure->format == FORMAT_TEXT && colour != COLOUR_OWN)
-        buffer_printf(&figure->plots, " linetype %d", colour % COLOUR_BLACK + 1);
+        buffer_printf(parts, " linetype %d", colour < 0 ? 0 : colour % COLOUR_BLACK + 1);
     else if (colour != COLOUR_OWN)
-        buffer_printf(&figure->plots, " linecolor rgb '%s'", colour_name(colour));
-    buffer_puts(&figure->plots, title ? " title " : " notitle");
+        buffer_printf(parts, " linecolor rgb '%s'", colour_name(colour));
+    buffer_puts(parts, title ? " title " : " notitle");
     if (title)
-        figure_put_string(&figure->plots, title);
+        figure_put_string(parts, title);
+}
+
+// False if the block has no point.
+static bool close_block(Figure *figure)
+{
+    Text script = buffer_text(&figure->script);
+    bool empty = text_is(text_after(script, script.length - 4), "END\n");
+    buffer_puts(&figure->script, "END\n");
+    return !empty;
+}
+
+static Buffer *next_part(Buffer *parts)
+{
+    if (parts->length)
+        buffer_puts(parts, ", ");
+    return parts;
+}
+
+static void add_part(Figure *figure, Buffer *parts, const char *columns, const char *style,
+                     int colour, const char *title)
+{
+    buffer_printf(next_part(parts), "$data%zu using %s with %s", figure->blocks, columns, style);
+    put_look(figure, parts, colour, title);
 }
 
 bool figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
                      const char *title)
 {
-    Text script = buffer_text(&figure->script);
-    bool empty = text_is(text_after(script, script.length - 4), "END\n");
-    buffer_puts(&figure->script, "END\n");
-    if (empty)
+    if (!close_block(figure))
         return false;
-    buffer_printf(&figure->plots, "%s$data%zu using %s with %s", figure->plots.length ? ", " : "",
-                  figure->blocks, columns, style);
-    put_look(figure, colour, title);
+    add_part(figure, &figure->plots, columns, style, colour, title);
     return true;
+}
+
+// A white edge sets it off from dots of its own colour.
+void figure_end_line_on_top(Figure *figure, int colour, const char *title)
+{
+    if (!close_block(figure))
+        return;
+    if (figure->format != FORMAT_TEXT)
+        add_part(figure, &figure->overlays, "1:2", "lines linewidth 5 linecolor rgb 'white'",
+                 COLOUR_OWN, NULL);
+    add_part(figure, &figure->overlays, "1:2", "lines linewidth 2.5", colour, title);
 }
 
 void figure_key_entry(Figure *figure, const char *style, int colour, const char *title)
 {
-    buffer_printf(&figure->plots, "%sNaN with %s", figure->plots.length ? ", " : "", style);
-    put_look(figure, colour, title);
+    buffer_printf(next_part(&figure->plots), "NaN with %s", style);
+    put_look(figure, &figure->plots, colour, title);
+}
+
+static char *dot_style(const Figure *figure, int colour, double size)
+{
+    static const int shapes[] = {7, 9, 5, 13, 11, 6, 8, 4, 12};
+    static const char letters[] = "ox+*#abcdefghijk";
+    size_t series = colour < 0 ? 0 : (size_t)colour;
+    if (figure->format == FORMAT_TEXT)
+        return string_printf("points pointtype '%c'",
+                             colour < 0 ? '.' : letters[series % strlen(letters)]);
+    return string_printf("points pointtype %d pointsize %g",
+                         shapes[series / COLOUR_COUNT % COUNT_OF(shapes)], size);
+}
+
+// The key has a large dot, since a small one would not show its colour.
+void figure_end_dots(Figure *figure, int colour, double size, const char *title)
+{
+    char *style = dot_style(figure, colour, size);
+    char *large = dot_style(figure, colour, 0.9);
+    if (figure_end_data(figure, "1:2", style, colour, NULL) && title)
+        figure_key_entry(figure, large, colour, title);
+    free(style);
+    free(large);
 }
 
 void figure_guide(Figure *figure, const char *function, const char *title)
 {
-    buffer_printf(&figure->plots, "%s%s with lines dashtype 2 linewidth 1.5",
-                  figure->plots.length ? ", " : "", function);
-    put_look(figure, COLOUR_GUIDE, title);
+    buffer_printf(next_part(&figure->plots), "%s with lines dashtype 2 linewidth 1.5", function);
+    put_look(figure, &figure->plots, COLOUR_GUIDE, title);
 }
 
 void figure_plot(Figure *figure)
 {
+    if (figure->overlays.length)
+        buffer_put(next_part(&figure->plots), buffer_text(&figure->overlays));
+    figure->overlays.length = 0;
     const char *parts = figure->has_ranges ? "NaN notitle" : "[0:1] [0:1] NaN notitle";
     if (figure->plots.length)
         parts = buffer_string(&figure->plots);
@@ -181,6 +255,7 @@ void figure_free(Figure *figure)
 {
     buffer_free(&figure->script);
     buffer_free(&figure->plots);
+    buffer_free(&figure->overlays);
 }
 
 // About four fifths of the terminal's own.

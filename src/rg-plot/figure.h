@@ -12,12 +12,20 @@ typedef struct {
     double width, height; // in hundreds of pixels
     Buffer script;        // settings and data
     Buffer plots;         // the parts of the plot command that is pending
+    Buffer overlays;      // and those that go on top of the rest
     size_t blocks;
     bool has_ranges; // of its own, which it keeps even where there is nothing to draw
 } Figure;
 
 // Series count on from the measured one. A style that sets its own colour takes COLOUR_OWN.
-enum { COLOUR_OWN = -2, COLOUR_GUIDE, COLOUR_MEASURED, COLOUR_PREDICTED, COLOUR_FILLED };
+enum {
+    COLOUR_OWN = -3,
+    COLOUR_FAINT,
+    COLOUR_GUIDE,
+    COLOUR_MEASURED,
+    COLOUR_PREDICTED,
+    COLOUR_FILLED
+};
 enum { COLOUR_BLACK = 6, COLOUR_COUNT }; // and then they come again
 
 const char *colour_name(int colour); // "#rrggbb"
@@ -36,8 +44,12 @@ void figure_set(Figure *figure, const char *what, const char *text);
 // The same, with words of ours before the user's.
 void figure_set_phrase(Figure *figure, const char *what, const char *prefix, const char *text);
 
-// The extent, and that share of it more on each side.
+// The extent, and that share of it more on each side. It is never empty, nor a single point.
+Extent extent_with_margin(Extent extent, double margin);
 void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin);
+
+// Makes an axis logarithmic, with tics that suit so many decades.
+void figure_set_logarithmic(Figure *figure, const char *axis, Extent extent);
 
 // Ranges that fit whatever is drawn, with a little room around it.
 void figure_fit_ranges(Figure *figure);
@@ -53,6 +65,12 @@ void figure_point(Figure *figure, const double *values, size_t count);
 void figure_gap(Figure *figure);
 bool figure_end_data(Figure *figure, const char *columns, const char *style, int colour,
                      const char *title);
+
+// The same, as dots. Once the colours come again, the dots take other shapes.
+void figure_end_dots(Figure *figure, int colour, double size, const char *title);
+
+// For a line that later series must not hide.
+void figure_end_line_on_top(Figure *figure, int colour, const char *title);
 
 // A line of the key that has no data of its own.
 void figure_key_entry(Figure *figure, const char *style, int colour, const char *title);

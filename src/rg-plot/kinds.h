@@ -6,7 +6,7 @@
 
 typedef struct {
     ScoreSettings score;
-    const char *x, *title;
+    const char *x, *y, *title;
     Strings tracks;
     int format;
 } PlotSettings;
@@ -17,6 +17,8 @@ typedef struct {
     Strings paths;
 } Request;
 
+bool plot_scatter(const Request *request, Error *error);
+bool plot_estimates(const Request *request, Error *error);
 bool plot_fit(const Request *request, Error *error);
 bool plot_residuals(const Request *request, Error *error);
 bool plot_track(const Request *request, Error *error);

@@ -4,14 +4,15 @@
 #include "scatter.h"
 
 typedef struct {
+    const Points *points;
     const Thinning *thinning;
     Extent extent;
     Line *lines;
 } Thinner;
 
-static double along(const Thinning *thinning, double x)
+static double along(const Points *points, const Thinning *thinning, double x)
 {
-    return thinning->logarithmic ? log1p(fabs(x)) : x;
+    return thinning->logarithmic ? log1p(fabs(x)) : points_scaled(points, thinning->x, x);
 }
 
 static void add_to_stretch(Stretch *stretch, Vertex vertex)
@@ -40,7 +41,8 @@ static void thin_point(void *context, const double *point)
         return;
     Line *line = &thinner->lines[(size_t)group];
     Extent extent = thinning->extents ? thinning->extents[(size_t)group] : thinner->extent;
-    Stretch *stretch = &line->stretches[place_in(extent, along(thinning, vertex.x), STRETCHES)];
+    Stretch *stretch =
+        &line->stretches[place_in(extent, along(thinner->points, thinning, vertex.x), STRETCHES)];
     stretch->rows++;
     line->rows++;
     if (isnan(vertex.value)) {
@@ -73,8 +75,10 @@ Line *thin_lines(const Points *points, const Thinning *thinning, Error *error)
     if (thinning->group != NO_VARIABLE)
         count = larger(points_levels(points, thinning->group)->count, 1);
     Extent x = points_extent(points, thinning->x);
-    Thinner thinner = {
-        thinning, {along(thinning, x.least), along(thinning, x.most)}, NEW(Line, count)};
+    Thinner thinner = {points,
+                       thinning,
+                       {along(points, thinning, x.least), along(points, thinning, x.most)},
+                       NEW(Line, count)};
     if (!points_visit(points, thin_point, &thinner, error)) {
         free(thinner.lines);
         return NULL;

@@ -30,7 +30,7 @@ typedef struct {
     size_t x, value;
     size_t group;          // a line for each of its levels; or NO_VARIABLE, for one of all rows
     const Extent *extents; // of x, for each line; NULL for that of all rows
-    bool logarithmic;      // x will be drawn so
+    bool logarithmic;      // x will be drawn so, though it may be 0
 } Thinning;
 
 // The lines, which the caller frees; NULL after a fault.

@@ -54,5 +54,4 @@ bool curve_is_sparse(const Curve *curve, const Log *log);
 // A strip in one well, and the entries that its levels have in the key.
 void strip_draw(Figure *figure, const Track *track, const Points *points, size_t well,
                 Extent depths);
-char *strip_level_title(const Track *track, const Names *levels, size_t level); // to be freed
 void strip_put_key(Figure *figure, const Track *track, const Points *points);

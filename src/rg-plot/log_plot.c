@@ -26,19 +26,47 @@ static const char *target_name(const Log *log)
     return points->probabilities && header ? header : points->target;
 }
 
-// In bytes, of all that is written above the track or within it.
+// In bytes, of the names above a track of curves, or of the labels within a strip.
 static size_t longest_name(const Log *log, const Track *track)
 {
     size_t longest = track->is_target ? strlen(target_name(log)) : 0;
-    for (size_t i = 0; i < track->count; i++)
+    const Names *levels = points_levels(&log->points, track->curves[0].variable);
+    for (size_t level = 0; levels && level < levels->count; level++)
+        longest = larger(longest, names_text(levels, level).length);
+    for (size_t i = 0; !levels && i < track->count; i++)
         if (track->curves[i].name)
             longest = larger(longest, strlen(track->curves[i].name));
-    const Names *levels = points_levels(&log->points, track->curves[0].variable);
-    if (!levels)
-        return longest;
-    for (size_t level = 0; level < levels->count; level++)
-        longest = larger(longest, names_text(levels, level).length);
     return longest;
+}
+
+// A strip stays narrow, and its name takes several lines. Each ends between words if it can.
+static Text cut_name_line(Text *name)
+{
+    enum { LETTERS = 11 };
+    size_t length = smaller(name->length, LETTERS);
+    while (length < name->length && (name->bytes[length] & 0xc0) == 0x80) // within a character
+        length++;
+    for (size_t end = length; length < name->length && end > 2; end--) {
+        if (name->bytes[end] == ' ' || strchr("_-(", name->bytes[end - 1])) {
+            length = end;
+            break;
+        }
+    }
+    Text line = {name->bytes, length};
+    *name = text_trim(text_after(*name, length));
+    return line;
+}
+
+enum { MOST_NAME_LINES = 4 };
+
+static size_t name_lines(const Track *track, const Curve *curve)
+{
+    if (!curve->name || !track->is_strip)
+        return curve->name ? 1 : 0;
+    size_t lines = 0;
+    for (Text rest = text_of(curve->name); rest.length && lines < MOST_NAME_LINES; lines++)
+        cut_name_line(&rest);
+    return lines;
 }
 
 static double width_of(const Page *page, const Track *track)
@@ -75,8 +103,7 @@ static size_t header_lines(const Track *track)
     if (track->is_target)
         lines++;
     for (size_t i = 0; i < track->count; i++)
-        if (track->curves[i].name)
-            lines++;
+        lines += name_lines(track, &track->curves[i]);
     return lines;
 }
 
@@ -107,9 +134,7 @@ static double key_lines(const Page *page)
             continue;
         for (size_t level = 0; level < levels->count; level++) {
             entries++;
-            char *title = strip_level_title(track, levels, level);
-            longest = larger(longest, strlen(title));
-            free(title);
+            longest = larger(longest, names_text(levels, level).length);
         }
     }
     double across = floor(page->figure->width / (sample_width + LETTER_WIDTH * (double)longest));
@@ -201,9 +226,12 @@ static void put_names(Figure *figure, const Log *log, const Track *track)
         put_header(figure, target_name(log), 0.5, line--, COLOUR_BLACK);
     for (size_t i = 0; i < track->count; i++) {
         const Curve *curve = &track->curves[i];
-        if (curve->name)
-            put_header(figure, curve->name, 0.5, line--,
-                       track->is_strip ? COLOUR_BLACK : curve->colour);
+        Text rest = text_of(curve->name ? curve->name : "");
+        for (size_t left = name_lines(track, curve); left > 0; left--) {
+            char *text = text_copy(track->is_strip ? cut_name_line(&rest) : rest);
+            put_header(figure, text, 0.5, line--, track->is_strip ? COLOUR_BLACK : curve->colour);
+            free(text);
+        }
     }
     if (track->caption)
         put_header(figure, track->caption, 0.5, 1, COLOUR_GUIDE);

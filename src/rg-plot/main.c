@@ -6,18 +6,21 @@
 #include "gnuplot.h"
 #include "kinds.h"
 
-#define KINDS "fit|residuals|qq|influence|effect|track|roc|pr|calibration|confusion|trace|path"
+#define KINDS                                                                                      \
+    "scatter|estimates|fit|residuals|qq|influence|effect|track|roc|pr|calibration|confusion|trace|path"
 #define FORMATS "text|svg|png|pdf|gnuplot"
 
 typedef struct {
     bool (*plot)(const Request *request, Error *error);
-    bool takes_x, takes_by;
+    bool takes_x, takes_y, takes_by;
 } Kind;
 
 // In the order of KINDS.
 static const Kind kinds[] = {
-    {plot_fit, .takes_x = true},
-    {plot_residuals, .takes_x = true},
+    {plot_scatter, .takes_x = true, .takes_y = true, .takes_by = true},
+    {plot_estimates},
+    {plot_fit, .takes_x = true, .takes_y = true, .takes_by = true},
+    {plot_residuals, .takes_x = true, .takes_by = true},
     {plot_qq},
     {plot_influence},
     {plot_effect, .takes_x = true},
@@ -32,8 +35,10 @@ static const Kind kinds[] = {
 
 #define AT(field) offsetof(PlotSettings, field)
 static const Option plot_options[] = {
-    {"along", 'x', OPTION_TEXT, AT(x), "COL",
-     "draw along this column (fit, residuals, effect, track)"},
+    {"along", 'x', OPTION_TEXT, AT(x), "COL[:log]",
+     "the column to draw along; in a well log, the depth"},
+    {"vertical", 'y', OPTION_TEXT, AT(y), "COL[:log]",
+     "the column on the vertical axis (scatter, fit)"},
     {"track", 0, OPTION_REPEATED, AT(tracks), "COL[:log]", "add a track to a log; may be repeated"},
     {"title", 0, OPTION_TEXT, AT(title), "TEXT", "the picture's title"},
     {"format", 0, OPTION_CHOICE, AT(format), FORMATS,
@@ -72,9 +77,12 @@ static bool choose_format(const PlotSettings *settings, const Invocation *invoca
 static bool check_options(const PlotSettings *settings, const Kind *kind, Error *error)
 {
     if (settings->x && !kind->takes_x)
-        return fail_usage(error, "-x is for fit, residuals, effect and track");
+        return fail_usage(error, "-x is for scatter, fit, residuals, effect and track");
+    if (settings->y && !kind->takes_y)
+        return fail_usage(error, "-y is for scatter and fit");
     if (settings->score.by && !kind->takes_by)
-        return fail_usage(error, "--by is for track, roc, pr and calibration");
+        return fail_usage(error,
+                          "--by is for scatter, fit, residuals, track, roc, pr and calibration");
     if (settings->tracks.count && kind->plot != plot_track)
         return fail_usage(error, "--track is for track");
     if (!isnan(settings->score.threshold) && kind->plot != plot_confusion)
@@ -117,6 +125,6 @@ int main(int argc, char **argv)
                        groups,
                        &settings,
                        run,
-                       .most_used = "along|track|by|output"};
+                       .most_used = "along|vertical|track|by|output"};
     return tool_main(&tool, argc, argv);
 }

@@ -5,7 +5,7 @@
 #include "score/tagged.h"
 #include "term/where.h"
 
-bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
+static void points_init(Points *points, const ScoreSettings *settings)
 {
     *points = (Points){.settings = *settings,
                        .truth = NO_VARIABLE,
@@ -15,14 +15,36 @@ bool points_open(Points *points, Strings paths, const ScoreSettings *settings, E
                        .true_class = NO_VARIABLE,
                        .predicted_class = NO_VARIABLE,
                        .weight = NO_VARIABLE,
-                       .group = NO_VARIABLE};
+                       .group = NO_VARIABLE,
+                       .required = NO_VARIABLE,
+                       .most_levels = MOST_LEVELS};
     points->settings.wants_rows = true;
     points->settings.by = NULL; // see points_add_groups
     spool_init(&points->spool, settings->memory);
-    bool ok = table_open(&points->table, &settings->table, paths, settings->context, error);
+}
+
+// Once its table has been opened, or has failed to open.
+static bool start_program(Points *points, bool is_open, Error *error)
+{
     predictions_init(&points->predictions, &points->table);
     points->predictions.regression = true;
-    return ok && program_add_where(&points->predictions.program, error);
+    return is_open && program_add_where(&points->predictions.program, error);
+}
+
+bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error)
+{
+    points_init(points, settings);
+    bool is_open = table_open(&points->table, &settings->table, paths, settings->context, error);
+    return start_program(points, is_open, error);
+}
+
+bool points_open_text(Points *points, const char *name, Text text, const ScoreSettings *settings,
+                      Error *error)
+{
+    points_init(points, settings);
+    bool is_open =
+        table_open_text(&points->table, &settings->table, name, text, settings->context, error);
+    return start_program(points, is_open, error);
 }
 
 void points_free(Points *points)
@@ -42,6 +64,7 @@ void points_free(Points *points)
 static size_t add_variable(Points *points, Variable variable)
 {
     variable.extent = EMPTY_EXTENT;
+    variable.least_positive = INFINITY;
     APPEND(points->variables, points->width, variable);
     return points->width - 1;
 }

@@ -38,8 +38,9 @@ typedef struct {
     char *label;         // a column's whole header, so that its unit shows
     Extent extent;
     Names levels;
-    bool logarithmic;   // so what is not positive is read as missing
-    size_t nonpositive; // how many were
+    bool logarithmic;   // so that only positive values can be drawn
+    size_t nonpositive; // how many values are not
+    double least_positive;
 } Variable;
 
 // It points into itself, so it may not be moved once it is open.
@@ -55,11 +56,12 @@ typedef struct {
     size_t true_class, predicted_class;
     size_t weight; // a row's count, trials and weight multiplied
     size_t group;
+    size_t required; // a row that lacks this is no point, and stretches no axis
 
     char *target;
     bool probabilities; // the truth is 0, 1 or a share, and the prediction its probability
     bool lacks_truth;
-    size_t most_groups;
+    size_t most_groups, most_levels;
 
     Spool spool;
     size_t count;
@@ -68,6 +70,8 @@ typedef struct {
 
 // Free the points even if this fails.
 bool points_open(Points *points, Strings paths, const ScoreSettings *settings, Error *error);
+bool points_open_text(Points *points, const char *name, Text text, const ScoreSettings *settings,
+                      Error *error);
 void points_free(Points *points);
 
 // Adds truth, predicted, low, high and weight. This comes before any other variable.
@@ -108,6 +112,21 @@ bool points_visit(const Points *points, PointVisitor *visit, void *context, Erro
 static inline Extent points_extent(const Points *points, size_t variable)
 {
     return variable == NO_VARIABLE ? EMPTY_EXTENT : points->variables[variable].extent;
+}
+
+// For a choice that is made once the points have been read. Values at or below 0 then stay among
+// them, but not in the extent.
+void points_make_logarithmic(Points *points, size_t variable);
+
+// A value on its variable's own scale; not finite if it cannot be drawn.
+static inline double points_scaled(const Points *points, size_t variable, double value)
+{
+    return points->variables[variable].logarithmic ? log(value) : value;
+}
+
+static inline bool points_can_draw(const Points *points, size_t variable, double value)
+{
+    return points->variables[variable].logarithmic ? value > 0 : !isnan(value);
 }
 
 // A row whose weight is missing has none.

@@ -74,31 +74,40 @@ static double value_at(Points *points, Worker *worker, size_t variable, size_t r
     }
 }
 
-static void make_point(Points *points, Worker *worker, size_t row, double *point)
+// False if the row is no point.
+static bool make_point(Points *points, Worker *worker, size_t row, double *point)
 {
     for (size_t i = 0; i < points->width; i++) {
         Variable *variable = &points->variables[i];
-        double value = value_at(points, worker, i, row, point);
-        if (variable->logarithmic && value <= 0) {
+        point[i] = value_at(points, worker, i, row, point);
+        if (point[i] <= 0) {
             variable->nonpositive++;
-            value = NAN;
+            if (variable->logarithmic)
+                point[i] = NAN;
         }
-        extent_include(&variable->extent, value);
-        point[i] = value;
     }
+    if (points->required != NO_VARIABLE && isnan(point[points->required]))
+        return false;
+    for (size_t i = 0; i < points->width; i++) {
+        Variable *variable = &points->variables[i];
+        extent_include(&variable->extent, point[i]);
+        if (point[i] > 0 && point[i] < variable->least_positive)
+            variable->least_positive = point[i];
+    }
+    return true;
 }
 
 static bool check_levels(const Points *points, Error *error)
 {
     for (size_t i = 0; i < points->width; i++) {
         const Names *levels = points_levels(points, i);
-        size_t most = i == points->group ? points->most_groups : MOST_LEVELS;
+        size_t most = i == points->group ? points->most_groups : points->most_levels;
         if (!levels || levels->count <= most)
             continue;
         const char *label = points->variables[i].label;
         return fail(error,
                     "%s: %s has over %zu different values, which is the limit for this picture\n"
-                    "Pick some of them with grep, or name another column.",
+                    "Pick some of them with --where, or name another column.",
                     points->table.name, SHOWN_STRING(label ? label : points->target), most);
     }
     return true;
@@ -119,9 +128,9 @@ static bool keep_block(void *context, void *state, Block *block, Error *error)
     size_t point_size = points->width * sizeof(double), kept = 0;
     double *listed = scratch_aligned(&worker->points, block->rows * point_size);
     for (size_t row = 0; row < block->rows; row++) {
-        if (!block_keeps(block, row))
+        if (!block_keeps(block, row) ||
+            !make_point(points, worker, row, listed + kept * points->width))
             continue;
-        make_point(points, worker, row, listed + kept * points->width);
         kept++;
         double count = factor_at(worker->observations.count, row);
         if (!isnan(count))
@@ -143,6 +152,18 @@ static void release_worker(void *state)
     buffer_free(&worker->points);
 }
 
+void points_make_logarithmic(Points *points, size_t variable)
+{
+    Variable *own = &points->variables[variable];
+    own->logarithmic = true;
+    own->extent.least = own->least_positive;
+    if (own->nonpositive)
+        context_note(points->settings.context,
+                     "a logarithmic scale leaves out %zu value%s of %s at or below 0",
+                     own->nonpositive, plural(own->nonpositive),
+                     SHOWN_STRING(own->label ? own->label : points->target));
+}
+
 bool points_read(Points *points, size_t needed, Error *error)
 {
     seen_init(&points->seen, &points->predictions);
@@ -151,16 +172,11 @@ bool points_read(Points *points, size_t needed, Error *error)
         return false;
     if (!observations_finish(&points->predictions, &points->seen, error))
         return false;
+    for (size_t i = 0; i < points->width; i++)
+        if (points->variables[i].logarithmic)
+            points_make_logarithmic(points, i);
     if (extent_is_empty(points_extent(points, needed)))
         return fail(error, "%s: no row has a value to draw", points->table.name);
-    for (size_t i = 0; i < points->width; i++) {
-        const Variable *variable = &points->variables[i];
-        if (variable->nonpositive)
-            context_note(points->settings.context,
-                         "a logarithmic scale leaves out %zu value%s of %s at or below 0",
-                         variable->nonpositive, plural(variable->nonpositive),
-                         SHOWN_STRING(variable->label ? variable->label : points->target));
-    }
     return true;
 }
 

@@ -8,28 +8,41 @@ typedef struct {
     Figure *figure;
     const Points *points;
     size_t x, y;
-    Extent across, up;
     double *counts; // the weight in each cell
 } Scatter;
 
 static void add_to_cell(void *context, const double *point)
 {
     const Scatter *scatter = context;
+    const Points *points = scatter->points;
     double x = point[scatter->x], y = point[scatter->y];
-    if (isunordered(x, y))
+    if (!points_can_draw(points, scatter->x, x) || !points_can_draw(points, scatter->y, y))
         return;
-    size_t cell = place_in(scatter->across, x, CELLS) * CELLS + place_in(scatter->up, y, CELLS);
-    scatter->counts[cell] += point_weight(scatter->points, point);
+    size_t cell = place_along(points, scatter->x, x, CELLS) * CELLS +
+                  place_along(points, scatter->y, y, CELLS);
+    scatter->counts[cell] += point_weight(points, point);
+}
+
+// The value at which a cell starts.
+static double edge_of(const Points *points, size_t variable, size_t cell)
+{
+    Extent extent = points_extent(points, variable);
+    double share = (double)cell / CELLS;
+    if (points->variables[variable].logarithmic)
+        return extent.least * pow(extent.most / extent.least, share);
+    return extent.least + share * (extent.most - extent.least);
 }
 
 static void put_cells(const Scatter *scatter)
 {
-    Extent x = scatter->across, y = scatter->up;
-    double width = (x.most - x.least) / CELLS, height = (y.most - y.least) / CELLS;
+    const Points *points = scatter->points;
     for (size_t column = 0; column < CELLS; column++) {
+        double left = edge_of(points, scatter->x, column);
+        double half_width = (edge_of(points, scatter->x, column + 1) - left) / 2;
         for (size_t row = 0; row < CELLS; row++) {
-            const double cell[] = {x.least + ((double)column + 0.5) * width,
-                                   y.least + ((double)row + 0.5) * height, width / 2, height / 2,
+            double bottom = edge_of(points, scatter->y, row);
+            double half_height = (edge_of(points, scatter->y, row + 1) - bottom) / 2;
+            const double cell[] = {left + half_width, bottom + half_height, half_width, half_height,
                                    scatter->counts[column * CELLS + row]};
             if (cell[4] > 0)
                 figure_point(scatter->figure, cell, COUNT_OF(cell));
@@ -58,17 +71,15 @@ static void set_shades(const Scatter *scatter)
                   0.999 * lightest, density_unit(scatter->points));
 }
 
-static const char *dot_style(const Figure *figure, const Points *points)
+double dot_size(const Points *points)
 {
-    enum { MOST_LARGE_DOTS = 300 };
-    if (figure->format == FORMAT_TEXT)
-        return "points pointtype 'o'";
-    if (points->count > MOST_LARGE_DOTS)
-        return "points pointtype 7 pointsize 0.35";
-    return "points pointtype 7 pointsize 0.8";
+    enum { MOST_LARGE_DOTS = 300, MOST_MIDDLE_DOTS = 1000 };
+    if (points->count > MOST_MIDDLE_DOTS)
+        return 0.35;
+    return points->count > MOST_LARGE_DOTS ? 0.5 : 0.8;
 }
 
-static bool is_crowded(const Points *points)
+bool points_are_crowded(const Points *points)
 {
     return points->count > MOST_DOTS || points->rows > MOST_DOTS;
 }
@@ -111,7 +122,7 @@ bool draw_dots(Figure *figure, const Points *points, const Dots *dots, Error *er
 {
     enum { SAMPLED_DOTS = 2048 }; // a power of 2, so that the spacing of whole counts is exact
     Sampler sampler = {figure, points, dots};
-    if (is_crowded(points)) {
+    if (points_are_crowded(points)) {
         if (!points_visit(points, add_weight, &sampler, error))
             return false;
         sampler.spacing = sampler.passed / SAMPLED_DOTS;
@@ -119,18 +130,18 @@ bool draw_dots(Figure *figure, const Points *points, const Dots *dots, Error *er
     }
     figure_begin_data(figure);
     bool ok = points_visit(points, sample_point, &sampler, error);
-    figure_end_data(figure, "1:2", dot_style(figure, points), dots->colour, dots->title);
+    figure_end_dots(figure, dots->colour, dot_size(points), dots->title);
     return ok;
 }
 
 bool draw_scatter(Figure *figure, const Points *points, size_t x, size_t y, const char *title,
                   Error *error)
 {
-    if (!is_crowded(points))
+    if (!points_are_crowded(points))
         return draw_dots(figure, points, &(Dots){x, y, NO_VARIABLE, 0, COLOUR_MEASURED, title},
                          error);
 
-    Scatter scatter = {figure, points, x, y, points_extent(points, x), points_extent(points, y)};
+    Scatter scatter = {figure, points, x, y};
     scatter.counts = NEW(double, (size_t)CELLS *CELLS);
     bool ok = points_visit(points, add_to_cell, &scatter, error);
     bool shaded = figure->format != FORMAT_TEXT;
@@ -142,7 +153,7 @@ bool draw_scatter(Figure *figure, const Points *points, size_t x, size_t y, cons
         figure_end_data(figure, "1:2:3:4:5",
                         "boxxyerror fillstyle solid noborder linecolor palette", COLOUR_OWN, NULL);
     else
-        figure_end_data(figure, "1:2", dot_style(figure, points), COLOUR_MEASURED, title);
+        figure_end_dots(figure, COLOUR_MEASURED, dot_size(points), title);
     free(scatter.counts);
     return ok;
 }

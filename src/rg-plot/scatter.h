@@ -20,6 +20,10 @@ typedef struct {
 
 bool draw_dots(Figure *figure, const Points *points, const Dots *dots, Error *error);
 
+// Whether the rows are too many for a dot each.
+bool points_are_crowded(const Points *points);
+double dot_size(const Points *points);
+
 // Which of so many equal parts of the extent holds the value.
 static inline size_t place_in(Extent extent, double value, size_t places)
 {
@@ -27,4 +31,13 @@ static inline size_t place_in(Extent extent, double value, size_t places)
     if (share >= 1)
         return places - 1;
     return share > 0 ? (size_t)(share * (double)places) : 0;
+}
+
+// The same along a variable's own axis.
+static inline size_t place_along(const Points *points, size_t variable, double value, size_t places)
+{
+    Extent extent = points_extent(points, variable);
+    return place_in((Extent){points_scaled(points, variable, extent.least),
+                             points_scaled(points, variable, extent.most)},
+                    points_scaled(points, variable, value), places);
 }

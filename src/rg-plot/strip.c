@@ -81,16 +81,6 @@ void strip_draw(Figure *figure, const Track *track, const Points *points, size_t
     free(beds);
 }
 
-// A bare number would not say which strip it belongs to.
-char *strip_level_title(const Track *track, const Names *levels, size_t level)
-{
-    Text label = names_text(levels, level);
-    double value;
-    if (label_is_number(label, &value))
-        return string_printf("%s: %s", track->curves[0].name, label.bytes);
-    return text_copy(label);
-}
-
 void strip_put_key(Figure *figure, const Track *track, const Points *points)
 {
     const Names *levels = points_levels(points, track->curves[0].variable);
@@ -98,9 +88,7 @@ void strip_put_key(Figure *figure, const Track *track, const Points *points)
     for (size_t place = 0; place < levels->count; place++) {
         char *style = string_printf("boxes fillstyle solid noborder linecolor rgb '#%06x'",
                                     level_colour(track->first_colour + place));
-        char *title = strip_level_title(track, levels, sorted[place]);
-        figure_key_entry(figure, style, COLOUR_OWN, title);
-        free(title);
+        figure_key_entry(figure, style, COLOUR_OWN, names_text(levels, sorted[place]).bytes);
         free(style);
     }
     free(sorted);

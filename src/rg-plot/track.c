@@ -1,4 +1,5 @@
 // One track of a log: what --track says of it, and its scale.
+#include "axis.h"
 #include "base/memory.h"
 #include "log.h"
 #include "number/keys.h"
@@ -11,15 +12,6 @@ static bool cut_ending(Text *text, Text *ending)
         return false;
     *ending = text_between(colon + 1, text->bytes + text->length);
     *text = text_between(text->bytes, colon);
-    return true;
-}
-
-static bool cut_log(Text *text)
-{
-    Text rest = *text, ending;
-    if (!cut_ending(&rest, &ending) || !text_is(ending, "log"))
-        return false;
-    *text = rest;
     return true;
 }
 

@@ -1,5 +1,7 @@
 // gnuplot's own time axes want seconds, and the points are in days; so the tics are placed here.
-#include "date_axis.h"
+#include "date_tics.h"
+
+#include <math.h>
 
 #include "base/memory.h"
 #include "number/date.h"
@@ -19,12 +21,13 @@ static long choose_step(const int *steps, size_t count, double span)
 }
 
 // A tic names its day too, unless all the tics share one.
-static void put_tic_at_second(Buffer *script, long second, long step, bool names_day)
+static void put_tic_at_second(Buffer *script, const char *axis, long second, long step,
+                              bool names_day)
 {
     double days = (double)second / DAY;
     long clock = second - DAY * (long)floor(days);
     DateParts date = date_parts(floor(days));
-    buffer_puts(script, "set xtics add ('");
+    buffer_printf(script, "set %stics add ('", axis);
     if (step >= DAY)
         buffer_printf(script, "%04d-%02d-%02d", date.year, date.month, date.day);
     else if (names_day)
@@ -36,16 +39,16 @@ static void put_tic_at_second(Buffer *script, long second, long step, bool names
     buffer_printf(script, "' %.17e)\n", days);
 }
 
-static void put_even_tics(Buffer *script, Extent days, long step)
+static void put_even_tics(Buffer *script, const char *axis, Extent days, long step)
 {
     bool names_day = step >= HOUR && floor(days.least) != floor(days.most);
     long first = (long)ceil(round(days.least * DAY) / (double)step) * step;
     long last = lround(days.most * DAY);
     for (long second = first; second <= last; second += step)
-        put_tic_at_second(script, second, step, names_day);
+        put_tic_at_second(script, axis, second, step, names_day);
 }
 
-static void put_monthly_tics(Buffer *script, Extent days, long step)
+static void put_monthly_tics(Buffer *script, const char *axis, Extent days, long step)
 {
     DateParts first = date_parts(days.least), last = date_parts(days.most);
     long first_month = 12L * first.year + first.month - 1;
@@ -55,14 +58,14 @@ static void put_monthly_tics(Buffer *script, Extent days, long step)
         double day;
         if (!date_of_day(year, month_of_year, 1, &day))
             continue;
-        buffer_printf(script, "set xtics add ('%04d", year);
+        buffer_printf(script, "set %stics add ('%04d", axis, year);
         if (step < 12)
             buffer_printf(script, "-%02d", month_of_year);
         buffer_printf(script, "' %.17e)\n", day);
     }
 }
 
-static void put_date_tics(Buffer *script, Extent days)
+void put_date_tics(Buffer *script, const char *axis, Extent days)
 {
     static const int seconds[] = {1,      2,          5,          15,          30,
                                   MINUTE, 2 * MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE,
@@ -70,23 +73,14 @@ static void put_date_tics(Buffer *script, Extent days)
                                   DAY,    2 * DAY,    4 * DAY,    7 * DAY,     14 * DAY};
     static const int months[] = {1,   2,   3,    6,    12,   24,    60,   120,
                                  240, 600, 1200, 2400, 6000, 12000, 30000};
+    if (extent_is_empty(days) || !date_is_in_range(days.least) || !date_is_in_range(days.most))
+        return;
     double span = days.most - days.least;
     long step = span > 0 ? choose_step(seconds, COUNT_OF(seconds), span * DAY) : DAY;
-    buffer_puts(script, "set xtics ()\n");
+    buffer_printf(script, "set %stics ()\n", axis);
     if (step)
-        put_even_tics(script, days, step);
+        put_even_tics(script, axis, days, step);
     else
-        put_monthly_tics(script, days, choose_step(months, COUNT_OF(months), span / days_a_month));
-}
-
-void label_x_axis(Figure *figure, const Points *points, size_t variable)
-{
-    const Variable *x = &points->variables[variable];
-    figure_set(figure, "xlabel", x->label);
-    if (x->origin != FROM_NUMBERS || x->operand.column == NOT_FOUND ||
-        points->table.columns[x->operand.column].type != COLUMN_DATE)
-        return;
-    if (!extent_is_empty(x->extent) && date_is_in_range(x->extent.least) &&
-        date_is_in_range(x->extent.most))
-        put_date_tics(&figure->script, x->extent);
+        put_monthly_tics(script, axis, days,
+                         choose_step(months, COUNT_OF(months), span / days_a_month));
 }

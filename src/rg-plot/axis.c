@@ -1,0 +1,86 @@
+#include "axis.h"
+
+#include "base/memory.h"
+#include "date_tics.h"
+#include "unit/mnemonics.h"
+
+bool cut_log(Text *text)
+{
+    const size_t length = strlen(":log");
+    if (text->length < length || !text_is(text_after(*text, text->length - length), ":log"))
+        return false;
+    text->length -= length;
+    return true;
+}
+
+bool cut_log_of_column(const Table *table, Text *text)
+{
+    return table_column_named(table, *text) == NOT_FOUND && cut_log(text);
+}
+
+bool axis_add_variable(Points *points, const char *text, Reading reading, size_t *variable,
+                       Error *error)
+{
+    Text term = text_of(text);
+    bool logarithmic = cut_log_of_column(&points->table, &term);
+    char *name = text_copy(term);
+    bool ok = points_add_typed(points, name, logarithmic ? AS_NUMBERS : reading, variable, error);
+    free(name);
+    if (ok)
+        points->variables[*variable].logarithmic = logarithmic;
+    return ok;
+}
+
+// NULL unless the variable is a column of numbers or dates.
+static const Column *column_of(const Points *points, size_t variable)
+{
+    const Variable *own = &points->variables[variable];
+    if (own->origin != FROM_NUMBERS || own->operand.column == NOT_FOUND)
+        return NULL;
+    return &points->table.columns[own->operand.column];
+}
+
+void axis_label(Figure *figure, const char *axis, const Points *points, size_t variable)
+{
+    char *label = string_printf("%slabel", axis);
+    figure_set(figure, label, points->variables[variable].label);
+    free(label);
+    const Column *column = column_of(points, variable);
+    if (column && column->type == COLUMN_DATE)
+        put_date_tics(&figure->script, axis, points_extent(points, variable));
+}
+
+// Also the depths that are no log's index, such as TVDSS and CORE_DEPTH.
+static bool names_depth(Text name)
+{
+    return mnemonic_is_depth(name) || strcasestr(name.bytes, "depth") ||
+           strncasecmp(name.bytes, "tvd", strlen("tvd")) == 0;
+}
+
+void scale_include(Scale *scale, const Points *points, size_t variable)
+{
+    if (variable == NO_VARIABLE)
+        return;
+    extent_unite(&scale->extent, points_extent(points, variable));
+    if (points->variables[variable].logarithmic)
+        scale->logarithmic = true;
+    const Column *column = column_of(points, variable);
+    if (column && names_depth(column->name))
+        scale->is_depth = true;
+}
+
+void axis_set_scale(Figure *figure, const char *axis, Scale scale)
+{
+    const double margin = 0.03;
+    Extent ends = scale.extent;
+    if (scale.logarithmic && !extent_is_empty(ends))
+        ends = (Extent){log10(ends.least), log10(ends.most)};
+    ends = extent_with_margin(ends, margin);
+    if (scale.logarithmic)
+        ends = (Extent){pow(10, ends.least), pow(10, ends.most)};
+    if (scale_runs_downward(scale) && strcmp(axis, "y") == 0)
+        ends = (Extent){ends.most, ends.least};
+    buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis, ends.least, ends.most);
+    if (scale.logarithmic)
+        figure_set_logarithmic(figure, axis, scale.extent);
+}

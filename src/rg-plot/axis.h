@@ -1,0 +1,37 @@
+// An axis along which a variable is drawn: its name, its scale and its range.
+#pragma once
+
+#include "figure.h"
+#include "points.h"
+
+// Takes ":log" off the end of a term. False if it is not there.
+bool cut_log(Text *text);
+
+// The same for COL[:log], unless the whole of it is the name of a column.
+bool cut_log_of_column(const Table *table, Text *text);
+
+// Adds the variable that COL[:log] names.
+bool axis_add_variable(Points *points, const char *text, Reading reading, size_t *variable,
+                       Error *error);
+
+// Names the axis, "x" or "y", after the variable and, for a date, writes dates at its tics.
+void axis_label(Figure *figure, const char *axis, const Points *points, size_t variable);
+
+// What one or more series need of an axis.
+typedef struct {
+    Extent extent;
+    bool logarithmic, is_depth;
+} Scale;
+
+#define EMPTY_SCALE ((Scale){EMPTY_EXTENT})
+
+void scale_include(Scale *scale, const Points *points, size_t variable);
+
+// Depths that are all negative are elevations, which already fall downward.
+static inline bool scale_runs_downward(Scale scale)
+{
+    return scale.is_depth && scale.extent.most > 0;
+}
+
+// The range holds the scale, with a margin. On the y axis, a depth runs downward.
+void axis_set_scale(Figure *figure, const char *axis, Scale scale);
