@@ -15,27 +15,46 @@ TOOLS := $(sort $(basename $(notdir $(wildcard src/rg-*))))
 PROGRAMS := $(addprefix $(BIN)/,$(TOOLS))
 OBJ := $(BIN)/obj
 
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+SYSTEM := $(if $(findstring linux,$(filter-out %musl,$(MACHINE))),linux,posix)
+
+# `make static` sets STATIC, and has other libraries in place of those that are only shared.
+STATIC :=
+ifdef STATIC
+override CPPFLAGS += -DRG_STATIC
+override LDFLAGS += -static -s
+INFLATE := -lz
+INFLATE_HEADER := zlib.h=zlib1g-dev
+else
+INFLATE := -lisal
+INFLATE_HEADER := isa-l/igzip_lib.h=libisal-dev
+endif
+
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla -Wno-missing-field-initializers -Wno-psabi
 # Contraction would fuse operations that double-double arithmetic needs rounded apart.
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -DRG_VERSION='"$(VERSION)"' -Icommon -pthread \
 	-ffp-contract=off -fno-math-errno $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-LIBRARIES := -Wl,--as-needed -lcsv -lz -lutf8proc -lRmath -lm
+LIBRARIES := -Wl,--as-needed -lcsv $(INFLATE) -lutf8proc -lRmath -lm
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
-HEADERS := csv.h=libcsv-dev zlib.h=zlib1g-dev utf8proc.h=libutf8proc-dev Rmath.h=r-mathlib \
+HEADERS := csv.h=libcsv-dev $(INFLATE_HEADER) utf8proc.h=libutf8proc-dev Rmath.h=r-mathlib \
 	simde/x86/avx2.h=libsimde-dev
 PACKAGES = gcc libc6-dev $(foreach pair,$(HEADERS),$(lastword $(subst =, ,$(pair)))) \
-	gnuplot-nox bats bats-assert bats-support mandoc parallel python3
+	zlib1g-dev gnuplot-nox bats bats-assert bats-support mandoc parallel python3
 
 VARIANT_SOURCES := $(wildcard common/kernel/variant/*.c)
-COMMON_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard common/*/*.c) $(VARIANT_SOURCES))
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+COMMON_SOURCES := $(filter-out common/base/system_%,$(wildcard common/*/*.c)) \
+	$(wildcard common/base/system_$(SYSTEM).c) $(VARIANT_SOURCES)
+COMMON_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(COMMON_SOURCES))
+ifneq ($(filter x86_64%,$(MACHINE)),)
 AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mpclmul
 AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi2
 COMMON_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OBJ)/%.$(set).o,$(VARIANT_SOURCES)))
+ifndef STATIC
 LIBRARIES += -lsleef
 HEADERS += sleef.h=libsleef-dev
+endif
 endif
 COMMON := $(OBJ)/libcommon.a
 
@@ -45,6 +64,14 @@ objects_of = $(patsubst %.c,$(OBJ)/%.o,$(wildcard $(1).c $(1)/*.c))
 all: $(PROGRAMS)
 
 $(PROGRAMS): $(BIN)/%: $$(call objects_of,src/$$*) $(COMMON)
+	$(LINK)
+
+# The same programs on the plain POSIX forms of base/system.h, for the tests.
+.PHONY: posix
+posix: $(addprefix $(OBJ)/posix/,$(TOOLS))
+
+$(OBJ)/posix/rg-%: $$(call objects_of,src/rg-$$*) $(OBJ)/common/base/system_posix.o $(COMMON)
+	@mkdir -p $(@D)
 	$(LINK)
 
 $(COMMON): $(COMMON_OBJECTS) $(OBJ)/sources
@@ -126,7 +153,7 @@ SOURCES = $(shell find Makefile README.md CHANGELOG.md .c* .lintr .shellcheckrc 
 	-name out -prune -o -name __pycache__ -prune -o -type f -print) bin/.gitignore
 page_path = $(DATA)/man/man$(subst .,,$(suffix $(1)))/$(1)
 
-.PHONY: install uninstall dist deb
+.PHONY: install uninstall dist static deb
 install: all
 	install -Dm755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 	@$(foreach page,$(PAGES),install -Dm644 man/$(page) "$(call page_path,$(page))" &&) true
@@ -150,6 +177,19 @@ dist:
 	@tar --owner=0 --group=0 --transform 's,^,rg-tools-$(VERSION)/,' \
 		-czf $(BIN)/rg-tools-$(VERSION).tar.gz $(sort $(SOURCES))
 	@echo Made $(BIN)/rg-tools-$(VERSION).tar.gz
+
+# The archive holds the libraries' code, and so their licences too. rg-tools(7) says what those ask.
+STATIC_NAME := rg-tools-$(VERSION)-static
+STATIC_PACKAGES := libc6-dev libcsv-dev zlib1g-dev libutf8proc-dev r-mathlib libsimde-dev
+static: LICENCES := $(OBJ)/$(STATIC_NAME)/share/doc/rg-tools/licences
+static:
+	rm -rf $(OBJ)/$(STATIC_NAME)
+	$(MAKE) install STATIC=yes BIN=$(OBJ)/static DESTDIR=$(OBJ) PREFIX=/$(STATIC_NAME)
+	install -Dm644 -t $(LICENCES) /usr/share/common-licenses/GPL-2 /usr/share/common-licenses/LGPL-2.1
+	$(foreach package,$(STATIC_PACKAGES),cp /usr/share/doc/$(package)/copyright $(LICENCES)/$(package) &&) true
+	dpkg-query -W $(STATIC_PACKAGES) > $(LICENCES)/versions
+	tar --owner=0 --group=0 -C $(OBJ) -czf $(BIN)/$(STATIC_NAME).tar.gz $(STATIC_NAME)
+	@echo Made $(BIN)/$(STATIC_NAME).tar.gz
 
 # dpkg-shlibdeps reads the run-time dependencies off the programs, and wants a control file to exist.
 deb: ROOT := $(abspath $(OBJ))/debian/rg-tools

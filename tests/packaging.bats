@@ -52,11 +52,30 @@ is_installed() {
     needs_plain_build
     command -v dpkg-shlibdeps || skip 'dpkg-dev is not installed'
     package=$(make_ deb | grep -o "bin/rg-tools_.*\.deb")
-    for library in libcsv r-mathlib libutf8proc zlib1g; do
+    for library in libcsv r-mathlib libutf8proc libisal; do
         dpkg-deb --field "$ROOT/$package" Depends | grep -c $library
     done
     dpkg-deb --extract "$ROOT/$package" root
     is_installed "$PWD/root/usr" vendor-completions
+}
+
+@test "the static archive is one folder, whose programs need no other file and give the usual results" {
+    needs_plain_build
+    command -v dpkg-query || skip "the licences are taken from Debian's packages"
+    tar -xf "$ROOT/$(make_ -j2 static | sed -n 's/^Made //p')"
+    local folder=("$PWD"/rg-tools-*-static)
+    gives "ls ${folder[0]}" bin share
+    is_installed "${folder[0]}"
+    ls "${folder[0]}"/share/doc/rg-tools/licences/{GPL-2,LGPL-2.1,libcsv-dev,r-mathlib}
+    for program in "${folder[0]}"/bin/*; do
+        run readelf --program-headers "$program"
+        assert_output --partial LOAD
+        refute_output --regexp 'INTERP|DYNAMIC'
+    done
+    local fit='gzip <logs.csv | rg-design | rg-logfit'
+    for set in avx512 avx2; do
+        alike "$fit" "export PATH=${folder[0]}/bin:\$PATH RG_KERNELS=$set; $fit" 1e-9 1-3
+    done
 }
 
 @test "make names a missing package" {

@@ -304,3 +304,17 @@ os.wait()'
     flock -n lock true
     assert_equal "$(tail -n 1 <&6)" '#rg-failed: rg-design'
 }
+
+@test "gzip data may come a byte at a time, with a name in its header, and is checked to its end" {
+    head -n 60 logs.csv >small
+    gzip -k small
+    cat small.gz small.gz >twice.gz
+    same 'rg-design small small' 'dd bs=1 status=none if=twice.gz | rg-design'
+    size=$(wc -c <small.gz)
+    for length in 5 14 300 $((size - 8)) $((size - 1)); do
+        ends 1 "head -c $length small.gz | rg-design" 'cut short'
+    done
+    for place in 2 300 $((size - 6)) $((size - 2)); do
+        ends 1 "(head -c $place small.gz; printf '\\377'; tail -c +$((place + 2)) small.gz) | rg-design" damaged
+    done
+}

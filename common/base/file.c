@@ -70,11 +70,14 @@ void file_count_flow(int descriptor, size_t *total, size_t more)
     enum { WIDE = 1 << 20 };
     bool has_become_much = *total < WIDE && *total + more >= WIDE;
     *total += more;
-    if (!has_become_much)
-        return;
-    int size = fcntl(descriptor, F_GETPIPE_SZ);
-    if (size >= 0 && size < WIDE)
-        fcntl(descriptor, F_SETPIPE_SZ, WIDE);
+    if (has_become_much)
+        system_widen_pipe(descriptor, WIDE);
+}
+
+const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 const char *file_temporary_folder(void)

@@ -19,6 +19,8 @@ void file_reserve_standard_descriptors(void);
 // share one allowance (see pipe(7)).
 void file_count_flow(int descriptor, size_t *total, size_t more);
 
+const char *file_base_name(const char *path); // what follows the last slash
+
 // A file in $TMPDIR that has no name, so that nothing is left behind however the process ends.
 bool file_open_unnamed(int *descriptor, Error *error);
 const char *file_temporary_folder(void);

@@ -1,19 +1,16 @@
 #include "base/memory.h"
 
-#include <errno.h>
-#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "base/cgroup.h"
+#include "base/system.h"
 
 void memory_exhausted(void)
 {
-    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    fprintf(stderr, "%s: out of memory\n", system_program_name());
     quick_exit(1);
 }
 
@@ -28,11 +25,8 @@ static void *checked(void *memory)
 // each such read would wait for the page tables too.
 static void *in_huge_pages_if_large(void *memory, size_t size)
 {
-    if (size < 4 * (size_t)HUGE_PAGE)
-        return memory;
-    // All of the allocator's own mapping, which could not grow in place once it was split.
-    size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)memory - lead, lead + malloc_usable_size(memory), MADV_HUGEPAGE);
+    if (size >= 4 * (size_t)HUGE_PAGE)
+        system_prefer_huge_allocation(memory);
     return memory;
 }
 
@@ -77,15 +71,15 @@ void *memory_pages(size_t size)
     if (head)
         munmap(start, head);
     munmap(start + head + size, HUGE_PAGE - head);
-    madvise(start + head, size, MADV_HUGEPAGE);
+    system_prefer_huge_pages(start + head, size);
     return start + head;
 }
 
 size_t memory_allowed(void)
 {
-    size_t allowed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t allowed = system_memory();
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0)
         allowed = smaller(allowed, limit.rlim_cur);
-    return smaller(allowed, cgroup_memory(""));
+    return allowed;
 }

@@ -1,10 +1,8 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
-#include "base/cgroup.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -30,20 +28,11 @@ void parallel_set_threads(size_t threads)
     chosen_threads = threads;
 }
 
-static size_t usable_processors(void)
-{
-    enum { MOST_BY_DEFAULT = 16 }; // past this, the pipe is the limit and threads only cost memory
-    size_t usable = smaller(cgroup_processors(""), MOST_BY_DEFAULT);
-    cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof processors, &processors) != 0)
-        return usable;
-    return smaller((size_t)CPU_COUNT(&processors), usable);
-}
-
 size_t parallel_threads(void)
 {
+    enum { MOST_BY_DEFAULT = 16 }; // past this, the pipe is the limit and threads only cost memory
     if (!chosen_threads)
-        chosen_threads = usable_processors();
+        chosen_threads = smaller(system_processors(), MOST_BY_DEFAULT);
     return chosen_threads;
 }
 

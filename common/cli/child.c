@@ -35,44 +35,12 @@ bool child_start(Child *child, const char *const *arguments, int input, Error *e
     return true;
 }
 
-// A signal handler may not use printf.
-static char *put_process(char *out, pid_t process)
-{
-    if (process >= 10)
-        out = put_process(out, process / 10);
-    *out = (char)('0' + process % 10);
-    return out + 1;
-}
-
-// A list of process numbers, each followed by a blank.
-static int open_list_of_children(pid_t process)
-{
-    char path[64];
-    char *end = put_process(stpcpy(path, "/proc/"), process);
-    end = put_process(stpcpy(end, "/task/"), process);
-    stpcpy(end, "/children");
-    return open(path, O_RDONLY | O_CLOEXEC);
-}
-
 // A shell passes no signal on to its commands. A process group of their own would reach them all,
 // but would cut them off from the terminal, where ssh asks for passwords.
 static void terminate_tree(pid_t process)
 {
     kill(process, SIGSTOP); // so that it neither starts nor reaps a child while we look
-    int list = open_list_of_children(process);
-    if (list >= 0) {
-        pid_t child = 0;
-        char c;
-        while (read(list, &c, 1) == 1) {
-            if (is_digit(c)) {
-                child = 10 * child + (c - '0');
-            } else if (child) {
-                terminate_tree(child);
-                child = 0;
-            }
-        }
-        close(list);
-    }
+    system_visit_children(process, terminate_tree);
     kill(process, SIGTERM);
     kill(process, SIGCONT);
 }

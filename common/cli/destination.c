@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -15,19 +16,19 @@ enum { NO_DESCRIPTOR = -1 };
 // The folder of a path, with its last slash; empty for a bare name.
 static Text folder_of(const char *path)
 {
-    return text_between(path, basename(path));
+    return text_between(path, file_base_name(path));
 }
 
 // The number N if the path is /dev/fd/N, by whatever name that folder goes.
 static int descriptor_named(const char *path)
 {
-    const char *name = basename(path);
+    const char *name = file_base_name(path);
     size_t digits = strspn(name, "0123456789");
     if (!digits || digits > 9 || name[digits])
         return NO_DESCRIPTOR;
     char *folder = string_printf("%.*s.", (int)folder_of(path).length, path);
     char real[PATH_MAX], own[PATH_MAX];
-    bool resolved = realpath(folder, real) && realpath("/proc/self/fd", own);
+    bool resolved = realpath(folder, real) && realpath("/dev/fd", own);
     free(folder);
     if (!resolved || strcmp(real, own) != 0)
         return NO_DESCRIPTOR;

@@ -1,6 +1,5 @@
 #include "cli/tool.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -117,8 +116,7 @@ static bool parse_and_run(const Tool *tool, const OptionGroup *groups, CommonSet
 int tool_main(const Tool *tool, int argc, char **argv)
 {
     file_reserve_standard_descriptors();
-    // Threads keep their buffers, so arenas of their own would only use up address space.
-    mallopt(M_ARENA_MAX, 1);
+    system_start();
     message_start(tool->name, false);
     catch_signals();
 

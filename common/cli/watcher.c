@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,11 +13,11 @@ static _Atomic pid_t watcher;
 // Nothing is ever written to the lifeline, so the read ends only when the tool does.
 static _Noreturn void watch(int lifeline, int descriptor, Text last_words)
 {
-    prctl(PR_SET_NAME, "rg-watcher"); // so that killing the tool by name spares it
+    system_name_process("rg-watcher"); // so that killing the tool by name spares it
     // It may outlive the tool, and must not keep the tool's locks and other pipes.
     dup2(descriptor, STDOUT_FILENO);
     dup2(lifeline, STDIN_FILENO);
-    closefrom(STDERR_FILENO);
+    system_close_from(STDERR_FILENO);
     char byte;
     if (read(STDIN_FILENO, &byte, 1) == 0)
         file_write(STDOUT_FILENO, last_words.bytes, last_words.length);

@@ -58,7 +58,7 @@ struct Column {
     const char *doubtful_mark; // a default mark that may be one of its labels; else NULL
     bool has_codes;            // it has both numbers and words, so 038 is not 38
     bool codes_are_known;      // from a model, and not to be judged from the values
-    bool is_identifier;        // of a short file: text, with nearly every value different
+    bool is_identifier;        // text, with nearly every value in the first records different
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
 
     DateOrder date_order;

@@ -5,15 +5,17 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "csv/inflater.h"
 
-// gzread would wait until its buffer is full, which a live stream cannot afford.
+#define GZIP_MAGIC "\x1f\x8b"
+
 struct Unpacker {
-    z_stream stream;
-    bool between_members;
+    Inflater *inflater;
+    Text unread; // of `packed`
+    bool between_members, is_garbage;
     char packed[1 << 16];
 };
 
@@ -62,36 +64,33 @@ static bool read_some(Source *source, char *into, size_t most, size_t *got, Erro
 // Tapes and block devices pad a file with zeros. Anything else must be another gzip member.
 static void find_next_member(Unpacker *unpacker)
 {
-    z_stream *stream = &unpacker->stream;
-    while (stream->avail_in && *stream->next_in == 0) {
-        stream->next_in++;
-        stream->avail_in--;
-    }
-    if (stream->avail_in) {
-        inflateReset(stream);
+    Text *unread = &unpacker->unread;
+    while (unread->length && unread->bytes[0] == 0)
+        *unread = text_after(*unread, 1);
+    if (unread->length) {
+        inflater_start_member(unpacker->inflater);
         unpacker->between_members = false;
+        unpacker->is_garbage = unread->bytes[0] != GZIP_MAGIC[0];
     }
 }
 
 static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Error *error)
 {
     Unpacker *unpacker = source->unpacker;
-    z_stream *stream = &unpacker->stream;
-    stream->next_out = (Bytef *)into;
-    stream->avail_out = (uInt)most;
-    for (;;) {
+    for (*got = 0;;) {
         if (unpacker->between_members)
             find_next_member(unpacker);
-        int status = inflate(stream, Z_NO_FLUSH);
-        if (status == Z_STREAM_END)
-            unpacker->between_members = true;
-        else if (status != Z_OK && status != Z_BUF_ERROR)
-            return fail(error, "%s: the gzip data is damaged (%s)\nCopy the file again.",
-                        source->name, stream->msg ? stream->msg : zError(status));
-        *got = most - stream->avail_out;
+        if (!unpacker->between_members) {
+            InflateResult result =
+                inflater_run(unpacker->inflater, &unpacker->unread, into, most, got);
+            if (result == INFLATE_DAMAGED || unpacker->is_garbage)
+                return fail(error, "%s: the gzip data is damaged\nCopy the file again.",
+                            source->name);
+            unpacker->between_members = result == INFLATE_ENDED_MEMBER;
+        }
         if (*got)
             return true;
-        if (stream->avail_in)
+        if (unpacker->unread.length)
             continue;
         size_t packed;
         if (!read_some(source, unpacker->packed, sizeof unpacker->packed, &packed, error))
@@ -101,19 +100,15 @@ static bool unpack_some(Source *source, char *into, size_t most, size_t *got, Er
                         source->name);
         if (!packed)
             return true;
-        stream->next_in = (Bytef *)unpacker->packed;
-        stream->avail_in = (uInt)packed;
+        unpacker->unread = (Text){unpacker->packed, packed};
     }
 }
 
-static void start_unpacking(Source *source, Text first)
+static void start_unpacking(Source *source)
 {
-    enum { GZIP_WINDOW = 16 + MAX_WBITS };
-    Unpacker *unpacker = source->unpacker = NEW(Unpacker, 1);
-    unpacker->stream.next_in = memcpy(unpacker->packed, first.bytes, first.length);
-    unpacker->stream.avail_in = (uInt)first.length;
-    if (inflateInit2(&unpacker->stream, GZIP_WINDOW) != Z_OK)
-        memory_exhausted();
+    source->unpacker = NEW(Unpacker, 1);
+    source->unpacker->inflater = inflater_new();
+    source->unpacker->unread = text_of(GZIP_MAGIC);
 }
 
 // A named pipe opens only once it has a writer.
@@ -147,8 +142,8 @@ bool source_open(Source *source, const char *path, Error *error)
         count += got;
         source->ended = !got;
     }
-    if (text_is((Text){magic, count}, "\x1f\x8b"))
-        start_unpacking(source, (Text){magic, count});
+    if (text_is((Text){magic, count}, GZIP_MAGIC))
+        start_unpacking(source);
     else
         source_unread(source, (Text){magic, count});
     return true;
@@ -157,7 +152,7 @@ bool source_open(Source *source, const char *path, Error *error)
 void source_close(Source *source)
 {
     if (source->unpacker)
-        inflateEnd(&source->unpacker->stream);
+        inflater_free(source->unpacker->inflater);
     free(source->unpacker);
     if (source->descriptor > STDIN_FILENO)
         close(source->descriptor);
@@ -207,7 +202,7 @@ bool source_at_end(const Source *source)
 bool source_is_idle(const Source *source, int patience)
 {
     bool at_hand = source->ended || returned_text(source).length ||
-                   (source->unpacker && source->unpacker->stream.avail_in);
+                   (source->unpacker && source->unpacker->unread.length);
     return !at_hand && !is_ready(source, patience);
 }
 

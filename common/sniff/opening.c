@@ -68,7 +68,6 @@ static bool read_lines(Opening *opening, size_t wanted, Error *error)
         }
     }
     bool all_seen = source_at_end(opening->source) && at >= read->length;
-    opening->is_whole_file = all_seen;
     if (all_seen && opening->text.length < read->length) {
         *buffer_reserve(read, 1) = '\n'; // for the sample alone: it is not given back
         opening->text.length = read->length + 1;

@@ -13,8 +13,7 @@ typedef struct {
     const TableOptions *options;
     Buffer read;
     Text text;
-    bool is_whole_file; // `text` reaches its end
-    size_t line;        // the number of the first in `text`
+    size_t line; // the number of the first in `text`
 } Opening;
 
 // Passes over the lines of --skip and a byte-order mark, and reads the lines that follow.

@@ -21,7 +21,6 @@ typedef struct {
     size_t count, cell_count;
     size_t width;     // the commonest
     size_t first_row; // the first record that is data, once that is known
-    bool is_whole_file;
 } Sample;
 
 void sample_take(Sample *sample, Text text, char separator, const MissingMarks *marks,

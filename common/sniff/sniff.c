@@ -109,7 +109,6 @@ static bool find_heading(Sniffer *sniffer, Error *error)
     Dialect *dialect = sniffer->dialect;
     sample_take(&sniffer->sample, sniffer->opening.text, dialect->separator, sniffer->marks,
                 options->design ? 1 : SAMPLE_RECORDS);
-    sniffer->sample.is_whole_file = sniffer->opening.is_whole_file;
     if (!sniffer->sample.count &&
         record_find(sniffer->opening.text, dialect->separator).state == RECORD_OPEN_QUOTE)
         return fail(error, "%s:%zu: a quote opens here and never closes", dialect->name,

@@ -99,7 +99,7 @@ static void type_by_vote(Column *column, const Sample *sample, size_t first_row,
         column_values_add(&values, column, sample_cell(sample, record, field), point);
     if (values.cells) {
         decide_type(column, &values);
-        column->is_identifier = sample->is_whole_file && column->type == COLUMN_TEXT &&
+        column->is_identifier = column->type == COLUMN_TEXT &&
                                 looks_like_identifier(values.distinct.count, values.cells);
     } else {
         column->style = &open_style;

@@ -8,6 +8,11 @@ static void make_room(WindowState *state, size_t count, size_t length)
     RESERVE(state->ring, state->capacity, smaller(state->position + count, length));
 }
 
+static double finite_or_missing(double value)
+{
+    return isfinite(value) ? value + 0.0 : NAN; // -0 becomes 0
+}
+
 static Reach reach_of_lag(double rows)
 {
     return rows >= 0 ? (Reach){.before = (size_t)rows} : (Reach){.after = (size_t)-rows};
@@ -19,14 +24,14 @@ static void feed_lag(WindowState *state, Reach reach, const double *values, size
     if (!reach.before) {
         for (size_t i = 0; i < count; i++)
             if (state->position + i >= reach.after)
-                (out + i)[-(ptrdiff_t)reach.after] = values[i];
+                (out + i)[-(ptrdiff_t)reach.after] = values[i] + 0.0;
         return;
     }
     make_room(state, count, reach.before);
     size_t slot = state->position % reach.before;
     for (size_t i = 0; i < count; i++) {
         out[i] = state->position + i >= reach.before ? state->ring[slot].total : NAN;
-        state->ring[slot].total = values[i];
+        state->ring[slot].total = values[i] + 0.0;
         slot = slot + 1 == reach.before ? 0 : slot + 1;
     }
 }
@@ -59,7 +64,7 @@ static void sum_to_end(WindowSum *section, size_t length)
 
 static double mean_unless_missing(WindowSum sum, double own)
 {
-    return isnan(own) ? NAN : sum.total / sum.count;
+    return finite_or_missing(isnan(own) ? NAN : sum.total / sum.count);
 }
 
 static void feed_mean(WindowState *state, Reach reach, const double *values, size_t count,
@@ -131,7 +136,7 @@ static void close_rescale(WindowState *state, Reach reach, const double *values,
     double low = present ? quantile_in_place(out, present, 0.05) : NAN;
     double high = present ? quantile_in_place(out, present, 0.95) : NAN;
     for (size_t row = 0; row < state->position; row++)
-        out[row] = (values[row] - low) / (high - low);
+        out[row] = finite_or_missing((values[row] - low) / (high - low));
 }
 
 const Window rescale_window = {reach_of_rescale, NULL, close_rescale};

@@ -210,6 +210,17 @@ static void end_series(Slider slider, WindowState *state)
     state->position = 0;
 }
 
+static size_t end_of_run(const RowPlace *places, RowPlace same, size_t row, size_t end)
+{
+    // Mostly all the rest are the same, which they are if the first is and each is as the next.
+    if (row < end && places[row] == same &&
+        memcmp(places + row, places + row + 1, (end - row - 1) * sizeof *places) == 0)
+        return end;
+    while (row < end && places[row] == same)
+        row++;
+    return row;
+}
+
 // Feeds the window all the rows that it can have, and returns how many of its values are final.
 static size_t slide(WindowStage *stage, const Step *step, HeldStep *held, size_t judged,
                     InputState input)
@@ -228,8 +239,7 @@ static size_t slide(WindowStage *stage, const Step *step, HeldStep *held, size_t
         if (first == available)
             break;
         RowPlace same = stage->places[first] >> PLACE_FLAGS << PLACE_FLAGS;
-        while (end < available && stage->places[end] == same)
-            end++;
+        end = end_of_run(stage->places, same, end, available);
         if (window->feed)
             window->feed(state, slider.reach, slider.values + first, end - first,
                          held->values + first);
@@ -241,16 +251,6 @@ static size_t slide(WindowStage *stage, const Step *step, HeldStep *held, size_t
     if (input == INPUT_ENDS)
         end_series(slider, held->states);
     return held->fed - smaller(held->states->position, slider.reach.after);
-}
-
-static void run_window(WindowStage *stage, const Step *step, HeldStep *held, size_t judged,
-                       InputState input)
-{
-    size_t done = slide(stage, step, held, judged, input);
-    double *values = held->values;
-    for (size_t row = held->done; row < done; row++)
-        values[row] = isfinite(values[row]) ? values[row] + 0.0 : NAN;
-    held->done = done;
 }
 
 static void run_call_between_windows(WindowStage *stage, const Step *step, HeldStep *held)
@@ -275,7 +275,7 @@ static size_t work_out_windows(WindowStage *stage, InputState input)
         if (!is_worked(step))
             continue;
         if (step->kind == STEP_WINDOW)
-            run_window(stage, step, &stage->held[i], judged, input);
+            stage->held[i].done = slide(stage, step, &stage->held[i], judged, input);
         else
             run_call_between_windows(stage, step, &stage->held[i]);
         done = smaller(done, stage->held[i].done);

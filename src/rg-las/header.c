@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "csv/limits.h"
 #include "las.h"
@@ -139,7 +140,7 @@ static Text well_name(const Las *las)
         if (name.length)
             return name;
     }
-    return text_of(basename(las->name));
+    return text_of(file_base_name(las->name));
 }
 
 static bool choose_curves(Las *las, Text line, Error *error)

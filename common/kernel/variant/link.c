@@ -2,11 +2,20 @@
 // cancels.
 #include "kernel/variant/lanes.h"
 
-#ifdef __AVX2__
+#if defined(__AVX2__) && !defined(RG_STATIC)
 #include <sleef.h>
 #endif
 
+// Debian has no static library of SLEEF. glibc's libmvec is as fast, but errs by up to four units
+// in the last place, where SLEEF errs by one.
+#if defined(__AVX2__) && defined(RG_STATIC)
 #if HAS_AVX512
+#define LIBMVEC(function) __asm__("_ZGVeN8v_" #function)
+#else
+#define LIBMVEC(function) __asm__("_ZGVdN4v_" #function)
+#endif
+Lanes EXP(Lanes x) LIBMVEC(exp), LOG(Lanes x) LIBMVEC(log), LOG1P(Lanes x) LIBMVEC(log1p);
+#elif HAS_AVX512
 #define EXP Sleef_expd8_u10avx512f
 #define LOG Sleef_logd8_u10avx512f
 #define LOG1P Sleef_log1pd8_u10avx512f
