@@ -178,3 +178,9 @@ END
     gives 'rg-describe t | grep ^x | cut -d, -f12' "1 value in brackets: '(100.00)' (if negative write a minus)"
     ends 1 'rg-design t' t:3 'write -7 for (7)'
 }
+
+@test "--markdown writes either table rounded, and a user's names stay text" {
+    table t 'a|b,*c*' 1,2 2,1 4,4
+    gives "rg-describe --markdown t | sed -n 3p | tr -s ' '" '| a\|b | number | | 3 | 0 | 3 | 1 | 2 | 4 | 2.3333 | 1.5275 | |'
+    gives "rg-describe --markdown --correlations t | sed -n 4p | tr -s ' '" '| \*c\* | 0.786 | 1.000 |'
+}

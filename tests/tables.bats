@@ -225,3 +225,12 @@ same() {
     table depths x,y -999,1 -998.5,2 -998,4
     ends 0 'rg-design depths'
 }
+
+@test "a note that many files call for is given once, and the rest are counted" {
+    for file in a b c; do
+        printf 'Run 7\n\ngr,dt\nAPI,us/ft\n40,70\ngr,dt\n50,80\n' >$file
+    done
+    ends 0 'rg-design a b c' 'a:4: skipped a row of units' 'skipped a row of units in 2 more files' \
+        'above the table in 2 more files' 'repeat the header in 2 more files'
+    [[ $stderr != *'b:'* ]]
+}

@@ -243,3 +243,16 @@ feet_and_metres() {
     ends 1 'rg-design first metric' 'metric: DT has no unit' '55 to 110 us/ft of first' 'DT[us/m]'
     ends 0 'rg-design first deeper slower && rg-design --trust=units first metric && rg-design -x DEPTH first metric'
 }
+
+@test "a column without a unit is refused if it fits a model's range only in another" {
+    (echo 'DEPTH[m],DT[us/ft],RHOB[g/cc],y'; seq 55 110 | awk '{ print 9 * $1 + NR % 5 "," $1 "," 2 + NR % 7 / 10 "," NR % 3 }') >first
+    (echo DEPTH,DT,RHOB; seq 230 4 320 | awk '{ print 9 * $1 "," $1 ",2.3" }') >metric
+    for term in DT 'log10(DT)' 'spline(DT,3)' 'winsor(DT)' 'impute(DT)'; do
+        rg-design -y y -x "$term" first | rg-linfit >m
+        ends 1 'rg-predict m metric' 'DT has no unit' 'of the model' 'DT[us/m]'
+    done
+    ends 0 "sed '1s|DT|DT[us/m]|' metric | rg-predict m && rg-predict --let DT=DT*0.3048 m metric"
+    rg-design -y y -x DEPTH,RHOB first | rg-linfit >m
+    ends 0 'rg-predict m metric'
+    ends 1 "sed 's/2\.3$/2300/' metric | rg-predict m" kg/m3
+}

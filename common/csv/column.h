@@ -59,10 +59,12 @@ struct Column {
     bool has_codes;            // it has both numbers and words, so 038 is not 38
     bool codes_are_known;      // from a model, and not to be judged from the values
     bool is_identifier;        // text, with nearly every value in the first records different
+    bool holds_truth;          // its first values are all true or false
     bool is_one_word; // text on the evidence of one word, which may yet prove a missing mark
 
     DateOrder date_order;
-    ClockKind clock; // of the first value that has a time, in any file so far
+    ClockKind clock;     // of the first value that has a time, in any file so far
+    double zone_minutes; // ahead of UTC, in all the first values that have a zone; else NaN
 };
 
 // Reads the usual cell of a column with units, such as 8.9% or $12, at a third of the cost of

@@ -1,5 +1,6 @@
 #include "csv/run.h"
 
+#include "base/file_notes.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "csv/cut.h"
@@ -31,6 +32,7 @@ typedef struct {
         size_t repeats; // of that file's header
         size_t rows_read, rows_skipped, *rows_kept;
         Error first_skipped;
+        FileNotes notes;
         void **watch_states; // NULL for a watch that is off
     } merging;
 } Run;
@@ -212,8 +214,9 @@ static bool finish_file(Run *run, Error *error)
 {
     size_t repeats = run->merging.repeats;
     if (repeats && !run->input->is_rehearsal)
-        context_note(run->input->context, "%s: skipped %zu line%s that repeat the header",
-                     run->merging.file->dialect.name, repeats, plural(repeats));
+        file_note(&run->merging.notes, "skipped lines that repeat the header",
+                  "%s: skipped %zu line%s that repeat the header", run->merging.file->dialect.name,
+                  repeats, plural(repeats));
     run->merging.repeats = 0;
     RowWatches watches = run->input->watches;
     for (size_t i = 0; i < watches.count; i++) {
@@ -351,6 +354,17 @@ static void note_skipped_rows(const Run *run)
                      plural(count), (int)strcspn(first, "\n"), first);
 }
 
+// Then it is not worth starting threads for.
+static bool is_one_block(const Run *run)
+{
+    const Source *source = run->input->source;
+    if (is_playing(run))
+        return run->input->recording->count <= 1;
+    bool is_short =
+        run->total_size && run->total_size <= run->taking.cutter.window && !source->unpacker;
+    return run->input->paths.count == 1 && (source->ended || is_short);
+}
+
 bool run_blocks(const RunInput *input, const BlockJob *job, size_t *rows_kept, Error *error)
 {
     const TableFile *first = input->first_file;
@@ -361,19 +375,19 @@ bool run_blocks(const RunInput *input, const BlockJob *job, size_t *rows_kept, E
     run.taking.file = first;
     run.taking.files_opened = 1;
     run.merging.rows_kept = rows_kept;
+    run.merging.notes.context = input->context;
     start_file(&run, first);
     start_watches(&run);
     if (first->options->live)
         input->source->on_waiting = input->context->wait_for_input;
 
-    // An input that ended within its first lines is not worth starting threads for.
-    bool small = is_playing(&run) ? input->recording->count <= 1
-                                  : input->source->ended && input->paths.count == 1;
-    bool ok = run_on_threads(&run, small ? 1 : parallel_threads(), error);
+    bool ok = run_on_threads(&run, is_one_block(&run) ? 1 : parallel_threads(), error);
     free_watches(&run);
     if (input->context->end_reading)
         input->context->end_reading();
-    if (ok && !input->is_rehearsal)
+    if (ok && !input->is_rehearsal) {
+        file_notes_finish(&run.merging.notes);
         note_skipped_rows(&run);
+    }
     return ok;
 }

@@ -50,10 +50,28 @@ static bool is_dressed_number(Text field)
     return length < field.length && number_kind((Text){bare, length}) != CELL_WORD;
 }
 
+// Most cells are such as -12.5, and are known by their shape at a fraction of the cost of their
+// value. CELL_WORD for any other.
+static CellKind plain_number_kind(Text field)
+{
+    size_t at = field.bytes[0] == '-' ? 1 : 0, digits = 0, points = 0;
+    for (; at < field.length; at++) {
+        if (is_digit(field.bytes[at]))
+            digits++;
+        else if (field.bytes[at] != '.' || points++)
+            return CELL_WORD;
+    }
+    if (!digits || digits > LONGEST_DRESSED_NUMBER || point_may_group(field))
+        return CELL_WORD;
+    return points ? CELL_POINT : CELL_INTEGER;
+}
+
 CellKind cell_kind(const MissingMarks *marks, Text field)
 {
     if (is_missing(marks, field, '.'))
         return CELL_MISSING;
-    CellKind kind = number_kind(field);
+    CellKind kind = plain_number_kind(field);
+    if (kind == CELL_WORD)
+        kind = number_kind(field);
     return kind == CELL_WORD && is_dressed_number(field) ? CELL_DRESSED : kind;
 }

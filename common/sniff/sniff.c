@@ -16,7 +16,7 @@
 typedef struct {
     Dialect *dialect;
     const TableOptions *options;
-    const Context *context;
+    FileNotes *notes;
     const MarkRules *rules;
     const MissingMarks *marks; // the general ones, for the guesses that come before the names
     Opening opening;
@@ -32,7 +32,8 @@ static char declared_separator(Sniffer *sniffer)
         line = text_after(line, 1);
     if (!text_starts(line, "sep=") || line.length < 5 || !strchr(",;\t| ", line.bytes[4]))
         return 0;
-    context_note(sniffer->context, "%s: skipped Excel's sep= line", sniffer->dialect->name);
+    file_note(sniffer->notes, "skipped Excel's sep= line", "%s: skipped Excel's sep= line",
+              sniffer->dialect->name);
     opening_pass_over(&sniffer->opening, sniffer->opening.text.length - rest.length);
     return line.bytes[4];
 }
@@ -76,14 +77,15 @@ static void note_what_is_skipped(const Sniffer *sniffer)
     const Heading *heading = &sniffer->heading;
     const char *name = sniffer->dialect->name;
     if (heading->titles)
-        context_note(sniffer->context, "%s: skipped %zu line%s above the table", name,
-                     heading->titles, plural(heading->titles));
+        file_note(sniffer->notes, "skipped lines above the table",
+                  "%s: skipped %zu line%s above the table", name, heading->titles,
+                  plural(heading->titles));
     if (heading->units != NO_RECORD)
-        context_note(sniffer->context, "%s:%zu: skipped a row of units", name,
-                     line_of(sniffer, heading->units));
+        file_note(sniffer->notes, "skipped a row of units", "%s:%zu: skipped a row of units", name,
+                  line_of(sniffer, heading->units));
     if (heading->header == NO_RECORD && !sniffer->options->names && !sniffer->options->no_header)
-        context_note(sniffer->context, "%s: no header, so the columns are c1 to c%zu", name,
-                     sniffer->dialect->width);
+        file_note(sniffer->notes, "found no header", "%s: no header, so the columns are c1 to c%zu",
+                  name, sniffer->dialect->width);
 }
 
 static bool refuse_stacked_header(const Sniffer *sniffer, Error *error)
@@ -176,14 +178,14 @@ static bool sniff_in_order(Sniffer *sniffer, Error *error)
 }
 
 bool sniff_dialect(Dialect *dialect, Sample *first_rows, Source *source,
-                   const TableOptions *options, const MarkRules *rules, const Context *context,
+                   const TableOptions *options, const MarkRules *rules, FileNotes *notes,
                    Error *error)
 {
     *dialect = (Dialect){.name = source->name, .first_line = 1};
     Sniffer sniffer = {.dialect = dialect,
                        .opening = {.source = source, .options = options, .line = 1},
                        .options = options,
-                       .context = context,
+                       .notes = notes,
                        .rules = rules,
                        .marks = &rules->general};
     bool ok = sniff_in_order(&sniffer, error);

@@ -2,7 +2,7 @@
 // guesses in order, and each has a file of its own.
 #pragma once
 
-#include "base/context.h"
+#include "base/file_notes.h"
 #include "csv/dialect.h"
 #include "csv/source.h"
 #include "sniff/marks.h"
@@ -12,5 +12,5 @@
 // Free the dialect even if this fails. If the file has depths and `first_rows` is not NULL, that is
 // given the sample, to be freed by the caller.
 bool sniff_dialect(Dialect *dialect, Sample *first_rows, Source *source,
-                   const TableOptions *options, const MarkRules *rules, const Context *context,
+                   const TableOptions *options, const MarkRules *rules, FileNotes *notes,
                    Error *error);

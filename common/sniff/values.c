@@ -192,27 +192,27 @@ static void take_date_order(Column *column, const Votes *votes, const Names *dis
             column->is_unsettled = true;
 }
 
-static ClockKind first_clock(const Names *distinct)
+static void take_clock(Column *column, const Names *distinct)
 {
-    IsoDate date;
+    Extent zones = EMPTY_EXTENT;
     for (size_t i = 0; i < distinct->count; i++) {
         Text value = names_text(distinct, i);
-        bool is_date = date_read(value, DAY_FIRST, &date) || date_read(value, MONTH_FIRST, &date);
-        if (is_date && date.clock != CLOCK_NONE)
-            return date.clock;
+        IsoDate date;
+        if (!date_read(value, DAY_FIRST, &date) && !date_read(value, MONTH_FIRST, &date))
+            continue;
+        if (column->clock == CLOCK_NONE)
+            column->clock = date.clock;
+        if (date.clock == CLOCK_ZONED)
+            extent_include(&zones, round((date.as_written - date.days) * SECONDS_A_DAY / 60));
     }
-    return CLOCK_NONE;
-}
-
-static void describe_dates(Column *column, const Votes *votes, const Names *distinct)
-{
-    take_date_order(column, votes, distinct);
-    if (column->clock == CLOCK_NONE)
-        column->clock = first_clock(distinct);
+    column->zone_minutes = zones.least == zones.most ? zones.least + 0.0 : NAN;
 }
 
 static void describe_text(Column *column, const ColumnValues *values, const Votes *votes)
 {
+    column->holds_truth = true;
+    for (size_t i = 0; i < values->distinct.count && column->holds_truth; i++)
+        column->holds_truth = text_is_any_of(names_text(&values->distinct, i), "true|false");
     column->is_one_word = values->distinct.count == 1;
     column->doubtful_mark = mark_like_labels(&votes->words, column->marks);
 }
@@ -243,9 +243,11 @@ void decide_type(Column *column, const ColumnValues *values)
     if (column->type == COLUMN_NUMBER)
         take_cell_unit(column, &votes);
     else if (column->type == COLUMN_DATE)
-        describe_dates(column, &votes, distinct);
+        take_date_order(column, &votes, distinct);
     else
         describe_text(column, values, &votes);
+    if (column->type == COLUMN_DATE)
+        take_clock(column, distinct);
     names_free(&votes.words);
 }
 

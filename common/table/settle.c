@@ -11,6 +11,8 @@ static void take_type_from(Column *column, const Column *other)
     column_set_type(column, other->type);
     column->is_unsettled = other->is_unsettled;
     column->clock = other->clock;
+    column->zone_minutes = other->zone_minutes;
+    column->holds_truth = other->holds_truth;
     if (!column->codes_are_known)
         column->has_codes = other->has_codes;
     if (!other->cell_unit)
@@ -61,7 +63,7 @@ static void peek_into(Table *table, Column *wanted, const char *path, size_t *bu
 {
     if (strcmp(path, "-") == 0 || !source_total_size(&path, 1))
         return;
-    const Context silent = {.trusted = table->context->trusted};
+    FileNotes silent = {&(Context){0}};
     Source source = {0};
     Dialect later = {0};
     Error ignored;

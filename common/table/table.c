@@ -23,7 +23,7 @@ static bool open_next_file(Table *table, bool is_open, Error *error)
     if ((!is_open &&
          !source_open(&table->source, table->paths.items[table->file_count - 1], error)) ||
         !sniff_dialect(&file->dialect, table->file_count == 1 ? &table->first_rows : NULL,
-                       &table->source, &table->options, &table->marks, table->context, error))
+                       &table->source, &table->options, &table->marks, &table->file_notes, error))
         return false;
     if (table->file_count == 1) {
         table->name = file->dialect.name;
@@ -59,7 +59,8 @@ static bool check_marked_columns(const Table *table, Error *error)
 static void table_init(Table *table, const TableOptions *options, Strings paths,
                        const Context *context)
 {
-    *table = (Table){.context = context, .options = *options, .paths = paths};
+    *table =
+        (Table){.context = context, .options = *options, .paths = paths, .file_notes = {context}};
     table->options.mixes_zones = context_trusts(context, GUARD_UNITS);
     mark_rules_init(&table->marks, options);
 }
@@ -151,5 +152,8 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
         input.watches = (RowWatches){watches, COUNT_OF(watches)};
     if (table->recording.is_complete)
         input.recording = &table->recording;
-    return run_blocks(&input, job, &table->rows, error);
+    if (!run_blocks(&input, job, &table->rows, error))
+        return false;
+    file_notes_finish(&table->file_notes);
+    return true;
 }

@@ -1,6 +1,7 @@
 // The one reader: several files, matched by column name, as blocks of rows on every core.
 #pragma once
 
+#include "base/file_notes.h"
 #include "csv/run.h"
 #include "sniff/marks.h"
 #include "sniff/sample.h"
@@ -16,6 +17,7 @@ typedef struct {
     const Context *context;
     TableOptions options;
     MarkRules marks;
+    FileNotes file_notes;
     Strings paths;
     Source source;
     TableFile **files; // those opened so far; the first gives the table its columns

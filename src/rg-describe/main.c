@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *by;
-    bool correlations;
+    bool correlations, markdown;
     size_t memory;
     TableOptions table;
 } Settings;
@@ -16,6 +16,7 @@ static const Option describe_options[] = {
     {"by", 0, OPTION_TEXT, AT(by), "COL", "describe the rows of each value of COL apart"},
     {"correlations", 0, OPTION_FLAG, AT(correlations), NULL,
      "write the correlations of the numeric columns instead"},
+    {"markdown", 0, OPTION_FLAG, AT(markdown), NULL, "write the table in Markdown"},
     {"memory", 0, OPTION_SIZE, AT(memory), "SIZE", "keep this much of the rows in memory"},
     {0},
 };
@@ -30,10 +31,11 @@ static bool describe(Table *table, const Settings *settings, Output *output, Err
     if (settings->by && !table_find(table, text_of(settings->by), &survey.by, error))
         return false;
     bool ok = survey_run(&survey, error);
+    Sheet sheet = sheet_open(output, settings->markdown);
     if (ok && settings->correlations)
-        ok = report_correlations(&survey, output, error);
+        ok = report_correlations(&survey, sheet, error);
     else if (ok)
-        ok = report_columns(&survey, output, error);
+        ok = report_columns(&survey, sheet, error);
     survey_free(&survey);
     return ok;
 }

@@ -2,16 +2,15 @@
 
 #include "number/number.h"
 #include "sniff/nulls.h"
+#include "sniff/values.h"
 
 enum {
     // A value that is no customary null may stand apart once or twice as a true outlier.
     FEWEST_REPEATS = 3,
     // Among fewer different values, one that stands apart is likelier a code, as in -1, 0, 1.
     FEWEST_MEASUREMENTS = 5,
-    // Among fewer values, a true category may well have no level twice.
+    // Among fewer numbers, measurements may well all differ.
     FEWEST_IDENTIFIERS = 20,
-    // Short of 100, since names and keys have a few duplicates.
-    IDENTIFIER_PERCENT_DISTINCT = 90,
 };
 
 static Buffer *next_remark(Buffer *out)
@@ -155,18 +154,13 @@ static bool numbers_identify(const Figures *numbers)
            range < 2 * (double)numbers->count;
 }
 
-static bool labels_identify(size_t count, size_t distinct)
-{
-    return count >= FEWEST_IDENTIFIERS && 100 * distinct >= IDENTIFIER_PERCENT_DISTINCT * count;
-}
-
 static bool is_identifier(const Summary *summary)
 {
     const Figures *numbers = &summary->numbers;
     if (summary->column->type == COLUMN_TEXT)
-        return labels_identify(summary->words.count, summary->words.distinct);
+        return looks_like_identifier(summary->words.distinct, summary->words.count);
     if (2 * summary->long_numbers > numbers->count)
-        return labels_identify(numbers->count, numbers->distinct);
+        return looks_like_identifier(numbers->distinct, numbers->count);
     return summary->column->type == COLUMN_NUMBER && numbers->count >= FEWEST_IDENTIFIERS &&
            numbers_identify(numbers);
 }

@@ -1,12 +1,11 @@
 #include "report.h"
 
 #include "base/memory.h"
-#include "cli/sheet.h"
 #include "number/date.h"
 #include "remarks.h"
 #include "term/levels.h"
 
-// On a terminal.
+// For a person.
 enum { VALUE_DIGITS = 7, MOMENT_DIGITS = 5, CORRELATION_DECIMALS = 3 };
 
 typedef struct {
@@ -16,9 +15,9 @@ typedef struct {
     Buffer text;
 } Report;
 
-static Report report_start(const Survey *survey, Output *output)
+static Report report_start(const Survey *survey, Sheet sheet)
 {
-    Report report = {survey, levels_sorted(&survey->groups), {output, output_is_terminal(output)}};
+    Report report = {survey, levels_sorted(&survey->groups), sheet};
     if (survey->by != NOT_FOUND)
         sheet_add_text(&report.sheet, survey->table->columns[survey->by].name);
     sheet_add_text(&report.sheet, text_of("column"));
@@ -89,11 +88,11 @@ static bool add_column(void *context, size_t group, const Summary *summary, Erro
     return true;
 }
 
-bool report_columns(const Survey *survey, Output *output, Error *error)
+bool report_columns(const Survey *survey, Sheet sheet, Error *error)
 {
     static const char *const figures[] = {"n",      "missing", "distinct", "min",
                                           "median", "max",     "mean",     "sd"};
-    Report report = report_start(survey, output);
+    Report report = report_start(survey, sheet);
     sheet_add_text(&report.sheet, text_of("type"));
     sheet_add_text(&report.sheet, text_of("unit"));
     for (size_t i = 0; i < COUNT_OF(figures); i++)
@@ -144,9 +143,9 @@ static void add_matrix(Report *report, size_t group)
     }
 }
 
-bool report_correlations(const Survey *survey, Output *output, Error *error)
+bool report_correlations(const Survey *survey, Sheet sheet, Error *error)
 {
-    Report report = report_start(survey, output);
+    Report report = report_start(survey, sheet);
     for (size_t j = 0; j < survey->numeric_count; j++)
         sheet_add_heading(&report.sheet, survey->table->columns[survey->numeric[j]].name);
     sheet_end_row(&report.sheet);

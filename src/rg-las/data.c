@@ -181,7 +181,8 @@ bool las_finish(Las *las, Buffer *rest, Error *error)
     // STOP may lie between two steps. No row is lacking then, if the margin allows for rounding.
     if (fabs(las->depth - las->stop) < 0.9 * fabs(las->step))
         return true;
-    context_note(las->context, "%s: the data ends at %s, though STOP says %s", las->name,
-                 SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
+    file_note(las->notes ? las->notes : &(FileNotes){las->context}, "the data does not end at STOP",
+              "%s: the data ends at %s, though STOP says %s", las->name, SHOWN_NUMBER(las->depth),
+              SHOWN_NUMBER(las->stop));
     return true;
 }

@@ -1,7 +1,7 @@
 // Reads the Log ASCII Standard of the Canadian Well Logging Society: 1.2, 2.0, and 3.0's log data.
 #pragma once
 
-#include "base/context.h"
+#include "base/file_notes.h"
 #include "csv/lines.h"
 #include "curves.h"
 
@@ -12,6 +12,7 @@ typedef enum { NAMED_BY_WELL, NAMED_BY_UWI, NAMED_BY_API, NAMING_LINES } NamingL
 
 typedef struct {
     const Context *context;
+    FileNotes *notes; // shared with the files that are read with it; or NULL
     LineReader lines;
     const char *name;
     double version;

@@ -1,6 +1,7 @@
 // LAS files as one table: the union of their curves, each in the first unit that a file gives it.
 #include "alias.h"
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "cli/progress.h"
 #include "convert.h"
 #include "csv/limits.h"
@@ -76,14 +77,17 @@ static void note_on_union(const Union *all, const LasSettings *settings)
             "the depth is %s in one file and %s in another; to make one column of them, say --alias %s=%s",
             first, other, first, other);
     }
-    Buffer list = {0};
-    for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++)
-        if (curve->is_converted)
-            buffer_printf(&list, "%s%s to %s", list.length ? ", " : "", SHOWN_STRING(curve->name),
-                          SHOWN_STRING(curve->unit));
-    if (list.length)
-        context_note(settings->context, "converted %s", buffer_string(&list));
-    buffer_free(&list);
+    ShortList list = {0};
+    for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++) {
+        if (!curve->is_converted)
+            continue;
+        char *item = string_printf("%s to %s", curve->name, curve->unit);
+        short_list_add(&list, text_of(item));
+        free(item);
+    }
+    if (list.count)
+        context_note(settings->context, "converted %s", short_list_finish(&list));
+    short_list_free(&list);
 }
 
 static void union_free(Union *all)
@@ -180,8 +184,8 @@ static ValueKind put_value(Buffer *out, const Las *las, CurveSource *source)
 
 static void note_text(const Las *las, size_t curve)
 {
-    context_note(
-        las->context,
+    file_note(
+        las->notes, "passed on text among numbers",
         "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
         las->name, las->lines.number, SHOWN_STRING(las->log->curves[curve].name),
         SHOWN(las->values[curve]));
@@ -191,6 +195,7 @@ typedef struct {
     Output *output;
     Buffer text;
     size_t bytes, total_bytes, rows;
+    FileNotes notes;
 } Writing;
 
 static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
@@ -199,6 +204,7 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
     CurveSource *sources = NEW(CurveSource, all->count);
     for (size_t place = 0; place < all->count; place++)
         sources[place] = source_of(&all->curves[place], las);
+    las->notes = &writing->notes;
     Buffer well = {0};
     buffer_put_field(&well, text_of(las->well));
     bool ok = true, text_met = las->version >= 3; // where text is ordinary
@@ -244,6 +250,7 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
     Las *files = NEW(Las, paths.count);
     Union all = {.aliases_met = NEW(bool, settings->aliases.count)};
     Writing writing = {.output = output,
+                       .notes = {settings->context},
                        .total_bytes = source_total_size(paths.items, paths.count)};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
@@ -261,6 +268,8 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
         ok = ok && put_rows(&writing, &files[i], &all, error);
         las_close(&files[i]);
     }
+    if (ok)
+        file_notes_finish(&writing.notes);
     ok = ok && output_write(output, buffer_text(&writing.text), error);
     union_free(&all);
     buffer_free(&writing.text);
