@@ -33,7 +33,7 @@ load helpers
 
 @test "--where filters before other columns are read, and counts" {
     table file z,x,y 'upper sand,1,2' shale,oops,3 'upper sand,4,5' ,6,7
-    gives "rg-design -x x --where \"z='upper sand'\" --where 'y<5' file" x,bias,y 1,1,2
+    gives "rg-design -x x --where \"z='upper sand'\" --where 'y<5' file" "x,bias(where z='upper sand' and y<5),y" 1,1,2
     says 'kept 1 row and left out 3'
 }
 
@@ -63,19 +63,48 @@ load helpers
     ends 2 "rg-design -x '1<GR<2' wells.csv" 'a<x and x<b'
     ends 2 'rg-design -x DTS wells.csv' 'both the target and a predictor'
     ends 1 'rg-design -x RHOBB wells.csv' 'Did you mean RHOB?'
-    (echo id,y && seq 60 | sed 's/.*/n&,&/') >ids
-    ends 1 'rg-design ids' identifier --drop
-    # The first rows of a panel have no repeats either.
-    awk 'BEGIN { print "user,y"; for (i = 0; i < 60000; i++) print "u" i % 20000 "," i % 7 }' >panel
-    gives 'rg-design panel | wc -l' 60001
-    head -n 22000 panel >short
-    ends 1 'rg-design short' identifier --drop
 }
 
-@test "one run names every identifier, and a term that the shell took for a file" {
-    seq 60 | awk 'BEGIN { print "id,x,name,mail,y" } { print "k" $1 "," $1 ",n" $1 ",m" $1 "," $1 % 7 }' >crm
-    ends 1 'rg-design crm' 'column id is text' 'likewise name, mail'
-    ends 1 'rg-design --drop id,name crm' 'column mail is text'
+@test "identifiers are left out of the default predictors, in one note" {
+    seq 20 | awk 'BEGIN { print "id,x,name,mail,n,y" } { print "k" $1 "," $1 ",n" $1 ",m" $1 ",2," $1 % 7 }' >crm
+    gives 'rg-design crm | head -n 1' x,n,bias,y
+    says 'left out as an identifier: id, name, mail'
+    gives "rg-design -x '.,name' crm | head -n 1" 'x,n,cat(name),bias,y'
+    gives 'rg-design --trust=identifier --drop name,mail,n crm | head -n 1' 'cat(id),x,bias,y'
+    # In the expanded table each value stands twice.
+    gives 'rg-design --count n --drop name,mail crm | head -n 1' 'as_count(n),cat(id),x,bias,y'
+}
+
+@test "an identifier is judged on the whole table" {
+    # The first rows of a panel have no repeats either.
+    awk 'BEGIN { print "user,y"; for (i = 0; i < 60000; i++) print "u" i % 20000 "," i % 7 }' >panel
+    gives 'rg-design <panel | sed -n "1p;\$="' 'cat(user),bias,y' 60001
+    gives 'head -n 22000 panel | rg-design | sed -n "1p;\$="' bias,y 22000
+    # One that shows itself late can no longer be left out.
+    awk 'BEGIN { print "user,y"; for (i = 0; i < 60000; i++) print "u" (i < 3000 ? 0 : i) "," i % 7 }' >late
+    ends 1 'rg-design late' 'like an identifier: user' --drop
+}
+
+@test "a product of two numbers, beside neither, gets a note" {
+    ends 0 "rg-design -y DTS -x 'GR*DT' wells.csv" 'pairs(GR,DT)'
+    for terms in 'GR,GR*DT' '(GR*DT)' '2*GR' 'pairs(GR,DT)'; do
+        ends 0 "rg-design -y DTS -x '$terms' wells.csv"
+        assert_equal "${stderr?}" ''
+    done
+}
+
+@test "cat names the reference class of a target" {
+    table t x,y 1,bad 2,good 3,bad 4,bad 5,good 6,good
+    rg-design -y 'cat(y,good)' t | rg-logfit >model
+    near "$(cell model x estimate)" -0.6736468906496271 1e-7
+    assert_equal "$(key model positive)" bad
+    ends 1 "rg-design -y 'cat(y,best)' t | rg-logfit" 'reference class "best"'
+    ends 1 "rg-design -y 'cat(y,good)' t | rg-logfit --positive good" 'also the --positive'
+    rg-design -y 'cat(ZONE,upper)' -x GR wells.csv | rg-logfit >model
+    assert_equal "$(key model class | head -n 1)" upper
+}
+
+@test "a term that the shell took for a file is told so" {
     ends 1 'rg-design -y DTS -x GR, RHOB wells.csv' 'RHOB: No such file' 'with commas and in quotes'
 }
 

@@ -70,8 +70,17 @@ load helpers
 
 @test "a default predictor that costs most of the rows is refused" {
     table t a,core,y 1,,2 2,,3 3,,5 4,1,4 5,2,7
-    ends 1 'rg-design t' 'column core is missing in 3 of the 5 rows' '--trust=sparse'
+    ends 1 'rg-design t' 'only 2 rows are complete, and 5 would be' "--drop 'core'" '--trust=sparse'
     ends 0 'rg-design -x a,core t'
+}
+
+@test "sparse predictors are named together, with a --drop that will do" {
+    # No row is complete, and none lacks just one of them.
+    awk 'BEGIN { print "a,pool,it\047s,fence,y"
+        for (i = 0; i < 90; i++) print i "," (i % 3 == 0 ? i : "") "," (i % 3 == 1 ? i : "") "," (i % 3 == 2 ? i : "") "," i % 7 }' >t
+    ends 1 'rg-design t' "pool, it's, fence" "-x 'impute(.)'"
+    drop=$(sed -n 's/.*out with \(--drop .*\)\. To fit.*/\1/p' <<<"${stderr?}")
+    gives "rg-design $drop t | sed -n 1p" a,bias,y
 }
 
 @test "a default category that would fit exactly is refused" {

@@ -7,6 +7,12 @@ design() {
     rg-design -y DTS "$@" wells.csv
 }
 
+# The header of a design, without what it carries for folds.
+learnt() {
+    sed -E '1!d; s/as_source\(.*"?bias\(/bias(/; s/"?bias\(.*\)"?,/bias,/'
+}
+export -f learnt
+
 @test "missing, coalesce and if treat gaps as SQL does, in numbers and in labels" {
     table t a,b,z,y ,2,,1 3,4,p,1 5,,q,1
     gives "rg-design -x 'missing(a),coalesce(a,b),if(b>3,a,0),clip(a,4,4.5),missing(z)' t | tail -n +2" \
@@ -20,9 +26,10 @@ design() {
 }
 
 @test "winsor clips at R's quantiles of the rows that pass the filter" {
-    gives "rg-design -y DTS -x 'winsor(RT,0.05)' wells.csv | sed -n 1p" '"clip(RT,1.31,39.5025)",bias,DTS'
+    gives "rg-design -y DTS -x 'winsor(RT,0.05)' wells.csv | learnt" '"clip(RT,1.31,39.5025)",bias,DTS'
     table t x,y 1,1 2,1 3,1 ,1 1000,0
-    gives "rg-design -x 'winsor(x,0.25)' --where y=1 t" '"clip(x,1.5,2.5)",bias,y' 1.5,1,1 2,1,1 2.5,1,1 ,1,1
+    gives "rg-design -x 'winsor(x,0.25)' --where y=1 t" \
+        '"clip(x,1.5,2.5)",as_source(x),"bias(where y=1; asked winsor(x,0.25); width 1)",y' 1.5,1,1,1 2,2,1,1 2.5,3,1,1 ,,1,1
 }
 
 @test "a spline fits as ns does, and is straight beyond its knots" {
@@ -41,18 +48,69 @@ design() {
 }
 
 @test "a spline's number is not fitted twice" {
-    same "rg-design -y DTS -x 'GR,spline(GR,3)' wells.csv" "rg-design -y DTS -x 'spline(GR,3)' wells.csv"
+    gives "rg-design -y DTS -x 'GR,spline(GR,3)' wells.csv | learnt" '"spline(GR,3,7.7,55,88.2,130.1)",bias,DTS'
 }
 
-@test "too few values for a spline's knots are an error, but for a dot" {
+@test "knots and limits that coincide are dropped, with a note unless a dot stood for the column" {
     table t flag,x,y 0,1,1 0,2,3 1,3,2 0,4,5 1,5,4
-    ends 1 "rg-design -x 'spline(flag,3)' t" 'spline(flag,3)' 'too few different values'
-    gives "rg-design -x 'spline(.,2)' t | sed -n 1p" 'flag,"spline(x,2,1,3,5)",bias,y'
+    gives "rg-design -x 'spline(.,2)' t | learnt" 'flag,"spline(x,2,1,3,5)",bias,y'
+    assert_equal "${stderr?}" ''
+    table t rain,y 0,1 0,2 0,1 0,3 0,2 1,4 2,5 3,7 5,8 8,8
+    gives "rg-design -x 'spline(rain,3)' t | learnt" '"spline(rain,2,0,2,8)",bias,y'
+    says 'spline(rain,3) is spline(rain,2)'
+    table t flag,y 0,1 0,2 0,3 0,4 1,5
+    gives "rg-design -x 'winsor(flag,0.25)' t | learnt" 'flag,bias,y'
+    says 'winsor(flag,0.25) is flag'
+}
+
+@test "bins have equal shares of the rows, include their upper ends, and stay in order" {
+    (echo x,y && seq -3 13 | sed 's/.*/&,&/') >t
+    gives "rg-design -x 'bins(x,4)' t | learnt" '"cat(cut(x,1,5,9))",bias,y'
+    rg-design -x 'cut(x,-1,2,10)' t | rg-linfit >model
+    gives 'grep -v "^#" model | cut -d, -f1,2' term,estimate "x='..-1',0" "x='-1..2',3" "x='2..10',8.5" "x='10..',14" bias,-2
+    table new x,k -50,a 2,b 2.01,c ,d
+    gives 'rg-predict model new' 'x,k,pred(y)' -50,a,-2 2,b,1 2.01,c,6.5 ,d,
+    table t x,y 1,1 1,2 1,3 1,4 0,5
+    gives "rg-design -x 'bins(x,3)' t | learnt" '"cat(cut(x,0))",bias,y'
+    ends 2 "rg-design -x 'cut(x,2,1)' t" 'must rise'
+    ends 2 "rg-design -x 'bins(x,1)' t" 'from 2 to 64'
+}
+
+@test "impute fills a category that had no gap with its commonest level" {
+    table t z,y a,1 b,5 b,6 b,7 a,3 ,
+    rg-design -x 'impute(z)' t | rg-linfit >model
+    table new z,k ,1 a,2
+    gives 'rg-predict model new' 'z,k,pred(y)' ,1,6 a,2,2
+}
+
+@test "true and false are the same two values in any case" {
+    table t f,z,y TRUE,a,10 true,b,11 FALSE,a,0 False,b,1 tRUE,a,10 false,a,0
+    table new f,z True,a fALSE,b
+    for terms in f,z f=true,z 'f*z' 'lump(f,2),z'; do
+        rg-design -x "$terms" t | rg-linfit >model
+        alike 'rg-predict model new' "printf 'f,z,pred(y)\nTrue,a,10\nfALSE,b,1\n'"
+    done
+    gives 'rg-design -x f=1 t | cut -d, -f1 | paste -sd,' f=1,1,1,0,0,1,0
+    gives 'rg-design -y f -x z t | rg-logfit | grep "^# class"' '# class: FALSE' '# class: TRUE'
+}
+
+@test "a comparison refuses a label that differs from its literal only in case" {
+    table t zone,y shale,1 Shale,2 sand,3
+    ends 1 'rg-design -x zone=shale t' t:3 '"Shale"' --trust=label
+    gives 'rg-design --trust=label -x zone=shale t' zone=shale,bias,y 1,1,1 0,1,2 0,1,3
+    gives "rg-design -x 'zone=shale or zone=Shale' t | sed 1d" 1,1,1 1,1,2 0,1,3
+    table t zone,y grès,1 GRÈS,2
+    ends 1 'rg-design -x zone=grès t' GRÈS
+}
+
+@test "terms learn from trials as from the expanded table" {
+    table t x,n,y 1,1,0 2,1,1 3,9,4
+    gives "rg-design -y y --trials n -x 'impute(x)' t | learnt" 'as_trials(n),"coalesce(x,3)",bias,y'
 }
 
 @test "impute keeps every row, and flags only a column that had gaps" {
     rg-design -y FACIES=shale -x 'impute(DTS),impute(GR)' wells.csv >d
-    gives "head -n 1 d | sed 's/GR,[0-9.]*/GR,M/'" '"coalesce(DTS,140.2)",missing(DTS),"coalesce(GR,M)",bias,FACIES=shale'
+    gives "learnt <d | sed 's/GR,[0-9.]*/GR,M/'" '"coalesce(DTS,140.2)",missing(DTS),"coalesce(GR,M)",bias,FACIES=shale'
     rg-design -y FACIES=shale -x 'impute(DTS)' wells.csv | rg-logfit >model
     pinned model <<<$'# rows: 1200\nterm,estimate,std_error\nmissing(DTS),1.21927604267,0.156058161483'
 }
@@ -115,8 +173,8 @@ END
 @test "a dot is each default predictor, and a function leaves alone what it cannot take" {
     table t x,z,w,y 1,a,5,1 2,a,6,2 3,b,,3 4,a,8,5 5,b,9,4 6,a,9,4
     gives "rg-design -x 'log(.)' --drop w t | sed -n 1p" 'log(x),cat(z),bias,y'
-    gives "rg-design -x 'lump(.,3)' --drop w t | sed -n 1p" 'x,"cat(lump(z,3,a))",bias,y'
-    gives "rg-design -x '.,impute(w),cat(z,b)' t | sed -n 1p" 'x,"coalesce(w,8)",missing(w),"cat(z,b)",bias,y'
+    gives "rg-design -x 'lump(.,3)' --drop w t | learnt" 'x,"cat(lump(z,3,a))",bias,y'
+    gives "rg-design -x '.,impute(w),cat(z,b)' t | learnt" 'x,"coalesce(w,8)",missing(w),"cat(z,b)",bias,y'
     ends 2 'rg-design -x x --drop w t' 'unless that has a dot'
 }
 
@@ -138,7 +196,8 @@ END
 @test "terms learn from several files whose columns differ in order" {
     table first x,z,y 1,10,1 2,20,2
     table second y,z,x 3,30,3 4,40,4
-    gives "rg-design -x 'z,impute(x)' first second" 'z,"coalesce(x,2.5)",bias,y' 10,1,1,1 20,2,1,2 30,3,1,3 40,4,1,4
+    gives "rg-design -x 'z,impute(x)' first second | sed 1d" 10,1,1,1,1 20,2,2,1,2 30,3,3,1,3 40,4,4,1,4
+    gives "rg-design -x 'z,impute(x)' first second | learnt" 'z,"coalesce(x,2.5)",bias,y'
 }
 
 @test "shards that learnt different constants are refused, and agree once given one spelling" {
@@ -207,7 +266,9 @@ random_terms() {
     for _ in {1..12}; do
         random_terms
         rg-design -y y -x "$REPLY" --group g t >d
-        same d "rg-design -y y --group g -x '$(sed '1!d; s/^as_group(g),//; s/,bias,y$//; s/"//g' d)' t"
+        rg-design -y y --group g -x "$(learnt <d | sed 's/^as_group(g),//; s/,bias,y$//; s/"//g')" t >spelt
+        # Either may come first among a fitter's files, though only one has the sources.
+        same 'rg-linfit d spelt | sed "/^# asked/d"' 'rg-linfit spelt d'
     done
 }
 
@@ -253,19 +314,19 @@ random_terms() {
 
 @test "counts may be huge, or learnt, and a row of none teaches nothing" {
     table t x,n,y 1,1000000000,1 2,1,1 3,1000000000,1 ,0,1 9,0,1
-    gives "rg-design --count n -x 'impute(x),winsor(x,0.4)' t | sed -n 1p" 'as_count(n),"coalesce(x,2)","clip(x,1,3)",bias,y'
+    gives "rg-design --count n -x 'impute(x),winsor(x,0.4)' t | learnt" 'as_count(n),"coalesce(x,2)","clip(x,1,3)",bias,y'
     table t x,n,y 1,1,1 2,5,1 3,9,1 4,,1
     gives "rg-design --let 'm=impute(n)' --count m+m -x 'impute(x)' t | sed -n 1p | grep -o 'coalesce(x,[^)]*)'" 'coalesce(x,3)'
     # Too many values for one bin to be collected.
     { echo x,n,y; seq -f '1.%07g,2,1' 140001; echo 1e300,0,1; echo -1e300,2,1; echo 1e299,2,1; } >t
-    gives "rg-design --trust=null --count n -x 'impute(x)' t | sed -n 1p" 'as_count(n),"coalesce(x,1.0070001)",bias,y'
+    gives "rg-design --trust=null --count n -x 'impute(x)' t | learnt" 'as_count(n),"coalesce(x,1.0070001)",bias,y'
 }
 
 @test "what has no expanded table is refused" {
     table t x,n,y 1,1,1 2,0.5,1 3,2,1
     ends 1 "rg-design --count n -x 'impute(x)' t" t:3 '0.5 rows' --weight
     ends 1 "rg-design --count 'n*4e14' -x 'impute(x)' t" 'add up to more'
-    ends 2 "rg-design --count n -x 'rescale(x)' t" 'cannot go with --count'
+    ends 2 "rg-design --count n -x 'rescale(x)' t" 'stands for several'
 }
 
 @test "lump does not hide another spelling of a level" {

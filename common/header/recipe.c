@@ -6,10 +6,23 @@
 #include "unit/units.h"
 
 const char *const recipe_keys[RECIPE_KINDS] = {
-    [RECIPE_LET] = "let",         [RECIPE_NA] = "na",        [RECIPE_REFERENCE] = "reference",
-    [RECIPE_DATES] = "dates",     [RECIPE_DAYS] = "days",    [RECIPE_CENSORED] = "censored",
-    [RECIPE_UNIT] = "unit",       [RECIPE_CODES] = "codes",  [RECIPE_HEADER] = "header",
-    [RECIPE_PERCENT] = "percent", [RECIPE_STEP] = "spacing",
+    [RECIPE_LET] = "let",
+    [RECIPE_NA] = "na",
+    [RECIPE_REFERENCE] = "reference",
+    [RECIPE_DATES] = "dates",
+    [RECIPE_DAYS] = "days",
+    [RECIPE_CENSORED] = "censored",
+    [RECIPE_UNIT] = "unit",
+    [RECIPE_CODES] = "codes",
+    [RECIPE_HEADER] = "header",
+    [RECIPE_PERCENT] = "percent",
+    [RECIPE_STEP] = "spacing",
+    [RECIPE_TRUTH] = "truth",
+    [RECIPE_ZONE] = "zone",
+    [RECIPE_BASELINE] = "baseline",
+    [RECIPE_WHERE] = "where",
+    [RECIPE_ASKED] = "asked",
+    [RECIPE_WIDTH] = "width",
 };
 
 RecipeKind recipe_kind_named(Text key)
@@ -42,15 +55,20 @@ bool recipe_is_empty(const Recipe *recipe)
     return true;
 }
 
-bool recipes_define_alike(const Recipe *a, const Recipe *b)
+static bool have_same_steps(const Recipe *a, const Recipe *b, RecipeKind kind)
 {
-    const Strings *ours = &a->steps[RECIPE_LET], *theirs = &b->steps[RECIPE_LET];
+    const Strings *ours = &a->steps[kind], *theirs = &b->steps[kind];
     if (ours->count != theirs->count)
         return false;
     for (size_t i = 0; i < ours->count; i++)
         if (strcmp(ours->items[i], theirs->items[i]) != 0)
             return false;
     return true;
+}
+
+bool recipes_define_alike(const Recipe *a, const Recipe *b)
+{
+    return have_same_steps(a, b, RECIPE_LET);
 }
 
 void recipe_forget(Recipe *recipe, RecipeKind kind)
@@ -158,16 +176,18 @@ DepthStep recipe_depth_step(const Recipe *recipe)
 
 bool recipe_unite(Recipe *recipe, const Recipe *other)
 {
+    bool define_alike = recipes_define_alike(recipe, other);
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
-        const Strings *theirs = &other->steps[kind];
-        for (size_t i = 0; i < theirs->count; i++)
-            if (kind != RECIPE_LET)
-                recipe_add_once(recipe, kind, text_of(theirs->items[i]));
+        if (have_same_steps(recipe, other, kind))
+            continue;
+        if (kind == RECIPE_LET || kind >= RECIPE_WHERE) {
+            recipe_forget(recipe, kind);
+            continue;
+        }
+        for (size_t i = 0; i < other->steps[kind].count; i++)
+            recipe_add_once(recipe, kind, text_of(other->steps[kind].items[i]));
     }
-    if (recipes_define_alike(recipe, other))
-        return true;
-    recipe_forget(recipe, RECIPE_LET);
-    return false;
+    return define_alike;
 }
 
 char *recipe_header(const Recipe *recipe)

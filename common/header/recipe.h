@@ -18,6 +18,14 @@ typedef enum {
     RECIPE_HEADER,    // of a column with a unit, where the table does not have NAME[UNIT]
     RECIPE_PERCENT,   // a column whose cells are written as 8.9%
     RECIPE_STEP,      // the depth step that windows had; never negative unless direction matters
+    RECIPE_TRUTH,     // a column of true and false, which a term takes as a number
+    RECIPE_ZONE,      // MINUTES=NAME: the one offset of a column of times that a term takes apart
+    RECIPE_BASELINE,  // the class that -y cat(y,REF) names as the reference
+
+    // From here on, steps say how all the rows were made, or else are left out.
+    RECIPE_WHERE, // the design's --where, for people to read; it is not replayed
+    RECIPE_ASKED, // if any term learns: the predictors before they did, or a role in its tag
+    RECIPE_WIDTH, // then also how many columns the predictors gave; a model does not keep it
     RECIPE_KINDS,
 } RecipeKind;
 

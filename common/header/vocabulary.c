@@ -9,6 +9,7 @@ const TagMeaning tag_meanings[TAG_KINDS] = {
     [TAG_GROUP] = {"as_group", .is_role = true, .is_carried = true},
     [TAG_CLUSTER] = {"as_cluster", .is_role = true, .is_carried = true},
     [TAG_KEEP] = {"as_keep", .is_role = true, .is_carried = true},
+    [TAG_SOURCE] = {"as_source", .is_role = true, .is_carried = true},
     [TAG_TRUTH] = {"truth", .follows_prediction = true, .has_its_terms_unit = true},
     [TAG_PROBABILITY] = {"prob", .follows_prediction = true},
     [TAG_PREDICTION] = {"pred", .has_its_terms_unit = true},

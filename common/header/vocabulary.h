@@ -15,6 +15,7 @@ typedef enum {
     TAG_GROUP,
     TAG_CLUSTER,
     TAG_KEEP,
+    TAG_SOURCE, // what a term has learnt from, for each fold to learn from again
 
     // What rg-predict and rg-cv add.
     TAG_TRUTH,

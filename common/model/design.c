@@ -73,18 +73,22 @@ static bool add_column(Design *design, Names *headers, DesignColumn column, Erro
 {
     RowLayout *layout = &design->layout;
     if (column.role == TAG_CLUSTER)
-        column.slot = design->clusterings++;
+        column.slot = design->cluster_columns;
+    if (column.role == TAG_CLUSTER && column.slot < MOST_CLUSTERINGS)
+        design->cluster_terms[design->cluster_columns++] = term_spelling(column.term);
     bool repeats_role = column.role == TAG_CLUSTER
                             ? column.slot >= MOST_CLUSTERINGS
                             : column.kind == DESIGN_ROLE && column.role != TAG_KEEP &&
-                                  design_role(design, column.role);
+                                  column.role != TAG_SOURCE && design_role(design, column.role);
     if (is_dense(design, &column)) {
         column.slot = layout->dense;
         layout->dense += column.width;
     }
     if (column.kind == DESIGN_CATEGORY) {
         column.slot = layout->factor_count;
-        APPEND(layout->factors, layout->factor_count, (Factor){layout->categories++, BIAS_COLUMN});
+        APPEND(layout->factors, layout->factor_count,
+               (Factor){layout->categories++, BIAS_COLUMN,
+                        .must_absorb = category_asks_absorbing(column.term)});
     }
     APPEND(design->columns, design->count, column);
     if (repeats_role)
@@ -157,10 +161,12 @@ void design_free(Design *design)
     free(design->layout.factors);
     free(design->levels);
     free(design->group);
+    for (size_t i = 0; i < design->cluster_columns; i++)
+        free(design->cluster_terms[i]);
     recipe_free(&design->recipe);
     names_free(&design->classes);
     names_free(&design->groups);
-    for (size_t i = 0; i < MOST_CLUSTERINGS; i++)
+    for (size_t i = 0; i < MOST_CLUSTER_CODES; i++)
         names_free(&design->clusters[i]);
     *design = (Design){0};
 }
@@ -184,7 +190,7 @@ const DesignColumn *design_role(const Design *design, Tag role)
 size_t design_class_named(const Design *design, const char *label)
 {
     Buffer scratch = {0};
-    size_t code = names_find(&design->classes, code_normalised(text_of(label), '.', &scratch));
+    size_t code = levels_find(&design->classes, code_normalised(text_of(label), '.', &scratch));
     if (code == NOT_FOUND && !term_has_codes(design_target(design)->term, &design->recipe))
         code = names_find(&design->classes, label_normalised(text_of(label), '.', &scratch));
     buffer_free(&scratch);
@@ -332,8 +338,7 @@ static bool fail_as_different(const DesignColumn *ours, const DesignColumn *thei
 bool design_agrees(const Design *a, const Design *b, Error *error)
 {
     if (a->layout.family != b->layout.family)
-        return fail(
-            error, "it is of another family\nMake them all with rg-linfit, or all with rg-logfit.");
+        return fail(error, "it is of another family\nMake them all with the same fitter.");
     const DesignColumn *ours = next_fitted(a->columns), *theirs = next_fitted(b->columns);
     while (ours->kind == theirs->kind && strcmp(ours->header, theirs->header) == 0) {
         if (ours->kind == DESIGN_TARGET)

@@ -35,8 +35,9 @@ typedef struct {
     char *group;   // the spelling of the group's term, or NULL
     Names *levels; // for each category
     Names classes, groups;
-    size_t clusterings;               // how many columns of clusters it has
-    Names clusters[MOST_CLUSTERINGS]; // the labels of each
+    char *cluster_terms[MOST_CLUSTERINGS]; // their spellings
+    size_t cluster_columns;
+    Names clusters[MOST_CLUSTER_CODES]; // the labels of each of the layout's clusterings
 } Design;
 
 // Free the design even if this fails.
@@ -80,7 +81,7 @@ static inline bool is_fitted(const DesignColumn *column)
 static inline bool is_dense(const Design *design, const DesignColumn *column)
 {
     return column->kind == DESIGN_NUMBER ||
-           (column->kind == DESIGN_TARGET && design->layout.family->is_least_squares);
+           (column->kind == DESIGN_TARGET && layout_sums_target(&design->layout));
 }
 
 // The term of a numeric column's first slot: for a spline, the number that it is of.
@@ -102,6 +103,11 @@ static inline Names *design_levels(const Design *design, const DesignColumn *col
 static inline bool is_absorbed(const Design *design, const DesignColumn *column)
 {
     return column->kind == DESIGN_CATEGORY && design_factor(design, column)->absorbed;
+}
+
+static inline size_t design_cluster_count(const Design *design, size_t clustering)
+{
+    return design->cluster_columns ? design->clusters[clustering].count : design->groups.count;
 }
 
 // The category, or the slopes, of most levels; or NULL.

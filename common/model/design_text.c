@@ -17,11 +17,13 @@ static void put_recipe(Buffer *out, const Design *design)
 {
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
         const Strings *steps = &design->recipe.steps[kind];
-        for (size_t i = 0; i < steps->count; i++)
+        for (size_t i = 0; kind != RECIPE_WIDTH && i < steps->count; i++)
             put_escaped(out, recipe_keys[kind], text_of(steps->items[i]));
     }
     if (design->group)
         buffer_printf(out, "# group: %s\n", design->group);
+    for (size_t i = 0; i < design->cluster_columns; i++)
+        buffer_printf(out, "# cluster: %s\n", design->cluster_terms[i]);
 }
 
 static void put_levels(Buffer *out, const Names *levels)
@@ -130,6 +132,8 @@ static bool read_detail(Design *design, Extent *ranges, const DesignColumn *abov
         recipe_add_escaped(&design->recipe, kind, entry->value);
     if (text_is(entry->key, "group") && !design->group)
         design->group = text_copy(entry->value);
+    if (text_is(entry->key, "cluster") && design->cluster_columns < MOST_CLUSTERINGS)
+        design->cluster_terms[design->cluster_columns++] = text_copy(entry->value);
     return true;
 }
 

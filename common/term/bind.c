@@ -189,6 +189,7 @@ static bool bind_label_test(Binder binder, Term *labels, Text label, size_t *ste
                           SHOWN(label));
     Step test = step_on(STEP_LABEL_TEST, operand);
     test.label = label;
+    names_add(&binder.program->named_labels, label);
     *step = add_step(binder.program, test, labels);
     return true;
 }
@@ -332,10 +333,10 @@ static bool bind_label_arguments(Binder binder, Term *term, Step *call)
             char *label = term_label(argument);
             names_add(&call->listed, text_of(label));
             free(label);
-        } else if (argument_varies(function, i)) {
-            bool is_condition = i == 0 && function->has_condition;
-            if (!(is_condition ? bind_numbers(binder, argument, &step)
-                               : bind_label_step(binder, argument, &step)))
+        } else if (argument_varies(function, i) || function->takes_numbers) {
+            bool is_number = function->takes_numbers || (i == 0 && function->has_condition);
+            if (!(is_number ? bind_numbers(binder, argument, &step)
+                            : bind_label_step(binder, argument, &step)))
                 return false;
             APPEND(call->arguments, call->count, step);
         }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "term/label_kernels.h"
+#include "term/levels.h"
 
 bool term_is_plain_category(const Term *term)
 {
@@ -36,6 +37,8 @@ static const Term *without_renaming(const Term *term)
 {
     bool names_missing = term_calls(term, "coalesce") && term->count == 2 &&
                          term->arguments[1]->kind == TERM_LITERAL;
+    if (term_calls(term, "cut"))
+        return term->arguments[0];
     return term_calls(term, "lump") || names_missing ? without_renaming(term->arguments[0]) : term;
 }
 
@@ -101,10 +104,10 @@ void references_choose(References *references, const Term *category, const Names
     if (category->kind == TERM_MULTIPLY || !count)
         return;
     char *named = named_reference(category);
-    size_t chosen = order[0];
+    size_t chosen = order[0], wanted = named ? levels_find(levels, text_of(named)) : NOT_FOUND;
     for (size_t i = 0; i < count; i++)
-        if (named && text_is(names_text(levels, order[i]), named))
-            chosen = order[i];
+        if (order[i] == wanted)
+            chosen = wanted;
     free(named);
 
     size_t known = references->categories.count;
@@ -117,6 +120,11 @@ static const char *reference_of(const References *references, const Term *catego
 {
     size_t place = names_find_term(&references->categories, category);
     return place == NOT_FOUND ? NULL : references->levels[place];
+}
+
+static bool is_same_level(Text a, Text b)
+{
+    return text_equal(a, b) || (label_truth(a) >= 0 && label_truth(a) == label_truth(b));
 }
 
 bool *references_among(const References *references, const Term *category, const Names *levels)
@@ -133,7 +141,7 @@ bool *references_among(const References *references, const Term *category, const
         Text rest = names_text(levels, level);
         for (size_t i = 0; i < count; i++) {
             Text label = next_label(count, &rest, &room);
-            if (chosen[i] && text_is(label, chosen[i]))
+            if (chosen[i] && is_same_level(label, text_of(chosen[i])))
                 is_reference[level] = true;
         }
     }
@@ -154,7 +162,7 @@ void references_free(References *references)
 bool check_named_reference(const Term *category, const Names *levels, Error *error)
 {
     char *named = named_reference(category);
-    bool found = !named || names_find(levels, text_of(named)) != NOT_FOUND;
+    bool found = !named || levels_find(levels, text_of(named)) != NOT_FOUND;
     if (!found) {
         char *title = term_title(category);
         size_t nearest = names_nearest(levels, text_of(named));

@@ -50,11 +50,33 @@ static bool has_other_spellings(Text label)
     return !text_is_ascii(label) || label_is_number(label, &(double){0});
 }
 
+// True and false are also 1 and 0.
+static int truth_or_digit(Text label)
+{
+    return text_is(label, "0") || text_is(label, "1") ? label.bytes[0] - '0' : label_truth(label);
+}
+
+// A label that some term names is meant to be told from its look-alike.
+static void refuse_other_case(const Program *program, const Step *step, Text label, Block *block,
+                              size_t row)
+{
+    if (names_find(&program->named_labels, label) != NOT_FOUND || !block_keeps(block, row))
+        return;
+    block_refuse(block, row,
+                 "column %s: \"%s\" is compared with \"%s\", from which it differs only in case\n"
+                 "Spell it one way. If they are different labels, say --trust=label.",
+                 SHOWN_STRING(step->title), SHOWN(label), SHOWN(step->label));
+}
+
 // Returns how many rows match.
-static size_t test_labels(Frame *frame, const Step *step, const Block *block, double *out)
+static size_t test_labels(Frame *frame, const Program *program, const Step *step, Block *block,
+                          double *out)
 {
     Operand source = source_of(step);
-    bool varies = has_other_spellings(step->label);
+    int truth = truth_or_digit(step->label);
+    bool varies = truth >= 0 || has_other_spellings(step->label);
+    bool guards_case =
+        !program->checks_one_hot && !context_trusts(program->table->context, GUARD_LABEL);
     double if_missing = step->label.length ? NAN : 1;
     size_t matches = 0;
     for (size_t row = 0; row < block->rows; row++) {
@@ -63,7 +85,10 @@ static size_t test_labels(Frame *frame, const Step *step, const Block *block, do
         if (varies)
             label = label_or_code_normalised(label, holds_codes(block, source),
                                              point_of(block, source), &frame->scratch);
-        bool equal = text_equal(label, step->label);
+        bool equal = truth >= 0 ? truth_or_digit(label) == truth : text_equal(label, step->label);
+        if (!equal && guards_case && label.length == step->label.length &&
+            labels_differ_only_in_case(label, step->label))
+            refuse_other_case(program, step, label, block, row);
         matches += equal ? 1 : 0;
         out[row] = label.length ? (double)equal : if_missing;
     }
@@ -102,6 +127,7 @@ static void find_labels(Frame *frame, const Step *step, StepResult *result, cons
     RESERVE(out->codes, out->capacity, block->rows);
     if (step->kind == STEP_LABELS) {
         own->cache.holds_codes = holds_codes(block, source_of(step));
+        own->cache.keeps_case = true; // or the spelling would depend on the thread
         frame_cache_labels(frame, block, source_of(step), &own->cache, out->codes);
         label_cache_resolve(&own->cache, point_of(block, source_of(step)), &out->labels, out->codes,
                             block->rows);
@@ -116,8 +142,9 @@ static void find_labels(Frame *frame, const Step *step, StepResult *result, cons
     spell_new_cells(own);
 }
 
-static void run_step(Frame *frame, const Step *step, size_t number, const Block *block)
+static void run_step(Frame *frame, const Program *program, size_t number, Block *block)
 {
+    const Step *step = &program->steps[number];
     StepResult *result = &frame->results[number];
     double *out = frame_values(frame, number);
     switch (step->kind) {
@@ -131,7 +158,7 @@ static void run_step(Frame *frame, const Step *step, size_t number, const Block 
         memcpy(out, block_staged(block, step->window), block->rows * sizeof *out);
         block_blank_dropped_rows(block, out);
         break;
-    case STEP_LABEL_TEST: result->tally = test_labels(frame, step, block, out); break;
+    case STEP_LABEL_TEST: result->tally = test_labels(frame, program, step, block, out); break;
     default: find_labels(frame, step, result, block);
     }
 }
@@ -164,7 +191,7 @@ static void run_steps(Frame *frame, const Program *program, Block *block, StepRa
     block_read_numbers(block, columns, count);
     for (size_t i = range.first; i < range.end; i++)
         if (includes(range, &program->steps[i]))
-            run_step(frame, &program->steps[i], i, block);
+            run_step(frame, program, i, block);
 }
 
 static void apply_filter(Frame *frame, const Program *program, Block *block)

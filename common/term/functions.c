@@ -49,11 +49,32 @@ static bool check_winsor(const Term *call, Error *error)
     return true;
 }
 
+static bool constants_rise(const Term *call, size_t first)
+{
+    for (size_t place = first + 1; place < call->count; place++)
+        if (!(constant_at(call, place) > constant_at(call, place - 1)))
+            return false;
+    return true;
+}
+
 static bool check_knots(const Term *call, Error *error)
 {
-    for (size_t place = FIRST_KNOT_ARGUMENT + 1; place < call->count; place++)
-        if (!(constant_at(call, place) > constant_at(call, place - 1)))
-            return fail_usage(error, "the knots of %s() must rise", call->function->name);
+    return constants_rise(call, FIRST_KNOT_ARGUMENT) ||
+           fail_usage(error, "the knots of %s() must rise", call->function->name);
+}
+
+static bool check_cut(const Term *call, Error *error)
+{
+    return constants_rise(call, 1) ||
+           fail_usage(error, "the limits of cut() must rise, as in cut(x,10,20)");
+}
+
+static bool check_bins(const Term *call, Error *error)
+{
+    if (!is_whole(constant_at(call, 1), 2, MOST_SHARES - 1))
+        return fail_usage(error,
+                          "bins() takes a whole number of bins from 2 to %d, as in bins(x,4)",
+                          MOST_SHARES - 1);
     return true;
 }
 
@@ -128,7 +149,8 @@ const Function functions[] = {
     {"log2", "log2(x)", 1, 1, .kernel = row_log2,
      .as = {"LOG($1,2)", "CASE WHEN $1>0 THEN LN($1)/LN(2) END", "_of(math.log2, $1)"}},
     {"exp", "exp(x)", 1, 1, .kernel = row_exp,
-     .as = {"EXP($1)", "CASE WHEN $1<709.78 THEN EXP($1) END", "_of(math.exp, $1)"}},
+     .as = {"EXP($1)", "CASE WHEN $1<-600 THEN 0 WHEN $1<709.78 THEN EXP($1) END",
+            "_of(math.exp, $1)"}},
     {"sqrt", "sqrt(x)", 1, 1, .kernel = row_sqrt,
      .as = {"SQRT($1)", "CASE WHEN $1>=0 THEN SQRT($1) END", "_of(math.sqrt, $1)"}},
     {"abs", "abs(x)", 1, 1, .kernel = row_abs,
@@ -156,7 +178,7 @@ const Function functions[] = {
             "float(not math.isfinite($1))"}},
     {"coalesce", "coalesce(a,b)", 2, ANY_NUMBER, .kernel = row_coalesce,
      .label_kernel = label_coalesce,
-     .as = {"IFERROR($1,$2)", "COALESCE($*)", "($1 if math.isfinite($1) else $2)"}},
+     .as = {"IFERROR($1,$2)", "COALESCE($1,$2)", "($1 if math.isfinite($1) else $2)"}},
     {"if", "if(x>0,a,b)", 3, 3, .kernel = row_if, .label_kernel = label_if, .has_condition = true,
      .as = {"IF($1<>0,$2,$3)",
             "CASE WHEN $1<>0 THEN $2 WHEN $1=0 THEN $3 END",
@@ -182,6 +204,10 @@ const Function functions[] = {
     {"lump", "lump(city,20)", 2, ANY_NUMBER, .constants_from = 1, .literals_from = 2,
      .label_kernel = label_lump, .learner = &lump_learner, .takes_category = true,
      .arguments_in_title = 2, .check = check_lump},
+    {"bins", "bins(x,4)", 2, 2, .constants_from = 1, .label_kernel = label_cut,
+     .learner = &bins_learner, .check = check_bins},
+    {"cut", "cut(x,10,20)", 2, ANY_NUMBER, .constants_from = 1, .label_kernel = label_cut,
+     .takes_numbers = true, .check = check_cut},
     {"spline", "spline(x,4)", 2, FIRST_KNOT_ARGUMENT + MOST_SPLINE_DEGREES + 1,
      .constants_from = 1, .learner = &spline_learner, .is_whole_predictor = true,
      .arguments_in_title = 2, .check = check_spline},

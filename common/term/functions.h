@@ -59,6 +59,7 @@ struct Function {
     const Learner *learner;
 
     bool has_condition;        // its first argument is one, and so is numbers even among labels
+    bool takes_numbers;        // all its arguments are numbers, though it gives labels
     bool takes_category;       // a dot within it may stand for one
     bool takes_date;           // apart, as it was written
     bool is_whole_predictor;   // it stands for several columns, or for a category, and not for a

@@ -79,7 +79,7 @@ void label_cache_trim(LabelCache *cache)
     if (cache->written.count < MOST_CACHED)
         return;
     label_cache_free(cache);
-    *cache = (LabelCache){.holds_codes = cache->holds_codes};
+    *cache = (LabelCache){.holds_codes = cache->holds_codes, .keeps_case = cache->keeps_case};
 }
 
 void label_cache_find_as_written(LabelCache *cache, size_t first, const Names *levels)
@@ -122,6 +122,11 @@ static void resolve_newcomers(LabelCache *cache, char point, Names *levels, cons
             continue;
         Text written = names_text(&cache->written, (size_t)codes[i]);
         Text label = label_or_code_normalised(written, cache->holds_codes, point, &scratch);
+        if (!cache->keeps_case && label_has_truth(label)) {
+            admit_newcomers(&waiting, levels);
+            cache->code[codes[i]] = (int32_t)levels_add(levels, label);
+            continue;
+        }
         waiting.labels[waiting.count] = text_equal(label, written) ? written : label;
         waiting.codes[waiting.count++] = &cache->code[codes[i]];
         // The next label would overwrite one that lies in the scratch.

@@ -12,6 +12,7 @@ typedef struct {
     Names written;
     int32_t *code; // for each, a shared level's number, or UNRESOLVED
     bool holds_codes;
+    bool keeps_case; // of true and false, which are otherwise merged with a level of another case
 } LabelCache;
 
 void label_cache_grow(LabelCache *cache);

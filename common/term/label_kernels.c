@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "number/number.h"
 #include "term/levels.h"
 
 static int32_t code_for(LabelValues *out, Text label)
@@ -40,11 +41,9 @@ void label_if(const LabelArgument *arguments, size_t count, const Names *listed,
     }
 }
 
-void label_lump(const LabelArgument *arguments, size_t count, const Names *listed, LabelValues *out,
-                size_t rows)
+static void lump(const LabelValues *source, const Names *listed,
+                 size_t (*find)(const Names *, Text), LabelValues *out, size_t rows)
 {
-    (void)count;
-    const LabelValues *source = arguments[0].labels;
     // Entered in this order, each label that is kept has the code of its place in the list.
     for (size_t i = out->labels.count; i < listed->count; i++)
         code_for(out, names_text(listed, i));
@@ -54,16 +53,24 @@ void label_lump(const LabelArgument *arguments, size_t count, const Names *liste
             out->codes[row] = NO_LEVEL;
             continue;
         }
-        size_t place = names_find(listed, names_text(&source->labels, (size_t)source->codes[row]));
+        size_t place = find(listed, names_text(&source->labels, (size_t)source->codes[row]));
         out->codes[row] = place == NOT_FOUND ? other : (int32_t)place;
     }
+}
+
+void label_lump(const LabelArgument *arguments, size_t count, const Names *listed, LabelValues *out,
+                size_t rows)
+{
+    (void)count;
+    lump(arguments[0].labels, listed, levels_find, out, rows);
 }
 
 void label_lump_strangers(const LabelArgument *arguments, size_t count, const Names *listed,
                           LabelValues *out, size_t rows)
 {
-    label_lump(arguments, count, listed, out, rows);
+    (void)count;
     const LabelValues *source = arguments[0].labels;
+    lump(source, listed, levels_find_in_model, out, rows);
     const int32_t other = code_for(out, text_of(OTHER_LABEL));
     Names looks = {0};
     Buffer scratch = {0};
@@ -79,6 +86,38 @@ void label_lump_strangers(const LabelArgument *arguments, size_t count, const Na
     }
     names_free(&looks);
     buffer_free(&scratch);
+}
+
+void put_bin_label(Buffer *label, double low, double high)
+{
+    if (isfinite(low))
+        buffer_put_number(label, low);
+    buffer_puts(label, BIN_MARK);
+    if (isfinite(high))
+        buffer_put_number(label, high);
+}
+
+void label_cut(const LabelArgument *arguments, size_t count, const Names *listed, LabelValues *out,
+               size_t rows)
+{
+    (void)listed;
+    if (!rows)
+        return;
+    // Entered in this order, each bin has its own number for a code.
+    Buffer label = {0};
+    for (size_t bin = out->labels.count; bin < count; bin++) {
+        label.length = 0;
+        put_bin_label(&label, bin ? arguments[bin].numbers[0] : -INFINITY,
+                      bin + 1 < count ? arguments[bin + 1].numbers[0] : INFINITY);
+        code_for(out, buffer_text(&label));
+    }
+    buffer_free(&label);
+    const double *x = arguments[0].numbers;
+    for (size_t row = 0; row < rows; row++)
+        out->codes[row] = isnan(x[row]) ? NO_LEVEL : 0;
+    for (size_t limit = 1; limit < count; limit++)
+        for (size_t row = 0; row < rows; row++)
+            out->codes[row] += x[row] > arguments[limit].numbers[0] ? 1 : 0;
 }
 
 void put_product_label(Buffer *level, Text label)

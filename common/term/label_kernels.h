@@ -6,7 +6,10 @@
 #define OTHER_LABEL "(other)"
 #define MISSING_LABEL "(missing)"
 
-LabelKernel label_coalesce, label_if, label_lump;
+LabelKernel label_coalesce, label_cut, label_if, label_lump;
+
+// The label that cut() gives to what is above `low`, up to `high`. Either may be infinite.
+void put_bin_label(Buffer *label, double low, double high);
 
 // As label_lump; but a new spelling of a listed label stays as it is, to be found unseen.
 LabelKernel label_lump_strangers;

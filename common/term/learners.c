@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "number/number.h"
+#include "term/categories.h"
+#include "term/label_kernels.h"
 #include "term/levels.h"
 
 bool term_has_yet_to_learn(const Term *term)
@@ -52,7 +54,7 @@ static Term *conclude_winsor(const Term *call, const Evidence *evidence, Error *
 {
     (void)error;
     // Clipping would leave nothing of a rare flag.
-    if (evidence->is_lenient && evidence->quantiles[0] == evidence->quantiles[1])
+    if (evidence->quantiles[0] == evidence->quantiles[1])
         return argument_of(call);
     Term *clip = term_call("clip", argument_of(call));
     term_add_argument(clip, quantile_term(evidence->quantiles[0]));
@@ -60,7 +62,12 @@ static Term *conclude_winsor(const Term *call, const Evidence *evidence, Error *
     return clip;
 }
 
-const Learner winsor_learner = {.shares = winsor_shares, .conclude = conclude_winsor};
+static bool is_left_alone(const Term *call, const Term *learnt)
+{
+    return term_equal(learnt, call->arguments[0]);
+}
+
+const Learner winsor_learner = {winsor_shares, conclude_winsor, is_left_alone};
 
 // impute
 
@@ -81,11 +88,39 @@ static Term *conclude_impute(const Term *call, const Evidence *evidence, Error *
 
 static Term *flag_of_missing(const Term *call, const Evidence *evidence)
 {
-    return evidence->missing ? term_call("missing", argument_of(call)) : NULL;
+    return evidence->has_gaps ? term_call("missing", argument_of(call)) : NULL;
 }
 
 const Learner impute_learner = {
     .shares = impute_shares, .conclude = conclude_impute, .companion = flag_of_missing};
+
+// A tie goes to the first in sort order.
+static Text commonest_label(const Evidence *evidence)
+{
+    size_t *sorted = levels_sorted(evidence->labels), best = sorted[0];
+    for (size_t i = 1; i < evidence->labels->count; i++)
+        if (evidence->rows[sorted[i]] > evidence->rows[best])
+            best = sorted[i];
+    free(sorted);
+    return names_text(evidence->labels, best);
+}
+
+// Gaps are a level of their own. Where there are none, that level would have no estimate.
+static Term *conclude_impute_label(const Term *call, const Evidence *evidence, Error *error)
+{
+    (void)error;
+    Term *filling = term_literal(text_of(MISSING_LABEL));
+    if (!evidence->has_gaps)
+        term_set_text(filling, commonest_label(evidence));
+    Term *learnt = argument_of(call);
+    Term *labels = term_is_plain_category(learnt) ? learnt->arguments[0] : learnt;
+    Term *coalesce = term_call("coalesce", term_copy(labels));
+    term_add_argument(coalesce, filling);
+    term_replace(labels, coalesce);
+    return learnt;
+}
+
+const Learner impute_label_learner = {.conclude = conclude_impute_label};
 
 // lump
 
@@ -121,12 +156,12 @@ static Term *conclude_lump(const Term *call, const Evidence *evidence, Error *er
     return NULL;
 }
 
-const Learner lump_learner = {.counts_labels = true, .conclude = conclude_lump};
+const Learner lump_learner = {.conclude = conclude_lump};
 
 // spline
 
 // As R's seq.int(0, 1, length.out = DF + 1) has them.
-static size_t spline_shares(const Term *call, double *shares)
+static size_t even_shares(const Term *call, double *shares)
 {
     size_t degrees = (size_t)setting_of(call, 0);
     for (size_t k = 0; k < degrees; k++)
@@ -151,16 +186,9 @@ static size_t list_knots(const Evidence *evidence, size_t wanted, double *knots)
 
 static Term *conclude_spline(const Term *call, const Evidence *evidence, Error *error)
 {
+    (void)error;
     double knots[MOST_SHARES];
     size_t wanted = (size_t)setting_of(call, 0) + 1, count = list_knots(evidence, wanted, knots);
-    if (count < wanted && !evidence->is_lenient) {
-        error_set(
-            error, STATUS_FAILED,
-            "there are too few different values for %zu knots at their quantiles: only %zu differ\n"
-            "Ask for fewer degrees of freedom, name the knots after them as in spline(x,2,0,5,10), or use cat().",
-            wanted, count);
-        return NULL;
-    }
     if (count < wanted && count <= 2)
         return argument_of(call);
     Term *spline = term_call("spline", argument_of(call));
@@ -170,4 +198,36 @@ static Term *conclude_spline(const Term *call, const Evidence *evidence, Error *
     return spline;
 }
 
-const Learner spline_learner = {.shares = spline_shares, .conclude = conclude_spline};
+static bool has_fewer_knots(const Term *call, const Term *learnt)
+{
+    return is_left_alone(call, learnt) || setting_of(learnt, 0) < setting_of(call, 0);
+}
+
+const Learner spline_learner = {even_shares, conclude_spline, has_fewer_knots};
+
+// bins
+
+static Term *conclude_bins(const Term *call, const Evidence *evidence, Error *error)
+{
+    (void)error;
+    size_t bins = (size_t)setting_of(call, 0);
+    const double *quantiles = evidence->quantiles;
+    Term *cut = term_call("cut", argument_of(call));
+    double last = -INFINITY;
+    for (size_t k = 1; k < bins; k++) {
+        double limit = quantiles[k];
+        if (limit > last && limit < quantiles[bins])
+            term_add_argument(cut, term_number(limit));
+        last = fmax(last, limit);
+    }
+    if (cut->count == 1)
+        term_add_argument(cut, term_number(quantiles[0]));
+    return cut;
+}
+
+static bool has_fewer_bins(const Term *call, const Term *learnt)
+{
+    return (double)learnt->count < setting_of(call, 0);
+}
+
+const Learner bins_learner = {even_shares, conclude_bins, has_fewer_bins};

@@ -15,13 +15,26 @@ typedef struct {
     size_t level;
 } KeyedLevel;
 
-// False, unless all are numbers or empty.
+// A bin sorts by its upper limit.
+static bool read_bin(Text label, double *upper)
+{
+    const char *mark = memmem(label.bytes, label.length, BIN_MARK, strlen(BIN_MARK));
+    if (!mark)
+        return false;
+    Text low = text_between(label.bytes, mark);
+    Text high = text_after(label, low.length + strlen(BIN_MARK));
+    *upper = INFINITY;
+    return (!low.length || number_read(low, '.', &(double){0})) &&
+           (high.length ? number_read(high, '.', upper) : low.length > 0);
+}
+
+// False, unless all are numbers, bins or empty.
 static bool key_by_value(KeyedLevel *keyed, const Names *levels)
 {
     for (size_t i = 0; i < levels->count; i++) {
         Text label = names_text(levels, i);
         double value = -INFINITY;
-        if (label.length && !number_read(label, '.', &value))
+        if (label.length && !number_read(label, '.', &value) && !read_bin(label, &value))
             return false;
         keyed[i] = (KeyedLevel){key_of_double(value), i};
     }

@@ -35,11 +35,38 @@ static Text mapped(Text label, utf8proc_option_t options, Buffer *scratch)
     return buffer_text(scratch);
 }
 
+int label_truth(Text label)
+{
+    if (label.length == strlen("true") && text_equal_ignoring_case(label, text_of("true")))
+        return 1;
+    if (label.length == strlen("false") && text_equal_ignoring_case(label, text_of("false")))
+        return 0;
+    return -1;
+}
+
+enum { TRUTH_CASES = 3 };
+static const char *const truth_spellings[2][TRUTH_CASES] = {{"false", "False", "FALSE"},
+                                                            {"true", "True", "TRUE"}};
+
+// A mixture of cases, as in tRUE, becomes lower case, so that only three spellings remain.
+static Text word_normalised(Text label, Buffer *scratch)
+{
+    int truth = label_truth(label);
+    if (truth < 0)
+        return text_is_ascii(label) ? label : mapped(label, 0, scratch);
+    for (size_t i = 0; i < TRUTH_CASES; i++)
+        if (text_is(label, truth_spellings[truth][i]))
+            return label;
+    scratch->length = 0;
+    buffer_puts(scratch, truth_spellings[truth][0]);
+    return buffer_text(scratch);
+}
+
 Text label_normalised(Text label, char point, Buffer *scratch)
 {
     double value;
     if (!is_exact_number(label, point, &value))
-        return text_is_ascii(label) ? label : mapped(label, 0, scratch);
+        return word_normalised(label, scratch);
     scratch->length = 0;
     buffer_put_number(scratch, value);
     return buffer_text(scratch);
@@ -48,13 +75,75 @@ Text label_normalised(Text label, char point, Buffer *scratch)
 Text code_normalised(Text label, char point, Buffer *scratch)
 {
     if (point == '.' || !number_read(label, point, &(double){0}))
-        return text_is_ascii(label) ? label : mapped(label, 0, scratch);
+        return word_normalised(label, scratch);
     scratch->length = 0;
     buffer_put(scratch, label);
     char *comma = memchr(scratch->bytes, point, scratch->length);
     if (comma)
         *comma = '.';
     return buffer_text(scratch);
+}
+
+bool label_has_truth(Text label)
+{
+    while (label.length)
+        if (label_truth(text_cut(&label, ':')) >= 0)
+            return true;
+    return false;
+}
+
+// Looks for `start` followed by each spelling of `rest`, whose parts have colons between them.
+static size_t find_respelt(const Names *levels, Buffer *start, Text rest, bool takes_digits)
+{
+    if (!rest.length)
+        return names_find(levels, buffer_text(start));
+    const char *end = rest.bytes + rest.length;
+    Text part = text_cut(&rest, ':');
+    int truth = label_truth(part);
+    if (takes_digits && (text_is(part, "0") || text_is(part, "1")))
+        truth = part.bytes[0] - '0';
+    size_t length = start->length, spellings = truth < 0 ? 1 : 1 + TRUTH_CASES;
+    for (size_t i = 0; i < spellings; i++) {
+        start->length = length;
+        buffer_put(start, i ? text_of(truth_spellings[truth][i - 1]) : part);
+        if (part.bytes + part.length < end)
+            buffer_put_char(start, ':');
+        size_t level = find_respelt(levels, start, rest, takes_digits);
+        if (level != NOT_FOUND)
+            return level;
+    }
+    return NOT_FOUND;
+}
+
+static size_t find_level(const Names *levels, Text label, bool takes_digits)
+{
+    enum { MOST_PARTS = 8 }; // of a product; each may multiply the spellings by four
+    size_t level = names_find(levels, label), parts = 0;
+    if (level != NOT_FOUND || !(takes_digits || label_has_truth(label)))
+        return level;
+    for (Text rest = label; rest.length; text_cut(&rest, ':'))
+        parts++;
+    Buffer spelling = {0};
+    if (parts <= MOST_PARTS)
+        level = find_respelt(levels, &spelling, label, takes_digits);
+    buffer_free(&spelling);
+    return level;
+}
+
+size_t levels_find(const Names *levels, Text label)
+{
+    return find_level(levels, label, false);
+}
+
+size_t levels_find_in_model(const Names *levels, Text label)
+{
+    return find_level(levels, label, true);
+}
+
+size_t levels_add(Names *levels, Text label)
+{
+    size_t level = label_has_truth(label) ? levels_find(levels, label) : NOT_FOUND;
+    return level == NOT_FOUND ? names_add(levels, label) : level;
 }
 
 static bool is_printable_ascii(char c)
@@ -112,6 +201,20 @@ static Text without(Text label, utf8proc_option_t ignored, Buffer *scratch)
 Text label_looks(Text label, Buffer *scratch)
 {
     return without(label, LOOKS, scratch);
+}
+
+bool labels_differ_only_in_case(Text a, Text b)
+{
+    if (a.length != b.length || text_equal(a, b))
+        return false;
+    if (text_is_ascii(a) || text_is_ascii(b))
+        return text_equal_ignoring_case(a, b);
+    Buffer first = {0}, second = {0};
+    bool same =
+        text_equal(mapped(a, UTF8PROC_CASEFOLD, &first), mapped(b, UTF8PROC_CASEFOLD, &second));
+    buffer_free(&first);
+    buffer_free(&second);
+    return same;
 }
 
 static bool find_alike(const Names *levels, utf8proc_option_t ignored, size_t *first,

@@ -18,8 +18,27 @@ static inline Text label_or_code_normalised(Text label, bool is_code, char point
                    : label_normalised(label, point, scratch);
 }
 
-// The levels' numbers in sort order: by value if all are numbers, else by letter, whatever its
-// case. An empty label is first. The caller frees the list.
+// 1 for true and 0 for false, in any letter case; else -1.
+int label_truth(Text label);
+
+// As names_find and names_add, but true and false are the same levels in any letter case, also
+// within the label of a product. A level keeps the spelling that it first had.
+size_t levels_find(const Names *levels, Text label);
+size_t levels_add(Names *levels, Text label);
+
+// As levels_find, for a model's levels: 1 and 0 also stand for true and false.
+size_t levels_find_in_model(const Names *levels, Text label);
+
+// Whether the label has true or false in it, and so may be a level under another spelling.
+bool label_has_truth(Text label);
+
+bool labels_differ_only_in_case(Text a, Text b);
+
+// What stands between the limits of a bin in its label, as in ..10, 10..20 and 20..
+#define BIN_MARK ".."
+
+// The levels' numbers in sort order: by value if all are numbers or bins, else by letter, whatever
+// its case. An empty label is first. The caller frees the list.
 size_t *levels_sorted(const Names *levels);
 
 // Finds two levels that differ only in case.

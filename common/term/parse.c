@@ -214,6 +214,7 @@ static const char *function_meant(Text name)
     static const char *const others[][2] = {
         {"factor|as.factor|C", "cat"},    {"ln|LN|np.log", "log"}, {"ifelse|np.where", "if"},
         {"is.na|isna|isnull", "missing"}, {"ns|bs|s", "spline"},   {"fillna|ifnull", "coalesce"},
+        {"qcut|pd.qcut|ntile", "bins"},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
         for (Text rest = text_of(others[i][0]); rest.length;)

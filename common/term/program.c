@@ -12,6 +12,19 @@ void program_init(Program *program, Table *table)
             program->reads_design = true;
 }
 
+void program_init_like(Program *program, const Program *other)
+{
+    program_init(program, other->table);
+    for (size_t i = 0; i < other->definition_count; i++) {
+        Definition copy = {term_copy(other->definitions[i].name),
+                           term_copy(other->definitions[i].term), NOT_FOUND};
+        APPEND(program->definitions, program->definition_count, copy);
+    }
+    program->visible = program->definition_count;
+    program->group = other->group ? term_copy(other->group) : NULL;
+    program->from_user = other->from_user;
+}
+
 void step_free(Step *step)
 {
     free(step->arguments);
@@ -32,6 +45,7 @@ void program_free(Program *program)
     free(program->label_columns);
     free(program->definitions);
     names_free(&program->step_keys);
+    names_free(&program->named_labels);
     term_free(program->group);
     window_stage_free(program->windows);
 }

@@ -87,6 +87,8 @@ typedef struct {
     Names step_keys;       // so that no step is done twice
     size_t *label_columns; // those of the table that are read as labels
     size_t label_count;
+    Names named_labels;  // in comparisons
+    bool checks_one_hot; // against a model's levels, which finds a label in the wrong case too
 
     size_t filter;                       // the step of --where, or NOT_FOUND
     size_t filter_steps, filter_labels;  // how many of each come no later
@@ -98,6 +100,8 @@ typedef struct {
 
 // It must not be moved once it has a window.
 void program_init(Program *program, Table *table);
+// One with the same table, definitions and group, and no steps.
+void program_init_like(Program *program, const Program *other);
 void program_free(Program *program);
 
 // Once the table has been read: the notes, and the refusals that need all of it.

@@ -47,6 +47,13 @@ static bool looks_continuous(const Names *classes, const Sums *sums)
     return true;
 }
 
+// The code of the class that the design names as the reference; or NOT_FOUND.
+static size_t baseline_of(const Design *design)
+{
+    const Strings *named = &design->recipe.steps[RECIPE_BASELINE];
+    return named->count ? design_class_named(design, named->items[0]) : NOT_FOUND;
+}
+
 size_t *classes_in_order(const Design *design, const Sums *sums, const char *positive,
                          size_t *count)
 {
@@ -55,9 +62,14 @@ size_t *classes_in_order(const Design *design, const Sums *sums, const char *pos
     for (size_t i = 0; i < design->classes.count; i++)
         if (sums_class(sums, order[i]).weight.hi > 0)
             order[(*count)++] = order[i];
-    if (positive && *count == 2 && order[0] == design_class_named(design, positive)) {
-        order[0] = order[1];
-        order[1] = design_class_named(design, positive);
+    size_t first = baseline_of(design);
+    if (positive && *count == 2)
+        first = order[order[0] == design_class_named(design, positive) ? 1 : 0];
+    for (size_t place = 1; place < *count; place++) {
+        if (order[place] == first) {
+            memmove(order + 1, order, place * sizeof *order);
+            order[0] = first;
+        }
     }
     return order;
 }
@@ -72,6 +84,13 @@ static bool check_present(const Design *design, const size_t *classes, size_t co
             "the target %s has only one class, %s, so there is nothing to tell apart\nGive it rows of another class too.",
             SHOWN_STRING(design_target(design)->header),
             count ? SHOWN(names_text(names, classes[0])) : "or none");
+    const Strings *baseline = &design->recipe.steps[RECIPE_BASELINE];
+    if (baseline->count && baseline_of(design) != classes[0])
+        return fail(error, "the reference class \"%s\" %s\nName another, such as \"%s\".",
+                    SHOWN_STRING(baseline->items[0]),
+                    positive && baseline_of(design) == classes[1] ? "is also the --positive one"
+                                                                  : "is in no row that is fitted",
+                    SHOWN(names_text(names, classes[0])));
     if (positive && count == 2 && design_class_named(design, positive) != classes[1])
         return fail(error, "--positive names %s, but the classes are %s and %s",
                     SHOWN_STRING(positive), SHOWN(names_text(names, classes[0])),

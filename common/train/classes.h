@@ -10,7 +10,8 @@ bool check_class_labels(const Design *design, const Context *context, Error *err
 bool check_classes(const Training *training, const Sums *sums, const FitSettings *settings,
                    Error *error);
 
-// The codes of the classes that the sums have, in order; of two, the positive one last.
+// The codes of the classes that the sums have, in order: the reference first, and so of
+// two, the positive one last.
 // The caller frees them.
 size_t *classes_in_order(const Design *design, const Sums *sums, const char *positive,
                          size_t *count);

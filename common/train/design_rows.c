@@ -28,6 +28,8 @@ static int32_t *codes_of(const Design *design, const DesignColumn *column, const
         return rows_codes(&own->rows, design_factor(design, column)->category);
     if (column->kind == DESIGN_TARGET && layout_has_labels(&design->layout))
         return own->class_codes;
+    if (column->role == TAG_CLUSTER && design->layout.clusterings)
+        return rows_clusters(&own->rows, column->slot);
     return column->role == TAG_GROUP ? own->rows.group : NULL;
 }
 
@@ -129,6 +131,20 @@ static void refuse_negative(const Design *design, Tag role, const char *noun, co
                 SHOWN_STRING(column->header), noun, SHOWN_NUMBER(values[row]));
 }
 
+static void refuse_impossible_targets(const Design *design, const Rows *rows, Block *block)
+{
+    const Family *family = design->layout.family;
+    for (size_t row = 0; family->fault_in_target && row < block->rows; row++) {
+        double y = rows->target[row];
+        const char *fault = isnan(y) ? NULL : family->fault_in_target(y);
+        if (fault)
+            block_refuse(
+                block, row,
+                "column %s: %s %s\nLeave such rows out with rg-design --where, or use rg-linfit.",
+                SHOWN_STRING(design_target(design)->header), SHOWN_NUMBER(y), fault);
+    }
+}
+
 static void turn_successes_into_shares(const Design *design, const Rows *rows, Block *block)
 {
     for (size_t row = 0; row < block->rows; row++) {
@@ -184,8 +200,7 @@ static void start_block(DesignRows *own, const Design *design, const Block *bloc
         own->caches = NEW(LabelCache, design->count);
         own->missing = NEW(size_t, design->count);
         for (size_t i = 0; i < design->count; i++)
-            if (design->columns[i].kind == DESIGN_CATEGORY ||
-                design->columns[i].kind == DESIGN_TARGET || design->columns[i].role == TAG_GROUP)
+            if (design->columns[i].kind != DESIGN_NUMBER && design->columns[i].term)
                 own->caches[i].holds_codes =
                     term_has_codes(design->columns[i].term, &design->recipe);
     }
@@ -202,11 +217,12 @@ void design_rows_read(DesignRows *own, const Design *design, Block *block)
     read_bias(design, block, &own->rows);
     read_numbers(own, design, block);
     read_labels(own, design, block);
+    refuse_impossible_targets(design, &own->rows, block);
     if (layout_has_weights(layout))
         combine_weights(own, design, block);
     if (block->fault.found)
         return;
-    if (layout->family->is_least_squares && layout->has_offset)
+    if (layout_sums_target(layout) && layout->has_offset)
         for (size_t row = 0; row < block->rows; row++)
             own->rows.target[row] -= own->rows.offset[row];
     rows_clear_padding(layout, &own->rows);
@@ -219,7 +235,22 @@ static Names *labels_of(Design *design, const DesignColumn *column)
 {
     if (column->kind == DESIGN_CATEGORY)
         return design_levels(design, column);
+    if (column->role == TAG_CLUSTER)
+        return &design->clusters[column->slot];
     return column->role == TAG_GROUP ? &design->groups : &design->classes;
+}
+
+// A design without clusters of its own has its groups for them. With two columns of clusters, a
+// third clustering is their crossing.
+static void complete_clusters(Design *design, const Rows *rows)
+{
+    if (!design->cluster_columns)
+        memcpy(rows_clusters(rows, 0), rows->group, rows->count * sizeof *rows->group);
+    for (size_t row = 0; design->cluster_columns == 2 && row < rows->count; row++) {
+        const int32_t pair[] = {rows_clusters(rows, 0)[row], rows_clusters(rows, 1)[row]};
+        rows_clusters(rows, 2)[row] =
+            (int32_t)names_add(&design->clusters[2], (Text){(const char *)pair, sizeof pair});
+    }
 }
 
 void design_rows_resolve(DesignRows *own, Design *design)
@@ -236,6 +267,8 @@ void design_rows_resolve(DesignRows *own, Design *design)
     }
     if (layout_has_labels(&design->layout))
         store_classes(own, count);
+    if (design->layout.clusterings)
+        complete_clusters(design, &own->rows);
 }
 
 void design_rows_free(DesignRows *own)

@@ -1,10 +1,10 @@
 #include "train/load.h"
 
 #include "base/memory.h"
-#include "term/functions.h"
 #include "train/absorbing.h"
 #include "train/classes.h"
 #include "train/design_rows.h"
+#include "train/window_groups.h"
 
 static bool read_header(Training *training, const Table *table, const Family *family, Error *error)
 {
@@ -20,25 +20,35 @@ static bool read_header(Training *training, const Table *table, const Family *fa
     return ok;
 }
 
-static bool uses_window(const Term *term)
+// The design's own clusters make clustered errors the default. Without any, its groups serve.
+static bool choose_clusters(Training *training, Error *error)
 {
-    for (size_t i = 0; i < term->count; i++)
-        if (uses_window(term->arguments[i]))
-            return true;
-    return term->function && term->function->window;
+    Design *design = &training->design;
+    Method *method = &training->method;
+    if (design->cluster_columns && method->errors_by_default && !method->without_errors) {
+        if (training->is_shard)
+            return fail(error,
+                        "clustered errors need all the rows in one place, not in shards\n"
+                        "Leave out rg-design --cluster, or name all the designs to one fitter.");
+        method->errors = ERRORS_CLUSTER;
+    }
+    if (method->errors != ERRORS_CLUSTER)
+        return true;
+    design->layout.clusterings = design->cluster_columns == 2 ? MOST_CLUSTER_CODES : 1;
+    return design->cluster_columns || design->group ||
+           fail_usage(error, "--errors cluster needs groups\n"
+                             "Name them with rg-design --cluster or --group.");
 }
 
-// The group has then told them where to stop.
-static bool has_windows(const Design *design)
+// Later files must have the same columns, but need not carry what terms learnt from.
+static void use_columns(Table *table, const Design *design)
 {
-    for (size_t i = 0; i < design->count; i++)
-        if (is_fitted(&design->columns[i]) && uses_window(design->columns[i].term))
-            return true;
-    return false;
+    for (size_t column = 0; column < table->width; column++)
+        table->used[column] = design->columns[column].role != TAG_SOURCE;
 }
 
 bool training_open(Training *training, Table *table, const FitSettings *settings, Strings paths,
-                   bool grouped, Error *error)
+                   bool for_folds, Error *error)
 {
     Design *design = &training->design;
     if (!table_open(table, &(TableOptions){.skip = FIND_THE_HEADER, .design = true}, paths,
@@ -48,13 +58,17 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
         error_prefix(error, "%s: ", table->name);
         return false;
     }
-    table_pass_all(table);
+    use_columns(table, design);
     if (design->layout.has_trials) {
         names_add(&design->classes, text_of("0"));
         names_add(&design->classes, text_of("1"));
     }
-    design->layout.grouped = grouped && design->group;
-    if (!grouped && design->group && !has_windows(design))
+    if (!choose_clusters(training, error))
+        return false;
+    bool groups_are_clusters = design->layout.clusterings && !design->cluster_columns;
+    design->layout.grouped = design->group && (for_folds || groups_are_clusters ||
+                                               training->method.errors == ERRORS_HAC);
+    if (design->group && !design->layout.grouped && !design_has_windows(design))
         context_note(
             training->context,
             "the group has no effect on this fit: only --errors cluster, rg-cv and a penalty of cv use it");
@@ -64,6 +78,7 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
 typedef struct {
     Training *training;
     const LoadNeeds *needs;
+    bool lists_window_groups;
 } Loader;
 
 typedef struct {
@@ -122,6 +137,8 @@ static bool add_block(void *context, void *state, Block *block, Error *error)
     if (block->fault.found)
         return true; // the table reports it
 
+    if (loader->lists_window_groups)
+        window_groups_add(&training->window_groups, design, block);
     size_t known_classes = design->classes.count;
     design_rows_resolve(&worker->read, design);
     if (design->classes.count > known_classes &&
@@ -153,6 +170,28 @@ static void release_worker(void *state)
     buffer_free(&worker->side_text);
 }
 
+static size_t width_without_sources(const Dialect *dialect)
+{
+    size_t width = 0;
+    for (size_t field = 0; field < dialect->width; field++)
+        width += header_tag(dialect->columns[field].name, NULL) == TAG_SOURCE ? 0 : 1;
+    return width;
+}
+
+static bool check_later_widths(const Table *table, Error *error)
+{
+    size_t width = width_without_sources(&table->files[0]->dialect);
+    for (size_t i = 1; i < table->file_count; i++) {
+        const Dialect *later = &table->files[i]->dialect;
+        if (width_without_sources(later) != width)
+            return fail(
+                error,
+                "%s: it has %zu columns, where %s has %zu\nGive all the files the same columns.",
+                later->name, width_without_sources(later), table->name, width);
+    }
+    return true;
+}
+
 static bool add_later_recipes(Training *training, const Table *table, Error *error)
 {
     size_t bias = table_column_named(table, text_of(BIAS_NAME));
@@ -174,33 +213,32 @@ static bool add_later_recipes(Training *training, const Table *table, Error *err
 
 bool training_load(Training *training, Table *table, const LoadNeeds *needs, Error *error)
 {
-    Loader loader = {training, needs};
+    Loader loader = {training, needs, training->is_shard && design_has_windows(&training->design)};
     BlockJob job = {&loader, sizeof(Worker), read_block, add_block, release_worker};
-    return table_run(table, &job, error) && add_later_recipes(training, table, error);
-}
-
-static bool open_and_load(Training *training, const FitSettings *settings, Strings paths,
-                          bool grouped, const LoadNeeds *needs, Error *error)
-{
-    Table table;
-    bool ok = training_open(training, &table, settings, paths, grouped, error) &&
-              training_load(training, &table, needs, error);
-    table_close(&table);
-    return ok;
+    return table_run(table, &job, error) && check_later_widths(table, error) &&
+           add_later_recipes(training, table, error);
 }
 
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error)
 {
-    ErrorKind errors = settings->method.errors;
-    LoadNeeds needs = {.keep_rows =
-                           !settings->family->is_least_squares || errors != ERRORS_CLASSICAL};
-    return open_and_load(training, settings, paths, errors == ERRORS_CLUSTER, &needs, error);
+    Table table;
+    bool ok = training_open(training, &table, settings, paths, false, error);
+    if (ok) {
+        LoadNeeds needs = {.keep_rows = !layout_sums_target(&training->design.layout) ||
+                                        training->method.errors != ERRORS_CLASSICAL};
+        ok = training_load(training, &table, &needs, error);
+    }
+    table_close(&table);
+    return ok;
 }
 
 bool training_read_for_folds(Training *training, const FitSettings *settings, Strings paths,
                              SideText *side_text, Error *error)
 {
+    Table table;
     LoadNeeds needs = {.keep_rows = true, .skip_sums = true, .side_text = side_text};
-    return open_and_load(training, settings, paths, true, &needs, error) &&
-           training_review(training, error);
+    bool ok = training_open(training, &table, settings, paths, true, error) &&
+              training_load(training, &table, &needs, error);
+    table_close(&table);
+    return ok && training_review(training, error);
 }

@@ -1,6 +1,7 @@
 #include "train/training.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "model/design_units.h"
 #include "term/levels.h"
 
@@ -16,6 +17,7 @@ void training_free(Training *training)
     design_free(&training->design);
     sums_free(&training->sums);
     spool_free(&training->spool);
+    names_free(&training->window_groups);
     names_free(&training->gappy);
     free(training->missing);
     *training = (Training){0};
@@ -67,25 +69,33 @@ void training_add_facts(const Training *training, Facts *facts)
 
 static void note_similar_levels(const Training *training)
 {
+    ShortList pairs = {0};
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
         if (column->kind != DESIGN_CATEGORY || column->term->kind == TERM_MULTIPLY)
             continue;
         const Names *levels = design_levels(&training->design, column);
         size_t first, second;
-        if (levels_look_alike(levels, &first, &second))
-            context_note(
-                training->context,
-                "%s has levels that differ only in case or in a mark, and are kept apart: \"%s\" and \"%s\"",
-                SHOWN_STRING(column->header), SHOWN(names_text(levels, first)),
-                SHOWN(names_text(levels, second)));
+        if (!levels_look_alike(levels, &first, &second))
+            continue;
+        char *title = term_title(column->term);
+        char *pair = string_printf("\"%s\" and \"%s\" in %s", names_text(levels, first).bytes,
+                                   names_text(levels, second).bytes, title);
+        short_list_add(&pairs, text_of(pair));
+        free(pair);
+        free(title);
     }
+    if (pairs.count)
+        context_note(training->context,
+                     "some levels differ only in case or in a mark, and are kept apart: %s",
+                     short_list_finish(&pairs));
+    short_list_free(&pairs);
 }
 
 // Such as "GR 12, DT 3". The caller frees it.
 static char *list_missing(const Training *training)
 {
-    Buffer list = {0};
+    ShortList list = {0};
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
         if (!missing_in(training, column))
@@ -93,12 +103,15 @@ static char *list_missing(const Training *training)
         // The header, unless that spells out knots or levels that were learnt.
         char *title = term_title(column->term), *spelling = term_spelling(column->term);
         const char *name = strcmp(title, spelling) == 0 ? column->header : title;
-        buffer_printf(&list, "%s%s %zu", list.length ? ", " : "", SHOWN_STRING(name),
-                      missing_in(training, column));
+        char *entry = string_printf("%s %zu", name, missing_in(training, column));
+        short_list_add(&list, text_of(entry));
+        free(entry);
         free(title);
         free(spelling);
     }
-    return buffer_string(&list);
+    char *text = text_copy(text_of(short_list_finish(&list)));
+    short_list_free(&list);
+    return text;
 }
 
 bool training_review(const Training *training, Error *error)

@@ -8,6 +8,7 @@
 typedef struct {
     const Context *context;
     Method method;     // as asked for, so that what cannot be done is refused early
+    bool is_shard;     // its rows are only a part of the fit's
     bool needs_rounds; // its rows are shards of an iterative fit
     Design design;
     bool no_bias;             // asked for by the settings, or by the shards
@@ -17,6 +18,7 @@ typedef struct {
     size_t rows;
     size_t dropped, zero_weight;
     uint64_t class_order; // a hash of which row has which class, which the sums do not tell
+    Names window_groups;  // of a shard whose design has windows
     Names gappy;          // the columns that have missing values
     size_t *missing;      // and how many each has
 } Training;

@@ -16,17 +16,17 @@ typedef struct {
 
 static bool check_options(Options *options, Strings operands, Error *error)
 {
-    static const Family *const families[] = {NULL, &linear_family, &logistic_family};
     FitSettings *fit = &options->fitting.fit;
-    fit->family = families[operands.count ? choice_number("linfit|logfit", operands.items[0]) : 0];
+    char *program = string_printf("rg-%s", operands.count ? operands.items[0] : "");
+    fit->family = family_of_program(text_of(program));
+    free(program);
     if (!fit->family)
-        return fail_usage(error, "say which fit to validate: rg-cv linfit or rg-cv logfit");
-    bool asks_of_classes =
-        fit->positive || options->fitting.separation || fit->method.balanced || fit->method.firth;
-    if (asks_of_classes && !fit->family->has_classes)
-        return fail_usage(error,
-                          "--positive, --balanced, --firth and --separation are for rg-cv logfit");
-    if (fit->method.rma && !fit->family->is_least_squares)
+        return fail_usage(error, "say which fit to validate: rg-cv linfit, logfit or poisfit");
+    if ((fit->positive || fit->method.balanced) && fit->family != &logistic_family)
+        return fail_usage(error, "--positive and --balanced are for rg-cv logfit");
+    if ((options->fitting.separation || fit->method.firth) && !fit->family->separation)
+        return fail_usage(error, "--firth and --separation are for rg-cv logfit and poisfit");
+    if (fit->method.rma && fit->family != &linear_family)
         return fail_usage(error, "--rma is for rg-cv linfit");
     if (options->fitting.errors && !options->predict.interval)
         return fail_usage(error, "--errors changes no prediction, so it needs --interval");
@@ -124,7 +124,7 @@ int main(int argc, char **argv)
                                   {0}};
     const Tool tool = {
         "rg-cv",
-        "linfit|logfit [DESIGN]...",
+        "linfit|logfit|poisfit [DESIGN]...",
         "Predict each row of a design from a model that was fitted without it.",
         "rg-design -y DTS -x GR,RHOB --group WELL wells.csv | rg-cv linfit | rg-metrics --by WELL",
         groups,

@@ -1,15 +1,10 @@
 #include "dots.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "header/vocabulary.h"
 #include "sniff/names.h"
 #include "term/categories.h"
-
-typedef struct {
-    const Program *program;
-    Term **columns;
-    size_t count;
-} Defaults;
 
 bool any_has_dot(Term *const *terms, size_t count)
 {
@@ -35,32 +30,94 @@ static void mark_stood_in_for(const Program *program, const Term *term, bool *ma
         marked[table_column_like(program->table, inner->text)] = true;
 }
 
-static void admit_default(Defaults *defaults, size_t place)
+static void leave_out_indexes(const Table *table, bool *left_out)
 {
-    const Table *table = defaults->program->table;
-    const Column *column = &table->columns[place];
-    if (is_row_index(column->name))
-        context_note(table->context,
-                     "column %zu has no name of its own, and is left out as a row index",
-                     place + 1);
-    else if (header_tag(column->name, NULL) != TAG_NONE)
-        context_note(table->context, "%s was written by rg-tools, and is no default predictor",
-                     SHOWN(column->name));
-    else
-        APPEND(defaults->columns, defaults->count, term_column(column->name));
+    ShortList ours = {0};
+    for (size_t place = 0; place < table->width; place++) {
+        Text name = table->columns[place].name;
+        if (left_out[place])
+            continue;
+        if (is_row_index(name))
+            context_note(table->context,
+                         "column %zu has no name of its own, and is left out as a row index",
+                         place + 1);
+        else if (header_tag(name, NULL) != TAG_NONE)
+            short_list_add(&ours, name);
+        else
+            continue;
+        left_out[place] = true;
+    }
+    if (ours.count)
+        context_note(table->context, "written by rg-tools, and so no default predictor: %s",
+                     short_list_finish(&ours));
+    short_list_free(&ours);
 }
 
-static void list_defaults(Defaults *defaults, const bool *taken, Term *const *typed,
-                          size_t typed_count)
+// The first rows raise the suspicion. But a large category looks the same until its levels come
+// round again, so the verdict is on the whole table.
+static size_t *list_suspects(const Program *program, const bool *left_out, size_t *count)
+{
+    size_t *suspects = NULL;
+    *count = 0;
+    for (size_t place = 0; place < program->table->width; place++) {
+        const Column *column = &program->table->columns[place];
+        if (left_out[place] || !column->is_identifier)
+            continue;
+        Term *name = term_column(column->name);
+        if (!program_defines(program, name))
+            APPEND(suspects, *count, place);
+        term_free(name);
+    }
+    return suspects;
+}
+
+static bool leave_out_identifiers(const Program *program, const LearningRows *rows, bool *left_out,
+                                  Error *error)
+{
+    Table *table = program->table;
+    size_t count, *suspects = list_suspects(program, left_out, &count);
+    if (!count || context_trusts(table->context, GUARD_IDENTIFIER)) {
+        free(suspects);
+        return true;
+    }
+    bool ok = true;
+    for (size_t place = 0; ok && place < table->width; place++)
+        ok = left_out[place] || table_use(table, place, error);
+    ok = ok && learn_identifiers(program, rows, suspects, count, left_out, error);
+    ShortList names = {0};
+    for (size_t i = 0; ok && i < count; i++)
+        if (left_out[suspects[i]])
+            short_list_add(&names, table->columns[suspects[i]].name);
+    if (names.count)
+        context_note(table->context,
+                     "text with nearly every value different, and so left out as an identifier: %s",
+                     short_list_finish(&names));
+    short_list_free(&names);
+    free(suspects);
+    return ok;
+}
+
+bool defaults_list(Defaults *defaults, const bool *taken, Term *const *typed, size_t typed_count,
+                   const LearningRows *rows, Error *error)
 {
     const Table *table = defaults->program->table;
     bool *left_out = COPY_OF(taken, table->width);
     for (size_t i = 0; i < typed_count; i++)
         mark_stood_in_for(defaults->program, typed[i], left_out);
+    leave_out_indexes(table, left_out);
+    bool ok = leave_out_identifiers(defaults->program, rows, left_out, error);
     for (size_t place = 0; place < table->width; place++)
         if (!left_out[place])
-            admit_default(defaults, place);
+            APPEND(defaults->columns, defaults->count, term_column(table->columns[place].name));
     free(left_out);
+    return ok;
+}
+
+void defaults_free(Defaults *defaults)
+{
+    for (size_t place = 0; place < defaults->count; place++)
+        term_free(defaults->columns[place]);
+    free(defaults->columns);
 }
 
 // Whether a call or an operation that has the dot in it suits a column of that type.
@@ -110,29 +167,15 @@ static Term *pairs_without_dots(const Defaults *defaults, const Term *pairs)
     return call;
 }
 
-static void add_predictors(const Defaults *defaults, const Term *term, Pupil **predictors,
-                           size_t *count)
+void expand_dots(const Defaults *defaults, const Term *term, AskedTerm **predictors, size_t *count)
 {
     if (!term_contains(term, TERM_EACH))
-        APPEND(*predictors, *count, (Pupil){term_copy(term)});
+        APPEND(*predictors, *count, (AskedTerm){term_copy(term)});
     else if (term_calls(term, "pairs"))
         APPEND(*predictors, *count,
-               (Pupil){pairs_without_dots(defaults, term), .is_lenient = true});
+               (AskedTerm){pairs_without_dots(defaults, term), .by_default = true});
     else
         for (size_t place = 0; place < defaults->count; place++)
             APPEND(*predictors, *count,
-                   (Pupil){with_default(defaults, term, place), .is_lenient = true});
-}
-
-void expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
-                 Pupil **predictors, size_t *count)
-{
-    Defaults defaults = {program};
-    if (any_has_dot(typed, typed_count))
-        list_defaults(&defaults, taken, typed, typed_count);
-    for (size_t i = 0; i < typed_count; i++)
-        add_predictors(&defaults, typed[i], predictors, count);
-    for (size_t place = 0; place < defaults.count; place++)
-        term_free(defaults.columns[place]);
-    free(defaults.columns);
+                   (AskedTerm){with_default(defaults, term, place), .by_default = true});
 }

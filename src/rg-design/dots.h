@@ -5,7 +5,17 @@
 
 bool any_has_dot(Term *const *terms, size_t count);
 
-// Lists copies of the typed terms, with a copy for each default predictor of one that has a dot.
-// `taken` marks the table's columns that are no default predictor.
-void expand_dots(const Program *program, const bool *taken, Term *const *typed, size_t typed_count,
-                 Pupil **predictors, size_t *count);
+typedef struct {
+    const Program *program;
+    Term **columns;
+    size_t count;
+} Defaults;
+
+// `taken` marks the table's columns that are no default predictor. If some column may be an
+// identifier, the table is read to find out.
+bool defaults_list(Defaults *defaults, const bool *taken, Term *const *typed, size_t typed_count,
+                   const LearningRows *rows, Error *error);
+void defaults_free(Defaults *defaults);
+
+// Appends a copy of the term or, if it has a dot, a copy for each default predictor.
+void expand_dots(const Defaults *defaults, const Term *term, AskedTerm **predictors, size_t *count);

@@ -7,6 +7,7 @@
 #include "cli/tool.h"
 #include "csv/write.h"
 #include "defaults.h"
+#include "planner.h"
 #include "rows.h"
 
 #define AT(field) offsetof(DesignSettings, field)
@@ -148,8 +149,7 @@ static bool write_design(Designer *designer, Table *table, const DesignSettings 
                          Error *error)
 {
     defaults_check_init(&designer->defaults, &designer->plan);
-    bool ok = defaults_check_start(&designer->defaults, error) &&
-              write_rows(designer, table, settings, error);
+    bool ok = write_rows(designer, table, settings, error);
     defaults_check_free(&designer->defaults);
     return ok;
 }

@@ -128,6 +128,18 @@ static bool add_typed_predictor(Reader *reader, Term *term)
     return true;
 }
 
+static LearningRows learning_rows(const Request *request, size_t memory)
+{
+    LearningRows rows = {request->filter, .target = request->target, .memory = memory};
+    for (size_t i = 0; i < request->role_count; i++) {
+        if (request->roles[i].role == TAG_COUNT)
+            rows.count = request->roles[i].term;
+        if (request->roles[i].role == TAG_TRIALS)
+            rows.trials = request->roles[i].term;
+    }
+    return rows;
+}
+
 static bool read_predictors(Reader *reader, const DesignSettings *settings)
 {
     Request *request = reader->request;
@@ -140,9 +152,15 @@ static bool read_predictors(Reader *reader, const DesignSettings *settings)
         return fail_usage(
             reader->error,
             "--drop trims the default predictors, so it cannot go with -x unless that has a dot");
-    expand_dots(reader->program, reader->taken, reader->typed, reader->typed_count,
-                &request->predictors, &request->predictor_count);
-    return true;
+    Defaults defaults = {reader->program};
+    LearningRows rows = learning_rows(request, settings->memory);
+    bool ok = !any_has_dot(reader->typed, reader->typed_count) ||
+              defaults_list(&defaults, reader->taken, reader->typed, reader->typed_count, &rows,
+                            reader->error);
+    for (size_t i = 0; ok && i < reader->typed_count; i++)
+        expand_dots(&defaults, reader->typed[i], &request->predictors, &request->predictor_count);
+    defaults_free(&defaults);
+    return ok;
 }
 
 bool request_read(Request *request, Program *program, const DesignSettings *settings, Error *error)
@@ -165,34 +183,26 @@ bool request_read(Request *request, Program *program, const DesignSettings *sett
     return ok;
 }
 
-static void free_companions(Pupil *pupil)
-{
-    for (size_t i = 0; i < pupil->companion_count; i++)
-        term_free(pupil->companions[i]);
-    free(pupil->companions);
-}
-
 bool request_learn(Request *request, Program *program, size_t memory, Error *error)
 {
-    Pupil *pupils = NULL;
+    AskedTerm *asked = NULL;
     size_t count = 0;
     for (size_t i = 0; i < request->predictor_count; i++)
-        APPEND(pupils, count, request->predictors[i]);
-    APPEND(pupils, count, (Pupil){request->target});
-    Term *repeats = NULL;
-    for (size_t i = 0; i < request->role_count; i++) {
-        APPEND(pupils, count, (Pupil){request->roles[i].term});
-        if (request->roles[i].role == TAG_COUNT)
-            repeats = request->roles[i].term;
-    }
-    bool ok = learn_terms(program, request->filter, repeats, pupils, count, memory, error);
+        APPEND(asked, count, request->predictors[i]);
+    APPEND(asked, count, (AskedTerm){request->target});
+    for (size_t i = 0; i < request->role_count; i++)
+        APPEND(asked, count, (AskedTerm){request->roles[i].term});
+    LearningRows rows = learning_rows(request, memory);
+    bool ok = learn_terms(program, &rows, asked, count, error);
     for (size_t i = 0; i < count; i++) {
-        if (i < request->predictor_count)
-            request->predictors[i] = pupils[i];
-        else
-            free_companions(&pupils[i]);
+        if (i < request->predictor_count) {
+            request->predictors[i] = asked[i];
+        } else {
+            asked[i].term = NULL; // the request has it, and wants no companions for it
+            asked_term_free(&asked[i]);
+        }
     }
-    free(pupils);
+    free(asked);
     return ok;
 }
 
@@ -202,10 +212,8 @@ void request_free(Request *request)
     term_free(request->target);
     for (size_t i = 0; i < request->role_count; i++)
         term_free(request->roles[i].term);
-    for (size_t i = 0; i < request->predictor_count; i++) {
-        term_free(request->predictors[i].term);
-        free_companions(&request->predictors[i]);
-    }
+    for (size_t i = 0; i < request->predictor_count; i++)
+        asked_term_free(&request->predictors[i]);
     free(request->roles);
     free(request->predictors);
 }

@@ -23,7 +23,7 @@ typedef struct {
     RoleTerm *roles;
     size_t role_count;
     Term *target;
-    Pupil *predictors; // without dots; those that a dot stood for are lenient
+    AskedTerm *predictors; // without dots
     size_t predictor_count;
 } Request;
 

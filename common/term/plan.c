@@ -1,18 +1,54 @@
-#include "predictors.h"
+#include "term/plan.h"
 
 #include "base/memory.h"
 #include "csv/limits.h"
+#include "csv/write.h"
 #include "term/categories.h"
 #include "term/spline.h"
+
+size_t plan_add_column(Plan *plan, OutColumn column)
+{
+    char *header =
+        column.term ? term_header(column.role, column.term) : text_copy(text_of(BIAS_NAME));
+    size_t place = names_add(&plan->headers, text_of(header));
+    free(header);
+    if (place == plan->count)
+        APPEND(plan->columns, plan->count, column);
+    else
+        term_free(column.term);
+    return place;
+}
+
+void plan_put_header(Buffer *out, const Plan *plan, size_t column)
+{
+    if (plan->columns[column].kind != OUT_BIAS) {
+        buffer_put_cell(out, names_text(&plan->headers, column));
+        return;
+    }
+    char *header = recipe_header(&plan->recipe);
+    buffer_put_cell(out, text_of(header));
+    free(header);
+}
+
+void plan_free(Plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        term_free(plan->columns[i].term);
+    free(plan->columns);
+    names_free(&plan->headers);
+    recipe_free(&plan->recipe);
+    program_free(&plan->program);
+}
 
 enum { MOST_FACTORS = 8 }; // of each kind in one product, which has a column for every set of them
 
 typedef struct {
     Plan *plan;
-    const Request *request;
     bool one_hot;
-    bool has_splines;
-    bool by_default; // of the predictor at hand
+    Names splined;                     // what the predictors that are splines are of
+    Names qualified;                   // what stands in a cat() with a reference, or in an absorb()
+    const Term **qualified_categories; // in step with those
+    bool by_default;                   // of the predictor at hand
     Error *error;
 } Expander;
 
@@ -61,7 +97,7 @@ static bool is_scaled_column(const Term *product)
            (left == TERM_COLUMN && right == TERM_NUMBER);
 }
 
-static bool is_plain_number(const Program *program, const Term *term)
+bool is_plain_number(const Program *program, const Term *term)
 {
     // 24*time and 2*flag are arithmetic, on text that can be read as numbers.
     if (term->kind == TERM_MULTIPLY && is_scaled_column(term))
@@ -77,31 +113,26 @@ static bool is_qualified_category(const Term *term)
     return term_calls(term, "absorb") || (term_calls(term, "cat") && term->count > 1);
 }
 
-// The cat(labels,REFERENCE) or absorb(labels) within a term; or NULL.
-static const Term *qualified_category(const Term *term, const Term *labels)
+static void list_qualified_categories(Expander *expander, const Term *term)
 {
-    if (is_qualified_category(term) && term_equal(term->arguments[0], labels))
-        return term;
-    for (size_t i = 0; i < term->count; i++) {
-        const Term *found = qualified_category(term->arguments[i], labels);
-        if (found)
-            return found;
-    }
-    return NULL;
+    size_t known = expander->qualified.count;
+    if (is_qualified_category(term) &&
+        names_add_term(&expander->qualified, term->arguments[0]) == known)
+        APPEND(expander->qualified_categories, known, term);
+    for (size_t i = 0; i < term->count; i++)
+        list_qualified_categories(expander, term->arguments[i]);
 }
 
 // A reference or an absorb() that is given once holds wherever the category stands.
-static Term *as_category(const Request *request, const Term *term)
+static Term *as_category(const Expander *expander, const Term *term)
 {
     bool is_cat = term_calls(term, "cat");
     if (is_qualified_category(term))
         return term_copy(term);
     const Term *labels = is_cat ? term->arguments[0] : term;
-    for (size_t i = 0; i < request->predictor_count; i++) {
-        const Term *named = qualified_category(request->predictors[i].term, labels);
-        if (named)
-            return term_copy(named);
-    }
+    size_t place = names_find_term(&expander->qualified, labels);
+    if (place != NOT_FOUND)
+        return term_copy(expander->qualified_categories[place]);
     Term *category = term_call("cat", term_copy(labels));
     category->bare = !is_cat;
     return category;
@@ -133,7 +164,7 @@ static void find_factors(const Expander *expander, const Term *term, Factors *fa
     } else if (has_several_columns(term)) {
         terms_add(numbers, term_copy(term));
     } else {
-        add_category(&factors->categories, as_category(expander->request, term));
+        add_category(&factors->categories, as_category(expander, term));
     }
 }
 
@@ -279,24 +310,14 @@ static bool add_factors(Expander *expander, const Factors *factors)
     return true;
 }
 
-// A spline's first column is its number, which beside it would be aliased.
-static bool is_within_a_spline(const Request *request, const Term *term)
-{
-    for (size_t i = 0; i < request->predictor_count; i++) {
-        const Term *other = request->predictors[i].term;
-        if (term_calls(other, "spline") && term_equal(other->arguments[0], term))
-            return true;
-    }
-    return false;
-}
-
 static bool add_pairs(Expander *expander, const Term *pairs);
 
 static bool add_predictor(Expander *expander, const Term *term)
 {
     if (term_calls(term, "pairs"))
         return add_pairs(expander, term);
-    if (expander->has_splines && is_within_a_spline(expander->request, term))
+    // A spline's first column is its number, which beside it would be aliased.
+    if (expander->splined.count && names_find_term(&expander->splined, term) != NOT_FOUND)
         return true;
     Factors factors = {.plain = NOT_FOUND};
     find_factors(expander, term, &factors);
@@ -323,20 +344,30 @@ static bool add_pairs(Expander *expander, const Term *pairs)
     return true;
 }
 
-bool plan_add_predictors(Plan *plan, const Request *request, bool one_hot, Error *error)
+static bool add_with_companions(Expander *expander, const AskedTerm *predictor)
 {
-    Expander expander = {plan, request, one_hot, .error = error};
-    for (size_t i = 0; i < request->predictor_count; i++)
-        if (term_calls(request->predictors[i].term, "spline"))
-            expander.has_splines = true;
-    for (size_t i = 0; i < request->predictor_count; i++) {
-        const Pupil *predictor = &request->predictors[i];
-        expander.by_default = predictor->is_lenient;
-        if (!add_predictor(&expander, predictor->term))
-            return false;
-        for (size_t k = 0; k < predictor->companion_count; k++)
-            if (!add_predictor(&expander, predictor->companions[k]))
-                return false;
+    expander->by_default = predictor->by_default;
+    bool ok = add_predictor(expander, predictor->term);
+    for (size_t i = 0; ok && i < predictor->companion_count; i++)
+        ok = add_predictor(expander, predictor->companions[i]);
+    return ok;
+}
+
+bool plan_add_predictors(Plan *plan, const AskedTerm *predictors, size_t count, bool one_hot,
+                         Error *error)
+{
+    Expander expander = {plan, one_hot, .error = error};
+    for (size_t i = 0; i < count; i++) {
+        const Term *term = predictors[i].term;
+        list_qualified_categories(&expander, term);
+        if (term_calls(term, "spline"))
+            names_add_term(&expander.splined, term->arguments[0]);
     }
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_with_companions(&expander, &predictors[i]);
+    names_free(&expander.splined);
+    names_free(&expander.qualified);
+    free(expander.qualified_categories);
+    return ok;
 }
