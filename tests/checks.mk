@@ -108,15 +108,11 @@ PEERS ?= $(OBJ)/peers
 SPARK ?= $(OBJ)/spark
 SSH_TOOLS ?= $(OBJ)/ssh
 TABLES ?= $(OBJ)/tables
-LASIO ?= $(OBJ)/lasio
 conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
 
 $(PEERS)/bin/python:
 	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum \
-		r-base r-data.table r-fixest r-glmnet r-mgcv
-
-$(LASIO)/bin/python:
-	$(call conda_create,$(LASIO)) lasio
+		r-base r-data.table r-fixest r-glmnet r-mgcv r-marginaleffects
 
 $(SPARK)/bin/spark-submit:
 	$(call conda_create,$(SPARK)) pyspark openjdk=17
@@ -131,10 +127,12 @@ bench: all $(PEERS)/bin/python $(SPARK)/bin/spark-submit
 	$(call install_packages,time)
 	$(PEERS)/bin/python -B tests/bench/bench.py $(TABLES) $(BENCH)
 
-PROBLEMS ?= 600
-crosscheck-las: all $(LASIO)/bin/python
-	$(LASIO)/bin/python -B tests/crosscheck/las.py $(BIN) samples/las/*.las
+# Any Python that can import lasio will do.
+PYTHON ?= python3
+crosscheck-las: all
+	$(PYTHON) -B tests/crosscheck/las.py $(BIN) samples/las/*.las
 
+PROBLEMS ?= 600
 crosscheck: all
 	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve r-cran-car)
 	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import cluster
 import features
+import grid
 import growth
+import results
 import shapes
-from comparison import Bench
+import wide
+from comparison import TITLE_WIDTH, Bench
 from tables import Tables
 from timing import Timer
 
@@ -18,11 +21,14 @@ SECTIONS = {
     for section in (
         shapes.shapes,
         shapes.absorbed,
+        wide.wide,
         features.features,
         features.terms,
         features.describe,
         features.join,
         features.questions,
+        results.heldout,
+        results.results,
         shapes.dialects,
         shapes.separation,
         shapes.scale,
@@ -30,6 +36,8 @@ SECTIONS = {
         shapes.threads,
         cluster.shards,
         cluster.spark,
+        grid.real,
+        grid.grid,
     )
 }
 
@@ -37,22 +45,28 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the tables are kept: about 8 GB")
-    parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=" ".join(SECTIONS))
-    parser.add_argument("--only", default="", help="compare only the rows whose title has this")
+    parser.add_argument("sections", nargs="*", default=list(SECTIONS)[:-1],
+                        help=" ".join(SECTIONS) + " (default: all but the grid, which takes hours)")
+    parser.add_argument("--only", default="", metavar="REGEX", help="compare only the rows whose title matches")
     parser.add_argument("--alone", action="store_true", help="run no peers")
-    parser.add_argument("--runs", type=int, default=3, help="take the best of so many, or of more if short")
+    parser.add_argument("--runs", type=int, default=3, help="take the median of so many, or of more if short")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--shrink", type=int, default=1, help="divide long tables by this, to try the benchmark out")
     arguments = parser.parse_intermixed_args()
-    tables = Tables(arguments.folder, arguments.seed)
+    tables = Tables(arguments.folder, arguments.seed, arguments.shrink)
     bench = Bench(tables, Timer(tables.folder, arguments.runs), arguments.only, arguments.alone)
     processor = next(
         (line.split(":")[1].strip() for line in open("/proc/cpuinfo") if line.startswith("model name")), "?"
     )
-    print(
-        f"{processor}, {len(os.sched_getaffinity(0))} cores; Python {sys.version.split()[0]}; best of {arguments.runs}"
-    )
+    cores = len(os.sched_getaffinity(0))
+    print(f"{processor}, {cores} cores; Python {sys.version.split()[0]}; medians of {arguments.runs} runs")
     for section in arguments.sections:
         SECTIONS[section](bench)
+    print("\nThe lowest ratios")
+    for title in sorted(bench.ratios, key=bench.ratios.__getitem__)[:10]:
+        print(f"{title:{TITLE_WIDTH}}{bench.ratios[title]:7.1f}x")
+    if bench.failures:
+        raise SystemExit("Failed: " + "; ".join(bench.failures))
 
 
 if __name__ == "__main__":

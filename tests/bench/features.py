@@ -100,9 +100,9 @@ def terms(bench: Bench) -> None:
     bench.heading("Terms and penalties")
     for family, fitter in FITTERS.items():
         table = bench.tables.table("200kx50", Shape(200_000, 50), family)
-        # Each has its own folds and its own path, and so a slightly different least loss.
-        ours = f"rg-design {table} | {fitter} --l1 cv --path /dev/stdout -o {bench.tables.folder}/model"
-        bench.compare(f"--l1 cv, {family}", ours, [f"r_glmnet_{family} {table}"], least_loss, tolerance=1e-3)
+        # Each has its own path, and so a slightly different least loss.
+        ours = f"rg-design {table} | {fitter} --l1 cv {bench.path_options}"
+        bench.compare(f"--l1 cv, {family}", ours, [f"r_cv_glmnet {table} {family}"], least_loss, tolerance=1e-3)
     linear, logistic = (bench.tables.table("1Mx6", Shape(1_000_000, 6), family) for family in FITTERS)
     ours = f"rg-design -x spline(.,4) {linear} | rg-linfit"
     bench.compare("splines, linear", ours, [f"r_ns {linear}"], figure("sigma"))
@@ -120,8 +120,8 @@ def questions(bench: Bench) -> None:
     for family in FITTERS:
         table = bench.tables.table("1Mx20", MAIN, family)
         model = bench.model(table, family)
-        plain = bench.timer.best(f"rg-predict {model} {table}")
+        plain = bench.timer.median(f"rg-predict {model} {table}")
         for option in ("--explain", "--influence"):
-            result = bench.timer.ours(f"rg-predict {option} {model} {table}", lambda _: 0)
+            result = bench.timer.ours(f"rg-predict {option} {model} {table}")
             rest = f", {result.megabytes:.0f} MiB"
             bench.relative(f"{option}, {family}", result.seconds, plain, "a plain prediction", rest)

@@ -71,9 +71,9 @@ def growth(bench: Bench) -> None:
         for rows in ROWS
     ]
     for title, job in JOBS.items():
-        if bench.only not in title:
+        if not bench.wants(title):
             continue
-        usual, large = (bench.timer.ours(job.format(**names), lambda _: 0) for names in files)
+        usual, large = (bench.timer.ours(job.format(**names)) for names in files)
         print(
             f"{title:26}{usual.seconds:9.3f}{large.seconds:11.3f}"
             f"{large.seconds / usual.seconds:6.1f}x{large.megabytes:6.0f}",

@@ -4,6 +4,7 @@ Each imports only what it needs, and prints its answer and the seconds that it t
 imports were done.
 """
 
+import itertools
 import json
 import sys
 import time
@@ -34,12 +35,15 @@ def read(path: str, variant: str = "") -> Any:
         return frame.select(x[0], x[1].abs().add(1).log10(), x[2] ** 2, x[3] * x[4], pl.col("y"))
     if variant == "smoothed":
         return frame.with_columns(pl.exclude("y").rolling_mean(21, min_samples=1, center=True).name.prefix("mean "))
+    if variant == "pairs":
+        pairs = itertools.combinations(frame.drop("y").columns, 2)
+        return frame.with_columns((pl.col(a) * pl.col(b)).alias(f"{a}*{b}") for a, b in pairs)
     if variant == "where":
         return frame.filter(pl.col("x2") > pl.col("x3"))
     return frame.drop_nulls() if variant == "missing" else frame
 
 
-def arrays(frame: Any) -> tuple[Any, Any]:
+def arrays(frame: Any, reference: str | None = "first") -> tuple[Any, Any]:
     """Text columns, if any, become sparse 0/1 columns."""
     text = [name for name in frame.columns if name.startswith("t")]
     x = frame.drop("y", *text).to_numpy()
@@ -49,7 +53,7 @@ def arrays(frame: Any) -> tuple[Any, Any]:
         from sklearn.preprocessing import OneHotEncoder
 
         codes = frame.select(pl.col(text).cast(pl.Categorical).to_physical()).to_numpy()
-        x = sparse.hstack([sparse.csr_matrix(x), OneHotEncoder(drop="first").fit_transform(codes)], format="csr")
+        x = sparse.hstack([sparse.csr_matrix(x), OneHotEncoder(drop=reference).fit_transform(codes)], format="csr")
     return x, frame["y"].to_numpy()
 
 
@@ -71,7 +75,7 @@ def numpy_linear() -> Work:
 def sklearn_fit(model: Any) -> Work:
     import polars  # noqa: F401
 
-    return lambda path: float(model.fit(*arrays(read(path))).coef_.ravel()[0])
+    return lambda path, variant="": float(model.fit(*arrays(read(path, variant))).coef_.ravel()[0])
 
 
 def newton_cholesky() -> Any:
@@ -107,6 +111,122 @@ def sklearn_lasso() -> Work:
         x, y = arrays(read(path))
         scale = x.std(axis=0)
         return float(Lasso(alpha=0.05, precompute=True, tol=1e-10).fit(x / scale, y).coef_[0] / scale[0])
+
+    return work
+
+
+def standardised(path: str) -> tuple[Any, Any, Any]:
+    """For a penalty: the numbers have unit deviation, and every level has a column. Also gives the deviations."""
+    import numpy as np
+
+    frame = read(path)
+    x, y = arrays(frame, reference=None)
+    count = sum(name.startswith("x") for name in frame.columns)
+    if isinstance(x, np.ndarray):
+        scale = x.std(axis=0)
+        return (x - x.mean(axis=0)) / scale, y, scale
+    scale = x[:, :count].toarray().std(axis=0)
+    return x.multiply(1 / np.pad(scale, (0, x.shape[1] - count), constant_values=1)).tocsr(), y, scale
+
+
+def coefficient_size(coefficients: Any, scale: Any) -> float:
+    return float(abs(coefficients[..., : len(scale)] / scale).sum())
+
+
+@job
+def numpy_dual_ridge() -> Work:
+    import numpy as np
+    import polars  # noqa: F401
+
+    def work(path: str, l2: str) -> float:
+        x, y, scale = standardised(path)
+        dual = np.linalg.solve(x @ x.T + len(y) * float(l2) * np.eye(len(y)), y - y.mean())
+        return coefficient_size(x.T @ dual, scale)
+
+    return work
+
+
+@job
+def sklearn_ridge_cv() -> Work:
+    import numpy as np
+    import polars  # noqa: F401
+    from sklearn.linear_model import RidgeCV
+
+    def work(path: str) -> float:
+        x, y, _ = standardised(path)
+        return float(-RidgeCV(alphas=len(y) * np.logspace(-4, 3, 36)).fit(x, y).best_score_)
+
+    return work
+
+
+def ridge_model(family: str, l2: float, rows: int, columns: int) -> Any:
+    """Newton's method is the faster on up to some hundreds of columns."""
+    from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+
+    options = {"solver": "newton-cholesky" if columns < 500 else "lbfgs", "tol": 1e-8, "max_iter": 10_000}
+    if family == "linear":
+        return Ridge(alpha=rows * l2, tol=1e-8)
+    if family == "poisson":
+        return PoissonRegressor(alpha=l2, **options)
+    return LogisticRegression(C=1 / (rows * l2) if l2 else float("inf"), **options)
+
+
+@job
+def sklearn_ridge() -> Work:
+    import polars  # noqa: F401
+    import sklearn.linear_model  # noqa: F401
+
+    def work(path: str, family: str, l2: str) -> float:
+        x, y, scale = standardised(path)
+        return coefficient_size(ridge_model(family, float(l2), *x.shape).fit(x, y).coef_, scale)
+
+    return work
+
+
+@job
+def sklearn_ridge_folds() -> Work:
+    import polars  # noqa: F401
+    import sklearn.linear_model  # noqa: F401
+    from sklearn import metrics
+    from sklearn.model_selection import KFold, cross_val_predict
+
+    def work(path: str, family: str, l2: str) -> float:
+        x, y, _ = standardised(path)
+        model = ridge_model(family, float(l2), len(y) * 4 // 5, x.shape[1])
+        if family in ("linear", "poisson"):
+            return float(metrics.mean_squared_error(y, cross_val_predict(model, x, y, cv=KFold(5))))
+        return float(metrics.log_loss(y, cross_val_predict(model, x, y, cv=KFold(5), method="predict_proba")))
+
+    return work
+
+
+@job
+def sklearn_poisson() -> Work:
+    return sklearn_fit(ridge_model("poisson", 0, 0, 0))
+
+
+@job
+def sklearn_spline_folds() -> Work:
+    """Each fold finds its own limits and knots. B-splines on three knots have our four columns."""
+    import numpy as np
+    import polars  # noqa: F401
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer, SplineTransformer
+
+    def work(path: str) -> float:
+        x, y = arrays(read(path))
+        squares = 0.0
+        for train, test in KFold(10).split(x):
+            low, high = np.quantile(x[train], [0.01, 0.99], axis=0)
+            model = make_pipeline(
+                FunctionTransformer(np.clip, kw_args={"a_min": low, "a_max": high}),
+                SplineTransformer(n_knots=3, knots="quantile", include_bias=False),
+                LinearRegression(),
+            )
+            squares += ((model.fit(x[train], y[train]).predict(x[test]) - y[test]) ** 2).sum()
+        return squares / len(y)
 
     return work
 
@@ -171,7 +291,7 @@ def estimates(model: str) -> dict[str, float]:
 def polars_predict() -> Work:
     import polars as pl
 
-    def work(path: str, model: str, out: str) -> float:
+    def work(path: str, model: str, out: str, family: str = "linear") -> float:
         slopes = estimates(model)
         total = pl.lit(slopes.pop("bias"))
         levels: dict[str, dict[str, float]] = {}
@@ -181,7 +301,9 @@ def polars_predict() -> Work:
                 levels.setdefault(column, {})[label.strip("'")] = slope
         parts = [pl.col(term) * slope for term, slope in slopes.items() if "=" not in term]
         parts += [pl.col(column).replace_strict(effects) for column, effects in levels.items()]
-        pl.scan_csv(path).with_columns(pred=pl.sum_horizontal(total, *parts)).sink_csv(out)
+        link = pl.sum_horizontal(total, *parts)
+        pred = {"linear": link, "logistic": 1 / (1 + (-link).exp()), "poisson": link.exp()}[family]
+        pl.scan_csv(path).with_columns(pred=pred).sink_csv(out)
         return first_row_end(out)
 
     return work

@@ -30,13 +30,17 @@ def shapes(bench: Bench) -> None:
     bench.heading("Shapes")
     for name, shape in SHAPES.items():
         for family, fitter in FITTERS.items():
+            if not bench.wants(f"{name} {family}"):
+                continue
             table = bench.tables.table(name, shape, family)
             peers = [f"{peer} {table}" for peer in (TEXT_PEERS if shape.levels else FIT_PEERS)[family]]
-            floor = bench.timer.best(f"dd if={table} bs=1M | dd of=/dev/null bs=1M")
+            floor = bench.timer.median(f"dd if={table} bs=1M | dd of=/dev/null bs=1M")
             bench.compare(f"{name} {family}", f"rg-design {table} | {fitter}", peers, floor=floor)
+        if not bench.wants(f"{name} predict"):
+            continue
         table = bench.tables.table(name, shape, "linear")
         model = bench.model(table, "linear")
-        floor = bench.timer.best(f"dd if={table} bs=1M")
+        floor = bench.timer.median(f"dd if={table} bs=1M")
         bench.compare(
             f"{name} predict",
             f"rg-predict {model} {table}",
@@ -74,7 +78,7 @@ def dialects(bench: Bench) -> None:
         if not math.isclose(result.answer, expected.answer, rel_tol=1e-14):
             raise SystemExit(f"{name} gives {result.answer}, not {expected.answer}")
         if name == "gzip":
-            bench.relative(name, result.seconds, bench.timer.best(f"gzip -t {table}"), "gzip's own unpacking")
+            bench.relative(name, result.seconds, bench.timer.median(f"gzip -t {table}"), "gzip's own unpacking")
         else:
             bench.relative(
                 name,
@@ -86,11 +90,11 @@ def dialects(bench: Bench) -> None:
 
 def separation(bench: Bench) -> None:
     print("\nSeparation")
-    plain = bench.timer.best(f"rg-design {bench.tables.table('text', TEXT, 'logistic')} | rg-logfit")
+    plain = bench.timer.median(f"rg-design {bench.tables.table('text', TEXT, 'logistic')} | rg-logfit")
     pure = bench.tables.table(
         "pure", Shape(TEXT.rows, TEXT.numbers, levels=TEXT.levels, pure_level=True), "logistic"
     )
-    seconds = bench.timer.best(f"rg-design {pure} | rg-logfit")
+    seconds = bench.timer.median(f"rg-design {pure} | rg-logfit")
     if "# method: shrunk-levels" not in bench.timer.out.read_text():
         raise SystemExit("the pure level was not found")
     bench.relative("text, one pure level", seconds, plain, "the plain fit")
@@ -100,10 +104,10 @@ def scale(bench: Bench) -> None:
     print("\nTen times the rows (the same file ten times over)")
     for name, shape in list(SHAPES.items())[:-1]:
         for family, fitter in FITTERS.items():
-            if bench.only not in f"{name} {family}":
+            if not bench.wants(f"{name} {family}"):
                 continue
             table = bench.tables.table(name, shape, family)
-            once = bench.timer.best(f"rg-design {table} | {fitter}")
+            once = bench.timer.median(f"rg-design {table} | {fitter}")
             # Ten copies of a column's minimum would look like a null.
             pipeline = f"rg-design --trust {f'{table} ' * 10}| {fitter}"
             result = bench.timer.ours(pipeline, first_term("estimate"))
@@ -133,7 +137,7 @@ def threads(bench: Bench) -> None:
             (linear, f"rg-predict -o /dev/null {bench.model(linear, 'linear')} {linear}"),
         ]:
             bench.timer.peak(f"rg-design -o {design} {table}")
-            one, two = (bench.timer.best(f"{command} --threads {count}") for count in (1, 2))
+            one, two = (bench.timer.median(f"{command} --threads {count}") for count in (1, 2))
             bench.relative(
                 f"{name} {command.split()[0]}", two, one, "one thread", f", serial {2 * two / one - 1:.0%}"
             )

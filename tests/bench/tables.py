@@ -3,7 +3,7 @@
 import gzip
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,17 @@ class Shape:
     exponents: bool = False
     pure_level: bool = False
     timestamps: bool = False
+    rare_levels: bool = False  # the k-th level's share falls as 1 / k^2
+    groups: int = 0  # in a column g
+    sorted_groups: bool = False
+    classes: int = 5
+
+
+def draw_codes(shape: Shape, count: int, random: np.random.Generator) -> np.ndarray:
+    if not shape.rare_levels:
+        return random.integers(count, size=shape.rows)
+    shares = 1 / np.arange(1, count + 1) ** 2
+    return random.choice(count, size=shape.rows, p=shares / shares.sum())
 
 
 def predictors(shape: Shape, random: np.random.Generator) -> tuple[dict[str, pl.Series], np.ndarray]:
@@ -37,11 +48,17 @@ def predictors(shape: Shape, random: np.random.Generator) -> tuple[dict[str, pl.
         columns[f"x{j + 1}"] = pl.Series(values, nan_to_null=True)
     signal /= signal.std()
     for count in shape.levels:
-        codes = random.integers(count, size=shape.rows)
+        codes = draw_codes(shape, count, random)
         signal += 0.3 * random.standard_normal(count)[codes]
         if shape.pure_level and count == max(shape.levels):
             signal[codes == 7] = np.inf
-        columns[f"t{count}"] = pl.Series([f"level {k}" for k in range(count)]).gather(codes)
+        name = f"t{count}b" if f"t{count}" in columns else f"t{count}"
+        columns[name] = pl.Series([f"level {k}" for k in range(count)]).gather(codes)
+    if shape.groups:
+        codes = random.permutation(shape.rows) % shape.groups
+        columns["g"] = pl.Series([f"g{k}" for k in range(shape.groups)]).gather(
+            np.sort(codes) if shape.sorted_groups else codes
+        )
     if shape.timestamps:
         seconds = 1_600_000_000 + np.sort(random.integers(100_000_000, size=shape.rows))
         columns["time"] = pl.from_epoch(pl.Series(seconds)).dt.to_string("%Y-%m-%dT%H:%M:%S")
@@ -54,27 +71,49 @@ def make(shape: Shape, target: str, seed: int) -> pl.DataFrame:
     if target == "linear":
         y = 50 + 10 * (signal + random.standard_normal(shape.rows))
     elif target == "classes":
-        y = np.digitize(signal + random.logistic(size=shape.rows), [-1.5, -0.5, 0.5, 1.5])
+        y = np.digitize(signal + random.logistic(size=shape.rows), np.linspace(-1.5, 1.5, shape.classes - 1))
+    elif target == "poisson":
+        y = random.poisson(np.exp(0.5 * signal))
     else:
         y = (1.5 * signal - 0.5 + random.logistic(size=shape.rows) > 0).astype(int)
     return pl.DataFrame(columns).with_columns(y=pl.Series(y))
 
 
 class Tables:
-    def __init__(self, folder: Path, seed: int) -> None:
-        self.folder = folder / f"seed-{seed}"
+    def __init__(self, folder: Path, seed: int, shrink: int) -> None:
+        self.folder = folder / (f"seed-{seed}" if shrink == 1 else f"seed-{seed}-shrunk-{shrink}")
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.seed = seed
+        self.seed, self.shrink = seed, shrink
+
+    def shrunk(self, shape: Shape) -> Shape:
+        rows = max(shape.rows // self.shrink, min(shape.rows, 2000))
+        numbers = max(shape.numbers // self.shrink, min(shape.numbers, 400))
+        return replace(shape, rows=rows, numbers=numbers, groups=min(shape.groups, rows // 100))
 
     def table(self, name: str, shape: Shape, target: str) -> Path:
         path = self.folder / f"{name}-{target}.csv"
         if not path.exists():
-            make(shape, target, self.seed).write_csv(
+            make(self.shrunk(shape), target, self.seed).write_csv(
                 path.with_suffix(".part"),
                 float_precision=shape.decimals,
                 float_scientific=shape.exponents or None,
                 quote_style="non_numeric" if shape.levels else "necessary",
             )
+            path.with_suffix(".part").rename(path)
+        return path
+
+    def repeated(self, source: Path, target: str, keeps_text: bool) -> Path:
+        """A real table's complete rows, over and over, under the names that the peers expect."""
+        path = self.folder / f"{source.stem}-{'text' if keeps_text else 'numbers'}.csv"
+        if not path.exists():
+            separator = ";" if ";" in source.read_text().partition("\n")[0] else ","
+            frame = pl.read_csv(source, separator=separator, infer_schema_length=None, null_values=["?", ""])
+            frame = frame.drop_nulls()
+            y, rest = frame[target], frame.drop(target)
+            numbers = {f"x{j + 1}": column for j, column in enumerate(rest.select(pl.selectors.numeric()))}
+            text = {f"t{j + 1}": column for j, column in enumerate(rest.select(pl.selectors.string())) if keeps_text}
+            frame = pl.DataFrame(numbers | text | {"y": y if y.dtype.is_numeric() else (y == y.max()).cast(int)})
+            frame[np.arange(max(1_000_000 // self.shrink, len(y))) % len(y)].write_csv(path.with_suffix(".part"))
             path.with_suffix(".part").rename(path)
         return path
 
