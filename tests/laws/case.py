@@ -35,6 +35,10 @@ class Case:
     def chooses_penalty(self) -> bool:
         return self.fits_with(" cv")
 
+    @property
+    def has_clusters(self) -> bool:
+        return "--cluster" in self.design_options
+
     def calls(self, functions: str) -> bool:
         return any(re.search(rf"\b({functions})\(", term) for term in self.terms)
 

@@ -18,10 +18,11 @@ from case import FITTERS, Case
 from generator import make_case
 from layout import check_expansion, check_order, check_spelling
 from parts import check_absorbing, check_shards, check_threads
-from refit import check_refit
+from refit import check_held_out_error, check_refit
 from replay import check_exports, check_replay, check_sense
 from session import Inapplicable, Refused, Session, Violation
 from shrink import shrink
+from subsets import check_by, check_where
 
 LAWS: dict[str, Callable[[Session, Case], None]] = {
     "order": check_order,
@@ -31,6 +32,9 @@ LAWS: dict[str, Callable[[Session, Case], None]] = {
     "shards": check_shards,
     "absorbing": check_absorbing,
     "refit": check_refit,
+    "heldout": check_held_out_error,
+    "where": check_where,
+    "by": check_by,
     "replay": check_replay,
     "exports": check_exports,
     "sense": check_sense,

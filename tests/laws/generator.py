@@ -22,12 +22,12 @@ from case import Case, Row
 NUMBER_TERMS = ["x", "z", "u", "log(u)", "poly(z,2)", "z*u", "abs(z)", "z>0", "twin", "step", "pairs(x,z)",
                 "clip(z,-1,1)", "if(z>0,u,0)", "coalesce(x,z)", "missing(x)", "day", "a=A1", "spline(z,2,-2,0,2)"]
 CATEGORY_TERMS = ["a", "a", "b", "c", "flag", "cat(a,A1)", "cat(z>0)", "cat(weekday(day)>3)", "a*b", "a*z", "b*x",
-                  "b*flag", "pairs(a,b,z)", "b*poly(z,2)"]
+                  "b*flag", "pairs(a,b,z)", "b*poly(z,2)", "absorb(a)", "absorb(c)", "cut(z,-0.5,0.5)"]
 LEARNING_TERMS = ["winsor(u,0.1)", "winsor(x)", "impute(x)", "impute(b)", "lump(c,4)", "lump(a,6)", "spline(z,3)",
-                  "spline(winsor(log(u),0.05),2)", "b*spline(z,2)", "lump(a,6)*z"]
+                  "spline(winsor(log(u),0.05),2)", "b*spline(z,2)", "lump(a,6)*z", "bins(x,3)"]
 WINDOW_TERMS = ["lag(z,1)", "lag(x,-1)", "trail(x,3)", "smooth(u,3)", "rescale(u)"]
 
-PENALTIES = ["--l2 0.1", "--l2 0.002", "--l1 0.02", "--l1 0.01 --l2 0.05", "--l1 cv", "--l2 cv"]
+PENALTIES = ["--l2 0.1", "--l2 0.002", "--l1 0.02", "--l1 0.01 --l2 0.05", "--l1 cv", "--l2 cv", "--l1 cv1se"]
 
 
 def make_case(seed: int, family: str) -> Case:
@@ -43,6 +43,7 @@ def make_case(seed: int, family: str) -> Case:
 def draw_design_options(random: Random, family: str) -> dict[str, str]:
     chances = [
         ("--group", "g", 0.5),
+        ("--cluster", random.choice(["h", "g", "g,h"]), 0.12),
         ("--weight", "w", 0.2),
         ("--count", "n", 0.25),
         ("--trials", "m", 0.25 if family == "logistic" else 0),

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import groupby, zip_longest
 from random import Random
 
 from case import Case, Row
-from results import Figures, fit_figures, only, require_same_outcome, without
+from figures import Figures, fit_figures, only, require_same_outcome, without
 from session import Inapplicable, Session
 
 LABEL = r"\b[ABC]\d+\b"
@@ -27,7 +28,12 @@ def shuffled_groups(case: Case) -> list[Row]:
     if case.group is None:
         raise Inapplicable
     group = case.group
-    return sorted(case.rows, key=lambda row: Random(row[group]).random())
+    rows = sorted(case.rows, key=lambda row: Random(row[group]).random())
+    if case.calls("smooth|rescale") or "lag(x,-1)" in case.terms or case.fits_with("hac"):
+        return rows
+    # The other windows follow groups that take turns.
+    groups = [list(members) for _, members in groupby(rows, lambda row: row[group])]
+    return [row for turn in zip_longest(*groups) for row in turn if row]
 
 
 def check_spelling(session: Session, case: Case) -> None:
@@ -35,7 +41,9 @@ def check_spelling(session: Session, case: Case) -> None:
     def figures(spelt: Case, name: str) -> Figures:
         # As in R, a variance inflation beside a product depends on the reference.
         found = without(fit_figures(session, spelt, name), "coefficient|inflation")
-        return {(kind, original_spelling(place)): value for (kind, place), value in found.items()}
+        # The margin of a level is measured from the reference.
+        return {(kind, original_spelling(place)): value for (kind, place), value in found.items()
+                if not (kind.startswith("margin") and re.match("[abc]=", place))}
 
     renamed = replace(case, rows=[{name: respell(cell) for name, cell in row.items()} for row in case.rows],
                       terms=[respell(term) for term in case.terms])
@@ -67,7 +75,7 @@ def check_expansion(session: Session, case: Case) -> None:
     def figures(form: Case, name: str) -> Figures:
         found = fit_figures(session, form, name)
         found = {(kind.replace("(y=1)", "(y)"), place): value for (kind, place), value in found.items()
-                 if not kind.startswith(("pred(", "prob(")) or place in ids}
+                 if not kind.startswith(("pred(", "prob(", "interval low", "interval high")) or place in ids}
         return trial_figures(case, found) if has_trials else found
 
     require_same_outcome(lambda: figures(case, "first"), lambda: figures(expanded, "expanded"))
@@ -83,5 +91,5 @@ def expand_trials(rows: list[Row]) -> list[Row]:
 
 def trial_figures(case: Case, figures: Figures) -> Figures:
     """As in R, the deviance and the robust errors of trials are those of the rows as they are given."""
-    is_robust = case.fits_with("--errors", "--balanced") or "--weight" in case.design_options
-    return only(figures, r"method|l1|l2|prob|score|coefficient estimate" + ("" if is_robust else "|coefficient|test"))
+    is_robust = case.fits_with("--errors", "--balanced") or bool({"--weight", "--cluster"} & case.design_options.keys())
+    return only(figures, r"method|l1|l2|prob|score|\w+ estimate" + ("" if is_robust else "|coefficient|test|margin"))

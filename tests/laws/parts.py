@@ -4,7 +4,7 @@ from dataclasses import replace
 from shlex import quote
 
 from case import Case
-from results import Figures, fit_figures, model_figures, require_same, require_same_outcome, without
+from figures import Figures, fit_figures, model_figures, require_same, require_same_outcome, without
 from session import Inapplicable, Refused, Session, Violation
 
 # A wide kept column spreads even a small design over many blocks.
@@ -29,7 +29,7 @@ def check_threads(session: Session, case: Case) -> None:
 
 def check_shards(session: Session, case: Case) -> None:
     """Shards of one design, which hold different levels, give the model of the whole."""
-    if case.chooses_penalty or case.fits_with("--errors", "--balanced") or case.calls("absorb"):
+    if case.chooses_penalty or case.fits_with("--errors", "--balanced") or case.calls("absorb") or case.has_clusters:
         raise Inapplicable
 
     def merged() -> Figures:
@@ -41,7 +41,8 @@ def check_shards(session: Session, case: Case) -> None:
 
     def comparable(figures: Figures) -> Figures:
         is_profiled = case.fits_with("--firth") or figures["method", "the fit"] == "firth"
-        return without(figures, "held_out_rmse|intervals" + ("|coefficient (ci|p_|stat)" if is_profiled else ""))
+        held_out = "held_out_rmse|interval" if case.group else "intervals"
+        return without(figures, held_out + ("|coefficient (ci|p_|stat)" if is_profiled else ""))
 
     require_same_outcome(lambda: comparable(fit_figures(session, case, "first")), lambda: comparable(merged()))
 
@@ -82,5 +83,6 @@ def uses_as_category(term: str, name: str) -> bool:
 
 def slope_figures(figures: Figures, absorbed: list[str]) -> Figures:
     levels = ("bias", *(f"{name}=" for name in absorbed))
-    return {(kind, place): value for (kind, place), value in without(figures, "test|inflation|f_stat|held_out").items()
-            if not (kind.startswith("coefficient") and place.startswith(levels))}
+    # An absorbed level has no error, and so neither has anything that depends on one.
+    figures = without(figures, "test|inflation|f_stat|held_out|interval|margin (std|stat|p_|ci)")
+    return {(kind, place): value for (kind, place), value in figures.items() if not place.startswith(levels)}

@@ -1,9 +1,10 @@
 """The law of refitting: rg-cv gives what a user would get by fitting each fold by hand."""
 
+import math
 from dataclasses import replace
 
 from case import Case, Row
-from results import Figures, prediction_figures, require_same
+from figures import Figures, fit_model, model_keys, prediction_figures, require_same
 from session import Inapplicable, Refused, Session, Violation
 
 
@@ -44,3 +45,23 @@ def training_rows(case: Case, held_out: list[Row]) -> list[Row]:
     # A row with a count is shared out among the folds.
     taken = {row["id"]: int(row["as_count(n)"]) for row in held_out}
     return [row | {"n": str(int(row["n"]) - taken.get(row["id"], 0))} for row in case.rows]
+
+
+def check_held_out_error(session: Session, case: Case) -> None:
+    """A model's held_out_rmse is the rmse of rg-cv leaving out each group, weighted as sigma is."""
+    if case.family != "linear" or case.chooses_penalty or len({row["g"] for row in case.rows}) > 20:
+        raise Inapplicable
+    case = replace(case, design_options=case.design_options | {"--group": "g"})
+    fit_model(session, case, "first")
+    stated = model_keys(session.read("first.model")).get("held_out_rmse")
+    if stated is None:
+        raise Inapplicable
+    command = " ".join(["rg-cv linfit", *(option for option in case.fit_options if "--errors" not in option)])
+    weights = {row["id"]: float(row["w"]) if "--weight" in case.design_options else 1 for row in case.rows}
+    squares = rows = 0.0
+    for row in session.table(f"{case.design('--keep', 'id', 'first.csv')} | {command}"):
+        if row["y"] and row["pred(y)"]:
+            count = float(row.get("as_count(n)", 1))
+            squares += count * weights[row["id"]] * (float(row["y"]) - float(row["pred(y)"])) ** 2
+            rows += count
+    require_same({("held_out_rmse", "the fit"): stated}, {("held_out_rmse", "the fit"): str(math.sqrt(squares / rows))})

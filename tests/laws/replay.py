@@ -5,7 +5,7 @@ from pathlib import Path
 from shlex import quote
 
 from case import Case, Row
-from results import TOLERANCE, fit_model, model_keys, require_same
+from figures import TOLERANCE, fit_model, model_keys, require_same
 from session import Inapplicable, Refused, Session, Violation
 
 RUN_EXPORT = Path(__file__).resolve().parent.parent / "run_export.py"

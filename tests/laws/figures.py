@@ -40,7 +40,7 @@ def fit_model(session: Session, case: Case, name: str) -> None:
 
 
 def predicted_columns(rows: list[Row]) -> list[Row]:
-    return [{name: value for name, value in row.items() if re.match(r"id$|(pred|prob|low|high)\(", name)}
+    return [{name: value for name, value in row.items() if re.match(r"id$|(pred|prob)\(", name)}
             for row in rows]
 
 
@@ -59,13 +59,25 @@ def optional_figures(session: Session, command: str, keys: list[str], prefix: st
         return {(prefix + "refusal", ""): "refused"}
 
 
+def interval_figures(session: Session, name: str, table: str) -> Figures:
+    try:
+        rows = session.table(f"rg-predict --unseen missing --interval {name}.model {table}")
+    except Refused:
+        return {("interval refusal", ""): "refused"}
+    return only(table_figures(rows, ["id"], "interval "), r"interval (low|high)\(")
+
+
 def model_figures(session: Session, name: str, table: str) -> Figures:
     """The figures of NAME.model, with its tests, and its predictions and scores on a table."""
     model = session.read(f"{name}.model")
     figures = {(key, "the fit"): value for key, value in model_keys(model).items() if key in FIT_KEYS}
-    figures |= table_figures(parse_table(model), ["term", "class"], "coefficient ")
+    # Among the levels of many classes, or those of a product, several solutions of a lasso are equally good.
+    if "l1" not in model_keys(model) or not re.search(r",class$|^# term: .*cat\(.*cat\(", model, re.MULTILINE):
+        figures |= table_figures(parse_table(model), ["term", "class"], "coefficient ")
     figures |= optional_figures(session, f"rg-summary --anova {name}.model", ["term"], "test ")
     figures |= optional_figures(session, f"rg-summary --vif {name}.model", ["term"], "inflation ")
+    figures |= optional_figures(session, f"rg-margins {name}.model {table}", ["term", "class"], "margin ")
+    figures |= interval_figures(session, name, table)
     session.run(f"rg-predict --unseen missing {name}.model {table} >{name}.predicted")
     figures |= prediction_figures(parse_table(session.read(f"{name}.predicted")))
     scores = optional_figures(session, f"rg-metrics {name}.predicted", ["metric"], "score ")
