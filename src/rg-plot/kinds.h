@@ -1,6 +1,7 @@
 // The kinds of picture. Each reads its input, and leaves a whole script in the figure.
 #pragma once
 
+#include "base/file.h"
 #include "figure.h"
 #include "score/settings.h"
 
@@ -46,5 +47,5 @@ static inline Strings series_path(const Request *request, size_t series)
 // The file's name where there are several, else `alone`.
 static inline const char *series_title(const Request *request, size_t series, const char *alone)
 {
-    return request->paths.count > 1 ? basename(request->paths.items[series]) : alone;
+    return request->paths.count > 1 ? file_base_name(request->paths.items[series]) : alone;
 }
