@@ -234,3 +234,17 @@ same() {
         'above the table in 2 more files' 'repeat the header in 2 more files'
     [[ $stderr != *'b:'* ]]
 }
+
+@test "a header may name its columns by years or wavelengths" {
+    gives "printf 'country,2019,2020,2021\nNO,5,7,6\nSE,4,4,9\n' | rg-design -x '{2019}' | sed -n 2p" 5,1,6
+    gives "(echo id,\$(seq -s, 900 2.5 915); echo a,1,5,2,4,4,7,3) | rg-design -x '{905.0}' | sed -n 2p" 2,1,3
+    ends 1 "printf 'NO,2019,2020,2021\nSE,2001,2002,2003\n' | rg-design" 'cannot tell'
+    ends 1 '(seq -s, 900 2.5 915; echo 1,5,2,4,4,7,3) | rg-design' 'cannot tell'
+}
+
+@test "a bare NA among codes in quotes is missing, as R writes it" {
+    table t '"region","y"' '"EU",1' NA,2 '"SA",3' '"EU",4'
+    gives 'rg-design --trust=identifier t | sed -n 3p' ,1,2
+    ends 1 "sed 's/^NA/\"NA\"/' t | rg-design" 'NA stands among labels'
+    ends 1 "tr -d '\"' <t | rg-design" 'NA stands among labels'
+}

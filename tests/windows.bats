@@ -180,6 +180,13 @@ at() {
     gives "rg-design -x 'rescale(x)' t | sed -n 2p" "$(cut -d, -f 2- t | rg-design -x 'rescale(x)' | sed -n 2p)"
 }
 
+@test "depths are known however their numbers are written" {
+    for last in '"2,000.5"' '2 000.5'; do
+        gives "printf '%s\n' DEPTH,x,y {1..9}.5,1,0 '$last,2,0' | rg-design -x 'lag(x,1)' | tail -n 1" ,1,0
+    done
+    gives "printf '%s\n' DEPTH,x,y {1..9}' m,1,0' '90 m,2,0' | rg-design -x 'lag(x,1)' | tail -n 1" ,1,0
+}
+
 @test "depths with few decimals have no breaks" {
     awk 'BEGIN { print "DEPTH,x,y"; for (i = 0; i < 300; i++) printf "%.1f,%d,0\n", 900 + 0.1524 * i, i }' >t
     same "cut -d, -f 2- t | rg-design -x 'lag(x,1)' | tail -n +2" "rg-design -x 'lag(x,1)' t | tail -n +2"

@@ -27,3 +27,13 @@ bool column_read_usual_cell(const Column *column, Text cell, char point, Text *d
     *digits = text_trim(*digits);
     return number_read(*digits, point, value);
 }
+
+double column_number(const Column *column, Text cell, char point)
+{
+    double value;
+    if (number_read(cell, point, &value))
+        return marks_have_number(column->marks, value) ? NAN : value;
+    if (is_missing(column->marks, cell, point))
+        return NAN;
+    return column->style->read(column, cell, point, &value) ? value : NAN;
+}

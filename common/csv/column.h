@@ -72,6 +72,9 @@ struct Column {
 bool column_read_usual_cell(const Column *column, Text cell, char point, Text *digits,
                             double *value);
 
+// A cell in the file's own unit, for what only watches. NaN if it is missing or no number.
+double column_number(const Column *column, Text cell, char point);
+
 // By either of its names, in any case.
 static inline bool column_answers_to(const Column *column, Text name)
 {

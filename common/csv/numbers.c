@@ -292,16 +292,3 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     for (size_t i = 0; i < count; i++)
         finish_column(block, &columns[i]);
 }
-
-double block_number_at(const Block *block, size_t row, size_t field)
-{
-    const Dialect *dialect = &block->file->dialect;
-    const Column *column = &dialect->columns[field];
-    Text cell = block_field_at(block, row * block->stride + field);
-    double value;
-    if (number_read(cell, dialect->point, &value))
-        return marks_have_number(column->marks, value) ? NAN : value;
-    if (is_missing(column->marks, cell, dialect->point))
-        return NAN;
-    return column->style->read(column, cell, dialect->point, &value) ? value : NAN;
-}

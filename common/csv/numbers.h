@@ -18,8 +18,13 @@ typedef struct {
 // A field that is neither a number nor missing rejects its row, unless that is dropped already.
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count);
 
-// One field in the file's own unit, for a watch. NaN if it is no number; nothing is refused.
-double block_number_at(const Block *block, size_t row, size_t field);
+// One field, as column_number reads it.
+static inline double block_number_at(const Block *block, size_t row, size_t field)
+{
+    const Dialect *dialect = &block->file->dialect;
+    return column_number(&dialect->columns[field],
+                         block_field_at(block, row * block->stride + field), dialect->point);
+}
 
 // Refuses the first row that is kept and has such as 1.100, in a column that doubts its points.
 void block_refuse_doubtful_points(Block *block, size_t column);

@@ -1,16 +1,12 @@
 #include "sniff/depths.h"
 
 #include "base/names.h"
-#include "number/number.h"
 #include "unit/mnemonics.h"
 
 static double depth_in(const Dialect *dialect, Text cell)
 {
-    double depth;
-    const MissingMarks *marks = dialect->columns[dialect->depth.field].marks;
-    if (is_missing(marks, cell, dialect->point) || !number_read(cell, dialect->point, &depth))
-        return NAN;
-    return unit_convert(dialect->depth.to_metres, depth);
+    const Column *column = &dialect->columns[dialect->depth.field];
+    return unit_convert(dialect->depth.to_metres, column_number(column, cell, dialect->point));
 }
 
 static size_t find_depth_field(const Dialect *dialect)

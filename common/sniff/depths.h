@@ -1,5 +1,5 @@
 // A file's depths, for what counts in rows and must know how far apart they are. No job has asked
-// for this column, so nothing in it is refused: a cell that is missing, or no plain number, is NaN.
+// for this column, so nothing in it is refused: a cell that is missing, or no number, is NaN.
 #pragma once
 
 #include "csv/block.h"

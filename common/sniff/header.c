@@ -43,6 +43,35 @@ static bool counts_up(const Sample *sample, size_t record)
     return width - first > 1;
 }
 
+// Whether all its numbers go by one step, as years or wavelengths do. Three years are evidence
+// enough.
+static bool is_scale(const Sample *sample, size_t record)
+{
+    enum { FEWEST = 6, FEWEST_YEARS = 3, FIRST_YEAR = 1800, LAST_YEAR = 2200 };
+    const double most_unevenness = 0.1;
+    double last = NAN, step = NAN, value;
+    size_t count = 0;
+    for (size_t field = 0; field < sample->records[record].width; field++) {
+        if (!number_read(sample_cell(sample, record, field), '.', &value))
+            continue;
+        if (++count == 2)
+            step = value - last;
+        if (count >= 2 && !(fabs(value - last - step) < most_unevenness * fabs(step)))
+            return false;
+        last = value;
+    }
+    bool are_years = fabs(step) == 1 && last >= FIRST_YEAR && last <= LAST_YEAR;
+    return count >= (are_years ? FEWEST_YEARS : FEWEST);
+}
+
+static bool is_only_scale(const Sample *sample, size_t record)
+{
+    for (size_t i = record; i < sample->count; i++)
+        if (is_scale(sample, i) != (i == record))
+            return false;
+    return record + 1 < sample->count;
+}
+
 // What the first field holds in the rows below a record, as far as they keep the table's width.
 typedef struct {
     bool may_name_rows; // whole numbers or words, and none twice
@@ -205,7 +234,8 @@ static bool refuse_titles(Heading *heading, const Sample *sample, size_t first, 
 static bool judge_first_row(Heading *heading, const Sample *sample, size_t first, Error *error)
 {
     const SampleRecord *record = &sample->records[first];
-    if (!record->numbers || has_word_above_numbers(sample, first)) {
+    if (!record->numbers || has_word_above_numbers(sample, first) ||
+        (record->words && is_only_scale(sample, first))) {
         heading->header = first;
         return true;
     }
@@ -215,7 +245,7 @@ static bool judge_first_row(Heading *heading, const Sample *sample, size_t first
     }
     if (!refuse_titles(heading, sample, first, error))
         return false;
-    if (record->words || counts_up(sample, first))
+    if (record->words || counts_up(sample, first) || is_only_scale(sample, first))
         return fail(error, "cannot tell whether this row is a header or data\n"
                            "Say which with --header or --no-header.");
     return true;

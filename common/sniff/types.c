@@ -91,6 +91,26 @@ static bool has_only_plain_numbers(const Sample *sample, size_t first_row, size_
     return has_number;
 }
 
+static bool stands_quoted(const Sample *sample, Text label)
+{
+    Buffer quoted = {0};
+    buffer_put_delimited(&quoted, label, '"', '"');
+    bool found =
+        memmem(sample->original.bytes, sample->original.length, quoted.bytes, quoted.length);
+    buffer_free(&quoted);
+    return found;
+}
+
+// R writes every label in quotes, and NA without them.
+static bool is_only_mark_bare(const Sample *sample, size_t first_row, size_t field, Text mark,
+                              Text label)
+{
+    for (size_t record = first_row; record < sample->count; record++)
+        if (text_equal(sample_cell(sample, record, field), mark))
+            return stands_quoted(sample, label) && !stands_quoted(sample, mark);
+    return false;
+}
+
 static void type_by_vote(Column *column, const Sample *sample, size_t first_row, size_t field,
                          char point)
 {
@@ -99,6 +119,10 @@ static void type_by_vote(Column *column, const Sample *sample, size_t first_row,
         column_values_add(&values, column, sample_cell(sample, record, field), point);
     if (values.cells) {
         decide_type(column, &values);
+        if (column->doubtful_mark &&
+            is_only_mark_bare(sample, first_row, field, text_of(column->doubtful_mark),
+                              names_text(&values.distinct, 0)))
+            column->doubtful_mark = NULL;
         column->is_identifier = column->type == COLUMN_TEXT &&
                                 looks_like_identifier(values.distinct.count, values.cells);
     } else {
