@@ -63,6 +63,7 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         return fitter_choose_and_fit(options, invocation, error);
     Input input = {.options = options};
     training_init(&input.training, &options->fit, &invocation->context);
+    input.training.is_shard = options->partial;
     bool ok = read_input(&input, invocation->operands, error);
     if (ok && options->partial)
         ok = write_partial(&input, invocation->output, error);

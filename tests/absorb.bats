@@ -40,8 +40,7 @@ END
     rg-design -y y -x x,user,shop --weight w --group shop t >design
     pinned 'rg-linfit design' <<<$'# df_residual: 16500\nterm,estimate,std_error\nx,0.98959630685,0.0077295641231'
     pinned 'rg-linfit --errors hc1 design' <<<$'term,std_error\nx,0.0080147418508'
-    # fixest leaves the shops out of the degrees of freedom, and this is corrected for that.
-    pinned 'rg-linfit --errors cluster design' <<<$'# clusters: 1500\nterm,std_error\nx,0.0080112640858'
+    pinned 'rg-linfit --errors cluster design' <<<$'# clusters: 1500\nterm,std_error\nx,0.00767041447312'
     ends 0 'rg-linfit --errors cluster design >/dev/null'
     assert_equal "${stderr?}" ''
 }
@@ -107,9 +106,9 @@ END
     ends 1 'rg-design -y z -x x,user t | rg-logfit --separation fail' 'no maximum'
 }
 
-@test "a fit that does not converge is an error" {
+@test "a term that separates beside absorbed levels is named" {
     visits 24000 6000 1500 >t
-    ends 1 "rg-design -y 'x>1' --let 'v=x' -x v,user t | rg-logfit" 'not converged'
+    ends 1 "rg-design -y 'x>1' --let 'v=x' -x v,user t | rg-logfit" 'separated by v,'
 }
 
 @test "threads change no byte" {

@@ -19,7 +19,9 @@ load helpers
 
 # predicts NAME TABLE [OPTION]...
 predicts() {
-    alike "rg-predict ${*:3} old/$1.model* $2 | cut -d, -f15-" "old/$1.csv" 1e-9
+    local first=15
+    [[ $1 != recipe ]] || first=16 # after the column that its --let defines
+    alike "rg-predict ${*:3} old/$1.model* $2 | cut -d, -f$first-" "old/$1.csv" 1e-9
 }
 
 @test "models of format 2 predict as they did" {

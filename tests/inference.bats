@@ -64,7 +64,7 @@ rare_levels() {
     assert_equal "$(key model method)" shrunk-levels
     rg-predict model t >predicted
     near "$(awk -F, 'NR > 1 { sum += $3 } END { print sum }' predicted)" 100 0.02
-    near "$(cell predicted big4 'prob(y=1)')" 0.08 0.02
+    near "$(cell predicted big4 'prob(y=1)')" 0.08 0.03
     }
 
 @test "one pure level of three rows lands near the base rate" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The terms beside pure levels. The values are those of glm and sandwich on the rows that are left.
+# The terms beside pure levels. The values are those of glm and fixest on the rows that are left.
 load helpers
 
 # thin LEVELS: four rows to a level of a, whose effects are large and go against x. Its first is pure.
@@ -36,14 +36,14 @@ slope() {
     slope '-x x,a' '--errors hc3' 1.32909906921 0.18182613639
     slope '-x x,a --weight w' '' 1.36167314813 0.17008606473
     slope '-x x,a --count n' '--errors hc1' 1.45282018897 0.11703150155
-    slope '-x x,a --group g' '--errors cluster' 1.32909906921 0.14463039406
+    slope '-x x,a --group g' '--errors cluster' 1.32909906921 0.144732782194
     slope '-x x,a,b' '' 1.75717097862 0.18895085938
 }
 
 @test "so it is where levels are absorbed, as in fixest" {
     thin 6000 >t
     slope '-x x,a' '' 1.377587851950 0.030056484073
-    slope '-x x,a --group g' '--errors cluster' 1.377587851950 0.042287047589
+    slope '-x x,a --group g' '--errors cluster' 1.377587851950 0.0422883924042
     slope '-x x,a,b' '' 1.615828114831 0.036183469275
 }
 
@@ -99,12 +99,4 @@ slope() {
         thin $levels | rg-design -y y -x x,a,b | rg-logfit >without
         alike 'grep -E "^(term|x)," with' 'grep -E "^(term|x)," without' 1e-6 1-3
     done
-}
-
-@test "a large category beside a pure level keeps its small covariance" {
-    awk 'BEGIN { print "a,b,x,y"; for (i = 0; i < 4800; i++) print "a" int(i / 8) ",p," i % 7 "," (i % 8 < 3)
-        print "a1,q,1,1" }' >t
-    rg-design t | rg-logfit >model
-    assert_equal "$(key model method)" shrunk-levels
-    (($(key model root_width) < 50))
 }

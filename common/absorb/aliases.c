@@ -36,45 +36,22 @@ static void add_aliased_columns(AliasTest *test, const Absorption *absorption)
     free(mixture);
 }
 
-// Values for the levels, by place, that add up to 0 in just the rows that can be predicted.
-static bool find_null_vector(const Absorption *absorption, double *values, Error *error)
+static void add_tie(AliasTest *test, const LevelSystem *system, const double *tie)
 {
-    const LevelSystem *system = &absorption->system;
-    if (system->categories == 2) {
-        const uint32_t *set = absorption->components.pairings[0].set;
-        for (size_t place = 0; place < system->absorbed; place++)
-            values[place] = place < system->first ? set[place] : -(double)set[place];
-        return true;
-    }
-    Random random = {0};
-    for (size_t place = system->first; place < system->absorbed; place++)
-        values[place] = random_uniform(&random);
-    return reduce_to_null_vector(system, values, error);
-}
-
-static bool add_unlinked_levels(AliasTest *test, const Absorption *absorption, Error *error)
-{
-    const LevelSystem *system = &absorption->system;
-    double *values = NEW(double, system->absorbed);
-    bool ok = find_null_vector(absorption, values, error);
     double scale = test->tolerance > 0 ? margin * test->tolerance : 1;
     test->tolerance += scale / margin;
     for (size_t place = 0; place < system->absorbed; place++)
-        test->direction[system->column[place]] += scale * values[place];
-    free(values);
-    return ok;
+        test->direction[system->column[place]] += scale * tie[place];
 }
 
-bool absorbed_alias_test_make(AliasTest *test, const Absorption *absorption, Error *error)
+void absorbed_alias_test_make(AliasTest *test, const Absorption *absorption, const double *tie)
 {
-    const Components *components = &absorption->components;
     bool has_aliases = absorption->factor.rank < absorption->factor.count;
-    bool may_be_unlinked =
-        components->count > 1 || (components->count == 1 && components->pairings[0].sets > 1);
-    if (!has_aliases && !may_be_unlinked)
-        return true;
+    if (!has_aliases && !tie)
+        return;
     *test = (AliasTest){.direction = NEW(double, absorption->problem->layout->columns)};
     if (has_aliases)
         add_aliased_columns(test, absorption);
-    return !may_be_unlinked || add_unlinked_levels(test, absorption, error);
+    if (tie)
+        add_tie(test, &absorption->system, tie);
 }

@@ -35,12 +35,17 @@ static size_t dense_coefficients(const RowLayout *layout)
 
 SizeVerdict absorb_choose(RowLayout *layout, size_t equations)
 {
-    for (size_t category = 0; category < layout->categories; category++)
-        layout->factors[category].absorbed = false;
-    if (dense_coefficients(layout) * equations <= MOST_COEFFICIENTS)
+    layout->absorbs = false;
+    size_t levels = 0;
+    for (size_t category = 0; category < layout->categories; category++) {
+        Factor *factor = &layout->factors[category];
+        factor->absorbed = factor->must_absorb && equations == 1;
+        if (factor->absorbed)
+            levels += factor->levels;
+    }
+    if (!levels && dense_coefficients(layout) * equations <= MOST_COEFFICIENTS)
         return SIZE_FITS;
 
-    size_t levels = 0;
     for (Factor *next = largest_left(layout); next; next = largest_left(layout)) {
         bool fits = dense_coefficients(layout) * equations <= MOST_COEFFICIENTS;
         if (fits && !is_worth_absorbing(next, levels))

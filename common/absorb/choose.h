@@ -17,7 +17,8 @@ typedef enum {
     SIZE_TOO_MANY_CELLS,
 } SizeVerdict;
 
-// Marks the factors, and the layout. It absorbs nothing unless the coefficients pass the limit.
+// Marks the factors, and the layout. It absorbs nothing unless the user has asked, or the
+// coefficients pass the limit.
 SizeVerdict absorb_choose(RowLayout *layout, size_t equations);
 
 size_t absorbed_category_count(const RowLayout *layout);

@@ -82,10 +82,17 @@ static Pairing pair_with_most_sets(const LevelSystem *system, size_t category)
 
 void components_find(Components *components, const LevelSystem *system)
 {
-    *components = (Components){.rank = levels_with_rows(system, (Places){0, system->absorbed})};
+    *components = (Components){.levels = levels_with_rows(system, (Places){0, system->absorbed})};
+    components->places =
+        (LevelSystem){.first = system->first,
+                      .absorbed = system->absorbed,
+                      .category_start = COPY_OF(system->category_start, system->categories + 1),
+                      .place = COPY_OF(system->place, system->level_sums->columns),
+                      .column = COPY_OF(system->column, system->absorbed),
+                      .diagonal = COPY_OF(system->diagonal, system->absorbed)};
     for (size_t category = 1; category < system->categories; category++) {
         Pairing pairing = pair_with_most_sets(system, category);
-        components->rank -= pairing.sets;
+        components->ties += pairing.sets;
         APPEND(components->pairings, components->count, pairing);
     }
 }
@@ -95,6 +102,7 @@ void components_free(Components *components)
     for (size_t i = 0; i < components->count; i++)
         free(components->pairings[i].set);
     free(components->pairings);
+    level_system_free(&components->places);
     *components = (Components){0};
 }
 
@@ -189,9 +197,9 @@ static void anchor_first(const LevelSystem *system, const Problem *problem, Fit 
     }
 }
 
-void components_anchor(const Components *components, const LevelSystem *system,
-                       const Problem *problem, Fit *fit)
+void components_anchor(const Components *components, const Problem *problem, Fit *fit)
 {
+    const LevelSystem *system = &components->places;
     // Each moves only larger categories, whose turn is still to come.
     for (size_t i = components->count; i > 0; i--)
         anchor_pairing(&components->pairings[i - 1], system, problem, fit);

@@ -1,7 +1,7 @@
 // A row links its levels. Within each set of linked levels of two categories, the same may be
 // added to one category and taken from the other, so each set costs a degree of freedom (Abowd,
 // Creecy and Kramarz, 2002). Of more categories, each is paired with the larger one that gives the
-// most sets (Correia, 2017), which may leave out some ties among three or more.
+// most sets (Correia, 2017), and ties.h counts what that leaves out.
 #pragma once
 
 #include "absorb/system.h"
@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     Pairing *pairings; // for each category after the first
     size_t count;
-    size_t rank; // of the absorbed levels, and so of the bias too
+    LevelSystem places;  // of the system that they were found in: its numbering and diagonal only
+    size_t levels, ties; // those that have rows; and the sets of all the pairings
 } Components;
 
 void components_find(Components *components, const LevelSystem *system);
@@ -26,5 +27,4 @@ void components_free(Components *components);
 
 // Of all the estimates that predict alike, moves to the one that a dense fit gives: references are
 // 0, and so is the last level of each set that has none, which is marked as aliased.
-void components_anchor(const Components *components, const LevelSystem *system,
-                       const Problem *problem, Fit *fit);
+void components_anchor(const Components *components, const Problem *problem, Fit *fit);

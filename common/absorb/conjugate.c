@@ -1,6 +1,7 @@
 #include "absorb/conjugate.h"
 
 #include "base/memory.h"
+#include "fit/reason.h"
 
 double *conjugate_scales(const LevelSystem *system)
 {
@@ -151,9 +152,8 @@ bool conjugate_solve(const ConjugateJob *job, Error *error)
     free(iteration.product);
     if (all_are_solved(&iteration))
         return true;
-    return fail(
-        error,
-        "the levels of the absorbed categories had not converged after %zu steps: too few rows link them\n"
-        "Leave out one of those categories, or add a penalty with --l2.",
+    return fail_because(
+        error, REASON_LEVELS_UNLINKED,
+        "the levels of the absorbed categories had not converged after %zu steps: too few rows link them",
         steps);
 }

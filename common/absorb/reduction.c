@@ -109,7 +109,7 @@ static bool solve_panel(Panel *panel, const LevelSystem *system, const double *s
                         double tolerance, Error *error)
 {
     find_product(panel, system);
-    if (system->categories == 1)
+    if (system->categories <= 1)
         return true;
     size_t unknowns = system->absorbed - system->first;
     ConjugateJob job = {.system = system,
@@ -262,16 +262,15 @@ void reduction_expand(const Reduction *reduction, const LevelSystem *system, con
     }
 }
 
-bool reduce_to_null_vector(const LevelSystem *system, double *values, Error *error)
+bool reduce_to_null_vectors(const LevelSystem *system, PanelEntry *values, Error *error)
 {
     Panel panel = {0};
     panel_clear(&panel, system);
-    for (size_t place = system->first; place < system->absorbed; place++)
-        panel.v[place].lane[0] = values[place];
+    memcpy(panel.v + system->first, values + system->first,
+           (system->absorbed - system->first) * sizeof *values);
     double *scale = conjugate_scales(system);
     bool ok = solve_panel(&panel, system, scale, FINE_TOLERANCE, error);
-    for (size_t place = 0; place < system->absorbed; place++)
-        values[place] = panel.v[place].lane[0];
+    memcpy(values, panel.v, system->absorbed * sizeof *values);
     free(scale);
     panel_free(&panel);
     return ok;

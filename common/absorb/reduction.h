@@ -28,4 +28,4 @@ void reduction_expand(const Reduction *reduction, const LevelSystem *system, con
                       double *out);
 
 // Moves the absorbed levels' `values`, which are by place, until they add up to 0 in every row.
-bool reduce_to_null_vector(const LevelSystem *system, double *values, Error *error);
+bool reduce_to_null_vectors(const LevelSystem *system, PanelEntry *values, Error *error);

@@ -3,8 +3,6 @@
 #include "absorb/choose.h"
 #include "base/memory.h"
 
-#define UNPLACED UINT32_MAX
-
 static void give_place(LevelSystem *system, size_t column)
 {
     system->place[column] = (uint32_t)system->count;
@@ -38,12 +36,15 @@ static void give_places(LevelSystem *system, const RowLayout *layout, size_t col
             give_place(system, factor->column[level]);
         system->category_start[k + 1] = system->count;
     }
-    system->first = system->category_start[1];
+    system->first = system->categories ? system->category_start[1] : 0;
     system->absorbed = system->count;
 
-    for (size_t j = layout->dense; j < columns; j++)
-        if (system->place[j] == UNPLACED)
-            give_place(system, j);
+    for (size_t f = 0; f < layout->factor_count; f++)
+        for (size_t level = 0; !layout->factors[f].absorbed && level < layout->factors[f].levels;
+             level++)
+            give_place(system, layout->factors[f].column[level]);
+    for (size_t j = layout->columns; j < columns; j++)
+        give_place(system, j);
     system->dense_places = NEW(uint32_t, layout->dense);
     for (size_t j = 0; j < layout->dense; j++) {
         system->dense_places[j] = (uint32_t)(system->count - system->first);
@@ -54,12 +55,13 @@ static void give_places(LevelSystem *system, const RowLayout *layout, size_t col
 static void find_diagonal(LevelSystem *system, const RowLayout *layout, const double *ridge)
 {
     system->diagonal = NEW(DoubleDouble, system->count);
-    for (size_t j = 0; j < system->count; j++) {
+    for (size_t place = 0; place < system->count; place++) {
+        size_t j = system->column[place];
         DoubleDouble square = j < layout->dense ? *triangle_at(system->dense_sums, j, j)
                                                 : level_sums_product(system->level_sums, j, j);
         if (ridge && j < layout->columns)
             dd_accumulate(&square, dd(ridge[j]));
-        system->diagonal[system->place[j]] = square;
+        system->diagonal[place] = square;
     }
 }
 

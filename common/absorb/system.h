@@ -4,6 +4,7 @@
 //     | the largest   | the other absorbed     | other levels, and then     |
 //     | category      | categories, by size    | the dense columns          |
 //
+// A level of a factor that the layout lacks has no place, and there may be no absorbed category.
 // No two levels of a category meet, so the first block is diagonal.
 #pragma once
 

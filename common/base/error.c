@@ -5,6 +5,7 @@
 void error_set_list(Error *error, Status status, const char *format, va_list arguments)
 {
     error->status = status;
+    error->reason = 0;
     vsnprintf(error->message, sizeof error->message, format, arguments);
 }
 

@@ -9,6 +9,7 @@ typedef enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NOT_MET } Status
 
 typedef struct {
     Status status;
+    int reason;         // 0, unless the module that failed has codes of its own
     char message[2048]; // the cause; a remedy follows on a line of its own
 } Error;
 

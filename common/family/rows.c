@@ -184,6 +184,21 @@ Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *list
     return chosen;
 }
 
+RowLayout layout_of_categories(const RowLayout *layout, const bool *included)
+{
+    RowLayout part = *layout;
+    part.factors = NULL;
+    part.categories = part.factor_count = 0;
+    for (size_t f = 0; included && f < layout->factor_count; f++) {
+        if (!included[layout->factors[f].category])
+            continue;
+        APPEND(part.factors, part.factor_count, layout->factors[f]);
+        if (f < layout->categories)
+            part.categories++;
+    }
+    return part;
+}
+
 void rows_combine_levels(const RowLayout *layout, const Rows *rows, const double *b,
                          const double *offset, double *out)
 {

@@ -120,11 +120,23 @@ static inline const double *rows_fitted_offset(const RowLayout *layout, const Ro
     return layout_sums_target(layout) ? NULL : rows->offset;
 }
 
+static inline void rows_take_offset_off_target(const RowLayout *layout, const Rows *rows)
+{
+    if (layout_sums_target(layout) && layout->has_offset)
+        for (size_t row = 0; row < rows->count; row++)
+            rows->target[row] -= rows->offset[row];
+}
+
 // Whether weights are not precisions, but say how the rows were sampled.
 static inline bool layout_has_sampling_weights(const RowLayout *layout)
 {
     return layout->weighted && !layout->family->is_least_squares;
 }
+
+// The layout with only the factors of the categories that are marked, or of none if that is NULL.
+// Columns keep their numbers. It can combine and sum the rows of the whole, but not store them.
+// The caller frees its list of factors.
+RowLayout layout_of_categories(const RowLayout *layout, const bool *included);
 
 // out = offset + X b, where b has an entry for every column. `offset` may be NULL.
 // A row with a level code below 0 gives NaN.

@@ -25,7 +25,7 @@ void fit_free(Fit *fit)
     free(fit->estimate);
     free(fit->std_error);
     free(fit->separating);
-    free(fit->unheld);
+    free(fit->fitted_with_levels);
     free(fit->shrunk);
     free(fit->profile);
     root_free(&fit->root);

@@ -58,9 +58,11 @@ typedef struct {
     size_t *reduced_place; // of each coefficient's vector there; 0 if it has none
 
     AliasTest aliases; // none unless some row could lack a prediction for that reason
-    bool *separating;  // if the classes are separated: by which columns
-    bool *unheld; // with shrunk levels: the other columns that were fitted with them; see limit.h
-    bool *shrunk; // for each column: whether it is of a factor whose levels were shrunk; or NULL
+    bool *separating;  // where the likelihood has no maximum: the columns that are the cause
+
+    // With shrunk levels, by column; else NULL.
+    bool *shrunk;             // the levels of the factors that were
+    bool *fitted_with_levels; // the numeric columns that the other rows do not determine
     bool has_held_terms;
     size_t rank, iterations;
     bool iterative, converged;

@@ -10,6 +10,7 @@ typedef enum {
     MATRIX_HESSIAN,   // the curvatures
     MATRIX_SCORES,    // the residuals' products: the meat of a sandwich
     MATRIX_VARIANCES, // what the model expects of those
+    MATRIX_WEIGHTS,   // the weights alone, for which there need be no coefficients
 } PassMatrix;
 
 struct Query {
@@ -25,20 +26,24 @@ struct Query {
 
     size_t thinning; // every so manyth chunk is summed; 0 or 1 for all the rows
 
-    const bool *omitted; // for shards: the columns of levels whose rows are left out; or NULL
+    const double *level_weight; // in place of the dataset's; or NULL
+
+    // Sums no model, but what level_tally.h reads: the gradient has a row for each outcome, and
+    // one for the counts.
+    bool is_tally;
 };
 
 // Zeroed, it is empty.
 struct Pass {
     DoubleDouble loss;
     DoubleDouble
-        *gradient;   // of the log-likelihood, so it points uphill; not with a sandwich's meat
-    Triangle *pairs; // the matrix, for each pair of equations
+        *gradient; // of the log-likelihood, so it points uphill; only with the Hessian or no matrix
+    Triangle *pairs;  // the matrix, for each pair of equations
+    LevelSums levels; // where the layout absorbs: the levels' part, which `pairs` then lacks
     size_t equations, width;
 
     StepEvidence step;
 
-    double frequency;     // where levels are `omitted`: how many rows the rest stand for
     size_t decisive_rows; // with HC3's scores: those of leverage 1
     Triangle whole;       // see pass_matrix
 };
@@ -46,8 +51,6 @@ struct Pass {
 void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width);
 void pass_add(Pass *total, const Pass *part);
 void pass_free(Pass *pass);
-void measure_step(const Problem *problem, const Query *query, const Rows *rows, const Link *link,
-                  Pass *part, Buffer *scratch);
 
 // With an equation for every class, adding the same to each changes nothing, and only the penalty
 // resists it. This makes that exactly true of the sums, whose rounding could outweigh the penalty.
@@ -55,6 +58,9 @@ void pass_balance(Pass *pass);
 
 // The pairs, laid out as one matrix of all the coefficients. It lives until the next pass.
 Triangle *pass_matrix(Pass *pass);
+
+// out = A x, for the matrix A.
+void pass_multiply(Pass *pass, const DoubleDouble *x, DoubleDouble *out);
 
 // The means to make passes over a problem's rows, wherever they are. It must not be moved.
 typedef struct {
@@ -68,3 +74,6 @@ typedef struct {
 void passes_init(Passes *passes, const Problem *problem);
 bool passes_run(Passes *passes, const Query *query, Pass *pass, Error *error);
 void passes_free(Passes *passes);
+
+// For a pass that is not one of many.
+bool pass_once(const Problem *problem, const Query *query, Pass *pass, Error *error);

@@ -69,6 +69,6 @@ bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDou
 
 bool fail_to_settle_collinear(Error *error)
 {
-    return fail(error, "the penalty is too small to settle the collinear columns\n"
-                       "Raise it, or drop one of them.");
+    return fail_because(error, REASON_PENALTY_TOO_SMALL,
+                        "the penalty is too small to settle the collinear columns");
 }

@@ -1,10 +1,10 @@
-// What a solver is given: numbers only. No solver changes it, or copies it.
-//
-// A model has one equation, or one for each class but the first (for all, if penalised).
-// The coefficient of column j in equation e is number e * layout->columns + j.
+// What a solver is given: numbers only. No solver changes it; one that needs a smaller problem
+// has subproblem.h make it.
+// Coefficients are numbered as in family/link.h.
 #pragma once
 
 #include "family/link.h"
+#include "fit/reason.h"
 #include "sums/dataset.h"
 
 typedef enum {
@@ -77,15 +77,12 @@ typedef struct {
     bool has_bias;            // then it is the first of them
     const size_t *references; // the columns of levels whose coefficient is fixed at 0
     size_t reference_count;
+    size_t groups;
     size_t clusters[MOST_CLUSTER_CODES]; // how many codes each clustering has
 
     const size_t *classes; // their codes: the reference first; of two, the positive second
     size_t class_count;
     size_t equations;
-
-    // If only some columns' estimates are wanted, the others may drift for ever; else NULL.
-    // The one thing that a solver changes: it unmarks those that drift too. See drift.h.
-    bool *wanted;
 
     const double *start;        // a guess at the coefficients, or NULL
     IterationObserver observer; // may be zeroed
@@ -134,6 +131,14 @@ static inline double class_weight(const Problem *problem, size_t place)
 static inline bool has_sampling_weights(const Problem *problem)
 {
     return layout_has_sampling_weights(problem->layout) || problem->method.balanced;
+}
+
+// The curvature of one ordinary observation, by which gains in the likelihood are large or small.
+static inline double unit_curvature(const Problem *problem)
+{
+    double class_weights[MOST_CLASSES];
+    TargetTotals totals = target_totals(problem, class_weights);
+    return problem->layout->family->greatest_curvature(&totals) * sums_unit_weight(problem->sums);
 }
 
 static inline void report_iteration(const Problem *problem, size_t iteration, double mean_loss)

@@ -41,8 +41,8 @@ static size_t list_kept(const Cholesky *factor, size_t *columns)
     return count;
 }
 
-static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns,
-                           size_t count)
+void selection_factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns,
+                              size_t count)
 {
     size_t *order = in_cheap_order(problem->layout, columns, count);
     cholesky_factor(factor, sums_gram(problem->sums), NULL, order, count);
@@ -52,13 +52,13 @@ static void factor_cheaply(Cholesky *factor, const Problem *problem, const size_
 // Only if some column is aliased does the user's order matter, and get paid for.
 static size_t list_independent(Cholesky *factor, const Problem *problem, size_t *columns)
 {
-    factor_cheaply(factor, problem, problem->columns, problem->count);
+    selection_factor_cheaply(factor, problem, problem->columns, problem->count);
     if (factor->rank < problem->count) {
         if (problem->layout->factor_count)
             cholesky_factor(factor, sums_gram(problem->sums), NULL, problem->columns,
                             problem->count);
         size_t kept = list_kept(factor, columns);
-        factor_cheaply(factor, problem, columns, kept);
+        selection_factor_cheaply(factor, problem, columns, kept);
     }
     return list_kept(factor, columns);
 }

@@ -14,6 +14,10 @@ typedef struct {
 void selection_make(Selection *selection, const Problem *problem, Fit *fit);
 void selection_free(Selection *selection);
 
+// Factors X'WX on those columns, in an order that keeps the factor sparse.
+void selection_factor_cheaply(Cholesky *factor, const Problem *problem, const size_t *columns,
+                              size_t count);
+
 // Whether the column can do nothing that the bias, or no column at all, does not.
 bool column_is_idle(const Problem *problem, size_t column);
 

@@ -19,13 +19,14 @@ typedef struct {
     Link link;
 } Worker;
 
-static void scoring_start(Scoring *scoring, const Problem *problem, const double *b, Triangle *meat)
+static void scoring_start(Scoring *scoring, const Scores *scores, Triangle *meat)
 {
+    const Problem *problem = scores->problem;
     const RowLayout *layout = problem->layout;
     size_t size = coefficient_count(problem);
     *scoring =
         (Scoring){.problem = problem,
-                  .b = b,
+                  .b = scores->b,
                   .size = size,
                   .entries = problem->equations * (layout_numbers(layout) + layout->factor_count),
                   .places = NEW(uint32_t, size)};
@@ -78,45 +79,47 @@ static inline void find_score(const Problem *problem, const Worker *worker, size
 
 // Clusters
 
-// The totals of some of the groups. There is a pass over the rows for each such batch.
+// The totals of some of the clusters. There is a pass over the rows for each such batch.
 typedef struct {
     Scoring scoring;
-    size_t first, count; // groups
+    size_t clustering;
+    size_t first, count; // clusters
     double *totals;      // `size` for each
     bool *has_rows;
     ScoreEntry *score;
-} GroupBatch;
+} ClusterBatch;
 
-static bool is_in_batch(const GroupBatch *batch, size_t group)
+static bool is_in_batch(const ClusterBatch *batch, size_t cluster)
 {
-    return group >= batch->first && group < batch->first + batch->count;
+    return cluster >= batch->first && cluster < batch->first + batch->count;
 }
 
-// Groups are numbered as they come, so where their rows lie together most chunks are passed over.
+// Clusters are numbered as they come, so where their rows lie together most chunks are passed over.
 static void find_residuals_if_wanted(void *context, void *state)
 {
+    const ClusterBatch *batch = context;
     const Rows *rows = &((Worker *)state)->visit.rows;
     for (size_t row = 0; row < rows->count; row++) {
-        if (is_in_batch(context, (size_t)rows->group[row])) {
+        if (is_in_batch(batch, (size_t)rows_clusters(rows, batch->clustering)[row])) {
             find_residuals(context, state);
             return;
         }
     }
 }
 
-static bool add_to_groups(void *context, void *state, Error *error)
+static bool add_to_clusters(void *context, void *state, Error *error)
 {
     (void)error;
-    GroupBatch *batch = context;
+    ClusterBatch *batch = context;
     const Scoring *scoring = &batch->scoring;
     const Worker *worker = state;
     const Rows *rows = &worker->visit.rows;
     for (size_t row = 0; row < rows->count; row++) {
-        size_t group = (size_t)rows->group[row];
-        if (!is_in_batch(batch, group))
+        size_t cluster = (size_t)rows_clusters(rows, batch->clustering)[row];
+        if (!is_in_batch(batch, cluster))
             continue;
-        batch->has_rows[group - batch->first] = true;
-        double *total = batch->totals + (group - batch->first) * scoring->size;
+        batch->has_rows[cluster - batch->first] = true;
+        double *total = batch->totals + (cluster - batch->first) * scoring->size;
         find_score(scoring->problem, worker, row, batch->score);
         for (size_t i = 0; i < scoring->entries; i++)
             total[batch->score[i].number] += batch->score[i].value;
@@ -124,15 +127,15 @@ static bool add_to_groups(void *context, void *state, Error *error)
     return true;
 }
 
-// Adds the totals to the meat, and clears them. Returns how many groups had rows.
-static size_t empty_batch(GroupBatch *batch)
+// Adds the totals to the meat, and clears them. Returns how many clusters had rows.
+static size_t empty_batch(ClusterBatch *batch)
 {
     Scoring *scoring = &batch->scoring;
     size_t clusters = 0;
-    for (size_t group = 0; group < batch->count; group++) {
-        if (!batch->has_rows[group])
+    for (size_t cluster = 0; cluster < batch->count; cluster++) {
+        if (!batch->has_rows[cluster])
             continue;
-        double *total = batch->totals + group * scoring->size;
+        double *total = batch->totals + cluster * scoring->size;
         size_t count = 0;
         for (size_t i = 0; i < scoring->size; i++)
             if (total[i] != 0)
@@ -140,37 +143,38 @@ static size_t empty_batch(GroupBatch *batch)
         outer_products_add(&scoring->meat, total, scoring->places, count);
         for (size_t i = 0; i < count; i++)
             total[scoring->places[i]] = 0;
-        batch->has_rows[group] = false;
+        batch->has_rows[cluster] = false;
         clusters++;
     }
     return clusters;
 }
 
 // The totals may take as much memory as the rows do: any batches give the same meat.
-static size_t groups_at_a_time(const Scoring *scoring)
+static size_t clusters_at_a_time(const Scoring *scoring, size_t clustering)
 {
     enum { LEAST_BYTES = 16 << 20 };
     const Problem *problem = scoring->problem;
     size_t bytes = larger(problem->data.spool->held, LEAST_BYTES);
-    return smaller(problem->clusters[0], bytes / (scoring->size * sizeof(double)));
+    return smaller(problem->clusters[clustering], bytes / (scoring->size * sizeof(double)));
 }
 
-bool sum_cluster_scores(const Problem *problem, const double *b, Triangle *meat, size_t *clusters,
+bool sum_cluster_scores(const Scores *scores, size_t clustering, Triangle *meat, size_t *clusters,
                         Error *error)
 {
-    GroupBatch batch = {0};
-    scoring_start(&batch.scoring, problem, b, meat);
-    batch.count = groups_at_a_time(&batch.scoring);
+    const Problem *problem = scores->problem;
+    ClusterBatch batch = {.clustering = clustering};
+    scoring_start(&batch.scoring, scores, meat);
+    batch.count = clusters_at_a_time(&batch.scoring, clustering);
     batch.totals = NEW(double, (batch.count * batch.scoring.size));
     batch.has_rows = NEW(bool, batch.count);
     batch.score = NEW(ScoreEntry, batch.scoring.entries);
 
-    Visitor visitor = {&batch, sizeof(Worker), find_residuals_if_wanted, add_to_groups,
+    Visitor visitor = {&batch, sizeof(Worker), find_residuals_if_wanted, add_to_clusters,
                        release_worker};
     bool ok = true;
     *clusters = 0;
-    while (ok && batch.first < problem->clusters[0]) {
-        ok = dataset_visit(&problem->data, 1, &visitor, error);
+    while (ok && batch.first < problem->clusters[clustering]) {
+        ok = dataset_visit(&scores->data, 1, &visitor, error);
         *clusters += empty_batch(&batch);
         batch.first += batch.count;
     }
@@ -189,6 +193,8 @@ typedef struct {
     size_t length, listed;
     ScoreEntry *recent; // the scores of the rows in it, in a ring
     size_t entered, left;
+    int32_t group;   // of the rows in it
+    bool *has_ended; // for each group
 
     // For each coefficient.
     size_t *rows_with;
@@ -243,12 +249,34 @@ static void add_window_to_meat(Window *window)
     outer_products_add(&window->scoring.meat, window->rounded, places, kept);
 }
 
+// Over the end of a series, which may be shorter than the window.
+static void slide_off(Window *window)
+{
+    for (size_t place = window->entered; place + 1 < window->entered + window->length; place++) {
+        if (place >= window->length && window->left < window->entered)
+            leave_window(window);
+        add_window_to_meat(window);
+    }
+    while (window->left < window->entered)
+        leave_window(window);
+    window->entered = window->left = 0;
+}
+
 static bool slide_over_chunk(void *context, void *state, Error *error)
 {
-    (void)error;
     Window *window = context;
     const Worker *worker = state;
-    for (size_t row = 0; row < worker->visit.rows.count; row++) {
+    const Rows *rows = &worker->visit.rows;
+    for (size_t row = 0; row < rows->count; row++) {
+        if (rows->group && window->entered && rows->group[row] != window->group) {
+            slide_off(window);
+            window->has_ended[window->group] = true;
+            if (window->has_ended[rows->group[row]])
+                return fail_because(
+                    error, REASON_GROUPS_INTERLEAVED,
+                    "hac errors need each group's rows together, and a group comes back after another");
+        }
+        window->group = rows->group ? rows->group[row] : 0;
         if (window->entered >= window->length)
             leave_window(window);
         enter_window(window, worker, row);
@@ -257,10 +285,11 @@ static bool slide_over_chunk(void *context, void *state, Error *error)
     return true;
 }
 
-bool sum_window_scores(const Problem *problem, const double *b, Triangle *meat, Error *error)
+bool sum_window_scores(const Scores *scores, Triangle *meat, Error *error)
 {
-    Window window = {.length = problem->method.lags + 1};
-    scoring_start(&window.scoring, problem, b, meat);
+    const Problem *problem = scores->problem;
+    Window window = {.length = problem->method.lags + 1, .has_ended = NEW(bool, problem->groups)};
+    scoring_start(&window.scoring, scores, meat);
     size_t size = window.scoring.size;
     window.recent = NEW(ScoreEntry, (window.length * window.scoring.entries));
     window.rows_with = NEW(size_t, size);
@@ -269,12 +298,10 @@ bool sum_window_scores(const Problem *problem, const double *b, Triangle *meat, 
     window.is_listed = NEW(bool, size);
 
     Visitor visitor = {&window, sizeof(Worker), find_residuals, slide_over_chunk, release_worker};
-    bool ok = dataset_visit(&problem->data, 1, &visitor, error);
+    bool ok = dataset_visit(&scores->data, 1, &visitor, error);
     visitor_free(&visitor);
-    while (window.left + 1 < window.entered) {
-        leave_window(&window);
-        add_window_to_meat(&window);
-    }
+    slide_off(&window);
+    free(window.has_ended);
     free(window.recent);
     free(window.rows_with);
     free(window.total);

@@ -5,11 +5,16 @@
 
 #include "fit/problem.h"
 
-// A total for each group. `clusters` gets the number of groups that have rows.
-bool sum_cluster_scores(const Problem *problem, const double *b, Triangle *meat, size_t *clusters,
+typedef struct {
+    const Problem *problem;
+    Dataset data; // the rows that count
+    const double *b;
+} Scores;
+
+// A total for each cluster. `clusters` gets the number of those that have rows.
+bool sum_cluster_scores(const Scores *scores, size_t clustering, Triangle *meat, size_t *clusters,
                         Error *error);
 
-// A total for each place of a window, lags + 1 rows long, that slides over the rows and off both
-// ends; there must be more rows than lags. Two rows are together in as many as Newey and West's
-// weight for their distance.
-bool sum_window_scores(const Problem *problem, const double *b, Triangle *meat, Error *error);
+// A total for each place of a window, lags + 1 rows long, that slides over each group's rows and
+// off both ends. Two rows are together in as many as Newey and West's weight for their distance.
+bool sum_window_scores(const Scores *scores, Triangle *meat, Error *error);

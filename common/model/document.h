@@ -6,7 +6,7 @@
 
 // A file has the first format that can hold it, so that an older rg-tools refuses only those that
 // it would misread.
-enum { FIRST_FORMAT = 1, RECIPE_FORMAT = 2, NEWEST_FORMAT = RECIPE_FORMAT };
+enum { FIRST_FORMAT = 1, RECIPE_FORMAT = 2, HELD_OUT_FORMAT = 3, NEWEST_FORMAT = HELD_OUT_FORMAT };
 
 typedef struct {
     Text key; // empty for a row of the table

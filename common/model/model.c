@@ -134,6 +134,15 @@ static void put_bread(Buffer *out, const Model *model)
                       SHOWN_NUMBER(factors[1]));
 }
 
+// An earlier reader would give other intervals than a profile's, or than those of a held-out error.
+static int format_of(const Model *model)
+{
+    int format = design_format(model->design);
+    if (model->fit.profile || !isnan(model->facts.held_out_rmse))
+        return HELD_OUT_FORMAT;
+    return model->fit.aliases.direction && format < RECIPE_FORMAT ? RECIPE_FORMAT : format;
+}
+
 Document model_keys(const Model *model)
 {
     Document keys = {0};
@@ -151,9 +160,7 @@ void model_put(Buffer *out, const Model *model)
 
 void model_put_with_keys(Buffer *out, const Model *model, const Document *keys)
 {
-    bool has_aliases = model->fit.aliases.direction != NULL;
-    buffer_printf(out, "# rg-model: %d\n",
-                  has_aliases ? RECIPE_FORMAT : design_format(model->design));
+    buffer_printf(out, "# rg-model: %d\n", format_of(model));
     document_put_entries(out, keys);
     buffer_puts(out,
                 model->class_count > 2 ? MODEL_TABLE_HEADER ",class\n" : MODEL_TABLE_HEADER "\n");
@@ -163,7 +170,7 @@ void model_put_with_keys(Buffer *out, const Model *model, const Document *keys)
     }
     design_put(out, model->design, model->ranges, model_has_bias(model));
     design_put_classes(out, model->design, model->classes, model->class_count);
-    if (has_aliases)
+    if (model->fit.aliases.direction)
         put_alias_test(out, model);
     if (model->fit.aliases.link_count)
         put_alias_links(out, model);

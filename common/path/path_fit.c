@@ -114,7 +114,7 @@ static void start_likelihood(PathFit *fit)
     fit->held_out_gradient = NEW(double, fit->quadratic.stride);
     path_sums_init(&fit->fitted, problem);
     path_sums_init(&fit->held_out, problem);
-    double *start = start_plainly(problem);
+    double *start = start_plainly(problem, NULL);
     for (size_t i = 0; i < fit->selection.count; i++)
         fit->quadratic.x[i] = start[fit->selection.index[i]];
     free(start);
@@ -332,15 +332,12 @@ static void update_hessian(PathFit *fit, double growth, const double *new_gradie
 
 static bool sum_hessian(PathFit *fit, Error *error)
 {
-    Passes passes;
     Pass pass = {0};
-    passes_init(&passes, fit->problem);
     Query query = {.b = fit->b, .matrix = MATRIX_HESSIAN, .exact = fit->exact};
-    bool ok = passes_run(&passes, &query, &pass, error);
+    bool ok = pass_once(fit->problem, &query, &pass, error);
     if (ok)
         set_matrix(fit, pass.pairs, NULL);
     pass_free(&pass);
-    passes_free(&passes);
     fit->stale_passes = 0;
     return ok;
 }

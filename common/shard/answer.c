@@ -1,7 +1,6 @@
 #include "shard/answer.h"
 
 #include "base/memory.h"
-#include "fit/omit.h"
 #include "model/design_text.h"
 #include "shard/partial.h"
 #include "shard/pass_text.h"
@@ -20,16 +19,15 @@ static void put_heading(Buffer *out, const Training *training, const ShardJob *j
 }
 
 // The caller frees it.
-static double *fit_roughly(Passes *passes)
+static double *fit_roughly(const Problem *problem)
 {
-    Selection selection;
+    Newton newton;
     Fit fit;
-    selection_make(&selection, passes->problem, &fit);
-    double *plain = start_plainly(passes->problem);
-    double *rough = start_roughly(passes, &selection, plain);
-    free(plain);
+    Error never; // shards do not absorb, and only that can fail
+    newton_open(&newton, problem, &fit, &never);
+    double *rough = start_roughly(&newton);
+    newton_close(&newton);
     fit_free(&fit);
-    selection_free(&selection);
     return rough;
 }
 
@@ -37,12 +35,10 @@ static double *fit_roughly(Passes *passes)
 // The shards' quadratics add up to one whose minimum is a good start for them all.
 static bool put_quadratic(Buffer *out, const Problem *problem, const Design *design, Error *error)
 {
-    Passes passes;
-    passes_init(&passes, problem);
-    double *b = fit_roughly(&passes);
+    double *b = fit_roughly(problem);
     Pass pass = {0};
-    bool ok = passes_run(&passes, &(Query){.b = b, .matrix = MATRIX_HESSIAN, .exact = true}, &pass,
-                         error);
+    bool ok =
+        pass_once(problem, &(Query){.b = b, .matrix = MATRIX_HESSIAN, .exact = true}, &pass, error);
 
     size_t width = design->layout.columns, *order = design_written_order(design);
     DoubleDouble *point = NEW(DoubleDouble, 2 * width), *product = point + width;
@@ -56,7 +52,6 @@ static bool put_quadratic(Buffer *out, const Problem *problem, const Design *des
     free(order);
     free(b);
     pass_free(&pass);
-    passes_free(&passes);
     return ok;
 }
 
@@ -71,8 +66,10 @@ static bool offer_start(Buffer *out, const Training *training, const FitSettings
     Error ignored;
     bool can_fit = train_pose(&posed, &model, training, settings, &training->sums,
                               training_dataset(training), &ignored);
-    bool ok = !can_fit || model.class_count != 2 ||
-              put_quadratic(out, &posed.problem, &training->design, error);
+    // With classes, the shard must have just two. Counts must not all be 0.
+    bool has_start = model.class_count == 2 || sums_totals(&training->sums).constants.events.hi > 0;
+    bool ok =
+        !can_fit || !has_start || put_quadratic(out, &posed.problem, &training->design, error);
     posed_problem_free(&posed);
     model_free(&model);
     return ok;
@@ -118,25 +115,18 @@ static bool put_pass_at(Buffer *out, const Training *training, const Model *mode
                        .classes = model->classes,
                        .class_count = model->class_count,
                        .equations = model->fit.equations};
-    double *step = NEW(double, coefficient_count(&problem));
-    bool *omitted = NEW(bool, coefficient_count(&problem));
+    double *room = NEW(double, coefficient_count(&problem) + problem.layout->columns);
     Query query;
-    bool ok = query_read(&query, state, model, step, omitted, error);
-    Omission omission;
-    omission_init(&omission, &problem, omitted);
-    Passes passes;
-    passes_init(&passes, query.omitted ? &omission.problem : &problem);
     Pass pass = {0};
-    ok = ok && passes_run(&passes, &query, &pass, error);
+    bool ok =
+        query_read(&query, state, model, room, error) && pass_once(&problem, &query, &pass, error);
     if (ok) {
         size_t *order = design_written_order(&training->design);
         pass_put(out, &pass, order, query.matrix != MATRIX_NONE);
         free(order);
     }
     pass_free(&pass);
-    passes_free(&passes);
-    free(omitted);
-    free(step);
+    free(room);
     return ok;
 }
 
@@ -161,7 +151,7 @@ bool shard_answer(Buffer *out, const ShardJob *job, const char *at, Error *error
     Document state = {0};
     Training training;
     training_init(&training, job->settings, job->context);
-    training.needs_rounds = true;
+    training.is_shard = training.needs_rounds = true;
     bool ok = !at || document_load(&state, at, "rg-model", error);
     if (ok && (!at || document_find(&state, "survey")))
         ok = answer_survey(out, &training, job, &state, error);

@@ -12,8 +12,8 @@ static bool admit(Leader *leader, ShardList *list, const Document *partial, bool
     if (document_number(partial, "round") != (double)leader->round)
         return fail(error,
                     "a shard did not answer round %zu, but another or none\n"
-                    "Each must run: rg-logfit --partial --at \"$RG_MODEL\"",
-                    leader->round);
+                    "Each must run: %s --partial --at \"$RG_MODEL\"",
+                    leader->round, leader->settings->family->program);
     return shard_list_admit(list, partial, leader->training.context, fresh, error);
 }
 
@@ -83,10 +83,11 @@ static bool take_answer(void *context, const Document *partial, Error *error)
 static void put_query(Buffer *out, const Leader *leader)
 {
     const Query *query = leader->query;
-    size_t equations = leader->pass->equations, width = leader->pass->width;
+    size_t equations = leader->equations, width = leader->pass->width;
     Model state = *leader->model;
     fit_init(&state.fit, equations, width);
-    memcpy(state.fit.estimate, query->b, equations * width * sizeof *query->b);
+    if (query->b)
+        memcpy(state.fit.estimate, query->b, equations * width * sizeof *query->b);
     if (query->inverse)
         state.fit.root = *query->inverse;
     Document keys = {0};
@@ -135,7 +136,7 @@ static double *find_start(const Leader *leader, const Problem *problem)
 
     // The shards took the later class for the positive one.
     size_t *sorted = levels_sorted(&leader->training.design.classes);
-    double sign = sorted[1] == problem->classes[1] ? 1 : -1;
+    double sign = problem->class_count && sorted[1] != problem->classes[1] ? -1 : 1;
     double *start = NEW(double, width);
     for (size_t j = 0; j < width; j++)
         start[j] = sign * b[j].hi;
@@ -151,11 +152,12 @@ static double *find_start(const Leader *leader, const Problem *problem)
 void leader_take_over(Leader *leader, Problem *problem, const Model *model)
 {
     leader->model = model;
+    leader->equations = problem->equations;
     leader->order = design_written_order(model->design);
     problem->remote = (RemoteRows){run_round, leader};
     bool some_shard_has_start =
         triangle_at(leader->quadratic.pairs, BIAS_COLUMN, BIAS_COLUMN)->hi > 0;
-    if (problem->class_count == 2 && some_shard_has_start)
+    if (problem->class_count <= 2 && some_shard_has_start)
         problem->start = leader->start = find_start(leader, problem);
 }
 

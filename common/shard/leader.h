@@ -27,6 +27,7 @@ typedef struct {
 
     // Of the later round that is under way.
     const Model *model;
+    size_t equations;
     size_t *order;
     ShardList present;
     const Query *query;

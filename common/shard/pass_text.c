@@ -7,7 +7,8 @@
 static const char *const matrix_names[] = {[MATRIX_NONE] = "none",
                                            [MATRIX_HESSIAN] = "",
                                            [MATRIX_SCORES] = "scores",
-                                           [MATRIX_VARIANCES] = "variances"};
+                                           [MATRIX_VARIANCES] = "variances",
+                                           [MATRIX_WEIGHTS] = "weights"};
 
 static void add_flag(Document *facts, const char *key, bool is_set)
 {
@@ -15,13 +16,17 @@ static void add_flag(Document *facts, const char *key, bool is_set)
         document_add(facts, key, text_of("yes"));
 }
 
-static void add_omitted(Document *facts, const bool *omitted, const size_t *order, size_t width)
+// A number for each coefficient of so many equations.
+static void add_vector(Document *facts, const char *key, const double *values, const size_t *order,
+                       size_t equations, size_t width)
 {
+    if (!values)
+        return;
     Buffer list = {0};
-    for (size_t j = 0; j < width; j++)
-        if (omitted[order[j]])
-            put_number(&list, (double)j);
-    document_add(facts, "omitted", text_trim(buffer_text(&list)));
+    for (size_t e = 0; e < equations; e++)
+        for (size_t j = 0; j < width; j++)
+            put_number(&list, values[e * width + order[j]]);
+    document_add(facts, key, text_trim(buffer_text(&list)));
     buffer_free(&list);
 }
 
@@ -33,65 +38,50 @@ void query_put_keys(Document *facts, const Query *query, const size_t *order, si
     add_flag(facts, "firth", query->inverse != NULL);
     if (query->matrix != MATRIX_HESSIAN)
         document_add(facts, "matrix", text_of(matrix_names[query->matrix]));
-    if (query->omitted)
-        add_omitted(facts, query->omitted, order, width);
-    if (!query->step)
-        return;
-    Buffer step = {0};
-    for (size_t e = 0; e < equations; e++)
-        for (size_t j = 0; j < width; j++)
-            put_number(&step, query->step[e * width + order[j]]);
-    document_add(facts, "step", text_trim(buffer_text(&step)));
-    buffer_free(&step);
+    add_flag(facts, "tally", query->is_tally);
+    add_vector(facts, "level_weights", query->level_weight, order, 1, width);
+    add_vector(facts, "step", query->step, order, equations, width);
 }
 
-static bool read_step(Text text, double *step, size_t size)
+static bool has_flag(const Document *state, const char *key)
 {
-    for (size_t i = 0; i < size; i++)
-        if (!take_number(&text, &step[i]))
-            return false;
-    return !text.length;
+    return text_is(document_text(state, key), "yes");
 }
 
-static bool read_omitted(Text text, bool *omitted, size_t width)
+// Points `vector` at `room`, if the key is there.
+static bool read_vector(const Document *state, const char *key, const double **vector, double *room,
+                        size_t size, Error *error)
 {
-    while (text.length) {
-        size_t column;
-        if (!take_index(&text, width, &column))
-            return false;
-        omitted[column] = true;
-    }
+    const Entry *entry = document_find(state, key);
+    if (!entry)
+        return true;
+    *vector = room;
+    Text rest = entry->value;
+    size_t count = 0;
+    while (count < size && take_number(&rest, &room[count]))
+        count++;
+    if (count < size || rest.length)
+        return fail_as_damaged(state, entry, "this does not have a number for each column", error);
     return true;
 }
 
-bool query_read(Query *query, const Document *state, const Model *model, double *step,
-                bool *omitted, Error *error)
+bool query_read(Query *query, const Document *state, const Model *model, double *room, Error *error)
 {
     // A model that is no round's is a user's, who gets the best sums.
     *query = (Query){.b = model->fit.estimate,
-                     .certify = document_find(state, "certify") != NULL,
+                     .certify = has_flag(state, "certify"),
                      .matrix = MATRIX_HESSIAN,
-                     .exact = document_find(state, "exact") || !document_find(state, "round")};
+                     .exact = has_flag(state, "exact") || !document_text(state, "round").length,
+                     .is_tally = has_flag(state, "tally")};
     for (PassMatrix matrix = 0; matrix < COUNT_OF(matrix_names); matrix++)
         if (text_is(document_text(state, "matrix"), matrix_names[matrix]))
             query->matrix = matrix;
-    if (document_find(state, "firth") && model->fit.root.alone)
+    if (has_flag(state, "firth") && model->fit.root.alone)
         query->inverse = &model->fit.root;
-
-    const Entry *entry = document_find(state, "omitted");
-    if (entry) {
-        query->omitted = omitted;
-        if (!read_omitted(entry->value, omitted, model->fit.width))
-            return fail_as_damaged(state, entry, "these are no columns", error);
-    }
-
-    entry = document_find(state, "step");
-    if (!entry)
-        return true;
-    query->step = step;
-    if (!read_step(entry->value, step, model->fit.equations * model->fit.width))
-        return fail_as_damaged(state, entry, "this is no step", error);
-    return true;
+    size_t width = model->fit.width;
+    return read_vector(state, "level_weights", &query->level_weight, room, width, error) &&
+           read_vector(state, "step", &query->step, room + width, model->fit.equations * width,
+                       error);
 }
 
 static DoubleDouble cell_of(const void *triangle, size_t i, size_t j)
@@ -127,11 +117,6 @@ void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matr
     buffer_puts(out, "\n# effect:");
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         put_number(out, measures[i]);
-
-    if (pass->frequency > 0) {
-        buffer_puts(out, "\n# rows_left:");
-        put_number(out, pass->frequency);
-    }
 
     buffer_puts(out, "\n# gradient:");
     for (size_t e = 0; e < pass->equations; e++)
@@ -180,9 +165,6 @@ bool pass_add_text(Pass *total, const Document *partial, const size_t *order, si
     Text loss = document_text(partial, "loss");
     bool ok = take_dd(&loss, &part.loss) && read_effect(&part, document_text(partial, "effect")) &&
               read_gradient(&part, document_text(partial, "gradient"), order, width);
-    Text rows_left = document_text(partial, "rows_left");
-    if (ok && rows_left.length)
-        ok = take_number(&rows_left, &part.frequency);
     pass_add(total, &part);
     pass_free(&part);
     if (!ok)

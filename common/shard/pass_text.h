@@ -9,9 +9,9 @@
 void query_put_keys(Document *facts, const Query *query, const size_t *order, size_t equations,
                     size_t width);
 
-// `step` and `omitted` have room for every coefficient, and the query borrows them and the model.
-bool query_read(Query *query, const Document *state, const Model *model, double *step,
-                bool *omitted, Error *error);
+// `room` has a place for every coefficient and every column. The query borrows it and the model.
+bool query_read(Query *query, const Document *state, const Model *model, double *room,
+                Error *error);
 
 void pass_put(Buffer *out, const Pass *pass, const size_t *order, bool with_matrix);
 bool pass_add_text(Pass *total, const Document *partial, const size_t *order, size_t width,

@@ -22,11 +22,9 @@ static bool evaluate(Descent *descent, size_t iteration, Error *error)
     if (!descent->objective->at(descent->objective, descent->b, &descent->loss, descent->gradient,
                                 error))
         return false;
-    if (!isfinite(descent->loss))
-        return fail(error,
-                    "gradient descent diverged at step %zu\n"
-                    "Lower --rate, or leave it out to have the columns scaled and the step chosen.",
-                    iteration);
+    if (!isfinite(descent->loss) && descent->problem->method.rate > 0)
+        return fail_because(error, REASON_DESCENT_DIVERGED, "gradient descent diverged at step %zu",
+                            iteration);
     report_iteration(descent->problem, iteration, descent->loss);
     return true;
 }
@@ -136,7 +134,8 @@ static void take_momentum_step(double *theta, double *ahead, const double *slope
 static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
 {
     enum { PATIENCE = 1000 };
-    const double safety = 1.1;        // power iteration comes at the eigenvalue from below
+    const double safety = 1.1; // power iteration comes at the eigenvalue from below
+    const double loss_rounding = 1e-9;
     const double flat_enough = 1e-12; // of the residuals' size: near the gradient's own rounding
 
     const Problem *problem = descent->problem;
@@ -149,6 +148,7 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
     double curvature = problem->layout->family->greatest_curvature(&totals);
     double step = 1 / (safety * curvature * largest_eigenvalue(descent, slope));
 
+    double *restart = NEW(double, count), restart_loss = INFINITY; // where the momentum last began
     double run = 0, least_slope = INFINITY;
     size_t least_at = 0;
     bool ok;
@@ -157,6 +157,20 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
         ok = evaluate(descent, fit->iterations, error);
         if (!ok)
             break;
+        // The curvature of some families has no bound, so the step may prove too long.
+        if (!(descent->loss <= restart_loss * (1 + loss_rounding)) && fit->iterations &&
+            fit->iterations < limit) {
+            memcpy(theta, restart, count * sizeof *theta);
+            memcpy(ahead, restart, count * sizeof *ahead);
+            step /= 2;
+            run = 0;
+            fit->iterations++;
+            continue;
+        }
+        if (run == 0) {
+            memcpy(restart, ahead, count * sizeof *restart);
+            restart_loss = descent->loss;
+        }
         double length = from_raw(descent, descent->gradient, slope);
         if (length < least_slope) {
             least_slope = length;
@@ -168,6 +182,7 @@ static bool descend_with_momentum(Descent *descent, Fit *fit, Error *error)
         take_momentum_step(theta, ahead, slope, count, step, &run);
         fit->iterations++;
     }
+    free(restart);
     free(theta);
     return ok;
 }

@@ -1,7 +1,13 @@
-// Firth's fit (1993): the maximum of the likelihood times the root of the Hessian's determinant.
+// Firth's prior (1993): the root of the determinant of the Hessian.
 #pragma once
 
 #include "solve/newton.h"
 
-// From a Newton that has just been started, which is left at the maximum.
-bool firth_run(Newton *newton, Error *error);
+// Zeroed, it is ready. It needs a dense Hessian.
+typedef struct {
+    Cholesky information; // the Hessian's factor, at the point last tried
+} Firth;
+
+// It borrows `firth`.
+Prior firth_prior(Firth *firth);
+void firth_free(Firth *firth);

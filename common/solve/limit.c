@@ -1,68 +1,49 @@
+// The rows of a level with one outcome are left out, as in fixest. Rows that are separated in any
+// other way stay, and Newton's method runs on until they no longer count.
 #include "solve/limit.h"
 
 #include "base/memory.h"
-#include "fit/omit.h"
+#include "fit/subproblem.h"
+#include "solve/start.h"
 
 typedef struct {
-    const Problem *whole;
-    const Fit *fit;
-    bool *wanted; // for each column: whether it may yet be held
-    bool *omitted;
-    Omission omission;
-    LevelClasses tally; // of the rows that are left
-    Sums sums;
-    size_t *columns, *references;
+    const Problem *problem;
+    const Fit *whole;
+    bool *determined;
+    LevelTally left; // of the rows that are left
+    Subproblem part;
 } Search;
 
-static void release_factor(bool *wanted, const Factor *factor)
+static bool factor_is_determined(const Search *search, const Factor *factor)
 {
-    wanted[factor->partner] = false;
+    return search->determined[factor->column[0]];
+}
+
+// A factor's coefficients are measured from a level of its own, which the bias or the partner of
+// its slopes stands for. So those go with it, and so does the category of its slopes.
+static void release_factor(Search *search, const Factor *factor)
+{
     for (size_t level = 0; level < factor->levels; level++)
-        wanted[factor->column[level]] = false;
+        search->determined[factor->column[level]] = false;
+    search->determined[factor->partner] = false;
+    if (factor->partner != BIAS_COLUMN)
+        release_factor(search, &search->problem->layout->factors[factor->category]);
 }
 
-// Held levels pass their errors on, so their covariance is kept whole, and grows by the square.
-static bool is_too_large_to_hold(const Factor *factor)
+// Releases the factors that have a marked column, and the marked dense columns. Returns whether any
+// such factor had been determined.
+static bool release_terms(Search *search, const bool *marked)
 {
-    enum { MOST_HELD_LEVELS = 500 };
-    return factor->absorbed || factor->levels > MOST_HELD_LEVELS;
-}
-
-// All but the bias or its stand-in, and the factors that are shrunk or large. The caller frees it.
-static bool *mark_other_terms(const Problem *problem, const Shrinkage *shrinkage, const Fit *fit)
-{
-    const RowLayout *layout = problem->layout;
-    bool *others = NEW(bool, fit->width);
-    for (size_t j = BIAS_COLUMN + 1; j < fit->width; j++)
-        others[j] = fit->status[j] == COEFFICIENT_ESTIMATED;
-    if (!problem->has_bias)
-        release_factor(others, &layout->factors[0]);
-    for (size_t category = 0; category < layout->categories; category++)
-        if (is_too_large_to_hold(&layout->factors[category]))
-            release_factor(others, &layout->factors[category]);
-    for (size_t i = 0; i < shrinkage->count; i++)
-        release_factor(others, shrinkage->priors[i].factor);
-    return others;
-}
-
-static bool is_any_marked(const bool *marks, size_t count)
-{
-    for (size_t j = 0; j < count; j++)
-        if (marks[j])
-            return true;
-    return false;
-}
-
-// Returns whether there were any.
-static bool omit_pure_levels(Search *search, const LevelClasses *tally)
-{
-    const RowLayout *layout = search->whole->layout;
+    const RowLayout *layout = search->problem->layout;
     bool any = false;
-    for (size_t category = 0; category < layout->categories; category++) {
-        const Factor *factor = &layout->factors[category];
+    for (size_t j = 0; j < layout->dense; j++)
+        if (marked[j])
+            search->determined[j] = false;
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->factor_count;
+         factor++) {
         for (size_t level = 0; level < factor->levels; level++) {
-            if (level_is_pure(tally, factor->column[level])) {
-                search->omitted[factor->column[level]] = true;
+            if (marked[factor->column[level]] && factor_is_determined(search, factor)) {
+                release_factor(search, factor);
                 any = true;
             }
         }
@@ -70,177 +51,209 @@ static bool omit_pure_levels(Search *search, const LevelClasses *tally)
     return any;
 }
 
-// Leaving out one category's pure levels can make another's pure.
-static bool omit_until_mixed(Search *search, const LevelClasses *whole_tally, Error *error)
+static bool is_anything_determined(const Search *search)
 {
-    omit_pure_levels(search, whole_tally);
-    do {
-        if (!level_classes_count(&search->tally, &search->omission.problem, error))
-            return false;
-    } while (omit_pure_levels(search, &search->tally));
-    return true;
+    for (size_t j = 0; j < search->whole->width; j++)
+        if (search->determined[j] && search->whole->status[j] == COEFFICIENT_ESTIMATED)
+            return true;
+    return false;
+}
+
+static bool has_one_outcome(const LevelTally *tally, size_t column)
+{
+    return level_tally_variety(tally, column) == 1;
 }
 
 static bool level_is_left(const Search *search, const Factor *factor, size_t level)
 {
-    const Factor *category = &search->whole->layout->factors[factor->category];
-    return level_has_rows(&search->tally, category->column[level]);
+    const Factor *category = &search->problem->layout->factors[factor->category];
+    return level_tally_frequency(&search->left, category->column[level]) > 0;
 }
 
-// If the reference has gone, a level that is left takes its place. Not so where some are aliased,
-// which are references too: the test of rank must then find what has been lost.
-static void place_levels(Search *search, const Factor *factor, CoefficientStatus *status)
+// Those with a level that is pure, at first or once others have gone, or that has gone itself.
+static void release_pure_factors(Search *search, const LevelTally *tally)
 {
-    bool has_lost_reference = false, has_aliases = false;
-    size_t heir = BIAS_COLUMN;
-    for (size_t level = 0; level < factor->levels; level++) {
-        size_t column = factor->column[level];
-        has_aliases = has_aliases || status[column] == COEFFICIENT_ALIASED;
-        if (!level_is_left(search, factor, level)) {
-            has_lost_reference = has_lost_reference || status[column] == COEFFICIENT_REFERENCE;
-            status[column] = COEFFICIENT_ABSENT;
-        } else if (heir == BIAS_COLUMN) {
-            heir = column;
+    const RowLayout *layout = search->problem->layout;
+    bool *marked = NEW(bool, layout->columns);
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->factor_count;
+         factor++) {
+        for (size_t level = 0; level < factor->levels; level++) {
+            size_t column = layout->factors[factor->category].column[level];
+            bool has_gone = level_tally_frequency(tally, column) > 0 &&
+                            level_tally_frequency(&search->left, column) == 0;
+            if (has_gone ||
+                (factor->partner == BIAS_COLUMN && level_is_pure(&search->left, column)))
+                marked[factor->column[level]] = true;
         }
     }
-    if (has_lost_reference && !has_aliases && status[factor->partner] == COEFFICIENT_ESTIMATED) {
-        status[heir] = COEFFICIENT_REFERENCE;
-        release_factor(search->wanted, factor);
-    }
+    release_terms(search, marked);
+    free(marked);
 }
 
-static void list_columns(Search *search, Problem *problem)
+// A released factor is to move freely, so the terms that explain its references and its aliased
+// levels must be released too, as a and b are by a*b. To find them, those levels are listed as
+// aliased. But a single reference needs only the partner, and if it has gone another level will do.
+static void place_released_levels(const Search *search, const Factor *factor,
+                                  CoefficientStatus *status)
 {
-    const Problem *whole = search->whole;
-    size_t width = search->fit->width;
-    CoefficientStatus *status = COPY_OF(search->fit->status, width);
-    for (size_t i = 0; i < whole->reference_count; i++)
-        status[whole->references[i]] = COEFFICIENT_REFERENCE;
-    for (size_t f = 0; f < whole->layout->factor_count; f++)
-        place_levels(search, &whole->layout->factors[f], status);
+    size_t references = 0, aliased = 0, references_left = 0, first_left = BIAS_COLUMN;
+    for (size_t level = 0; level < factor->levels; level++) {
+        size_t column = factor->column[level];
+        references += status[column] == COEFFICIENT_REFERENCE;
+        aliased += status[column] == COEFFICIENT_ALIASED;
+        if (!level_is_left(search, factor, level))
+            status[column] = COEFFICIENT_ABSENT;
+        else if (first_left == BIAS_COLUMN)
+            first_left = column;
+        references_left += status[column] == COEFFICIENT_REFERENCE;
+    }
+    if (references == 1 && !aliased && !references_left)
+        status[first_left] = COEFFICIENT_REFERENCE;
+    for (size_t level = 0; references > 1 && !factor->absorbed && level < factor->levels; level++)
+        if (status[factor->column[level]] == COEFFICIENT_REFERENCE)
+            status[factor->column[level]] = COEFFICIENT_ALIASED;
+}
 
-    problem->count = problem->reference_count = 0;
-    for (size_t i = 0; i < whole->count; i++)
-        if (status[whole->columns[i]] == COEFFICIENT_ESTIMATED)
-            APPEND(search->columns, problem->count, whole->columns[i]);
-    for (size_t j = 0; j < width; j++)
-        if (status[j] == COEFFICIENT_REFERENCE)
-            APPEND(search->references, problem->reference_count, j);
-    problem->columns = search->columns;
-    problem->references = search->references;
+static void list_columns(Search *search)
+{
+    const Problem *problem = search->problem;
+    const RowLayout *layout = problem->layout;
+    CoefficientStatus *status = COPY_OF(search->whole->status, layout->columns);
+    for (size_t i = 0; i < problem->reference_count; i++)
+        status[problem->references[i]] = COEFFICIENT_REFERENCE;
+    for (size_t j = 0; j < layout->columns; j++)
+        if (status[j] == COEFFICIENT_ALIASED && search->determined[j])
+            status[j] = COEFFICIENT_ABSENT;
+    for (size_t f = 0; f < layout->factor_count; f++)
+        if (!factor_is_determined(search, &layout->factors[f]))
+            place_released_levels(search, &layout->factors[f], status);
+    subproblem_list_columns(&search->part, problem, status);
     free(status);
 }
 
-// A column that helps to explain an aliased one has an estimate only by that one's absence.
-static bool is_determined(const Search *search, const Fit *fit, size_t column)
+// Whether a direction changes some of the factor's levels by more than others.
+static bool tells_levels_apart(const Search *search, const Factor *factor, const double *direction,
+                               double tolerance)
 {
-    if (fit->status[column] != COEFFICIENT_ESTIMATED)
+    double least = INFINITY, most = -INFINITY;
+    for (size_t level = 0; level < factor->levels; level++) {
+        if (!level_is_left(search, factor, level))
+            continue;
+        least = fmin(least, direction[factor->column[level]]);
+        most = fmax(most, direction[factor->column[level]]);
+    }
+    return (most - least) * sums_root_mean_square(&search->part.sums, factor->partner) > tolerance;
+}
+
+// A column that is aliased on these rows has no estimate, and those that explain it have one only
+// by its absence. Returns whether a factor was released.
+static bool release_aliased_terms(Search *search, const Fit *fit)
+{
+    const RowLayout *layout = search->problem->layout;
+    const AliasTest *test = &fit->aliases;
+    if (!test->direction)
         return false;
-    const AliasTest *aliases = &fit->aliases;
-    return !aliases->direction ||
-           fabs(aliases->direction[column]) * sums_deviation(&search->sums, column) <=
-               aliases->tolerance;
-}
-
-// The levels that were left out start at the mean of the rest.
-static void start_omitted_levels(const Search *search, const Factor *factor, double *start)
-{
-    double total = 0;
-    size_t left = 0;
-    for (size_t level = 0; level < factor->levels; level++) {
-        if (level_is_left(search, factor, level)) {
-            total += start[factor->column[level]];
-            left++;
-        }
-    }
-    for (size_t level = 0; level < factor->levels; level++) {
-        size_t column = factor->column[level];
-        if (!level_is_left(search, factor, level) &&
-            search->fit->status[column] == COEFFICIENT_ESTIMATED)
-            start[column] = total / (double)left;
-    }
-}
-
-static void hold_determined(const Search *search, Limit *limit)
-{
-    const RowLayout *layout = search->whole->layout;
+    bool *marked = NEW(bool, layout->columns);
     for (size_t j = 0; j < layout->columns; j++)
-        if (search->wanted[j] && is_determined(search, &limit->fit, j))
-            APPEND(limit->columns, limit->count, j);
-    if (!limit->count)
-        return;
-    limit->held = NEW(bool, layout->columns);
-    for (size_t i = 0; i < limit->count; i++)
-        limit->held[limit->columns[i]] = true;
-    limit->unit_weight = sums_unit_weight(&search->sums);
-    limit->start = COPY_OF(limit->fit.estimate, layout->columns);
+        marked[j] = fit->status[j] == COEFFICIENT_ALIASED;
+    for (size_t j = 0; j < layout->dense; j++)
+        if (fabs(test->direction[j]) * sums_deviation(&search->part.sums, j) > test->tolerance)
+            marked[j] = true;
     for (size_t f = 0; f < layout->factor_count; f++)
-        start_omitted_levels(search, &layout->factors[f], limit->start);
+        if (tells_levels_apart(search, &layout->factors[f], test->direction, test->tolerance))
+            marked[layout->factors[f].column[0]] = true;
+    bool any = release_terms(search, marked);
+    free(marked);
+    return any;
 }
 
-// It is no failure if no rows are left, or if they have no fit: then nothing is held.
-static bool fit_rows_left(Search *search, Fitter *fitter, Limit *limit, Error *error)
+// A coefficient that only separated rows bear on has all but lost its information. Absorbed levels
+// have no variances, but show it by their steps. Returns whether a factor was released.
+static bool release_unbounded_terms(Search *search, const Newton *newton,
+                                    const double *plain_variances)
 {
-    const Factor *category = &search->whole->layout->factors[0];
-    double class_weights[2] = {0};
-    for (size_t level = 0; level < category->levels; level++) {
-        class_weights[0] += search->tally.negatives[category->column[level]];
-        class_weights[1] += search->tally.positives[category->column[level]];
+    const double least_curvature = 1e-6; // of the usual; separated rows are left with under 1e-8
+    const double least_drift = 0.01;     // they move by 1 in each step, and the others by 1e-8
+    const RowLayout *layout = search->problem->layout;
+    const Problem *part = &search->part.problem;
+    double usual = unit_curvature(part) / sums_unit_weight(part->sums);
+    double *variances = hessian_variances(&newton->hessian);
+    bool *marked = NEW(bool, layout->columns);
+    for (size_t j = 0; j < layout->columns; j++)
+        marked[j] = variances[j] * usual * least_curvature > plain_variances[j];
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->categories;
+         factor++)
+        if (factor->absorbed && tells_levels_apart(search, factor, newton->direction, least_drift))
+            marked[factor->column[0]] = true;
+    bool any = release_terms(search, marked);
+    free(marked);
+    free(variances);
+    return any;
+}
+
+// Sets `again` if a factor was released, since that changes the columns to be tested.
+static bool fit_rows_left(Search *search, Fit *fit, bool *again, Error *error)
+{
+    list_columns(search);
+    Newton newton;
+    bool ok = newton_open(&newton, &search->part.problem, fit, error);
+    *again = ok && release_aliased_terms(search, fit);
+    if (ok && !*again && is_anything_determined(search)) {
+        double *plain_variances = hessian_variances(&newton.hessian);
+        ok = newton_run_from_guess(&newton, &(NewtonJob){.goal = GOAL_LIMIT}, error);
+        *again =
+            ok && newton.unbounded && release_unbounded_terms(search, &newton, plain_variances);
+        if (ok && !*again && is_anything_determined(search))
+            ok = newton_finish(&newton, fit, error);
+        free(plain_variances);
     }
-    if (class_weights[0] == 0)
+    newton_close(&newton);
+    return ok;
+}
+
+static bool search_for_limit(Search *search, const LevelTally *tally, Limit *limit, Error *error)
+{
+    level_tally_copy(&search->left, tally);
+    release_pure_factors(search, tally);
+    if (!is_anything_determined(search))
         return true;
-    if (!omission_sums(&search->omission, class_weights, &search->sums, error))
+    if (!level_tally_leave_out(&search->left, has_one_outcome, error))
         return false;
-
-    Problem problem = search->omission.problem;
-    problem.sums = &search->sums;
-    problem.method.refuse_separation = true;
-    problem.wanted = search->wanted;
-    problem.start = NULL;
-    problem.observer = (IterationObserver){0};
-    list_columns(search, &problem);
-    if (!is_any_marked(search->wanted, search->fit->width))
-        return true;
-    if (fitter(&problem, &limit->fit, error)) {
-        hold_determined(search, limit);
+    release_pure_factors(search, tally);
+    if (level_tally_frequency(&search->left, BIAS_COLUMN) == 0) {
+        memset(search->determined, 0, search->whole->width * sizeof *search->determined);
         return true;
     }
-    bool failed_at_errors = limit->fit.errors != ERRORS_CLASSICAL;
-    return !failed_at_errors && !search->omission.shards_failed;
+    if (!subproblem_of_rows(&search->part, search->problem, &search->left, error))
+        return false;
+    limit->unit_weight = sums_unit_weight(&search->part.sums);
+    for (bool again = true; again && is_anything_determined(search);) {
+        fit_free(&limit->fit);
+        if (!fit_rows_left(search, &limit->fit, &again, error))
+            return false;
+    }
+    return true;
 }
 
-bool limit_find(Limit *limit, const Problem *problem, const Shrinkage *shrinkage, Fitter *fitter,
-                Fit *fit, Error *error)
+bool limit_find(Limit *limit, const Problem *problem, const Fit *whole, const LevelTally *tally,
+                Error *error)
 {
-    *limit = (Limit){0};
-    fit->unheld = mark_other_terms(problem, shrinkage, fit);
-    if (!is_any_marked(fit->unheld, fit->width))
-        return true;
-    Search search = {.whole = problem,
-                     .fit = fit,
-                     .wanted = COPY_OF(fit->unheld, fit->width),
-                     .omitted = NEW(bool, fit->width)};
-    omission_init(&search.omission, problem, search.omitted);
-    bool ok = omit_until_mixed(&search, &shrinkage->tally, error) &&
-              fit_rows_left(&search, fitter, limit, error);
-    for (size_t i = 0; i < limit->count; i++)
-        fit->unheld[limit->columns[i]] = false;
-    fit->has_held_terms = limit->count > 0;
-
-    free(search.wanted);
-    free(search.omitted);
-    free(search.columns);
-    free(search.references);
-    level_classes_free(&search.tally);
-    sums_free(&search.sums);
+    *limit = (Limit){.determined = NEW(bool, whole->width)};
+    Search search = {problem, whole, limit->determined};
+    for (size_t j = BIAS_COLUMN + 1; j < whole->width; j++)
+        limit->determined[j] = true;
+    if (!problem->has_bias) // the first category stands in for it
+        release_factor(&search, &problem->layout->factors[0]);
+    bool ok = search_for_limit(&search, tally, limit, error);
+    if (!is_anything_determined(&search))
+        fit_free(&limit->fit);
+    subproblem_free(&search.part);
+    level_tally_free(&search.left);
     return ok;
 }
 
 void limit_free(Limit *limit)
 {
-    free(limit->held);
-    free(limit->columns);
-    free(limit->start);
+    free(limit->determined);
     fit_free(&limit->fit);
-    *limit = (Limit){0};
 }

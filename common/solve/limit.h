@@ -1,29 +1,28 @@
-// Where levels are pure, the likelihood rises for ever as they go to infinity. But their rows then
-// tell nothing, and the other terms come to rest at the fit of the other rows. A shrunk level would
-// control for only part of its effect, so those terms are held there while the levels are fitted.
+// The limit of a likelihood that has no maximum. As some coefficients grow without bound, the rows
+// that they separate come to tell nothing, and other terms settle at the fit of the other rows.
 #pragma once
 
-#include "solve/shrink.h"
+#include "fit/level_tally.h"
+#include "solve/newton.h"
 
-// Zeroed, it holds nothing.
+// Zeroed, it is empty.
 typedef struct {
-    bool *held;      // for each column; NULL if none is
-    size_t *columns; // the same, as a list
-    size_t count;
-    double *start;      // for every column: the held estimates, and levels that suit them
-    Fit fit;            // of the rows that tell something
-    double unit_weight; // of those rows
+    // By column: whether its term is one that the other rows determine. A factor is determined
+    // whole or not at all, so that the order and the names of its levels cannot matter.
+    bool *determined;
+
+    Fit fit;            // has the estimates and errors of those; zeroed if there are none
+    double unit_weight; // of its rows
 } Limit;
 
-typedef bool Fitter(const Problem *problem, Fit *fit, Error *error);
-
-// `fit` is the whole problem's, with its statuses set; other terms that the limit leaves open are
-// marked in its `unheld`. Free the limit even if this fails.
-bool limit_find(Limit *limit, const Problem *problem, const Shrinkage *shrinkage, Fitter *fitter,
-                Fit *fit, Error *error);
+// `whole` has the statuses of the whole problem, and `tally` is of all its rows. Free the limit
+// even if this fails.
+bool limit_find(Limit *limit, const Problem *problem, const Fit *whole, const LevelTally *tally,
+                Error *error);
 void limit_free(Limit *limit);
 
-static inline bool limit_holds(const Limit *limit, size_t column)
+static inline bool level_is_pure(const LevelTally *tally, size_t column)
 {
-    return limit->held && limit->held[column];
+    return level_tally_frequency(tally, column) > 0 &&
+           level_tally_variety(tally, column) < level_tally_outcome_count(tally);
 }

@@ -1,272 +1,306 @@
-// Steps are cut back until the loss falls. The fit has converged when no row's linear predictor
+// Steps are cut back until the merit falls. The fit has converged when no row's linear predictor
 // moves; separation.c watches the same steps for signs that it never will.
 #include "solve/newton.h"
 
 #include "base/memory.h"
-#include "solve/drift.h"
 #include "solve/separation.h"
 
 enum {
     MOST_ITERATIONS = 200,
-    MOST_ROUGH_ITERATIONS = 12,
+    MOST_SECANT_ITERATIONS = 500,
+    MOST_START_ITERATIONS = 12,
     MOST_RETREATS = 60, // halving so often leaves no bit of a step
 };
 
-// All are changes in a row's linear predictor. Each whole step squares the error that is left: so
-// after one of 3e-5 it is 1e-9, and the last step, which needs no pass, makes it 1e-18.
-static const double last_change = 3e-5;
+// Changes in a row's linear predictor.
 static const double negligible_change = 1e-8; // a step this small can itself be the last
 static const double rough_change = 0.1;       // leaves an error below that of a thinned sample
+static const double short_change = 10;
 
-bool has_large_offset(const Sums *sums, size_t column)
+bool newton_open(Newton *newton, const Problem *problem, Fit *fit, Error *error)
 {
-    double deviation = sums_deviation(sums, column);
-    return deviation > 0 && pow(sums_mean(sums, column) / deviation, 2) > ILL_CONDITIONED;
-}
-
-void newton_init(Newton *newton, Passes *passes, const Selection *selection, const double *start)
-{
-    const Problem *problem = passes->problem;
     size_t size = coefficient_count(problem);
-    newton_free(newton);
-    *newton = (Newton){.passes = passes,
-                       .problem = problem,
-                       .selection = selection,
-                       .thinning = 1,
-                       .exact = selection->gram.condition > ILL_CONDITIONED,
+    *newton = (Newton){.problem = problem,
                        .size = size,
+                       .reach = column_reaches(problem),
                        .b = NEW(double, size),
+                       .direction = NEW(double, size),
                        .step = NEW(double, size),
-                       .trial = NEW(double, size),
-                       .reach = column_reaches(problem)};
-    for (size_t i = 0; i < selection->count; i++) {
-        size_t number = selection->index[i];
-        newton->b[number] = isfinite(start[number]) ? start[number] : 0;
-        if (has_large_offset(problem->sums, number % problem->layout->columns))
-            newton->exact = true;
-    }
+                       .trial = NEW(double, size)};
+    passes_init(&newton->passes, problem);
+    return hessian_open(&newton->hessian, problem, fit, error);
 }
 
-void newton_free(Newton *newton)
+void newton_close(Newton *newton)
 {
+    free(newton->reach);
     free(newton->b);
+    free(newton->direction);
     free(newton->step);
     free(newton->trial);
-    free(newton->reach);
-    free(newton->separating);
+    free(newton->unbounded);
+    secants_free(&newton->secants);
     pass_free(&newton->pass);
-    cholesky_free(&newton->factor);
+    hessian_close(&newton->hessian);
+    passes_free(&newton->passes);
     *newton = (Newton){0};
 }
 
-static bool is_singular(const Newton *newton)
+static bool fail_to_converge(const Newton *newton, Error *error)
 {
-    return newton->factor.rank < newton->selection->count;
+    return fail_because(error, REASON_NOT_CONVERGED,
+                        "the fit had not converged after %zu iterations", newton->iterations);
 }
 
-static bool sum_at_trial(Newton *newton, bool has_stepped, Error *error)
+double newton_decrement(const Newton *newton)
 {
+    DoubleDouble decrement = dd(0);
+    for (size_t i = 0; i < newton->size; i++)
+        dd_accumulate(&decrement, dd_multiply(dd(newton->direction[i]), newton->pass.gradient[i]));
+    return decrement.hi;
+}
+
+// Sums the rows at `trial`, to which `step` led, unless that is NULL.
+static bool evaluate(Newton *newton, const double *step, Error *error)
+{
+    const Prior *prior = &newton->job.prior;
     Query query = {.b = newton->trial,
-                   .step = has_stepped ? newton->step : NULL,
+                   .step = step,
                    .matrix = MATRIX_HESSIAN,
-                   .exact = newton->exact,
-                   .thinning = newton->thinning};
-    if (!passes_run(newton->passes, &query, &newton->pass, error))
+                   .exact = newton->hessian.exact,
+                   .thinning = newton->job.thinning,
+                   .level_weight = newton->job.level_weight};
+    if (!passes_run(&newton->passes, &query, &newton->pass, error))
         return false;
-    if (has_equation_for_each_class(newton->problem))
-        pass_balance(&newton->pass);
+    if (step)
+        newton->evidence = newton->pass.step;
+    newton->merit = newton->pass.loss.hi;
+    if (prior->penalty)
+        newton->merit += penalty_at(prior->penalty, newton->trial);
+    if (prior->value)
+        newton->merit += prior->value(prior, newton);
     return true;
 }
 
-bool newton_try(Newton *newton, const double *direction, double length, Error *error)
+// From `trial`. It is written over the last direction only if there is one.
+static StepOutcome find_direction(Newton *newton, double change, Error *error)
 {
-    const Selection *selection = newton->selection;
-    for (size_t i = 0; i < newton->size; i++) {
-        newton->step[i] = direction ? length * direction[i] : 0;
-        newton->trial[i] = newton->b[i] + newton->step[i];
-    }
-    for (;;) {
-        if (!sum_at_trial(newton, direction != NULL, error))
-            return false;
-        if (newton->penalty || newton->pass.step.effect.overshoot > 1)
-            return true;
-        cholesky_factor(&newton->factor, pass_matrix(&newton->pass), NULL, selection->index,
-                        selection->count);
-        bool doubles_suffice = !is_singular(newton) && newton->factor.condition <= ILL_CONDITIONED;
-        if (newton->exact || doubles_suffice)
-            return true;
-        newton->exact = true;
-    }
+    const Prior *prior = &newton->job.prior;
+    Hessian *hessian = &newton->hessian;
+    // Levels that drift are slow to solve for, but must not be left rough.
+    if (newton->job.goal == GOAL_LIMIT && separation_may_be_drifting(newton))
+        change = fmin(change, rough_change);
+    Quadratic quadratic = {&newton->pass, newton->trial, prior->penalty, newton->job.fixed, change};
+    double *direction = NEW(double, newton->size);
+    StepOutcome outcome;
+    do {
+        if (prior->add_gradient && !prior->add_gradient(prior, newton, error))
+            outcome = STEP_FAILED;
+        else
+            outcome = hessian->methods->step(hessian, &quadratic, direction, error);
+        if (outcome == STEP_NEEDS_EXACT_SUMS && !evaluate(newton, NULL, error))
+            outcome = STEP_FAILED;
+    } while (outcome == STEP_NEEDS_EXACT_SUMS);
+    if (outcome == STEP_FOUND)
+        memcpy(newton->direction, direction, newton->size * sizeof *direction);
+    free(direction);
+    return outcome;
 }
 
-bool fail_to_converge(const Newton *newton, Error *error)
+// The merit's own rounding, which must not turn down a good step.
+static double merit_rounding(const Newton *newton)
 {
-    return fail(
-        error,
-        "the fit had not converged after %zu iterations\n"
-        "Some columns may be nearly collinear: centre them, drop one, or add a penalty with --l2.",
-        newton->iterations);
-}
-
-double newton_merit(const Newton *newton)
-{
-    double loss = newton->pass.loss.hi;
-    if (newton->firth_strength > 0)
-        return loss - newton->firth_strength * newton->factor.log_determinant / 2;
-    if (newton->penalty)
-        return loss + penalty_at(newton->penalty, newton->trial);
-    return loss;
-}
-
-double newton_change_bound(const Newton *newton, const double *direction)
-{
-    double bound = 0;
-    for (size_t i = 0; i < newton->size; i++)
-        bound += fabs(direction[i]) * newton->reach[i % newton->problem->layout->columns];
-    return bound;
-}
-
-double newton_merit_rounding(const Newton *newton)
-{
+    const Prior *prior = &newton->job.prior;
     double loss = fabs(newton->pass.loss.hi);
     double of_sum = 1e-12 * loss; // of a few thousand rows at a time, in doubles
 
     // Exact sums are used where coefficients cancel, by the root of the condition. That is not
     // known under a penalty, and is taken for that of a timestamp.
-    double condition = newton->penalty ? 1e10 : newton->factor.condition;
-    if (newton->exact)
+    double condition = prior->penalty ? 1e10 : newton->hessian.factor->condition;
+    if (newton->hessian.exact)
         return of_sum + 1e-15 * (sqrt(condition) * (1 + loss));
 
     // A determinant from sums in doubles loses the condition itself.
-    return of_sum + 1e-15 * (newton->firth_strength * condition);
+    double of_prior = 1e-15 * sums_unit_weight(newton->problem->sums) * condition;
+    return prior->has_hidden_curvature ? of_sum + of_prior : of_sum;
 }
 
-double newton_curb(double overshoot)
+// Above 1 where the step has gone too far for some rows, even if the loss of the rest has fallen.
+static double overshoot_of(const Newton *newton)
 {
-    // To half of what is harmless; but an overflow must not end the search at once.
-    return fmax(0.5 / overshoot, 1e-6);
+    const StepEffect *effect = &newton->evidence.effect;
+    if (newton->job.prior.needs_short_steps && effect->change > short_change)
+        return fmax(effect->most_gain, -effect->least_gain) / short_change;
+    return effect->overshoot;
 }
 
-static bool may_meet_separation(const Newton *newton)
+// Moves b along the direction, and finds the next. Says what share of the step was taken.
+static bool search(Newton *newton, double *length, Error *error)
 {
-    return newton->problem->layout->family->has_classes && !newton->penalty &&
-           newton->firth_strength == 0 && !newton->problem->wanted;
-}
-
-bool newton_search(Newton *newton, const double *direction, double *length, Error *error)
-{
-    double allowed = newton_merit(newton) + newton_merit_rounding(newton);
+    const double lost_in_rounding =
+        3e-5; // where coefficients cancel, so small a step shows no gain
+    double allowed = newton->merit + merit_rounding(newton);
     *length = 1;
     for (size_t retreats = 0; retreats < MOST_RETREATS; retreats++) {
-        if (!newton_try(newton, direction, *length, error))
-            return false;
-        if (may_meet_separation(newton) && !separation_examine_step(newton, error))
-            return false;
-
-        // A rare level's rows can be thrown far out while the loss of the rest still falls.
-        double overshoot = newton->pass.step.effect.overshoot;
-        bool is_solvable = newton->penalty || !is_singular(newton);
-        bool is_good = !(overshoot > 1) && is_solvable && newton_merit(newton) <= allowed;
-        if (is_good || newton->separating) {
-            memcpy(newton->b, newton->trial, newton->size * sizeof *newton->b);
-            return true;
+        for (size_t i = 0; i < newton->size; i++) {
+            newton->step[i] = *length * newton->direction[i];
+            newton->trial[i] = newton->b[i] + newton->step[i];
         }
-        *length *= overshoot > 1 ? newton_curb(overshoot) : 0.5;
+        if (!evaluate(newton, newton->step, error) || !separation_examine_step(newton, error))
+            return false;
+        if (newton->unbounded)
+            return true;
+
+        double overshoot = overshoot_of(newton), change = newton->evidence.effect.change;
+        bool has_gained = newton->merit <= allowed ||
+                          (*length == 1 && change < lost_in_rounding && isfinite(newton->merit));
+        if (!(overshoot > 1) && has_gained) {
+            StepOutcome outcome = find_direction(newton, *length == 1 ? change : INFINITY, error);
+            if (outcome != STEP_SINGULAR) {
+                memcpy(newton->b, newton->trial, newton->size * sizeof *newton->b);
+                return outcome == STEP_FOUND;
+            }
+        }
+        // To half of what is harmless; but an overflow must not end the search at once.
+        *length *= overshoot > 1 ? fmax(0.5 / overshoot, 1e-6) : 0.5;
     }
     return fail_to_converge(newton, error);
 }
 
-static bool find_plain_direction(const Newton *newton, double *direction)
+// No row's linear predictor can move further than this along the direction.
+static double change_bound(const Newton *newton)
 {
-    DoubleDouble *step = NEW(DoubleDouble, newton->size);
-    cholesky_solve(&newton->factor, newton->pass.gradient, step);
+    double bound = 0;
     for (size_t i = 0; i < newton->size; i++)
-        direction[i] = step[i].hi;
-    free(step);
-    return !is_singular(newton);
+        bound += fabs(newton->direction[i]) * newton->reach[i % newton->problem->layout->columns];
+    return bound;
 }
 
-// To the minimum of the penalty plus the quadratic that fits the loss at b.
-static bool find_penalised_direction(Newton *newton, double *direction)
+// Corrects the direction by what the last steps have shown, and says whether it can be the last.
+static bool learn_curvature(Newton *newton)
 {
-    const Triangle *hessian = pass_matrix(&newton->pass);
-    DoubleDouble *b = NEW(DoubleDouble, 2 * newton->size), *target = b + newton->size;
-    for (size_t i = 0; i < newton->size; i++)
-        b[i] = dd(newton->b[i]);
-    triangle_multiply(hessian, b, target);
-    kernels->dd_add_all(newton->pass.gradient, target, newton->size);
-    bool found = penalty_minimise(newton->penalty, hessian, target, newton->selection, b);
-    for (size_t i = 0; i < newton->size; i++)
-        direction[i] = dd_subtract(b[i], dd(newton->b[i])).hi;
-    free(b);
-    return found;
+    const Sums *sums = newton->problem->sums;
+    const Cholesky *factor = newton->hessian.factor;
+    // Far from the maximum, old steps say little about the curvature here.
+    secants_update(&newton->secants, newton->step, newton->pass.gradient,
+                   newton->evidence.effect.change < 1);
+    double left = secants_direction(&newton->secants, factor, 1, newton->direction);
+
+    // That is the distance left, squared, in standard errors. Rounding b to doubles moves it by
+    // 1e-15 of its size, which the condition magnifies.
+    double allowed = newton->job.goal == GOAL_VALUE ? 1e-7 : 1e-17;
+    return left < allowed * sums_unit_weight(sums) + 1e-30 * factor->condition * sums_weight(sums);
 }
 
-// Whether the whole step just taken leaves only a last one to take.
-static bool has_settled(const Newton *newton)
+// Whether the direction is the last step, which needs no pass. `length` is that of the one before.
+static bool has_converged(Newton *newton, double length)
 {
-    double change = newton->pass.step.effect.change;
-    if (newton->purpose == NEWTON_ROUGH)
-        return change < rough_change || newton->iterations >= MOST_ROUGH_ITERATIONS;
-    return change < last_change;
+    if (newton->job.prior.has_hidden_curvature)
+        return learn_curvature(newton);
+    double change = length == 1 ? newton->evidence.effect.change : INFINITY;
+    if (newton->job.goal == GOAL_START)
+        return change < rough_change ||
+               (length == 1 && newton->iterations >= MOST_START_ITERATIONS);
+    return change < newton->hessian.methods->last_change ||
+           change_bound(newton) < negligible_change;
 }
 
 static size_t iteration_limit(const Newton *newton)
 {
-    size_t asked = newton->problem->method.iterations;
-    if (newton->purpose == NEWTON_FIT && asked)
-        return asked;
-    return newton->problem->wanted ? MOST_DRIFTING_STEPS : MOST_ITERATIONS;
+    size_t usual =
+        newton->job.prior.has_hidden_curvature ? MOST_SECANT_ITERATIONS : MOST_ITERATIONS;
+    return newton->job.is_reported ? iterations_or(&newton->problem->method, usual) : usual;
 }
 
-static bool only_unwanted_drift(const Newton *newton, const double *direction)
+static void begin(Newton *newton, const NewtonJob *job)
 {
-    if (!newton->problem->wanted || newton->purpose != NEWTON_FIT ||
-        newton->pass.step.effect.change < rough_change)
-        return false;
-    return wanted_have_settled(newton->problem,
-                               &(NextStep){direction, newton->pass.gradient, &newton->factor});
+    const Selection *selection = &newton->hessian.selection;
+    double *start = COPY_OF(job->start, newton->size); // it may be one of our own vectors
+    memset(newton->b, 0, newton->size * sizeof *newton->b);
+    for (size_t i = 0; i < selection->count; i++) {
+        size_t number = selection->index[i];
+        newton->b[number] = isfinite(start[number]) ? start[number] : 0;
+    }
+    free(start);
+    memcpy(newton->trial, newton->b, newton->size * sizeof *newton->b);
+    memset(newton->step, 0, newton->size * sizeof *newton->step);
+    newton->job = *job;
+    newton->iterations = newton->drifting_steps = 0;
+    newton->evidence = (StepEvidence){0};
+    free(newton->unbounded);
+    newton->unbounded = NULL;
+    secants_free(&newton->secants);
+    secants_init(&newton->secants, job->prior.has_hidden_curvature ? newton->size : 0);
 }
 
-static bool iterate(Newton *newton, double *direction, Error *error)
+bool newton_look(Newton *newton, const NewtonJob *job, Error *error)
+{
+    begin(newton, job);
+    if (!evaluate(newton, NULL, error))
+        return false;
+    StepOutcome outcome =
+        isfinite(newton->merit) ? find_direction(newton, INFINITY, error) : STEP_SINGULAR;
+    return outcome == STEP_SINGULAR ? fail_to_converge(newton, error) : outcome == STEP_FOUND;
+}
+
+bool newton_run(Newton *newton, const NewtonJob *job, Error *error)
 {
     const Problem *problem = newton->problem;
-    bool settled = false;
-    if (!newton_try(newton, NULL, 0, error))
+    double length = 0;
+    if (!newton_look(newton, job, error))
         return false;
-    while (!newton->separating) {
-        if (newton->purpose == NEWTON_FIT)
+    while (!newton->unbounded) {
+        if (job->is_reported)
             report_iteration(problem, newton->iterations,
-                             newton_merit(newton) / sums_weight(problem->sums));
-        bool found = newton->penalty ? find_penalised_direction(newton, direction)
-                                     : find_plain_direction(newton, direction);
-        if (!found)
-            return fail_to_converge(newton, error);
-        if (settled || newton_change_bound(newton, direction) < negligible_change) {
+                             newton->merit / sums_weight(problem->sums));
+        if (has_converged(newton, length)) {
             for (size_t i = 0; i < newton->size; i++)
-                newton->b[i] += direction[i];
+                newton->b[i] += newton->direction[i];
             return true;
         }
-        if (only_unwanted_drift(newton, direction))
+        if (separation_shows_as_drift(newton))
             return true;
-        if (may_meet_separation(newton) && separation_shows_as_drift(newton, direction))
-            return true;
-        if (newton->iterations == iteration_limit(newton))
+        if (newton->iterations >= iteration_limit(newton))
             return fail_to_converge(newton, error);
-
-        double length;
-        if (!newton_search(newton, direction, &length, error))
+        if (!search(newton, &length, error))
             return false;
         newton->iterations++;
-        settled = length == 1 && has_settled(newton);
     }
     return true;
 }
 
-bool newton_run(Newton *newton, Error *error)
+// It is least squares on the difference of the two linear predictors.
+bool newton_imitate(Newton *newton, const double *wanted, const bool *fixed, double *b,
+                    Error *error)
 {
-    double *direction = NEW(double, newton->size);
-    bool ok = iterate(newton, direction, error);
-    free(direction);
-    return ok;
+    Hessian *hessian = &newton->hessian;
+    Pass *pass = &newton->pass;
+    DoubleDouble *difference = NEW(DoubleDouble, newton->size);
+    for (size_t i = 0; i < newton->size; i++)
+        difference[i] = dd_subtract(dd(wanted[i]), dd(b[i]));
+    StepOutcome outcome = STEP_NEEDS_EXACT_SUMS;
+    while (outcome == STEP_NEEDS_EXACT_SUMS) {
+        outcome = STEP_FAILED;
+        if (!passes_run(&newton->passes, &(Query){.matrix = MATRIX_WEIGHTS, .exact = true}, pass,
+                        error))
+            break;
+        pass_multiply(pass, difference, pass->gradient);
+        outcome = hessian->methods->step(
+            hessian, &(Quadratic){pass, b, .fixed = fixed, .change = rough_change},
+            newton->direction, error);
+    }
+    for (size_t i = 0; i < newton->size; i++)
+        b[i] += newton->direction[i];
+    free(difference);
+    return outcome == STEP_SINGULAR ? fail_to_converge(newton, error) : outcome == STEP_FOUND;
+}
+
+bool newton_finish(Newton *newton, Fit *fit, Error *error)
+{
+    const Hessian *hessian = &newton->hessian;
+    fit->iterative = true;
+    fit->iterations += newton->iterations;
+    hessian->methods->set_estimates(hessian, newton->b, fit);
+    return !errors_choose(newton->problem, fit) ||
+           hessian->methods->find_errors(hessian, fit, error);
 }

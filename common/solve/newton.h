@@ -1,70 +1,71 @@
-// Newton's method for a family's loss, with or without a penalty.
+// The one damped Newton loop. The family, the Hessian and the prior are its arguments.
 #pragma once
 
-#include "fit/pass.h"
-#include "fit/penalty.h"
+#include "solve/hessian.h"
+#include "solve/prior.h"
+#include "solve/secants.h"
 
-// Past this, a Hessian summed in doubles could leave fewer than 8 digits.
-#define ILL_CONDITIONED 1e8
-
-// A penalised fit has no factor to tell the condition, but large offsets are the usual cause.
-bool has_large_offset(const Sums *sums, size_t column);
-
-// What a run is for.
 typedef enum {
-    NEWTON_FIT,        // the model itself
-    NEWTON_NULL_MODEL, // one to compare it with: as exact, but not reported or limited
-    NEWTON_ROUGH,      // a start for another fit: stops early, and reports nothing
-} NewtonPurpose;
+    GOAL_MAXIMUM, // or else to find that there is none
+    GOAL_LIMIT,   // the same, but coefficients that grow without bound are followed until the rest
+                  // settle
+    GOAL_VALUE,   // the greatest value, which takes fewer steps than its place does
+    GOAL_START,   // a start for another run
+} Goal;
 
+// Zeroed but for its start, it asks for the plain maximum.
 typedef struct {
-    // Set by newton_init; the last three may then be changed.
-    Passes *passes;
+    const double *start; // for every coefficient
+    Prior prior;
+    Goal goal;
+    const bool *fixed;          // by column: the coefficients that keep their start; or NULL
+    const double *level_weight; // see Query
+    size_t thinning;            // likewise
+    bool is_reported;           // to the problem's observer, and within its limit of iterations
+} NewtonJob;
+
+// It must not be moved.
+struct Newton {
     const Problem *problem;
-    const Selection *selection;
-    const Penalty *penalty; // or NULL
-    NewtonPurpose purpose;
-    size_t thinning;
+    Passes passes;
+    Hessian hessian;
+    size_t size;   // of each vector
+    double *reach; // of each column
 
-    double firth_strength; // what half the Hessian's log-determinant is multiplied by; or 0
-    bool exact;            // turns itself on when needed
-
-    size_t size, iterations;
+    // Of the last run.
+    NewtonJob job;
+    size_t iterations;
     double *b;
-    double *step, *trial; // the step last tried, and b with it
-    double *reach;        // of each column
-    Pass pass;            // at `trial`
-    Cholesky factor;      // of its Hessian, without a penalty
+    double *direction;     // from b, for the next step
+    double *step, *trial;  // the step last tried, and b with it
+    Pass pass;             // at `trial`
+    StepEvidence evidence; // of that step
+    double merit;          // what is minimised, at `trial`: the loss, less the prior's logarithm
+    Secants secants;
 
-    bool *separating;      // once the classes prove separated: by which columns
+    // Where the likelihood has no maximum: the columns whose coefficients grow without bound.
+    bool *unbounded;
     size_t drifting_steps; // see separation.c
-} Newton;
+};
 
-// `start` has an entry for every coefficient. Replaces what `newton` held; zeroed, it holds
-// nothing.
-void newton_init(Newton *newton, Passes *passes, const Selection *selection, const double *start);
-void newton_free(Newton *newton);
+// Starts the fit, as hessian_open does. Close the Newton even if this fails.
+bool newton_open(Newton *newton, const Problem *problem, Fit *fit, Error *error);
+void newton_close(Newton *newton);
 
-// Converges, or finds the classes separated and sets `separating`, or fails.
-bool newton_run(Newton *newton, Error *error);
+// Converges, or sets `unbounded`, or fails. The Hessian is left factored at the last pass.
+bool newton_run(Newton *newton, const NewtonJob *job, Error *error);
 
-// The rest is for the solvers that build on this one.
+// The pass and the direction at the job's start, and no step. False also if the Hessian is
+// singular.
+bool newton_look(Newton *newton, const NewtonJob *job, Error *error);
 
-// Sums and factors at b + length * direction, which becomes `trial`. No direction tries b itself.
-bool newton_try(Newton *newton, const double *direction, double length, Error *error);
+// Moves the coefficients of `b` that are not fixed, so that the rows' linear predictors come as
+// near as they can to those that `wanted` gives.
+bool newton_imitate(Newton *newton, const double *wanted, const bool *fixed, double *b,
+                    Error *error);
 
-// Moves b along the direction, and says what share of it was taken.
-bool newton_search(Newton *newton, const double *direction, double *length, Error *error);
+// Twice what a whole step along the direction would gain.
+double newton_decrement(const Newton *newton);
 
-// What share of a step to try next, where the last threw a row far onto the wrong side.
-double newton_curb(double overshoot);
-
-double newton_merit(const Newton *newton); // what is minimised, at `trial`
-
-// Its own rounding, which must not turn down a good step.
-double newton_merit_rounding(const Newton *newton);
-
-// No row's linear predictor can move further than this.
-double newton_change_bound(const Newton *newton, const double *direction);
-
-bool fail_to_converge(const Newton *newton, Error *error);
+// Sets the fit's estimates from the last run, and then its errors, if it is to have any.
+bool newton_finish(Newton *newton, Fit *fit, Error *error);

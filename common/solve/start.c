@@ -1,30 +1,32 @@
 #include "solve/start.h"
 
 #include "base/memory.h"
-#include "solve/newton.h"
-#include "solve/secants.h"
 
-double *start_plainly(const Problem *problem)
+double *start_plainly(const Problem *problem, double *loss)
 {
     double *start = NEW(double, coefficient_count(problem));
     double class_weights[MOST_CLASSES], biases[MOST_CLASSES];
     TargetTotals totals = target_totals(problem, class_weights);
-    problem->layout->family->null_model(&totals, biases);
+    double null_loss = problem->layout->family->null_model(&totals, biases);
+    if (loss)
+        *loss = problem->has_bias && !problem->layout->has_offset ? null_loss : NAN;
     for (size_t e = 0; problem->has_bias && e < problem->equations; e++)
         start[e * problem->layout->columns + BIAS_COLUMN] = biases[e];
     return start;
 }
 
 // Every so manyth chunk, leaving enough rows for each coefficient; 1 if the table is too small.
-static size_t thinning_for(const Problem *problem, const Selection *selection)
+static size_t thinning_for(const Newton *newton)
 {
+    const Problem *problem = newton->problem;
+    const Selection *selection = &newton->hessian.selection;
     enum {
         MOST = 16,  // the rough fit then costs less than half a pass
         FEWEST = 4, // below this it costs the two passes that it saves
         FEWEST_CHUNKS = 8,
         ROWS_PER_COEFFICIENT = 25,
     };
-    if (!problem->data.spool)
+    if (!problem->data.spool || problem->layout->absorbs)
         return 1;
     size_t by_chunks = problem->data.spool->count / FEWEST_CHUNKS;
     size_t by_rows = sums_rows(problem->sums) / (ROWS_PER_COEFFICIENT * (selection->count + 1));
@@ -32,36 +34,38 @@ static size_t thinning_for(const Problem *problem, const Selection *selection)
     return thinning >= FEWEST ? thinning : 1;
 }
 
-double *start_roughly(Passes *passes, const Selection *selection, const double *plain_start)
+bool start_is_worth_finding(const Newton *newton)
 {
-    const Problem *problem = passes->problem;
+    return thinning_for(newton) > 1;
+}
+
+double *start_roughly(Newton *newton)
+{
+    const Problem *problem = newton->problem;
     const Sums *sums = problem->sums;
-    size_t thinning = thinning_for(problem, selection);
+    size_t thinning = thinning_for(newton);
     double weight = sums_weight(sums) / (double)thinning;
     double one_row = sums_weight(sums) / (double)sums_rows(sums);
     Penalty penalty;
     penalty_make(&penalty, problem, problem->method.l1 * weight,
                  problem->method.l2 * weight + one_row);
 
-    Newton newton = {0};
-    newton_init(&newton, passes, selection, plain_start);
-    newton.purpose = NEWTON_ROUGH;
-    newton.thinning = thinning;
-    newton.penalty = &penalty;
     // Only a guess is at stake, so the plain start will do if this one does not converge.
+    double *start = start_plainly(problem, NULL);
     Error ignored;
-    const double *best = newton_run(&newton, &ignored) ? newton.b : plain_start;
-    double *start = COPY_OF(best, newton.size);
+    if (newton_run(newton, &(NewtonJob){start, {&penalty}, GOAL_START, .thinning = thinning},
+                   &ignored))
+        memcpy(start, newton->b, newton->size * sizeof *start);
     penalty_free(&penalty);
-    newton_free(&newton);
     return start;
 }
 
 // On a wide table a Hessian costs as much as many gradients. X'WX is at hand and has nearly its
 // shape, so secant steps on gradients alone come close. NULL unless they do so smoothly.
-static double *start_by_secants(Passes *passes, const Selection *selection,
-                                const double *plain_start)
+static double *start_by_secants(Newton *newton)
 {
+    Passes *passes = &newton->passes;
+    const Selection *selection = &newton->hessian.selection;
     enum { MOST_STEPS = 30 };
     const double loss_rounding = 1e-12;
 
@@ -71,7 +75,7 @@ static double *start_by_secants(Passes *passes, const Selection *selection,
 
     size_t size = passes->problem->layout->columns;
     double weight = sums_weight(passes->problem->sums), last_loss = INFINITY;
-    double *b = COPY_OF(plain_start, size), *step = NEW(double, size);
+    double *b = start_plainly(newton->problem, NULL), *step = NEW(double, size);
     Secants secants;
     secants_init(&secants, size);
     Pass pass = {0};
@@ -102,14 +106,43 @@ static double *start_by_secants(Passes *passes, const Selection *selection,
     return NULL;
 }
 
-double *start_cheaply(Passes *passes, const Selection *selection, const double *plain_start)
+// Or NULL, if none would pay. The caller frees it.
+static double *make_guess(Newton *newton)
 {
     enum { MANY_COLUMNS = 100 };
-    const Problem *problem = passes->problem;
+    const Problem *problem = newton->problem;
     bool suits_secants = problem->layout->dense >= MANY_COLUMNS && problem->class_count == 2 &&
-                         problem->data.spool && !is_penalised(&problem->method);
-    double *start = suits_secants ? start_by_secants(passes, selection, plain_start) : NULL;
-    if (!start && thinning_for(problem, selection) > 1)
-        start = start_roughly(passes, selection, plain_start);
-    return start;
+                         problem->data.spool && !problem->layout->absorbs &&
+                         !is_penalised(&problem->method);
+    double *guess = suits_secants ? start_by_secants(newton) : NULL;
+    return !guess && start_is_worth_finding(newton) ? start_roughly(newton) : guess;
+}
+
+// Steps from where the curvature is great fall short, rather than throw a thin level far out.
+static bool is_safer_at_zero(const Problem *problem, const double *start)
+{
+    const Family *family = problem->layout->family;
+    return problem->layout->absorbs && !problem->layout->has_offset &&
+           family->mean_slope(0) > family->mean_slope(start[BIAS_COLUMN]);
+}
+
+bool newton_run_from_guess(Newton *newton, const NewtonJob *job, Error *error)
+{
+    const Problem *problem = newton->problem;
+    NewtonJob attempt = *job;
+    double *guess = problem->start ? COPY_OF(problem->start, newton->size) : make_guess(newton);
+    attempt.start = guess;
+    bool ok = guess && newton_run(newton, &attempt, error);
+    free(guess);
+    if (ok || newton->passes.failed)
+        return ok;
+
+    // A guess made from other rows can be too far out to recover from.
+    double *start = job->start ? COPY_OF(job->start, newton->size) : start_plainly(problem, NULL);
+    if (is_safer_at_zero(problem, start))
+        start[BIAS_COLUMN] = 0;
+    attempt.start = start;
+    ok = newton_run(newton, &attempt, error);
+    free(start);
+    return ok;
 }

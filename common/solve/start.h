@@ -1,16 +1,18 @@
 // Where Newton's method begins. A guess costs less than the passes that it saves, and never
 // decides anything: convergence and separation are judged on all the rows.
-// Each function returns every coefficient, for the caller to free.
 #pragma once
 
-#include "fit/pass.h"
-#include "fit/selection.h"
+#include "solve/newton.h"
 
-// The biases that are right where nothing else matters.
-double *start_plainly(const Problem *problem);
+// The biases that are right, or nearly, where nothing else matters. Unless `loss` is NULL, it gets
+// the loss there, or NaN if that takes a pass. The caller frees the coefficients.
+double *start_plainly(const Problem *problem, double *loss);
 
 // A rough fit that always exists, under a weak ridge. It uses a share of the rows if they are many.
-double *start_roughly(Passes *passes, const Selection *selection, const double *plain_start);
+// The caller frees the coefficients.
+double *start_roughly(Newton *newton);
+bool start_is_worth_finding(const Newton *newton);
 
-// The best guess for the size and shape of the problem, or NULL if none would pay.
-double *start_cheaply(Passes *passes, const Selection *selection, const double *plain_start);
+// Runs the job from the best guess for the size and shape of the problem. Where there is none, or
+// that fails, it runs from the job's own start, or from the plain one if that is NULL.
+bool newton_run_from_guess(Newton *newton, const NewtonJob *job, Error *error);

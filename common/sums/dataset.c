@@ -44,6 +44,47 @@ void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory)
     rows->weight = weight;
 }
 
+double *level_weights_of_one(const RowLayout *layout)
+{
+    double *weights = NEW(double, layout->columns);
+    for (size_t j = 0; j < layout->columns; j++)
+        weights[j] = 1;
+    return weights;
+}
+
+static void weigh_levels(const Dataset *dataset, Visit *visit)
+{
+    const RowLayout *layout = dataset->layout;
+    Rows *rows = &visit->rows;
+    double *factor = scratch_aligned(&visit->level_memory[0],
+                                     rows->stride * (sizeof(double) + sizeof(uint32_t)));
+    uint32_t *listed = (uint32_t *)(factor + rows->stride);
+    memcpy(factor, rows_column(rows, BIAS_COLUMN), rows->stride * sizeof *factor);
+    for (size_t category = 0; category < layout->categories; category++) {
+        const uint32_t *column = layout->factors[category].column;
+        const int32_t *codes = rows_codes(rows, category);
+        for (size_t row = 0; row < rows->count; row++)
+            factor[row] *= dataset->level_weight[column[codes[row]]];
+    }
+
+    size_t count = 0;
+    bool are_ones = true;
+    for (size_t row = 0; row < rows->count; row++) {
+        double own = factor[row];
+        are_ones &= own == 0 || own == 1;
+        listed[count] = (uint32_t)row;
+        factor[count] = own;
+        count += own > 0;
+    }
+    if (count < rows->count)
+        *rows = rows_select(layout, rows, listed, count, &visit->level_memory[1]);
+    if (are_ones)
+        return; // rows without weights are quicker to sum
+    for (size_t row = 0; row < rows->stride; row++)
+        factor[row] *= rows->weight[row];
+    rows->weight = factor;
+}
+
 static void work_on_chunk(const Traversal *traversal, Visit *visit)
 {
     const Dataset *dataset = traversal->dataset;
@@ -56,8 +97,12 @@ static void work_on_chunk(const Traversal *traversal, Visit *visit)
         dataset->filter.apply(dataset->filter.context, visit);
     if (visit->failed)
         return;
+    if (dataset->level_weight)
+        weigh_levels(dataset, visit);
     if (dataset->class_weight)
         dataset_weigh_classes(dataset, &visit->rows, &visit->reweighted);
+    if (dataset->transform.apply)
+        dataset->transform.apply(dataset->transform.context, visit);
     if (visit->rows.count || traversal->visitor->sees_empty) {
         traversal->visitor->work(traversal->visitor->context, visit);
         visit->worked++;
@@ -89,14 +134,6 @@ static bool merge_chunk(void *context, void *state, Error *error)
     return !visit->worked || visitor->merge(visitor->context, state, error);
 }
 
-static bool traverse(Traversal *traversal, Error *error)
-{
-    const Visitor *visitor = traversal->visitor;
-    Loop loop = {traversal,  visitor->states, visitor->state_size, visitor->threads,
-                 take_chunk, work_on_run,     merge_chunk};
-    return parallel_run(&loop, error);
-}
-
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error)
 {
     if (!visitor->states) {
@@ -104,18 +141,9 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
         visitor->states = memory_zeroed(visitor->threads, visitor->state_size);
     }
     Traversal traversal = {dataset, visitor, thinning / 2, thinning};
-    return traverse(&traversal, error);
-}
-
-bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
-                         Error *error)
-{
-    if (!visitor->states) {
-        visitor->threads = 1;
-        visitor->states = memory_zeroed(1, visitor->state_size);
-    }
-    Traversal traversal = {dataset, visitor, share, shares};
-    return traverse(&traversal, error);
+    Loop loop = {&traversal, visitor->states, visitor->state_size, visitor->threads,
+                 take_chunk, work_on_run,     merge_chunk};
+    return parallel_run(&loop, error);
 }
 
 void visitor_free(Visitor *visitor)
@@ -129,7 +157,8 @@ void visitor_free(Visitor *visitor)
         buffer_free(&visit->reweighted);
         for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
             buffer_free(&visit->filter_memory[k]);
-        buffer_free(&visit->remaining);
+        for (size_t k = 0; k < COUNT_OF(visit->level_memory); k++)
+            buffer_free(&visit->level_memory[k]);
         buffer_free(&visit->transformed);
         buffer_free(&visit->scratch);
     }

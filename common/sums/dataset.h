@@ -11,14 +11,14 @@ typedef struct {
     size_t worked; // how many chunks of its present run the visitor has worked on before this one
     Buffer loaded, unpacked, reweighted;
     Buffer filter_memory[3]; // for the dataset's filter
-    Buffer remaining;        // for omit.c
-    Buffer transformed;      // for a filter that wraps another
+    Buffer level_memory[2];  // for its levels' weights
+    Buffer transformed;      // for its transform
     Buffer scratch;          // for the visitor
     Error error;
     bool failed;
 } Visit;
 
-// Replaces a visit's rows by those of them that are to be seen. Runs in parallel.
+// Replaces a visit's rows by those that are to be seen. Runs in parallel.
 typedef struct {
     void (*apply)(const void *context, Visit *visit);
     const void *context;
@@ -26,9 +26,15 @@ typedef struct {
 
 typedef struct {
     const RowLayout *layout;
-    const Spool *spool;         // of chunks for rows_unpack; NULL where the rows are elsewhere
-    RowFilter filter;           // zeroed, all are seen
-    const double *class_weight; // by code, to multiply the rows' own; or NULL
+    const Spool *spool; // of chunks for rows_unpack; NULL where the rows are elsewhere
+    RowFilter filter;   // zeroed, all are seen
+
+    // Each multiplies the rows' own weights, unless it is NULL. A row is given the weight of each
+    // of its levels, and is not seen if one of those is 0.
+    const double *class_weight; // by code
+    const double *level_weight; // by column
+
+    RowFilter transform; // applied last, so it may give the rows another layout
 } Dataset;
 
 // A thread keeps its state, zeroed at first, from chunk to chunk and from pass to pass.
@@ -47,10 +53,10 @@ typedef struct {
 // Shows the visitor every `thinning`th chunk.
 bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Error *error);
 
-// One of so many equal shares of the chunks, on the caller's thread alone.
-bool dataset_visit_share(const Dataset *dataset, size_t share, size_t shares, Visitor *visitor,
-                         Error *error);
 void visitor_free(Visitor *visitor);
+
+// The caller frees them.
+double *level_weights_of_one(const RowLayout *layout);
 
 // Applies the class weights, as a visit does. The rows then point into `memory`.
 void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory);

@@ -96,7 +96,7 @@ static void tabulate(Triangle *gram, const LevelRows *levels)
     double *turned = levels->room, *table = turned + TURNED_ROWS * width;
     size_t table_rows = 0;
     for (size_t f = 0; f < layout->categories; f++) {
-        const int32_t *codes = rows_codes(rows, f);
+        const int32_t *codes = rows_codes(rows, layout->factors[f].category);
         uint32_t *starts = levels->starts + f * rows->stride;
         for (size_t row = 0; row < rows->count; row++)
             starts[row] = (uint32_t)((table_rows + (size_t)codes[row]) * step);

@@ -58,13 +58,18 @@ static inline Crossing renumbered(Crossing crossing, const uint32_t *place)
 // A counting sort, which keeps the shares of each row in their order.
 static void sort_into_rows(const LevelSums *sums, const uint32_t *place, SparseRows *rows)
 {
-    for (size_t k = 0; k < sums->crossing_count; k++)
-        rows->start[renumbered(sums->crossings[k], place).row + 1]++;
+    for (size_t k = 0; k < sums->crossing_count; k++) {
+        Crossing crossing = renumbered(sums->crossings[k], place);
+        if (crossing.column != UNPLACED)
+            rows->start[crossing.row + 1]++;
+    }
     for (size_t i = 0; i < rows->count; i++)
         rows->start[i + 1] += rows->start[i];
     size_t *next = COPY_OF(rows->start, rows->count);
     for (size_t k = 0; k < sums->crossing_count; k++) {
         Crossing crossing = renumbered(sums->crossings[k], place);
+        if (crossing.column == UNPLACED)
+            continue;
         size_t at = next[crossing.row]++;
         rows->column[at] = crossing.column;
         rows->value[at] = dd(crossing.share);

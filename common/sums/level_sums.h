@@ -53,7 +53,8 @@ typedef struct {
 } SparseRows;
 
 // Column j is renumbered as place[j], unless `place` is NULL. A cell is in the row of its lesser
-// number.
+// number, and is left out if either is UNPLACED.
+#define UNPLACED UINT32_MAX
 void level_sums_list_crossings(const LevelSums *sums, const uint32_t *place, SparseRows *rows);
 void sparse_rows_free(SparseRows *rows);
 

@@ -44,7 +44,7 @@ void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *
 }
 
 void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                      const Triangle *meat, double scale)
+                      const Triangle *meat)
 {
     Cholesky factor = {0};
     cholesky_factor(&factor, meat, NULL, bread->index, bread->count);
@@ -58,12 +58,46 @@ void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky 
             column[factor.index[i]] = skyline_at(factor.lower, i, j);
         cholesky_solve(bread, column, column);
         for (size_t i = 0; i < factor.count; i++)
-            root->shared[factor.index[i] * root->width + place] =
-                scale * column[factor.index[i]].hi;
+            root->shared[factor.index[i] * root->width + place] = column[factor.index[i]].hi;
         place++;
     }
     free(column);
     cholesky_free(&factor);
+}
+
+void root_of_indefinite_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
+                                 const Triangle *meat)
+{
+    size_t count = bread->count, *order = NEW(size_t, count);
+    Triangle covariance = {0};
+    triangle_grow(&covariance, coefficients);
+    DoubleDouble *column = NEW(DoubleDouble, 2 * coefficients), *product = column + coefficients;
+    for (size_t j = 0; j < count; j++) {
+        order[count - 1 - j] = bread->index[j];
+        memset(column, 0, coefficients * sizeof *column);
+        column[bread->index[j]] = dd(1);
+        cholesky_solve(bread, column, column);
+        triangle_multiply(meat, column, product);
+        cholesky_solve(bread, product, product);
+        for (size_t i = 0; i <= j; i++)
+            *triangle_at(&covariance, bread->index[i], bread->index[j]) = product[bread->index[i]];
+    }
+
+    Cholesky factor = {0};
+    cholesky_factor(&factor, &covariance, NULL, order, count);
+    root_init(root, coefficients, count);
+    for (size_t i = 0; i < count; i++) {
+        double *vector = root->shared + order[i] * root->width;
+        for (size_t j = 0; j <= i; j++)
+            vector[j] = skyline_at(factor.lower, i, j).hi;
+        double variance = triangle_at(&covariance, order[i], order[i])->hi;
+        if (!(fabs(pow(root_standard_error(root, order[i]), 2) - variance) <= 1e-9 * variance))
+            memset(vector, 0, root->width * sizeof *vector);
+    }
+    cholesky_free(&factor);
+    triangle_free(&covariance);
+    free(column);
+    free(order);
 }
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient)

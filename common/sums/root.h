@@ -22,9 +22,14 @@ void root_free(CovarianceRoot *root);
 void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *factor,
                      double scale);
 
-// The root of scale^2 inverse(A) M inverse(A), for the bread A and the meat M.
+// The root of inverse(A) M inverse(A), for the bread A and the meat M.
 void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                      const Triangle *meat, double scale);
+                      const Triangle *meat);
+
+// The same where M is a difference, so that the product may be no covariance. The coefficients are
+// taken from the bread's last to its first, and one that would make it indefinite gets no vector.
+void root_of_indefinite_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
+                                 const Triangle *meat);
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 

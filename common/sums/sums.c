@@ -194,6 +194,15 @@ void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product)
         level_sums_add_product(&sums->levels, i, j, product);
 }
 
+void sums_take_products(Sums *sums, const RowLayout *layout, Triangle *gram, LevelSums *levels)
+{
+    sums->gram = *gram;
+    sums->levels = *levels;
+    *gram = (Triangle){0};
+    *levels = (LevelSums){0};
+    grow(sums, layout->dense, layout->dense);
+}
+
 RowTotals sums_totals(const Sums *sums)
 {
     return sums->totals;

@@ -51,6 +51,9 @@ void sums_add_class(Sums *sums, size_t code, ClassSums class);
 void sums_add_range(Sums *sums, size_t column, Extent range);
 void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product);
 
+// Takes over X'WX, as a pass has summed it, into sums that have none.
+void sums_take_products(Sums *sums, const RowLayout *layout, Triangle *gram, LevelSums *levels);
+
 // Reading them
 
 RowTotals sums_totals(const Sums *sums);

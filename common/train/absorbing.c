@@ -8,6 +8,17 @@ typedef struct {
     const char *reason, *remedy;
 } Obstacle;
 
+static const DesignColumn *largest_absorbed(const Design *design)
+{
+    const DesignColumn *largest = NULL;
+    for (const DesignColumn *column = design->columns; column < design->columns + design->count;
+         column++)
+        if (is_absorbed(design, column) && (!largest || design_factor(design, column)->levels >
+                                                            design_factor(design, largest)->levels))
+            largest = column;
+    return largest;
+}
+
 bool check_absorbing(const Training *training, Error *error)
 {
     const RowLayout *layout = &training->design.layout;
@@ -28,17 +39,19 @@ bool check_absorbing(const Training *training, Error *error)
         {method->errors == ERRORS_HC3 && absorbed_category_count(layout) > 1,
          "--errors hc3 needs leverages, which are unknown where two categories are",
          "Use --errors hc1"},
-        {training->needs_rounds, "the rounds of a logistic fit on shards need a dense matrix",
-         "Name all the designs to one rg-logfit, which spills to disk"},
+        {training->needs_rounds, "the rounds of a fit on shards need a dense matrix",
+         "Name all the designs to one fitter, which spills to disk"},
         {lacks_stand_in, "with --no-bias, the first category must be one that is",
          "Name it first in -x"},
     };
+    const DesignColumn *absorbed = largest_absorbed(&training->design);
+    bool was_asked = design_factor(&training->design, absorbed)->must_absorb;
     for (size_t i = 0; i < COUNT_OF(obstacles); i++)
         if (obstacles[i].applies)
-            return fail(error,
-                        "%s is absorbed, since the model passes 5,000 coefficients; but %s\n"
-                        "%s; or merge rare levels with lump().",
-                        SHOWN_STRING(design_largest_factor(&training->design)->header),
-                        obstacles[i].reason, obstacles[i].remedy);
+            return fail(error, "%s is absorbed%s; but %s\n%s; or %s.",
+                        SHOWN_STRING(absorbed->header),
+                        was_asked ? "" : ", since the model passes 5,000 coefficients",
+                        obstacles[i].reason, obstacles[i].remedy,
+                        was_asked ? "say cat() for absorb()" : "merge rare levels with lump()");
     return true;
 }

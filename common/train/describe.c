@@ -16,7 +16,7 @@ static void describe_method(Model *model, const Method *method)
     facts->balanced = method->balanced;
     if (model->fit.separating)
         facts->separated_by = separating_terms(model);
-    facts->fitted_with_levels = unheld_terms(model);
+    facts->fitted_with_levels = terms_fitted_with_levels(model);
 }
 
 // Whether the rank is the number of parameters that were free.

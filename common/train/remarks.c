@@ -83,22 +83,25 @@ static void note_undetermined_errors(const Context *context, const Model *model,
         if (source ? is_absorbed(model->design, source) : model->design->layout.absorbs)
             lacking[model->coefficients[i].column] = false;
     }
+    for (size_t j = 0; fit->shrunk && model->design->layout.absorbs && j < fit->width; j++)
+        lacking[j] = lacking[j] && !fit->shrunk[j] && !fit->fitted_with_levels[j];
     size_t count;
     char *list = list_of(model, lacking, &count);
     if (count)
         context_note(
             context,
-            "%sno standard error for %s: what lies within one cluster has no other to differ from",
-            prefix, list);
+            "%sno standard error for %s: what lies within one %s has no other to differ from",
+            prefix, list, fit->clusters ? "cluster" : "row");
     free(list);
     free(lacking);
 }
 
-char *unheld_terms(const Model *model)
+char *terms_fitted_with_levels(const Model *model)
 {
     size_t count = 0;
-    char *list =
-        model->fit.kind == FIT_SHRUNK_LEVELS ? list_of(model, model->fit.unheld, &count) : NULL;
+    char *list = model->fit.kind == FIT_SHRUNK_LEVELS
+                     ? list_of(model, model->fit.fitted_with_levels, &count)
+                     : NULL;
     if (count)
         return list;
     free(list);
@@ -110,18 +113,18 @@ void note_separation(const Context *context, const Model *model, const char *pre
     const Fit *fit = &model->fit;
     if (!fit->separating)
         return;
-    char *list = separating_terms(model), *unheld = unheld_terms(model);
-    context_note(
-        context, "%sthe classes are separated by %s, so the likelihood has no maximum; %s%s",
-        prefix, list, separation_remedy(fit->kind),
-        fit->has_held_terms ? ", and other terms are estimated without the rows of pure levels"
-                            : "");
-    if (unheld)
+    char *list = separating_terms(model), *others = terms_fitted_with_levels(model);
+    context_note(context, "%s%s by %s, so the likelihood has no maximum; %s%s", prefix,
+                 model_family(model)->separation, list, separation_remedy(fit->kind),
+                 fit->has_held_terms
+                     ? ", and other terms are estimated without the rows of pure levels"
+                     : "");
+    if (others)
         context_note(
             context,
             "%swithout the rows of pure levels there is no estimate for %s, so each is fitted with the shrunk levels, and may take up some of their effect",
-            prefix, unheld);
-    free(unheld);
+            prefix, others);
+    free(others);
     free(list);
 }
 
@@ -129,7 +132,7 @@ void note_remarks(const Context *context, const Model *model, const char *prefix
 {
     const Fit *fit = &model->fit;
     note_aliases(context, model, prefix);
-    if (fit->clusters)
+    if (fit->errors != ERRORS_CLASSICAL)
         note_undetermined_errors(context, model, prefix);
     if (!fit->converged)
         context_note(context, "%sgradient descent has not converged after %zu step%s%s", prefix,

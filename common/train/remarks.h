@@ -12,4 +12,4 @@ void note_remarks(const Context *context, const Model *model, const char *prefix
 char *separating_terms(const Model *model);
 
 // Those beside shrunk levels that had to be fitted with them, or NULL. The caller frees them.
-char *unheld_terms(const Model *model);
+char *terms_fitted_with_levels(const Model *model);

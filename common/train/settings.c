@@ -12,10 +12,6 @@ bool fit_settings_suit(const FitSettings *settings, const RowLayout *layout, siz
                        Error *error)
 {
     const Method *method = &settings->method;
-    if (method->errors == ERRORS_CLUSTER && !layout->grouped)
-        return fail_usage(error,
-                          "--errors cluster needs groups\nName them with rg-design --group.");
-
     Feature many = {"more than two classes", classes > 2};
     Feature offset = {"an offset", layout->has_offset};
     Feature counts = {"--count", layout->counted};

@@ -1,9 +1,8 @@
 #include "train/train.h"
 
-#include "absorb/absorb.h"
 #include "base/memory.h"
 #include "number/number.h"
-#include "solve/likelihood.h"
+#include "solve/solve.h"
 #include "term/categories.h"
 #include "train/absorbing.h"
 #include "train/classes.h"
@@ -28,6 +27,24 @@ static bool check_scales(const Design *design, const Sums *sums, Error *error)
     if (!(sums_weight(sums) > 1e-50 && sums_weight(sums) < 1e50))
         return fail(error,
                     "the weights' total is outside the limits of 1e-50 to 1e+50\nRescale them.");
+    return true;
+}
+
+// Only a family of counts has these sums.
+static bool check_events(const Design *design, const Sums *sums, Error *error)
+{
+    LikelihoodConstants constants = sums_totals(sums).constants;
+    const DesignColumn *offset = design_role(design, TAG_OFFSET);
+    if (offset && !isfinite(constants.exposure.hi))
+        return fail(
+            error,
+            "%s is too large to be a logarithm\nGive an exposure as its logarithm, as in --offset 'log(years)'.",
+            SHOWN_STRING(offset->header));
+    if (constants.exposure.hi > 0 && constants.events.hi == 0)
+        return fail(
+            error,
+            "the target %s is 0 in every row, so there is no rate to fit\nGive it rows with a count above 0 too.",
+            SHOWN_STRING(design_target(design)->header));
     return true;
 }
 
@@ -92,7 +109,7 @@ static bool balance_classes(PosedProblem *posed, const Design *design, Error *er
 static bool needs_whole_sums(const Problem *problem)
 {
     bool is_on_path = problem->method.chosen != CHOSEN_NONE;
-    return !problem->layout->absorbs && !(is_on_path && problem->layout->family->is_least_squares);
+    return !problem->layout->absorbs && !(is_on_path && layout_sums_target(problem->layout));
 }
 
 bool train_pose(PosedProblem *posed, Model *model, const Training *training,
@@ -106,13 +123,16 @@ bool train_pose(PosedProblem *posed, Model *model, const Training *training,
                     .data = data,
                     .method = settings->method,
                     .has_bias = !training->no_bias,
-                    .clusters = {design->groups.count},
+                    .groups = design->groups.count,
+                    .clusters = {design_cluster_count(design, 0), design_cluster_count(design, 1),
+                                 design_cluster_count(design, 2)},
                     .classes = model->classes,
                     .class_count = model->class_count,
                     .equations = equations_for(model->class_count, &settings->method)}};
     posed->problem.method.errors = training->method.errors;
     list_columns(posed, model);
-    if (!check_references(design, error) || !check_scales(design, sums, error))
+    if (!check_references(design, error) || !check_scales(design, sums, error) ||
+        !check_events(design, sums, error))
         return false;
     if (!posed->problem.count)
         return fail(error, "with no predictor and no bias, there is nothing to fit");
@@ -138,34 +158,42 @@ void posed_problem_free(PosedProblem *posed)
 
 static const char *advice_on_separation(const Problem *problem)
 {
+    const Method *method = &problem->method;
+    if (method->refuse_separation)
+        return "Leave out --separation fail to get a finite fit, or add a penalty with --l2.";
     if (problem->class_count > 2)
         return "Add a penalty, such as --l2 0.01.";
-    if (problem->method.errors != ERRORS_CLASSICAL && !problem->layout->absorbs)
-        return "A finite fit can be had, but not with --errors: leave that out, or those terms.";
-    return "Leave out --separation fail to get a finite fit, or add a penalty with --l2.";
+    if (problem->layout->absorbs)
+        return "Firth's fit cannot absorb categories, so leave those terms out, or add a penalty with --l2.";
+    if (method->errors_by_default)
+        return "Firth's fit is finite, but has no robust errors: say --errors classical, or leave those terms out.";
+    return "A finite fit can be had, but not with --errors: leave that out, or those terms.";
 }
 
-static bool fit_problem(const Problem *problem, Fit *fit, Error *error)
-{
-    const Family *family = problem->layout->family;
-    if (!problem->layout->absorbs)
-        return family->is_least_squares ? least_squares_fit(problem, fit, error)
-                                        : likelihood_fit(problem, fit, error);
-    return family->is_least_squares ? absorbed_least_squares(problem, fit, error)
-                                    : absorbed_likelihood(problem, fit, error);
-}
+static const char *const advice[REASONS] = {
+    [REASON_NOT_CONVERGED] =
+        "Some columns may be nearly collinear: centre them, drop one, or add a penalty with --l2.",
+    [REASON_PENALTY_TOO_SMALL] = "Raise it, or drop one of them.",
+    [REASON_DESCENT_DIVERGED] =
+        "Lower --rate, or leave it out to have the columns scaled and the step chosen.",
+    [REASON_LEVELS_UNLINKED] = "Leave out one of those categories, or add a penalty with --l2.",
+    [REASON_DECISIVE_ROW] = "Use --errors hc1, or leave out the term that is 0 in every other row.",
+    [REASON_GROUPS_INTERLEAVED] = "Sort the table by its group, or use --errors cluster.",
+};
 
+// The solver knows no names and no options, so they are added here.
 bool train_solve(const Problem *problem, Model *model, Error *error)
 {
-    if (fit_problem(problem, &model->fit, error))
+    if (solve(problem, &model->fit, error))
         return true;
-    // The solver knows no names. Any other failure, even of a remedy for this one, it has told.
-    if (model->fit.separating && model->fit.kind == FIT_MAXIMUM_LIKELIHOOD) {
+    Error cause = *error;
+    if (cause.reason == REASON_SEPARATED) {
         char *terms = separating_terms(model);
-        error_set(error, STATUS_FAILED,
-                  "the classes are separated by %s, so the likelihood has no maximum\n%s", terms,
-                  advice_on_separation(problem));
+        error_set(error, STATUS_FAILED, "%s by %s, so the likelihood has no maximum\n%s",
+                  cause.message, terms, advice_on_separation(problem));
         free(terms);
+    } else if (advice[cause.reason]) {
+        error_set(error, STATUS_FAILED, "%s\n%s", cause.message, advice[cause.reason]);
     }
     return false;
 }

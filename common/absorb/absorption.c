@@ -1,6 +1,7 @@
-#include "absorb/start.h"
+#include "absorb/absorption.h"
 
 #include "absorb/aliases.h"
+#include "absorb/ties.h"
 #include "base/memory.h"
 
 static void mark_levels_and_columns(const Absorption *absorption, Fit *fit)
@@ -17,7 +18,7 @@ static void mark_levels_and_columns(const Absorption *absorption, Fit *fit)
     }
 }
 
-// The levels span the bias, unless a penalty holds them. The caller frees the list.
+// Absorbed levels span the bias, unless a penalty holds them. The caller frees the list.
 static size_t *list_reduced(const Absorption *absorption, Fit *fit, size_t *count)
 {
     const Problem *problem = absorption->problem;
@@ -30,7 +31,7 @@ static size_t *list_reduced(const Absorption *absorption, Fit *fit, size_t *coun
             continue;
         if (penalised && column_is_idle(problem, column))
             fit->status[column] = COEFFICIENT_ALIASED;
-        else if (penalised || column != BIAS_COLUMN)
+        else if (penalised || column != BIAS_COLUMN || !absorption->system.categories)
             APPEND(columns, *count, column);
     }
     return columns;
@@ -40,7 +41,7 @@ static bool reduce_columns(Absorption *absorption, Fit *fit, size_t *count, Erro
 {
     const RowLayout *layout = absorption->problem->layout;
     size_t *columns = list_reduced(absorption, fit, count), listed = *count;
-    if (layout->family->is_least_squares)
+    if (layout_sums_target(layout))
         APPEND(columns, listed, layout->dense - 1);
     bool ok = reduction_make(&absorption->reduction, &absorption->system, columns, listed,
                              FINE_TOLERANCE, error);
@@ -86,6 +87,25 @@ double absorption_condition(const Absorption *absorption)
     return condition;
 }
 
+// The rank of the absorbed levels, and the ties among them.
+static bool find_ties(Absorption *absorption, Ties *ties, size_t *rank, Error *error)
+{
+    const LevelSystem *system = &absorption->system;
+    Components *components = &absorption->components;
+    components_find(components, system);
+    if (system->categories > 2 && !ties_find(ties, system, error))
+        return false;
+    if (system->categories == 2) {
+        const uint32_t *set = components->pairings[0].set;
+        ties->mixture = NEW(double, system->absorbed);
+        for (size_t place = 0; place < system->absorbed; place++)
+            ties->mixture[place] = place < system->first ? set[place] : -(double)set[place];
+    }
+    ties->count = larger(ties->count, components->ties);
+    *rank = components->levels - ties->count;
+    return true;
+}
+
 static bool find_rank(Absorption *absorption, size_t count, Fit *fit, Error *error)
 {
     const Cholesky *factor = &absorption->factor;
@@ -97,9 +117,15 @@ static bool find_rank(Absorption *absorption, size_t count, Fit *fit, Error *err
     for (size_t k = 0; k < count; k++)
         if (!factor->kept[k])
             fit->status[absorption->reduction.columns[k]] = COEFFICIENT_ALIASED;
-    components_find(&absorption->components, &absorption->system);
-    fit->rank = absorption->components.rank + factor->rank;
-    return absorbed_alias_test_make(&fit->aliases, absorption, error);
+    Ties ties = {0};
+    size_t rank_of_levels = 0;
+    bool ok = find_ties(absorption, &ties, &rank_of_levels, error);
+    fit->rank = rank_of_levels + factor->rank;
+    // Each category after the first has one tie, by which all its levels move alike.
+    bool has_unlinked_levels = ok && ties.count > absorption->components.count;
+    absorbed_alias_test_make(&fit->aliases, absorption, has_unlinked_levels ? ties.mixture : NULL);
+    free(ties.mixture);
+    return ok;
 }
 
 bool absorption_start(Absorption *absorption, const Problem *problem, Fit *fit, Error *error)
@@ -112,11 +138,8 @@ bool absorption_start(Absorption *absorption, const Problem *problem, Fit *fit, 
     fit_init(fit, 1, problem->layout->columns);
     mark_levels_and_columns(absorption, fit);
     size_t count;
-    if (!reduce_columns(absorption, fit, &count, error) ||
-        !find_rank(absorption, count, fit, error))
-        return false;
-    fit->df_residual = sums_frequency(problem->sums) - (double)fit->rank;
-    return true;
+    return reduce_columns(absorption, fit, &count, error) &&
+           find_rank(absorption, count, fit, error);
 }
 
 void absorption_free(Absorption *absorption)
@@ -147,12 +170,4 @@ double absorption_solve(const Absorption *absorption, double *b)
     free(shares);
     free(solution);
     return fmax(squares, 0);
-}
-
-void absorption_set_estimates(const Absorption *absorption, const double *b, Fit *fit)
-{
-    const Problem *problem = absorption->problem;
-    fit_set_estimates(fit, problem, b);
-    if (!is_penalised(&problem->method))
-        components_anchor(&absorption->components, &absorption->system, problem, fit);
 }

@@ -29,6 +29,3 @@ bool absorption_factor_all(Absorption *absorption, size_t count);
 // With the reduction's last column as the target, or the gradient, solves the normal equations.
 // Adds the solution to `b`, by column, and returns the residual sum of squares.
 double absorption_solve(const Absorption *absorption, double *b);
-
-// Takes `b` for the estimates, and measures the levels from their references.
-void absorption_set_estimates(const Absorption *absorption, const double *b, Fit *fit);

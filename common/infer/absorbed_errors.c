@@ -3,17 +3,15 @@
 // Its columns are:
 //
 //     ones | the reduced columns | for HC3, one that gives the level's leverage | a target
-#include "absorb/errors.h"
+#include "infer/absorbed_errors.h"
 
 #include "base/memory.h"
-#include "infer/robust.h"
-#include "solve/held_errors.h"
+#include "infer/errors.h"
 
 enum { FIRST_REDUCED = BIAS_COLUMN + 1 };
 
 typedef struct {
     const Absorption *absorption;
-    const Limit *limit;
     const double *b;
     size_t count;      // of the reduced columns, without the target
     size_t *dense_for; // for each column of the whole model: its own in the small problem, or 0
@@ -81,35 +79,26 @@ static void fill_roles(const SmallProblem *small, const Rows *whole, const Rows 
     if (layout->grouped)
         memcpy(rows->group, whole->group, rows->stride * sizeof *rows->group);
 
-    // Least squares has its offset taken off the target.
-    bool is_least_squares = layout->family->is_least_squares;
-    rows_combine(layout, whole, small->b, is_least_squares ? NULL : whole->offset, true,
-                 rows->offset);
-    if (is_least_squares)
-        for (size_t row = 0; row < rows->count; row++)
-            rows->target[row] -= rows->offset[row];
+    if (layout->clusterings)
+        memcpy(rows->clusters, whole->clusters,
+               layout->clusterings * rows->stride * sizeof *rows->clusters);
+    rows_combine(layout, whole, small->b, rows_fitted_offset(layout, whole), true, rows->offset);
+    rows_take_offset_off_target(&small->layout, rows);
 }
 
 static void reduce_rows(const void *context, Visit *visit)
 {
     const SmallProblem *small = context;
-    const RowFilter *inner = &small->absorption->problem->data.filter;
-    if (inner->apply)
-        inner->apply(inner->context, visit);
-    if (visit->failed)
-        return;
     Rows rows = rows_make(&small->layout, visit->rows.count, &visit->transformed);
     fill_columns(small, &visit->rows, &rows);
     fill_roles(small, &visit->rows, &rows);
     visit->rows = rows;
 }
 
-static SmallProblem small_problem_of(const Absorption *absorption, const Limit *limit,
-                                     const Fit *fit)
+static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fit)
 {
     const RowLayout *whole = absorption->problem->layout;
     SmallProblem small = {.absorption = absorption,
-                          .limit = limit,
                           .b = fit->estimate,
                           .count = absorption->factor.count,
                           .dense_for = NEW(size_t, absorption->system.count),
@@ -121,7 +110,7 @@ static SmallProblem small_problem_of(const Absorption *absorption, const Limit *
     layout->dense = FIRST_REDUCED + small.count;
     if (small.has_leverage)
         layout->dense++;
-    if (layout->family->is_least_squares)
+    if (layout_sums_target(layout))
         layout->dense++;
     layout->columns = layout->dense;
     layout->categories = layout->factor_count = 0;
@@ -130,14 +119,7 @@ static SmallProblem small_problem_of(const Absorption *absorption, const Limit *
     return small;
 }
 
-static bool is_held(const SmallProblem *small, size_t number)
-{
-    size_t column = small->absorption->reduction.columns[number];
-    bool is_centre = column >= small->absorption->problem->layout->columns;
-    return !is_centre && limit_holds(small->limit, column);
-}
-
-// Sums with the reduced products, and the factor of those that are not held.
+// Sums with the reduced products, and their factor.
 static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
 {
     const Absorption *absorption = small->absorption;
@@ -152,7 +134,7 @@ static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
 
     size_t *kept = NEW(size_t, small->count + 1), count = 0;
     for (size_t i = 0; i < small->count; i++) {
-        if (absorption->factor.kept[i] && !is_held(small, i))
+        if (absorption->factor.kept[i])
             kept[count++] = FIRST_REDUCED + i;
         for (size_t j = 0; j <= i; j++)
             sums_add_product(sums, FIRST_REDUCED + i, FIRST_REDUCED + j,
@@ -167,18 +149,8 @@ static void make_bread(const SmallProblem *small, Sums *sums, Cholesky *bread)
     free(kept);
 }
 
-static void add_held_errors(const SmallProblem *small, const Sums *sums, const Cholesky *bread,
-                            Fit *own)
-{
-    const Limit *limit = small->limit;
-    size_t *places = NEW(size_t, limit->count);
-    for (size_t i = 0; i < limit->count; i++)
-        places[i] = small->dense_for[limit->columns[i]];
-    held_terms_add_errors(&(HeldTerms){limit, sums_gram(sums), bread, places}, own);
-    free(places);
-}
-
-static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
+static bool find_small_errors(const SmallProblem *small, const EffectiveSample *sample, Fit *own,
+                              Error *error)
 {
     const Problem *whole = small->absorption->problem;
     Sums sums = {0};
@@ -188,25 +160,13 @@ static bool find_small_errors(const SmallProblem *small, Fit *own, Error *error)
                        .sums = &sums,
                        .data = whole->data,
                        .method = whole->method,
-                       .clusters = {whole->clusters[0]},
+                       .groups = whole->groups,
                        .classes = whole->classes,
                        .class_count = whole->class_count,
                        .equations = 1};
-    problem.data.filter = (RowFilter){reduce_rows, small};
-
-    bool ok = true;
-    if (own->errors == ERRORS_CLASSICAL) {
-        root_of_inverse(&own->root, own->width, &bread,
-                        whole->layout->family->is_least_squares ? own->sigma : 1);
-        fit_find_standard_errors(own);
-    } else {
-        Passes passes;
-        passes_init(&passes, &problem);
-        ok = robust_errors(&passes, &bread, &(Shrinkage){0}, own, error);
-        passes_free(&passes);
-    }
-    if (ok && small->limit->count)
-        add_held_errors(small, &sums, &bread, own);
+    memcpy(problem.clusters, whole->clusters, sizeof problem.clusters);
+    problem.data.transform = (RowFilter){reduce_rows, small};
+    bool ok = errors_find_for_sample(&problem, &bread, NULL, sample, own, error);
     cholesky_free(&bread);
     sums_free(&sums);
     return ok;
@@ -233,10 +193,10 @@ static void keep_root(const SmallProblem *small, Fit *own, Fit *fit)
             fit->reduced_place[columns[k]] = FIRST_REDUCED + k;
 }
 
-bool absorbed_errors(const Absorption *absorption, const Limit *limit, Fit *fit, Error *error)
+bool absorbed_errors(const Absorption *absorption, Fit *fit, Error *error)
 {
     const size_t *columns = absorption->reduction.columns;
-    SmallProblem small = small_problem_of(absorption, limit, fit);
+    SmallProblem small = small_problem_of(absorption, fit);
     Fit own;
     fit_init(&own, 1, small.layout.columns);
     own.errors = fit->errors;
@@ -246,10 +206,14 @@ bool absorbed_errors(const Absorption *absorption, const Limit *limit, Fit *fit,
         if (has_error(fit, columns[k]))
             own.status[FIRST_REDUCED + k] = COEFFICIENT_ESTIMATED;
 
-    bool ok = find_small_errors(&small, &own, error);
+    EffectiveSample sample;
+    bool ok = effective_sample_take(&sample, absorption->problem, fit, error) &&
+              find_small_errors(&small, &sample, &own, error);
     for (size_t k = 0; k < small.count; k++)
         if (has_error(fit, columns[k]))
             fit->std_error[columns[k]] = own.std_error[FIRST_REDUCED + k];
+    effective_sample_blank_errors(&sample, absorption->problem->layout, fit);
+    effective_sample_free(&sample);
     fit->clusters = own.clusters;
     keep_root(&small, &own, fit);
     fit_free(&own);
