@@ -244,3 +244,18 @@ at() {
 @test "in a tool without --group, windows stop at each well" {
     gives "rg-describe --where 'missing(lag(DEPTH,1))' wells.csv | awk -F, '\$1 == \"WELL\" { print \$4 - \$6, (\$4 > 1) }'" '0 1'
 }
+
+@test "partial fits that share a window's group are refused, however they are merged" {
+    table a id,x,y a,1,0 a,3,1 a,9,1 a,2,0 7,8,0 7,4,1
+    table b id,x,y b,1,1 b,3,0 b,2,0 b,7,1
+    table c id,x,y c,1,1 c,5,0 7.0,2,0 7.0,4,1
+    for terms in "-x 'trail(x,2)'" "--let 'T=trail(x,2)' -x T" '-x x'; do
+        for file in a b c; do
+            sh -c "rg-design -y y --group id $terms $file" | rg-linfit -q --partial >$file.sums
+        done
+        ends 0 'rg-linfit --merge a.sums b.sums && rg-linfit --trust=window --merge [abc].sums'
+        [[ $terms == '-x x' ]] || ends 1 'rg-linfit --merge --partial a.sums b.sums | rg-linfit --merge - c.sums' \
+            'c.sums:' 'the group "7" is in an earlier shard'
+    done
+    ends 0 'rg-linfit --merge [abc].sums'
+}

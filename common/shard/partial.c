@@ -104,6 +104,8 @@ void partial_put_sums(Buffer *out, const Training *training)
     put_counts(out, training);
     put_design(out, training);
     put_classes_and_totals(out, training);
+    for (size_t i = 0; i < training->window_groups.count; i++)
+        buffer_printf(out, "# window_group: %s\n", names_text(&training->window_groups, i).bytes);
     if (!training->rows)
         return;
     size_t *order = design_written_order(&training->design);
@@ -226,6 +228,25 @@ static bool add_sums(Training *total, Shard *shard, const ColumnMap *map, Error 
     return add_matrix(shard->text, lines, add_product, &total->sums, error);
 }
 
+static bool add_window_groups(Training *total, const Document *partial, Error *error)
+{
+    for (size_t i = 0; i < partial->count; i++) {
+        const Entry *entry = &partial->entries[i];
+        if (!text_is(entry->key, "window_group"))
+            continue;
+        size_t known = total->window_groups.count;
+        if (names_add(&total->window_groups, entry->value) < known &&
+            !context_trusts(total->context, GUARD_WINDOW))
+            return fail(
+                error,
+                "%s:%zu: the group \"%s\" is in an earlier shard too, so its windows were cut short\n"
+                "Give each shard whole groups, or make one design and cut that into shards, "
+                "with --trust=window here.",
+                partial->name, entry->line, SHOWN(entry->value));
+    }
+    return true;
+}
+
 static bool lacks_bias(const Design *design)
 {
     return design_find(design, DESIGN_BIAS) == NULL;
@@ -250,7 +271,7 @@ static bool merge_shard(Training *total, Shard *shard, bool no_bias, ColumnMap *
         return false;
     }
     if (!design_adopt_levels(&total->design, &shard->design, error) ||
-        !check_absorbing(total, error))
+        !check_absorbing(total, error) || !add_window_groups(total, partial, error))
         return false;
     *map = map_columns(&total->design, &shard->design);
     return add_sums(total, shard, map, error);
