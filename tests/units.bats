@@ -241,6 +241,7 @@ feet_and_metres() {
     (echo DEPTH,DT,y; seq 230 4 320 | awk '{ print $1 "," $1 / 3 ",1" }') >deeper
     (echo DEPTH,DT,y; seq 120 140 | sed 's/.*/&,&,1/') >slower
     ends 1 'rg-design first metric' 'metric: DT has no unit' '55 to 110 us/ft of first' 'DT[us/m]'
+    ends 0 'rg-describe first metric' 'metric: DT has no unit'
     ends 0 'rg-design first deeper slower && rg-design --trust=units first metric && rg-design -x DEPTH first metric'
 }
 

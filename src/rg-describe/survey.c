@@ -157,15 +157,16 @@ static void release_batch(void *state)
 }
 
 // The other watches find rows that are misread, of which no true description can be given.
-static bool excuse_totals(void *context, Guard guard, const Error *refusal)
+static bool excuse(void *context, Guard guard, const Error *refusal)
 {
     Survey *survey = context;
-    if (guard != GUARD_TOTAL)
+    if (guard != GUARD_TOTAL && guard != GUARD_UNITS)
         return false;
-    if (!survey->has_totals_row)
+    if (guard == GUARD_UNITS || !survey->has_totals_row)
         context_note(survey->table->context, "%.*s", (int)strcspn(refusal->message, "\n"),
                      refusal->message);
-    survey->has_totals_row = true;
+    if (guard == GUARD_TOTAL)
+        survey->has_totals_row = true;
     return true;
 }
 
@@ -193,7 +194,7 @@ bool survey_run(Survey *survey, Error *error)
     if (survey->by == NOT_FOUND && !find_group(survey, text_of(""), &group, error))
         return false;
     table_pass_all(table);
-    BlockJob job = {survey, sizeof(Batch), make_batch, merge_batch, release_batch, excuse_totals};
+    BlockJob job = {survey, sizeof(Batch), make_batch, merge_batch, release_batch, excuse};
     if (!table_run_where(table, &job, error))
         return false;
     note_doubtful_groups(survey);
