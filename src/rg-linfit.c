@@ -1,5 +1,6 @@
 // rg-linfit: least squares on a design, or on partial fits.
 #include "base/memory.h"
+#include "cli/fit_by.h"
 #include "cli/fitter.h"
 #include "cli/tool.h"
 #include "train/load.h"
@@ -59,6 +60,8 @@ static bool run(void *context, const Invocation *invocation, Error *error)
         output_begin(invocation->output); // or a failed shard would just be missing from the merge
     if (!fit_options_check(options, error))
         return false;
+    if (options->fit.by)
+        return fit_by_group(options, invocation, error);
     if (options->fit.method.chosen != CHOSEN_NONE)
         return fitter_choose_and_fit(options, invocation, error);
     Input input = {.options = options};
@@ -79,7 +82,7 @@ int main(int argc, char **argv)
     FitOptions options = {.fit.family = &linear_family};
     const OptionGroup groups[] = {
         {"Fitting", fit_options, &options}, {"", linear_options, &options},
-        {"", trace_options, &options},      {"Folds, to choose a penalty", fold_options, &options},
+        {"", fitter_options, &options},     {"Folds, to choose a penalty", fold_options, &options},
         {"", path_options, &options},       {"Shards", shard_options, &options},
         {"", merge_options, &options},      {0}};
     const Tool tool = {"rg-linfit",

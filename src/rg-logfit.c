@@ -7,7 +7,7 @@ int main(int argc, char **argv)
     const OptionGroup groups[] = {{"Fitting", fit_options, &options},
                                   {"", logistic_options, &options},
                                   {"", separation_options, &options},
-                                  {"", trace_options, &options},
+                                  {"", fitter_options, &options},
                                   {"Folds, to choose a penalty", fold_options, &options},
                                   {"", path_options, &options},
                                   {"Shards", shard_options, &options},

@@ -6,7 +6,7 @@ int main(int argc, char **argv)
     FitOptions options = {.fit.family = &poisson_family};
     const OptionGroup groups[] = {
         {"Fitting", fit_options, &options}, {"", separation_options, &options},
-        {"", trace_options, &options},      {"Folds, to choose a penalty", fold_options, &options},
+        {"", fitter_options, &options},     {"Folds, to choose a penalty", fold_options, &options},
         {"", path_options, &options},       {"Shards", shard_options, &options},
         {"", round_options, &options},      {0}};
     const Tool tool = {

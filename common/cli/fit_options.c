@@ -6,8 +6,8 @@
 #define AT(field) offsetof(FitOptions, field)
 const Option fit_options[] = {
     {"no-bias", 0, OPTION_FLAG, AT(fit.no_bias), NULL, "fit through the origin"},
-    {"l1", 0, OPTION_TEXT, AT(l1), "A", "the lasso penalty, or cv to choose it"},
-    {"l2", 0, OPTION_TEXT, AT(l2), "B", "the ridge penalty, or cv to choose it"},
+    {"l1", 0, OPTION_TEXT, AT(l1), "A", "the lasso penalty, or cv or cv1se to choose it"},
+    {"l2", 0, OPTION_TEXT, AT(l2), "B", "the ridge penalty, or cv or cv1se to choose it"},
     {"errors", 0, OPTION_TEXT, AT(errors), "KIND", "classical, hc1, hc3, cluster or hac:LAGS"},
     {"solver", 0, OPTION_CHOICE, AT(solver), "newton|gd", "solve exactly, or by gradient descent"},
     {"rate", 0, OPTION_NUMBER, AT(fit.method.rate), "A", "descend by the textbook, at this rate",
@@ -53,7 +53,8 @@ const Option path_options[] = {
     {0},
 };
 
-const Option trace_options[] = {
+const Option fitter_options[] = {
+    {"by", 0, OPTION_TEXT, AT(fit.by), "COL", "write a table of fits, one for each value of COL"},
     {"trace", 0, OPTION_TEXT, AT(trace), "FILE", "write each iteration's loss to FILE"},
     {0},
 };
@@ -97,12 +98,18 @@ static bool parse_errors(const char *given, Method *method, Error *error)
     return true;
 }
 
+static bool asks_for_choice(const char *given)
+{
+    return given && (strcmp(given, "cv") == 0 || strcmp(given, "cv1se") == 0);
+}
+
 static bool parse_penalty(const char *name, const char *given, double *penalty, Error *error)
 {
-    if (!given || strcmp(given, "cv") == 0)
+    if (!given || asks_for_choice(given))
         return true;
     if (!number_read(text_of(given), '.', penalty))
-        return fail_usage(error, "%s takes a number or cv, not \"%s\"", name, SHOWN_STRING(given));
+        return fail_usage(error, "%s takes a number, cv or cv1se, not \"%s\"", name,
+                          SHOWN_STRING(given));
     if (*penalty < 0)
         return fail_usage(error, "%s must be at least 0", name);
     if (*penalty > 1e100)
@@ -113,8 +120,8 @@ static bool parse_penalty(const char *name, const char *given, double *penalty, 
 static bool parse_penalties(FitOptions *options, Error *error)
 {
     Method *method = &options->fit.method;
-    bool chooses_l1 = options->l1 && strcmp(options->l1, "cv") == 0;
-    bool chooses_l2 = options->l2 && strcmp(options->l2, "cv") == 0;
+    bool chooses_l1 = asks_for_choice(options->l1);
+    bool chooses_l2 = asks_for_choice(options->l2);
     if (chooses_l1 && chooses_l2)
         return fail_usage(error,
                           "--l1 cv cannot be combined with --l2 cv\nGive one of them a number.");
@@ -122,6 +129,8 @@ static bool parse_penalties(FitOptions *options, Error *error)
         method->chosen = CHOSEN_L1;
     if (chooses_l2)
         method->chosen = CHOSEN_L2;
+    if (chooses_l1 || chooses_l2)
+        method->within_one_error = strcmp(chooses_l1 ? options->l1 : options->l2, "cv1se") == 0;
     return parse_penalty("--l1", options->l1, &method->l1, error) &&
            parse_penalty("--l2", options->l2, &method->l2, error);
 }
@@ -194,12 +203,15 @@ static bool check_combinations(const FitOptions *options, Error *error)
     Feature balanced = {"--balanced", method->balanced};
     Feature positive = {"--positive", options->fit.positive != NULL};
     Feature trace = {"--trace", options->trace != NULL};
+    Feature by = {"--by", options->fit.by != NULL};
+    Feature choice = {"a penalty that is chosen (give it a number)", method->chosen != CHOSEN_NONE};
     Feature merge = {"--merge", options->merge};
     Feature map = {"--map", options->map != NULL};
     Feature partial = {"--partial (give it where the partials are merged)", options->partial};
     return EXCLUDES(error, penalty, errors, descent, firth, rma, separation, partial) &&
            EXCLUDES(error, errors, descent, firth, rma, merge, partial) &&
            EXCLUDES(error, errors_from_rows, map) &&
+           EXCLUDES(error, by, choice, trace, merge, map, partial) &&
            EXCLUDES(error, descent, firth, rma, separation, map, partial) &&
            EXCLUDES(error, firth, refusal, partial) && EXCLUDES(error, rma, no_bias, partial) &&
            EXCLUDES(error, balanced, map, partial) &&

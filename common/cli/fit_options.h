@@ -20,6 +20,6 @@ typedef struct {
 
 extern const Option fit_options[], linear_options[], logistic_options[], separation_options[];
 extern const Option fold_options[], path_options[];
-extern const Option trace_options[], shard_options[], merge_options[], round_options[];
+extern const Option fitter_options[], shard_options[], merge_options[], round_options[];
 
 bool fit_options_check(FitOptions *options, Error *error);

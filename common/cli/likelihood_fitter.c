@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/child.h"
+#include "cli/fit_by.h"
 #include "cli/fitter.h"
 #include "cli/tool.h"
 #include "shard/answer.h"
@@ -86,6 +87,8 @@ bool run_likelihood_fitter(void *context, const Invocation *invocation, Error *e
         return answer_as_shard(options, invocation, error);
     if (options->map)
         return lead_shards(options, invocation, error);
+    if (options->fit.by)
+        return fit_by_group(options, invocation, error);
     if (options->fit.method.chosen != CHOSEN_NONE)
         return fitter_choose_and_fit(options, invocation, error);
     return fit_design(options, invocation, error);

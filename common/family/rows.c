@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     size_t target, weight, frequency, trials, offset;
     size_t double_arrays;
-    size_t group, clusters;
+    size_t group, subset, clusters;
     size_t code_arrays;
 } ArrayPlaces;
 
@@ -36,6 +36,8 @@ static ArrayPlaces places_for(const RowLayout *layout)
     next = layout->categories;
     if (layout->grouped)
         places.group = next++;
+    if (layout->has_subsets)
+        places.subset = next++;
     places.clusters = next;
     places.code_arrays = next + layout->clusterings;
     return places;
@@ -65,6 +67,8 @@ Rows rows_at(const RowLayout *layout, void *bytes)
     rows.codes = (int32_t *)rows_column(&rows, places.double_arrays);
     if (layout->grouped)
         rows.group = rows_codes(&rows, places.group);
+    if (layout->has_subsets)
+        rows.subset = rows_codes(&rows, places.subset);
     if (layout->clusterings)
         rows.clusters = rows_codes(&rows, places.clusters);
     return rows;
@@ -162,6 +166,45 @@ void rows_clear_padding(const RowLayout *layout, const Rows *rows)
         for (size_t i = 0; i < places.code_arrays; i++)
             rows_codes(rows, i)[row] = 0;
     }
+}
+
+// A record leaves out the bias.
+static size_t record_size(ArrayPlaces places)
+{
+    return (places.double_arrays - 1) * sizeof(double) + places.code_arrays * sizeof(int32_t);
+}
+
+size_t rows_record_size(const RowLayout *layout)
+{
+    return record_size(places_for(layout));
+}
+
+void rows_write_records(const RowLayout *layout, const Rows *rows, char *const *out)
+{
+    ArrayPlaces places = places_for(layout);
+    for (size_t row = 0; row < rows->count; row++) {
+        char *next = out[row];
+        if (!next)
+            continue;
+        for (size_t i = BIAS_COLUMN + 1; i < places.double_arrays; i++, next += sizeof(double))
+            memcpy(next, &rows_column(rows, i)[row], sizeof(double));
+        for (size_t i = 0; i < places.code_arrays; i++, next += sizeof(int32_t))
+            memcpy(next, &rows_codes(rows, i)[row], sizeof(int32_t));
+    }
+}
+
+Rows rows_of_records(const RowLayout *layout, const char *records, size_t count, Buffer *memory)
+{
+    ArrayPlaces places = places_for(layout);
+    Rows rows = rows_make(layout, count, memory);
+    rows_fill_bias(&rows);
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = BIAS_COLUMN + 1; i < places.double_arrays; i++, records += sizeof(double))
+            memcpy(&rows_column(&rows, i)[row], records, sizeof(double));
+        for (size_t i = 0; i < places.code_arrays; i++, records += sizeof(int32_t))
+            memcpy(&rows_codes(&rows, i)[row], records, sizeof(int32_t));
+    }
+    return rows;
 }
 
 Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,

@@ -28,16 +28,16 @@ struct RowLayout {
     size_t categories, factor_count;
     Factor *factors;
     bool weighted, counted, has_trials, has_offset, grouped;
+    bool has_subsets;   // each of which is to have a fit of its own
     size_t clusterings; // 0; 1; or 3, for two ways and then their crossing
     bool absorbs;       // some category is absorbed
 };
 
 // A chunk of rows, column by column, in one piece of memory that can be stored as it is:
 //
-//     count | bias, numbers | target | weight | frequency | trials | offset | codes | group |
-//     clusters
-//             '-------------------------- doubles -------------------------'  '------ int32_t
-//             -------'
+//     count
+//     doubles:  bias, numbers | target | weight | frequency | trials | offset
+//     int32_t:  codes | group | subset | clusters
 //
 // Each array is `stride` long, and 0 past `count`. Those from `weight` on are there only if the
 // layout needs them. Stored rows never change, so any number of threads may read them.
@@ -51,6 +51,7 @@ struct Rows {
     double *offset;    // or NULL
     int32_t *codes;    // category by category
     int32_t *group;    // or NULL
+    int32_t *subset;   // or NULL
     int32_t *clusters; // clustering by clustering; or NULL
     Text bytes;
 };
@@ -65,6 +66,12 @@ void rows_fill_bias(const Rows *rows);
 // time too, since fresh memory is dear and a pass waits on reading it.
 Text rows_pack(const RowLayout *layout, const Rows *rows, Buffer *memory);
 Rows rows_unpack(const RowLayout *layout, void *bytes, Buffer *memory); // packed or not
+
+// Rows can also be written as records, each in one piece, which is quicker to scatter. `out` says
+// where each row's goes, or is NULL for a row that is not wanted.
+size_t rows_record_size(const RowLayout *layout);
+void rows_write_records(const RowLayout *layout, const Rows *rows, char *const *out);
+Rows rows_of_records(const RowLayout *layout, const char *records, size_t count, Buffer *memory);
 
 // A copy of the rows listed.
 Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,

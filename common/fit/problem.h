@@ -21,7 +21,8 @@ typedef enum { CHOSEN_NONE, CHOSEN_L1, CHOSEN_L2 } ChosenPenalty;
 // What the user has asked for.
 typedef struct {
     double l1, l2;
-    ChosenPenalty chosen; // the one that cross-validation has yet to give, before any fit is made
+    ChosenPenalty chosen;  // the one that cross-validation has yet to give, before any fit is made
+    bool within_one_error; // it takes the greatest penalty that is so near to the least loss
     bool descent;
     double rate;       // 0 lets descent pick its own
     size_t iterations; // 0 for the default

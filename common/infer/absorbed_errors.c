@@ -114,7 +114,7 @@ static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fi
         layout->dense++;
     layout->columns = layout->dense;
     layout->categories = layout->factor_count = 0;
-    layout->absorbs = false;
+    layout->absorbs = layout->has_subsets = false;
     layout->has_offset = true;
     return small;
 }

@@ -36,12 +36,6 @@ typedef struct {
     int32_t *cluster; // by column: 1 more than the code of the level's only cluster
 } Nesting;
 
-static void do_nothing(void *context, void *state)
-{
-    (void)context;
-    (void)state;
-}
-
 static bool note_clusters(void *context, void *state, Error *error)
 {
     (void)error;
@@ -65,7 +59,7 @@ static bool find_nesting(EffectiveSample *sample, const Problem *problem, size_t
 {
     const RowLayout *layout = problem->layout;
     Nesting nesting = {layout, clustering, NEW(int32_t, layout->columns)};
-    Visitor visitor = {&nesting, sizeof(Visit), do_nothing, note_clusters};
+    Visitor visitor = {&nesting, sizeof(Visit), .merge = note_clusters};
     Dataset data = problem->data;
     if (sample->tally.level_weight)
         data.level_weight = sample->tally.level_weight;

@@ -12,7 +12,18 @@ static const PValue undefined = {NAN, NAN};
 
 double quantile_for(double level, double degrees)
 {
-    return degrees > 0 ? qt((1 + level) / 2, degrees, LOWER_TAIL, PLAIN) : NAN;
+    // Each row of a table asks for the same one, which takes microseconds to find.
+    static _Thread_local struct {
+        double level, degrees, quantile;
+    } last;
+    if (!(degrees > 0))
+        return NAN;
+    if (level != last.level || degrees != last.degrees) {
+        last.level = level;
+        last.degrees = degrees;
+        last.quantile = qt((1 + level) / 2, degrees, LOWER_TAIL, PLAIN);
+    }
+    return last.quantile;
 }
 
 static PValue t_tails(double statistic, double degrees)

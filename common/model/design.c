@@ -166,6 +166,7 @@ void design_free(Design *design)
     recipe_free(&design->recipe);
     names_free(&design->classes);
     names_free(&design->groups);
+    names_free(&design->subsets);
     for (size_t i = 0; i < MOST_CLUSTER_CODES; i++)
         names_free(&design->clusters[i]);
     *design = (Design){0};

@@ -38,6 +38,10 @@ typedef struct {
     char *cluster_terms[MOST_CLUSTERINGS]; // their spellings
     size_t cluster_columns;
     Names clusters[MOST_CLUSTER_CODES]; // the labels of each of the layout's clusterings
+
+    // The kept column for each of whose values there is to be a fit, or NULL; and those values.
+    const DesignColumn *subset_column;
+    Names subsets;
 } Design;
 
 // Free the design even if this fails.

@@ -39,7 +39,7 @@ __attribute__((always_inline)) static inline void read_ahead(const Model *model,
     __builtin_prefetch(names_text(levels, near->level).bytes);
 }
 
-static void put_row(Buffer *out, const Model *model, size_t row)
+void model_put_cells(Buffer *out, const Model *model, size_t row, bool with_class)
 {
     const Fit *fit = &model->fit;
     size_t number = model_number(model, row);
@@ -55,13 +55,12 @@ static void put_row(Buffer *out, const Model *model, size_t row)
     buffer_put_char(out, ',');
     buffer_put_number_cell(out, test.low);
     buffer_put_number_cell(out, test.high);
-    if (model->class_count > 2) {
+    if (with_class) {
         Buffer label = {0};
         escape_text(&label, model_class_of(model, row / model->count));
         buffer_put_cell(out, buffer_text(&label));
         buffer_free(&label);
     }
-    buffer_end_row(out);
 }
 
 static void put_alias_test(Buffer *out, const Model *model)
@@ -166,7 +165,8 @@ void model_put_with_keys(Buffer *out, const Model *model, const Document *keys)
                 model->class_count > 2 ? MODEL_TABLE_HEADER ",class\n" : MODEL_TABLE_HEADER "\n");
     for (size_t row = 0; row < model_rows(model); row++) {
         read_ahead(model, row);
-        put_row(out, model, row);
+        model_put_cells(out, model, row, model->class_count > 2);
+        buffer_end_row(out);
     }
     design_put(out, model->design, model->ranges, model_has_bias(model));
     design_put_classes(out, model->design, model->classes, model->class_count);

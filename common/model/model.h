@@ -21,6 +21,9 @@ typedef struct {
 
 void model_put(Buffer *out, const Model *model);
 
+// The cells of one row of the table.
+void model_put_cells(Buffer *out, const Model *model, size_t row, bool with_class);
+
 // The keys above the table as they are written, for showing to people. The caller frees them.
 Document model_keys(const Model *model);
 

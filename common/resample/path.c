@@ -231,6 +231,15 @@ static bool descend_ladder(Follower *follower, const Ladder *ladder, Path *path,
     return true;
 }
 
+static size_t first_within_one_error(const Path *path)
+{
+    const PathPoint *least = &path->points[path->best];
+    size_t first = 0;
+    while (first < path->best && !(path->points[first].loss <= least->loss + least->std_error))
+        first++;
+    return first;
+}
+
 bool path_follow(Path *path, const PathJob *job, Error *error)
 {
     *path = (Path){0};
@@ -246,6 +255,8 @@ bool path_follow(Path *path, const PathJob *job, Error *error)
     else
         ladder = ridge_ladder(&follower);
     ok = ok && descend_ladder(&follower, &ladder, path, error);
+    if (ok && job->method.within_one_error)
+        path->best = first_within_one_error(path);
 
     for (size_t i = 0; i < follower.count; i++)
         path_fit_free(&follower.fits[i]);

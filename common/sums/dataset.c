@@ -104,7 +104,8 @@ static void work_on_chunk(const Traversal *traversal, Visit *visit)
     if (dataset->transform.apply)
         dataset->transform.apply(dataset->transform.context, visit);
     if (visit->rows.count || traversal->visitor->sees_empty) {
-        traversal->visitor->work(traversal->visitor->context, visit);
+        if (traversal->visitor->work)
+            traversal->visitor->work(traversal->visitor->context, visit);
         visit->worked++;
     }
 }

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     void *context;
     size_t state_size;
-    void (*work)(void *context, void *state);                // in parallel: only reads the context
+    void (*work)(void *context, void *state); // in parallel: only reads the context; may be NULL
     bool (*merge)(void *context, void *state, Error *error); // one at a time, in order
     void (*release)(void *state);                            // may be NULL
     bool sees_empty;                                         // chunks without rows too

@@ -30,6 +30,8 @@ static int32_t *codes_of(const Design *design, const DesignColumn *column, const
         return own->class_codes;
     if (column->role == TAG_CLUSTER && design->layout.clusterings)
         return rows_clusters(&own->rows, column->slot);
+    if (column == design->subset_column)
+        return own->rows.subset;
     return column->role == TAG_GROUP ? own->rows.group : NULL;
 }
 
@@ -237,6 +239,8 @@ static Names *labels_of(Design *design, const DesignColumn *column)
         return design_levels(design, column);
     if (column->role == TAG_CLUSTER)
         return &design->clusters[column->slot];
+    if (column == design->subset_column)
+        return &design->subsets;
     return column->role == TAG_GROUP ? &design->groups : &design->classes;
 }
 

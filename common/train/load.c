@@ -40,6 +40,31 @@ static bool choose_clusters(Training *training, Error *error)
                              "Name them with rg-design --cluster or --group.");
 }
 
+// The column of --by is the group, or else a kept one.
+static bool choose_subsets(Design *design, const char *by, Error *error)
+{
+    Term *wanted = term_of_header(text_of(by));
+    const DesignColumn *found = NULL;
+    for (const DesignColumn *column = design->columns; column < design->columns + design->count;
+         column++)
+        if ((column->role == TAG_GROUP || (column->role == TAG_KEEP && !found)) &&
+            term_equal(column->term, wanted))
+            found = column;
+    term_free(wanted);
+    if (!found)
+        return fail_usage(
+            error,
+            "--by names %s, which is neither the design's group nor a kept column\nGive it to rg-design --keep, or --group.",
+            SHOWN_STRING(by));
+    if (found->role == TAG_GROUP) {
+        design->layout.grouped = true;
+    } else {
+        design->layout.has_subsets = true;
+        design->subset_column = found;
+    }
+    return true;
+}
+
 // Later files must have the same columns, but need not carry what terms learnt from.
 static void use_columns(Table *table, const Design *design)
 {
@@ -68,6 +93,8 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
     bool groups_are_clusters = design->layout.clusterings && !design->cluster_columns;
     design->layout.grouped = design->group && (for_folds || groups_are_clusters ||
                                                training->method.errors == ERRORS_HAC);
+    if (settings->by && !choose_subsets(design, settings->by, error))
+        return false;
     if (design->group && !design->layout.grouped && !design_has_windows(design))
         context_note(
             training->context,
@@ -224,7 +251,8 @@ bool training_read(Training *training, const FitSettings *settings, Strings path
     Table table;
     bool ok = training_open(training, &table, settings, paths, false, error);
     if (ok) {
-        LoadNeeds needs = {.keep_rows = !layout_sums_target(&training->design.layout) ||
+        LoadNeeds needs = {.keep_rows = settings->by ||
+                                        !layout_sums_target(&training->design.layout) ||
                                         training->method.errors != ERRORS_CLASSICAL};
         ok = training_load(training, &table, &needs, error);
     }

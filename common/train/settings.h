@@ -11,6 +11,7 @@ typedef struct {
     Method method;
     FoldSettings folds;   // for rg-cv, and to choose a penalty; a count of 0 for the default
     const char *positive; // the positive class's label, or NULL
+    const char *by;       // the column for each of whose values there is a fit, or NULL
     size_t memory;        // for the rows; 0 for the default
 } FitSettings;
 
