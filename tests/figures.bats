@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Every figure that the tools publish, against R 4.2 and its packages.
+# Every figure that the tools publish, against R and its packages.
 # crosscheck/figures.R prints these values. Never paste in our own.
 
 load helpers
@@ -199,7 +199,7 @@ NPHI,-3.088966227
 R
 }
 
-@test "Firth's fit is brglm2's" {
+@test "Firth's fit and its profile intervals are logistf's" {
     make_few
     pinned 'rg-design -y FACIES=sand -x NPHI,ZONE few | rg-logfit --firth' <<'R'
 # deviance: 199.8594436
@@ -207,9 +207,9 @@ R
 # aic: 205.8594436
 # bic: 214.8913495
 term,estimate,std_error,statistic,p_value,ci_low,ci_high
-bias,0.3323145321,1.560578589,0.2129431574,0.8313712996,-2.726363298,3.390992362
-NPHI,-2.832715683,5.845201226,-0.4846224403,0.6279441926,-14.28909957,8.623668203
-ZONE=upper,-0.06526387462,0.3411947482,-0.1912804197,0.8483059007,-0.7339932928,0.6034655436
+bias,0.3323145321,1.560578589,0.2159936099,0.8289927286,-2.693906572,3.372771323
+NPHI,-2.832715683,5.845201226,-0.4920615966,0.6226757997,-14.261317,8.459793027
+ZONE=upper,-0.06526387462,0.3411947482,-0.1932516303,0.8467619056,-0.7322125899,0.5959503239
 R
 }
 
@@ -220,8 +220,8 @@ R
 # aic: 6.318353443
 # bic: 7.288166743
 term,estimate,std_error,statistic,p_value,ci_low,ci_high
-bias,-33.5841402,18.22783076,-1.842465,0.06540716156,-69.31003201,2.141751604
-height,0.2094361835,0.1133811696,1.847186656,0.06472009268,-0.01278682542,0.4316591924
+bias,-33.5841402,18.22783076,-3.21055572,0.001324785817,-105.9950179,-7.871000823
+height,0.2094361835,0.1133811696,3.22727242,0.001249764131,0.04973694156,0.661632543
 R
 }
 
@@ -351,13 +351,13 @@ DT,0.1331985855
 R
 }
 
-@test "cluster errors of a logistic fit are sandwich's" {
+@test "cluster errors of a logistic fit are fixest's beside a category, and else sandwich's" {
     make_few
     pinned 'rg-design -y FACIES=sand -x NPHI,ZONE --group WELL few | rg-logfit --errors cluster' <<'R'
 term,std_error
-bias,1.860930351
-NPHI,7.29103907
-ZONE=upper,0.2777436324
+bias,1.873546973
+NPHI,7.340470409
+ZONE=upper,0.2796266616
 R
     pinned 'rg-design -y FACIES -x GR --group WELL few | rg-logfit --errors cluster' <<'R'
 row,std_error

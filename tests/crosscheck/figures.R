@@ -1,5 +1,5 @@
 # Prints the values that tests/figures.bats pins, under their tests' names. Run it from the top folder.
-# It never runs rg-tools. Debian: r-cran-sandwich, -glmnet, -brglm2, -nnet, -rocr, -mlmetrics, -modelmetrics.
+# It never runs rg-tools. It needs sandwich, fixest, glmnet, logistf, nnet, ROCR, MLmetrics and ModelMetrics.
 
 wells <- read.csv("samples/wells.csv", stringsAsFactors = TRUE)
 cores <- read.csv("samples/cores.csv")
@@ -96,6 +96,8 @@ show_logistic("logistic count", logistic(sand ~ NPHI + ZONE, expanded))
 show_logistic("logistic offset", logistic(sand ~ NPHI + offset(-GR / 50), few))
 show_logistic("logistic origin", logistic(sand ~ 0 + NPHI + RHOB, few))
 show_robust("logistic", sand)
+zones <- fixest::feglm(sand ~ NPHI + ZONE, few, binomial, cluster = ~WELL, glm.tol = 1e-12, start = coef(sand))
+show("logistic cluster, beside a category", by_term(std_error = c(fixest::se(zones))))
 weights_of <- list(weight = few$RT, balanced = 1 / ave(few$RT, few$sand, FUN = length))
 for (kind in names(weights_of)) {
   fit <- glm(sand ~ NPHI, quasibinomial, few, weights = weights_of[[kind]], control = tight)
@@ -103,10 +105,18 @@ for (kind in names(weights_of)) {
 }
 
 firth <- function(formula, data) {
-  glm(formula, binomial, data, method = brglm2::brglmFit, type = "AS_mean", epsilon = 1e-13, maxit = 3000)
+  logistf::logistf(formula, data, control = logistf::logistf.control(5000, lconv = 1e-13, gconv = 1e-11, xconv = 1e-11),
+                   plcontrol = logistf::logistpl.control(5000, lconv = 1e-11, xconv = 1e-11))
 }
+# logistf's own standard errors count the prior as data. These are brglm2's, from the inverse of X'WX.
 show_firth <- function(title, fit) {
-  show(title, tests_of(fit, confint.default), c(deviance = deviance(fit), likelihoods(fit)))
+  x <- model.matrix(fit$formula, fit$model)
+  errors <- sqrt(diag(solve(crossprod(x * sqrt(fit$predict * (1 - fit$predict))))))
+  likelihood <- structure(sum(dbinom(fit$y, 1, fit$predict, log = TRUE)), df = ncol(x), nobs = nrow(x), class = "logLik")
+  show(title, by_term(
+    estimate = coef(fit), std_error = errors, statistic = sign(coef(fit)) * qnorm(fit$prob / 2, lower.tail = FALSE),
+    p_value = fit$prob, ci_low = fit$ci.lower, ci_high = fit$ci.upper
+  ), c(deviance = -2 * c(likelihood), likelihoods(likelihood)))
 }
 show_firth("firth", firth(sand ~ NPHI + ZONE, few))
 show_firth("firth separated", firth(male ~ height, heights))
@@ -138,7 +148,7 @@ show_penalised <- function(title, x, y, family, l1, l2) {
   spread <- if (family == "gaussian") sqrt(mean((y - mean(y))^2)) else 1
   total <- l1 / spread + l2
   fit <- glmnet::glmnet(as.matrix(x), if (family == "gaussian") y / spread else y, family,
-                        alpha = l1 / spread / total, lambda = total, thresh = 1e-22, maxit = 1e7)
+                        alpha = l1 / spread / total, lambda = total, control = list(thresh = 1e-22, maxit = 1e7))
   if (family == "multinomial") {
     b <- as.matrix(do.call(cbind, coef(fit)))
     b <- c(rbind(b[-1, ], b[1, ] - b[1, 1]))
