@@ -41,6 +41,8 @@ def check_spelling(session: Session, case: Case) -> None:
     def figures(spelt: Case, name: str) -> Figures:
         # As in R, a variance inflation beside a product depends on the reference.
         found = without(fit_figures(session, spelt, name), "coefficient|inflation")
+        if case.fits_with("--no-bias"):  # the first category then stands in for the bias
+            found = without(found, "test")
         # The margin of a level is measured from the reference.
         return {(kind, original_spelling(place)): value for (kind, place), value in found.items()
                 if not (kind.startswith("margin") and re.match("[abc]=", place))}

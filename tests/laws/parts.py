@@ -4,7 +4,7 @@ from dataclasses import replace
 from shlex import quote
 
 from case import Case
-from figures import Figures, fit_figures, model_figures, require_same, require_same_outcome, without
+from figures import Figures, fit_figures, model_figures, only, require_same, require_same_outcome, without
 from session import Inapplicable, Refused, Session, Violation
 
 # A wide kept column spreads even a small design over many blocks.
@@ -74,6 +74,8 @@ def check_absorbing(session: Session, case: Case) -> None:
         if dense["method", "the fit"] == "firth":
             raise
         raise Violation("refused when absorbed", str(refusal)) from None
+    if dense["method", "the fit"] == "shrunk-levels":  # a term that is fitted with absorbed levels has no error
+        absorbed |= {key: dense[key] for key in only(dense, "coefficient (std|stat|p_|ci)") if absorbed.get(key) == ""}
     require_same(slope_figures(dense, names), slope_figures(absorbed, names))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from case import Row
 
-TIME_LIMIT = 60
+TIME_LIMIT = 10
 
 
 class Inapplicable(Exception):
@@ -53,11 +53,11 @@ class Session:
         self.transcript.append(command)
         # The statuses of a pipeline are printed apart, since a later stage's refusal would hide a crash.
         script = command + '\necho "${PIPESTATUS[*]}" >&2'
-        try:
-            done = subprocess.run(["bash", "-c", script], cwd=self.folder, stdin=subprocess.DEVNULL,
-                                  capture_output=True, text=True, timeout=TIME_LIMIT, check=False)
-        except subprocess.TimeoutExpired:
-            raise Violation("no answer", command) from None
+        # timeout ends the whole pipeline, and not just the shell.
+        done = subprocess.run(["timeout", str(TIME_LIMIT), "bash", "-c", script], cwd=self.folder,
+                              stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise Violation("no answer", command)
         *messages, last_line = done.stderr.splitlines()
         statuses = set(last_line.split())
         if statuses - {"0", "1", "2", "141"}:
