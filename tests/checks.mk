@@ -102,17 +102,22 @@ $(OBJ)/%.callable.o: $$(call objects_of,src/$$*)
 	$(LD) -r -o $@ $^
 	objcopy --redefine-sym main=$(subst -,_,$*) $@
 
-# The peers, Spark and sshd come from conda-forge, through micromamba, into folders of their own:
+# The peers, R, Spark and sshd come from conda-forge, through micromamba, into folders of their own:
 # Debian's sshd and rsync would install system services. `make test` needs none of them.
 PEERS ?= $(OBJ)/peers
 SPARK ?= $(OBJ)/spark
 SSH_TOOLS ?= $(OBJ)/ssh
+R_TOOLS ?= $(OBJ)/r
 TABLES ?= $(OBJ)/tables
 conda_create = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge
 
 $(PEERS)/bin/python:
 	$(call conda_create,$(PEERS)) polars numpy pandas pyarrow scikit-learn statsmodels glum \
 		r-base r-data.table r-fixest r-glmnet r-mgcv r-marginaleffects
+
+$(R_TOOLS)/bin/Rscript:
+	$(call conda_create,$(R_TOOLS)) r-base r-car r-fixest r-glmnet r-logistf r-lpsolve r-nnet r-sandwich \
+		r-rocr r-mlmetrics r-modelmetrics
 
 $(SPARK)/bin/spark-submit:
 	$(call conda_create,$(SPARK)) pyspark openjdk=17
@@ -133,12 +138,11 @@ crosscheck-las: all
 	$(PYTHON) -B tests/crosscheck/las.py $(BIN) samples/las/*.las
 
 PROBLEMS ?= 600
-crosscheck: all
-	$(call install_packages,r-base-core r-cran-sandwich r-cran-glmnet r-cran-brglm2 r-cran-nnet r-cran-lpsolve r-cran-car)
-	Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
-	Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)
-	Rscript tests/crosscheck/predictions.R $(PROBLEMS) $(SEED)
-	Rscript tests/crosscheck/absorbed.R $(PROBLEMS) $(SEED)
+crosscheck: all $(R_TOOLS)/bin/Rscript
+	$(R_TOOLS)/bin/Rscript tests/crosscheck/crosscheck.R $(PROBLEMS) $(SEED)
+	$(R_TOOLS)/bin/Rscript tests/crosscheck/questions.R $(PROBLEMS) $(SEED)
+	$(R_TOOLS)/bin/Rscript tests/crosscheck/predictions.R $(PROBLEMS) $(SEED)
+	$(R_TOOLS)/bin/Rscript tests/crosscheck/absorbed.R $(PROBLEMS) $(SEED)
 
 test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
 	$(call install_packages,parallel)
