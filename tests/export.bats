@@ -78,7 +78,7 @@ make_tables() {
 @test "a spreadsheet's empty cell is no 0" {
     table line x,y 0,1 1,3 2,5
     gives 'rg-design line | rg-linfit -q | rg-summary --export excel' \
-        '=LET(v_1,IF(AND(ISNUMBER([@[x]]),[@[x]]<>-999.25),[@[x]],NA()),v_2,(1 + (2*v_1)),v_2)'
+        '=(1 + 2*IF(AND(ISNUMBER([@[x]]),[@[x]]<>-999.25),[@[x]],NA()))'
 }
 
 @test "what cannot be exported is refused by name" {
@@ -115,7 +115,7 @@ make_tables() {
     rg-design -q --trust -y y --let 'age=(t - 2000-01-01)/365' -x age dated | rg-linfit -q >model
     runs_alike dated 'pred(y)'
     ends 0 'rg-summary --export excel model' 'takes t as a date'
-    assert_output --partial '(v_1-25569)'
+    assert_output --partial '-25569)'
 }
 
 @test "a column with a unit goes by its whole name" {
@@ -178,4 +178,37 @@ make_tables() {
     table named fraud,y fraud,5 fair,1 fraud,7 fair,2
     rg-design -q -y y -x "fraud='fraud'" named | rg-linfit -q >model
     runs_alike named 'pred(y)'
+}
+
+@test "a model without a recipe is one plain formula" {
+    table t x,g,y 0,a,1 1,a,3 0,b,0.5 1,b,2.5
+    rg-design t | rg-linfit -q >model
+    gives 'rg-summary --export sql model' '((1' '  + 2*NULLIF(POWER("x", 1), -999.25)' \
+        "  + CASE TRIM(CAST(\"g\" AS TEXT)) WHEN 'a' THEN 0 WHEN 'b' THEN (-0.5e0) END))"
+    run rg-summary --export python model
+    assert_line --regexp '^_TABLE_[0-9] = \{"a": 0, "b": -0.5\}$'
+    refute_output --partial datetime
+}
+
+@test "a new spelling of a level that was kept is not lumped" {
+    table t g,y Web,1 Web,2 Shop,5 Shop,6 Fax,20 Post,21
+    table new g WEB Shop. Shop Phone
+    rg-design -x 'lump(g,2)' t | rg-linfit -q >model
+    runs_alike new 'pred(y)'
+    gives 'cat by_sql' none none 5.5 20.5
+}
+
+@test "bins, months and a Poisson model's mean are exported" {
+    table t month,x,y 2024-01,1,0 2024-02,2,3 2024-03,3,1 2024-05,4,7 2024-06,5,4 2024-09,6,9
+    rg-design -y y -x 'month,bins(x,2)' t | rg-poisfit -q >model
+    runs_alike t 'pred(y)'
+}
+
+@test "what would pass a database's limits is refused" {
+    awk 'BEGIN { for (i = 0; i < 5; i++) for (j = 0; j <= 900; j++)
+        printf "%s%s", i ? (i * j * j) % 7 : "x" j, j < 900 ? "," : "\n" }' >wide
+    rg-design -q --trust -y x900 -x 'impute(.)' wide | rg-linfit -q --l2 1 >model
+    ends 1 'rg-summary --export sql model' 1,600 'Export to python'
+    table t rg_1,y 1,1 2,3 4,2
+    ends 1 "rg-design -y y -x 'rg_1>1' t | rg-linfit | rg-summary --export sql" 'the column rg_1'
 }

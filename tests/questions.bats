@@ -266,3 +266,15 @@ R
     run bash -c "rg-design -q -y y -x 'cat(floor(a*8))' t | rg-linfit -q | rg-summary"
     assert_line --regexp '^floor\(a\*8\)=79 '
 }
+
+@test "the report names what was learnt as the user did, and says which rows were asked for" {
+    rg-design -q -y DTS -x 'impute(GR),ZONE*winsor(RT),spline(winsor(DT),2),clip(NPHI,0,0.3)' --where 'DEPTH>0' \
+        --cluster WELL,DEPTH wells.csv | rg-linfit -q >model
+    run rg-summary model
+    for name in 'impute(GR)' '(ZONE=upper)*winsor(RT)' 'spline(winsor(DT),2)[2]' 'clip(NPHI,0,0.3)'; do
+        assert_output --partial $'\n'"$name "
+    done
+    assert_line 'With --where DEPTH>0'
+    assert_line 'Errors: clustered by WELL and DEPTH'
+    ends 0 "rg-summary --test 'impute(GR)' model"
+}

@@ -153,6 +153,7 @@ static bool bind_one_hot(Inputs *inputs, const Term *category, Error *error)
     LabelInput input = {.is_product = category->kind == TERM_MULTIPLY};
     if (!inputs_bind_term(inputs, category, program_add_labels, &input.operand, error))
         return false;
+    inputs->program.checks_one_hot = true;
     input.one_hot = term_copy(category);
     input.name = term_title(input.is_product ? category : category->arguments[0]);
     design_list_one_hot_levels(inputs->model->design, category, &input.one_hot_levels);
@@ -199,10 +200,11 @@ static void find_training_columns(Inputs *inputs)
             program_defines(program, at->term))
             program_mark_sources(program, at->term, positive);
     }
-    if (design->group) {
-        Term *group = term_of_header(text_of(design->group));
-        program_mark_sources(program, group, sources);
-        term_free(group);
+    const char *labels[MOST_CLUSTERINGS];
+    for (size_t i = 0, count = model_cluster_terms(inputs->model, labels); i < count; i++) {
+        Term *cluster = term_of_header(text_of(labels[i]));
+        program_mark_sources(program, cluster, sources);
+        term_free(cluster);
     }
     for (size_t column = 0; column < program->table->width; column++)
         if (sources[column])
@@ -284,9 +286,9 @@ int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels,
     char point = point_of(block, operand);
     // A design's column of codes is not known for one, so a label is first tried as a code.
     Text label = names_text(&cache->written, (size_t)written);
-    size_t level = names_find(levels, code_normalised(label, point, scratch));
+    size_t level = levels_find_in_model(levels, code_normalised(label, point, scratch));
     if (level == NOT_FOUND && !holds_codes(block, operand))
-        level = names_find(levels, label_normalised(label, point, scratch));
+        level = levels_find_in_model(levels, label_normalised(label, point, scratch));
     *code = level == NOT_FOUND ? NO_LEVEL : (int32_t)level;
     return *code;
 }

@@ -20,6 +20,17 @@ Inference model_inference(const Model *model, size_t row)
     return test;
 }
 
+size_t model_cluster_terms(const Model *model, const char *terms[MOST_CLUSTERINGS])
+{
+    const Design *design = model->design;
+    if (model->fit.errors != ERRORS_CLUSTER)
+        return 0;
+    terms[0] = design->group;
+    for (size_t i = 0; i < design->cluster_columns; i++)
+        terms[i] = design->cluster_terms[i];
+    return terms[0] ? larger(design->cluster_columns, 1) : 0;
+}
+
 // Levels are written in sort order and held in that of their arrival, so they lie far apart.
 // Left as a call, this would be dropped for having no effect.
 __attribute__((always_inline)) static inline void read_ahead(const Model *model, size_t row)

@@ -94,6 +94,9 @@ static inline const char *model_absorbed(const Model *model)
     return NULL;
 }
 
+// The spellings of what its errors are clustered by. Returns how many there are.
+size_t model_cluster_terms(const Model *model, const char *terms[MOST_CLUSTERINGS]);
+
 // For least squares, the residual sum of squares.
 static inline double model_deviance(const Model *model)
 {

@@ -64,20 +64,12 @@ const char *reason_for_no_errors(const Model *model)
     return NULL;
 }
 
-static void put_clusters(Page *page, const Design *design)
+static void put_clusters(Page *page, const Model *model)
 {
-    ShortList names = {0};
-    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
-        if (at->role != TAG_CLUSTER)
-            continue;
-        char *title = term_title(at->term);
-        short_list_add(&names, text_of(title));
-        free(title);
-    }
-    if (!names.count)
-        short_list_add(&names, text_of(design->group ? design->group : "group"));
-    page_put_line(page, "Errors: clustered by %s", short_list_finish(&names));
-    short_list_free(&names);
+    const char *terms[MOST_CLUSTERINGS];
+    size_t count = model_cluster_terms(model, terms);
+    page_put_line(page, "Errors: clustered by %s%s%s", count ? SHOWN_STRING(terms[0]) : "group",
+                  count > 1 ? " and " : "", count > 1 ? SHOWN_STRING(terms[1]) : "");
 }
 
 static void put_errors(Page *page, const Model *model)
@@ -90,7 +82,7 @@ static void put_errors(Page *page, const Model *model)
     else if (kind == ERRORS_CLASSICAL)
         page_put_line(page, "Errors: classical");
     else if (kind == ERRORS_CLUSTER)
-        put_clusters(page, model->design);
+        put_clusters(page, model);
     else if (kind == ERRORS_HAC)
         page_put_line(page, "Errors: %s, robust to unequal and autocorrelated noise", name);
     else if (kind == ERRORS_EXPECTED)
@@ -104,7 +96,8 @@ static void put_errors(Page *page, const Model *model)
 
 static void put_recipe(Page *page, const Recipe *recipe)
 {
-    static const RecipeKind options[] = {RECIPE_LET, RECIPE_NA, RECIPE_DATES, RECIPE_CENSORED};
+    static const RecipeKind options[] = {RECIPE_LET, RECIPE_WHERE, RECIPE_NA, RECIPE_DATES,
+                                         RECIPE_CENSORED};
     for (size_t k = 0; k < COUNT_OF(options); k++) {
         const Strings *steps = &recipe->steps[options[k]];
         for (size_t i = 0; i < steps->count; i++)

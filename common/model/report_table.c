@@ -12,6 +12,7 @@ typedef struct {
     bool ratios;
     bool intervals; // of the ratios, beside those; else of the estimates
     double level;   // of the intervals
+    const AskedTerms *asked;
 } TableColumns;
 
 void grid_add_p_value(Grid *grid, double p, int digits)
@@ -32,6 +33,33 @@ Inference model_inference_at(const Model *model, size_t row, double level)
     test.low = model->fit.estimate[number] - half_width;
     test.high = model->fit.estimate[number] + half_width;
     return test;
+}
+
+AskedTerms terms_for_people(const Model *model)
+{
+    enum { MOST_TERMS = 2000 }; // each name is sought among them all
+    AskedTerms asked = {0};
+    Error ignored;
+    if (model->design->count > MOST_TERMS || design_read_asked(&asked, model->design, &ignored))
+        return asked;
+    asked_terms_free(&asked);
+    return (AskedTerms){0};
+}
+
+// A level is named by its column already, so only the number is respelt.
+char *name_for_people(const Model *model, const AskedTerms *asked, const Coefficient *coefficient)
+{
+    if (!asked->count || !coefficient->source || coefficient->source->kind == DESIGN_CATEGORY)
+        return coefficient_name(model->design, coefficient);
+    DesignColumn source = *coefficient->source;
+    source.term = term_copy(source.term);
+    Term *number = source.kind == DESIGN_SLOPES ? source.term->arguments[1] : source.term;
+    term_replace(number, term_as_asked(asked, number));
+    Coefficient respelt = *coefficient;
+    respelt.source = &source;
+    char *name = coefficient_name(model->design, &respelt);
+    term_free(source.term);
+    return name;
 }
 
 static void add_percent_heading(Grid *grid, double share)
@@ -98,7 +126,7 @@ static void add_coefficient(Grid *grid, const Model *model, size_t row, TableCol
     bool has_interval = has_estimate && (coefficient->source || !columns.ratios);
     if (!columns.estimates && !has_interval)
         return;
-    char *name = coefficient_name(model->design, coefficient);
+    char *name = name_for_people(model, columns.asked, coefficient);
     grid_add_text(grid, text_of(name));
     free(name);
     if (has_estimate)
@@ -216,8 +244,9 @@ static bool has_tests(const Model *model)
 void report_put_table(Page *page, const Model *model)
 {
     bool tested = has_tests(model);
-    TableColumns all = {true, tested, model_family(model)->ratio_name != NULL, tested,
-                        page->style.level};
+    AskedTerms asked = terms_for_people(model);
+    TableColumns all = {
+        true, tested, model_family(model)->ratio_name != NULL, tested, page->style.level, &asked};
     TableColumns intervals = all;
     intervals.estimates = intervals.tests = false;
     bool is_whole = !tested || page->style.markdown || fits_in_one_table(model, all);
@@ -228,9 +257,11 @@ void report_put_table(Page *page, const Model *model)
         if (is_whole) {
             put_table(page, model, equation, all);
         } else {
-            put_table(page, model, equation, (TableColumns){.estimates = true, .tests = true});
+            put_table(page, model, equation,
+                      (TableColumns){.estimates = true, .tests = true, .asked = &asked});
             put_table(page, model, equation, intervals);
         }
         put_unlisted(page, model, equation);
     }
+    asked_terms_free(&asked);
 }

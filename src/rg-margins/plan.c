@@ -182,7 +182,10 @@ static bool settle_value(const Variable *variable, Text *label, Buffer *scratch,
     const Names *levels = &variable->levels;
     if (names_find(levels, *label) == NOT_FOUND)
         *label = label_normalised(*label, '.', scratch);
-    if (!variable->is_closed || names_find(levels, *label) != NOT_FOUND)
+    size_t level = levels_find_in_model(levels, *label);
+    if (level != NOT_FOUND)
+        *label = names_text(levels, level);
+    if (level != NOT_FOUND || !variable->is_closed)
         return true;
     size_t nearest = names_nearest(levels, *label);
     return fail(error,

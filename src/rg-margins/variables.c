@@ -128,7 +128,7 @@ static const Term *labelled_by(const Term *term)
 static void add_level(Variable *variable, const Term *literal)
 {
     char *label = term_label(literal);
-    names_add(&variable->levels, text_of(label));
+    levels_add(&variable->levels, text_of(label));
     free(label);
 }
 
@@ -143,7 +143,8 @@ static void add_category(Variables *variables, const Slot *slot)
     Variable *variable = variable_with_slots(variables, labelled_by(category->arguments[0]));
     if (category->count > 1)
         add_level(variable, category->arguments[1]);
-    names_add_all(&variable->levels, levels);
+    for (size_t level = 0; level < levels->count; level++)
+        levels_add(&variable->levels, names_text(levels, level));
     variable->is_closed = names_find(levels, text_of(OTHER_LABEL)) == NOT_FOUND;
     variable->is_absorbed = is_absorbed(design, slot->source);
 }

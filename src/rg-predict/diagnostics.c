@@ -62,17 +62,19 @@ static bool bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
     return !column || bind_training_term(inputs, column->term, program_add_numbers, operand, error);
 }
 
-// A clustered fit leaves out the rows that have no group.
-static bool bind_group(Inputs *inputs, Operand *operand, Error *error)
+// A clustered fit leaves out the rows that have no cluster.
+static bool bind_clusters(Diagnostics *diagnostics, Inputs *inputs, Error *error)
 {
-    const Model *model = inputs->model;
-    *operand = NO_OPERAND;
-    if (!model->fit.clusters || !model->design->group)
-        return true;
-    Term *group = term_of_header(text_of(model->design->group));
-    bool ok = !program_has(&inputs->program, group) ||
-              inputs_bind_term(inputs, group, program_add_labels, operand, error);
-    term_free(group);
+    const char *spellings[MOST_CLUSTERINGS];
+    bool ok = true;
+    for (size_t i = 0, count = model_cluster_terms(inputs->model, spellings); ok && i < count;
+         i++) {
+        Term *cluster = term_of_header(text_of(spellings[i]));
+        if (program_has(&inputs->program, cluster))
+            ok = inputs_bind_term(inputs, cluster, program_add_labels,
+                                  &diagnostics->clusters[diagnostics->cluster_count++], error);
+        term_free(cluster);
+    }
     return ok;
 }
 
@@ -97,7 +99,7 @@ bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inpu
            bind_role(inputs, TAG_WEIGHT, &diagnostics->weight, error) &&
            bind_role(inputs, TAG_COUNT, &diagnostics->frequency, error) &&
            bind_role(inputs, TAG_TRIALS, &diagnostics->trials, error) &&
-           bind_group(inputs, &diagnostics->group, error);
+           bind_clusters(diagnostics, inputs, error);
 }
 
 void diagnostics_free(Diagnostics *diagnostics)
@@ -165,9 +167,9 @@ static double weight_of(const Diagnostics *diagnostics, const Frame *frame, cons
                         size_t row)
 {
     NumberString room;
-    if (is_bound(diagnostics->group) &&
-        !frame_label(frame, block, diagnostics->group, row, &room).length)
-        return NAN;
+    for (size_t i = 0; i < diagnostics->cluster_count; i++)
+        if (!frame_label(frame, block, diagnostics->clusters[i], row, &room).length)
+            return NAN;
     return value_or_one(frame, diagnostics->weight, row) *
            value_or_one(frame, diagnostics->trials, row);
 }

@@ -21,7 +21,9 @@ typedef struct {
     char *headers[DIAGNOSTIC_COLUMNS];
     size_t count; // of those: all or none
 
-    Operand truth, weight, frequency, trials, group; // NO_OPERAND where not needed
+    Operand truth, weight, frequency, trials; // NO_OPERAND where not needed
+    Operand clusters[MOST_CLUSTERINGS];
+    size_t cluster_count;
     double rank;
     Evidence fitted, seen;
 } Diagnostics;

@@ -1,6 +1,7 @@
 // Tests of sums of coefficients. A contrast is parsed as a term, whose parts name the table's rows.
 #include "base/memory.h"
 #include "model/combination.h"
+#include "model/report_table.h"
 #include "questions.h"
 
 typedef struct {
@@ -12,17 +13,27 @@ typedef struct {
     Error *error;
 } Contrast;
 
+// Takes over the name. Splines with different knots share one, which then stands for neither.
+static void add_name(Contrast *contrast, char *name, size_t row)
+{
+    size_t known = contrast->names.count, place = names_add(&contrast->names, text_of(name));
+    if (place == known)
+        APPEND(contrast->rows, known, row);
+    else if (contrast->rows[place] != row)
+        contrast->rows[place] = NOT_FOUND;
+    free(name);
+}
+
+// Each goes by its name in the report, and by that in the model's table.
 static void name_coefficients(Contrast *contrast)
 {
     const Model *model = contrast->model;
-    contrast->rows = NEW(size_t, model->count);
+    AskedTerms asked = terms_for_people(model);
     for (size_t row = 0; row < model->count; row++) {
-        char *name = coefficient_name(model->design, &model->coefficients[row]);
-        size_t known = contrast->names.count, place = names_add(&contrast->names, text_of(name));
-        // Splines with different knots share a name, which then stands for neither.
-        contrast->rows[place] = place == known ? row : NOT_FOUND;
-        free(name);
+        add_name(contrast, name_for_people(model, &asked, &model->coefficients[row]), row);
+        add_name(contrast, coefficient_name(model->design, &model->coefficients[row]), row);
     }
+    asked_terms_free(&asked);
 }
 
 // In another case too, if only one matches so. Or NOT_FOUND.

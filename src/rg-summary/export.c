@@ -1,6 +1,7 @@
 #include "export.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "model/design_units.h"
 #include "raw_terms.h"
 #include "term/categories.h"
@@ -18,26 +19,9 @@ typedef struct {
     size_t count;
 } Summands;
 
-// A parser's tree is as deep as a sum is long, so a long one is added in halves.
-static Expression add_up(Steps *steps, const Expression *parts, size_t count)
-{
-    enum { LONGEST_SUM = 100 };
-    if (count > LONGEST_SUM) {
-        Expression first = add_up(steps, parts, count / 2);
-        Expression second = add_up(steps, parts + count / 2, count - count / 2);
-        return steps_operate(steps, TERM_ADD, first, second);
-    }
-    Buffer text = {0};
-    buffer_puts(&text, count ? "(" : "(0");
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(&text, "%s%s", i ? " + " : "", steps_text(steps, parts[i]));
-    buffer_put_char(&text, ')');
-    return steps_add(steps, &text, parts, count);
-}
-
 static Expression sum_and_free(Steps *steps, Summands *sum)
 {
-    Expression total = add_up(steps, sum->items, sum->count);
+    Expression total = steps_sum(steps, sum->items, sum->count);
     free(sum->items);
     return total;
 }
@@ -65,7 +49,7 @@ static Expression level_value(Export *export, const DesignColumn *column, const 
     LevelValues levels = {design_levels(design, column), values, NAN};
     Expression value = translate_lookup(&export->translator, category, levels);
     free(values);
-    return steps_name(&export->translator.steps, value);
+    return value;
 }
 
 // One of the products in x . b.
@@ -76,11 +60,12 @@ static Expression product_of(Export *export, size_t place, size_t part, const do
     const Term *term = export->terms[place];
     if (column->kind == DESIGN_CATEGORY)
         return level_value(export, column, term, part, b);
-    bool is_slope = column->kind == DESIGN_SLOPES;
-    Expression coefficient = is_slope ? level_value(export, column, term->arguments[0], part, b)
-                                      : steps_constant(steps, b[column->slot + part]);
-    Expression value = column_value(export, is_slope ? term->arguments[1] : term, part);
-    return steps_operate(steps, TERM_MULTIPLY, coefficient, value);
+    if (column->kind == DESIGN_NUMBER)
+        return steps_multiple(steps, b[column->slot + part], column_value(export, term, part));
+    Expression factors[2];
+    factors[0] = level_value(export, column, term->arguments[0], part, b);
+    factors[1] = column_value(export, term->arguments[1], part);
+    return steps_fill(steps, "$1*$2", factors, 2);
 }
 
 // A coefficient of 0 stays, since rg-predict needs its column too. With `whole_splines`, a
@@ -90,7 +75,7 @@ static Summands products_of(Export *export, const double *b, bool whole_splines)
     Translator *translator = &export->translator;
     const Design *design = export->model->design;
     Summands sum = {0};
-    APPEND(sum.items, sum.count, steps_constant(&translator->steps, b[BIAS_COLUMN]));
+    APPEND(sum.items, sum.count, steps_multiple(&translator->steps, b[BIAS_COLUMN], NOT_FOUND));
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
         if (column->spline.knot_count && whole_splines) {
@@ -112,7 +97,9 @@ static Expression alias_guard(Export *export)
     const AliasTest *test = &export->model->fit.aliases;
     Summands products = products_of(export, test->direction, false), sizes = {0};
     for (size_t i = 0; i < products.count; i++)
-        APPEND(sizes.items, sizes.count, steps_call_named(steps, "abs", &products.items[i], 1));
+        APPEND(sizes.items, sizes.count,
+               steps_fill(steps, steps_template(steps, function_named(text_of("abs"))),
+                          &products.items[i], 1));
     Expression breach = sum_and_free(steps, &products);
     Expression parts[4];
     parts[0] = steps_call_named(steps, "abs", &breach, 1);
@@ -141,22 +128,22 @@ static Expression one_hot_guard(Export *export, const Term *category)
     return guard;
 }
 
+// Once the terms have been translated.
 static void add_guards(Export *export, Summands *sum)
 {
-    Steps *steps = &export->translator.steps;
     const Strings *references = &export->model->design->recipe.steps[RECIPE_REFERENCE];
     for (size_t i = 0; i < references->count; i++) {
         Term *test = term_of_header(text_of(references->items[i])), *category;
         char *level;
         if (category_of_test(test, &category, &level)) {
-            APPEND(sum->items, sum->count, steps_name(steps, one_hot_guard(export, category)));
+            APPEND(sum->items, sum->count, one_hot_guard(export, category));
             term_free(category);
             free(level);
         }
         term_free(test);
     }
     if (export->model->fit.aliases.direction)
-        APPEND(sum->items, sum->count, steps_name(steps, alias_guard(export)));
+        APPEND(sum->items, sum->count, alias_guard(export));
     Translator *translator = &export->translator;
     translate_absence_guards(translator);
     for (size_t i = 0; i < translator->guard_count; i++)
@@ -173,11 +160,13 @@ static Expression linear_predictor(Export *export, size_t equation)
         const Term *term = export->terms[offset - model->design->columns];
         APPEND(sum.items, sum.count, translate_number(&export->translator, term));
     }
-    add_guards(export, &sum);
-    Expression total = steps_name(steps, sum_and_free(steps, &sum));
-    if (!steps->language->finite)
-        return total;
-    return steps_name(steps, steps_fill(steps, steps->language->finite, &total, 1));
+    // One equation that is missing leaves every class without a probability.
+    if (!equation)
+        add_guards(export, &sum);
+    Expression total = sum_and_free(steps, &sum);
+    if (steps->language->finite && steps->value_count)
+        total = steps_fill(steps, steps->language->finite, &total, 1);
+    return model->fit.equations > 1 ? steps_name(steps, total) : total;
 }
 
 // The log-odds of each class, against the reference if there is one. The caller frees the list.
@@ -195,30 +184,31 @@ static Expression *class_scores(Export *export)
 // 1 over the sum of each class's odds against this one.
 static Expression probability_of(Export *export, size_t place)
 {
-    const double farthest = 700; // exp() neither overflows nor underflows within this
     Steps *steps = &export->translator.steps;
-    Expression *scores = class_scores(export), one = steps_constant(steps, 1);
+    Expression *scores = class_scores(export);
     Summands odds = {0};
-    APPEND(odds.items, odds.count, one);
+    APPEND(odds.items, odds.count, steps_constant(steps, 1));
     for (size_t rival = 0; rival < export->model->class_count; rival++) {
         if (rival == place)
             continue;
-        Expression lead[3];
-        lead[0] = steps_operate(steps, TERM_SUBTRACT, scores[rival], scores[place]);
-        lead[1] = steps_constant(steps, -farthest);
-        lead[2] = steps_constant(steps, farthest);
-        Expression held = steps_call_named(steps, "clip", lead, 3);
-        APPEND(odds.items, odds.count, steps_call_named(steps, "exp", &held, 1));
+        bool is_against_zero = strcmp(steps_text(steps, scores[rival]), "0") == 0;
+        Expression lead = steps_fill(steps, is_against_zero ? "(-$2)" : "($1-$2)",
+                                     (Expression[]){scores[rival], scores[place]}, 2);
+        APPEND(odds.items, odds.count, steps_fill(steps, steps->language->odds, &lead, 1));
     }
     free(scores);
-    return steps_operate(steps, TERM_DIVIDE, one, sum_and_free(steps, &odds));
+    Expression total = sum_and_free(steps, &odds);
+    return steps_fill(steps, "1/$1", &total, 1);
 }
 
 static Expression mean_of(Export *export)
 {
+    Steps *steps = &export->translator.steps;
     const char *inverse_link = model_family(export->model)->mean_function;
     Expression eta = linear_predictor(export, 0);
-    return inverse_link ? steps_call_named(&export->translator.steps, inverse_link, &eta, 1) : eta;
+    if (!inverse_link)
+        return eta;
+    return steps_fill(steps, steps_template(steps, function_named(text_of(inverse_link))), &eta, 1);
 }
 
 static Expression likeliest_class(Export *export)
@@ -291,6 +281,9 @@ static bool find_raw_terms(Export *export, Error *error)
         export->terms[i] = term_in_raw_columns(design, column->term, error);
         if (!export->terms[i])
             return false;
+        // The test for aliases allows only for the rounding of doubles.
+        translator_survey(&export->translator, export->terms[i],
+                          export->model->fit.aliases.direction != NULL);
     }
     return true;
 }
@@ -314,26 +307,25 @@ static bool put_prediction(Buffer *out, Export *export, size_t class_place, Erro
                                                    error);
 }
 
-static void note_dates(const Translator *translator, const Context *context)
+static void note_columns(const Context *context, const char *before, const Names *columns,
+                         const char *after)
 {
-    for (size_t i = 0; i < translator->date_columns.count; i++)
-        context_note(context, "the export takes %s as a date%s",
-                     SHOWN(names_text(&translator->date_columns, i)),
-                     translator->steps.language->dates.is_text ? ", or as text in ISO 8601"
-                                                               : ", and not as text");
+    ShortList list = {0};
+    for (size_t i = 0; i < columns->count; i++)
+        short_list_add(&list, names_text(columns, i));
+    if (list.count)
+        context_note(context, "%s%s%s", before, short_list_finish(&list), after);
+    short_list_free(&list);
 }
 
-static void note_units(const Export *export, const Context *context)
+static void note_assumptions(const Export *export, const Context *context)
 {
-    const Names *columns = &export->translator.columns_with_units;
-    Buffer list = {0};
-    for (size_t i = 0; i < columns->count; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "", SHOWN(names_text(columns, i)));
-    if (columns->count)
-        context_note(context, "the export converts no units, and takes plain numbers in %s",
-                     buffer_string(&list));
-    buffer_free(&list);
-
+    const Translator *translator = &export->translator;
+    note_columns(context, "the export takes ", &translator->date_columns,
+                 translator->steps.language->dates.is_text ? " as a date, or as text in ISO 8601"
+                                                           : " as a date, and not as text");
+    note_columns(context, "the export converts no units, and takes plain numbers in ",
+                 &translator->columns_with_units, "");
     const Design *design = export->model->design;
     Text unit = recipe_unit(&design->recipe, design_target(design)->term);
     if (unit.length && !export->model->class_count)
@@ -349,14 +341,14 @@ bool export_put(Buffer *out, const Model *model, const Language *language, const
         !check_recipe(&design->recipe, error))
         return false;
     Export export = {
-        model, {.steps = {language}, .recipe = &design->recipe}, NEW(Term *, design->count)};
+        model,
+        {.steps = {language}, .recipe = &design->recipe, .repeats_terms = model->fit.equations > 1},
+        NEW(Term *, design->count)};
     TableOptions options = {.missing_marks = design->recipe.steps[RECIPE_NA]};
     mark_rules_init(&export.translator.marks, &options);
     bool ok = find_raw_terms(&export, error) && put_prediction(out, &export, class_place, error);
-    if (ok) {
-        note_dates(&export.translator, context);
-        note_units(&export, context);
-    }
+    if (ok)
+        note_assumptions(&export, context);
     for (size_t i = 0; i < design->count; i++)
         term_free(export.terms[i]);
     free(export.terms);

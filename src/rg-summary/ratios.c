@@ -3,7 +3,7 @@
 #include "model/report_table.h"
 #include "questions.h"
 
-static void add_ratio(Inquiry *inquiry, size_t row)
+static void add_ratio(Inquiry *inquiry, const AskedTerms *asked, size_t row)
 {
     const Model *model = inquiry->models;
     Sheet *sheet = &inquiry->sheet;
@@ -13,7 +13,7 @@ static void add_ratio(Inquiry *inquiry, size_t row)
     Inference test = model_inference_at(model, row, inquiry->level);
     int digits = digits_of_ratio(fmax(fabs(test.low), fabs(test.high)));
 
-    char *name = coefficient_name(model->design, model_coefficient(model, row));
+    char *name = name_for_people(model, asked, model_coefficient(model, row));
     sheet_add_text(sheet, text_of(name));
     free(name);
     sheet_add_number(sheet, exp(estimate), digits_of_ratio(estimate));
@@ -35,8 +35,10 @@ bool answer_ratios(Inquiry *inquiry, Error *error)
                      model->class_count > 2 ? "term,ratio,ci_low,ci_high,p_value,class"
                                             : "term,ratio,ci_low,ci_high,p_value",
                      1);
+    AskedTerms asked = inquiry->sheet.aligned ? terms_for_people(model) : (AskedTerms){0};
     for (size_t row = 0; row < model_rows(model); row++)
         if (model_coefficient(model, row)->source)
-            add_ratio(inquiry, row);
+            add_ratio(inquiry, &asked, row);
+    asked_terms_free(&asked);
     return true;
 }

@@ -26,14 +26,21 @@ typedef struct {
 typedef struct {
     const Names *labels;
     const double *values;
-    double otherwise; // for a label that is present, and none of these
-    bool are_codes;   // so 038 is not 38
+    double otherwise;         // for a label that is present, and none of these
+    bool are_codes;           // so 038 is not 38
+    bool refuses_look_alikes; // one that differs from these only in case or a full stop is missing
 } LevelValues;
 
-// Whether that label is to be matched by its value, and not by its text.
-static inline bool level_is_number(LevelValues levels, size_t place, double *value)
+// How a label is matched: as it is, by its value, or as true and false are, in any case.
+typedef enum { LEVEL_TEXT, LEVEL_NUMBER, LEVEL_TRUTH } LevelKind;
+
+// Sets `number` for a LEVEL_NUMBER.
+static inline LevelKind level_kind(LevelValues levels, size_t place, double *number)
 {
-    return !levels.are_codes && label_is_number(names_text(levels.labels, place), value);
+    Text label = names_text(levels.labels, place);
+    if (!levels.are_codes && label_is_number(label, number))
+        return LEVEL_NUMBER;
+    return label_truth(label) < 0 ? LEVEL_TEXT : LEVEL_TRUTH;
 }
 
 // A column of the table.
@@ -42,6 +49,11 @@ typedef struct {
     Text header; // as in training: DT[us/ft], so that a table in other units is not taken for it
     bool is_percent; // its cells were written as 8.9%
     const MissingMarks *marks;
+
+    // A number may be no ordinary one, or have to match a limit exactly; a label, to be told from a
+    // missing one. Otherwise a shorter way to read it will do.
+    bool needs_care;
+    const char *text; // for a label or such a number, what put_text_column gave; else NULL
 } RawColumn;
 
 typedef struct Steps Steps;
@@ -57,15 +69,28 @@ typedef struct {
     const char *check; // $1 is that. It gives the date which is $1 to the others; NULL if the same
     const char *days;  // since 1970-01-01, in UTC
     const char *year, *month, *day, *weekday, *yearday, *hour; // as written
+
+    // The date as it was written, where a database may show it in another zone; or NULL. `zone` is
+    // that of the training table, in minutes, or NaN if it is not known.
+    Expression (*as_written)(Steps *steps, Expression date, double zone);
 } DateSyntax;
 
 typedef struct {
     const char *title;
     size_t template_offset; // in Translations
     const char *missing;
-    const char *finite;     // $1, unless that has overflowed; NULL if that is so already
-    bool labels_as_numbers; // put_lookup finds a number in a label's text by itself
-    ChoiceSyntax choice;    // it is missing if no condition holds
+    const char *name_prefix;     // of the named values
+    const char *fraction_suffix; // that makes 0.5 a double; or NULL
+    const char *sum_break;       // what stands before each sign in a sum
+    size_t longest_repeated;     // text that is repeated rather than named
+
+    const char *finite;      // $1, unless that has overflowed; NULL if that is so already
+    const char *odds;        // exp($1), but held short of overflowing
+    const char *whole_power; // $1^$2 for a whole $2 above 0, if that is shorter; or NULL
+    const char *lacks_label; // 1 if the label $1 is missing, and else 0
+    const char *as_read;     // the number $1 as a cell would be read, if that rounds it; or NULL
+    bool labels_as_numbers;  // put_lookup finds a number in a label's text by itself
+    ChoiceSyntax choice;     // it is missing if no condition holds
     DateSyntax dates;
 
     // 0, but missing if the label $1 is $2, the header of its column. NULL where a column that the
@@ -73,11 +98,13 @@ typedef struct {
     const char *absence_guard;
 
     void (*put_string)(Buffer *out, Text text);
-    void (*put_number_column)(Buffer *out, const RawColumn *source);
-    void (*put_label_column)(Buffer *out, const RawColumn *source);
+    void (*put_text_column)(Buffer *out, Text header); // NULL unless cells are read from their text
+    void (*put_number_column)(Buffer *out, Steps *steps, const RawColumn *source);
+    void (*put_label_column)(Buffer *out, Steps *steps, const RawColumn *source);
 
     // `text` is NULL for a number that is computed, and `number` where no label needs it.
-    void (*put_lookup)(Buffer *out, const char *text, const char *number, LevelValues levels);
+    void (*put_lookup)(Buffer *out, Steps *steps, const char *text, const char *number,
+                       LevelValues levels);
 
     // The whole export. False if it passes a limit of the language.
     bool (*put_program)(Buffer *out, const Steps *steps, Expression result, bool is_label,
@@ -93,7 +120,9 @@ struct Steps {
     size_t expression_count;
     NamedValue *values;
     size_t value_count;
-    Names named; // the text of each value, so that none is worked out twice
+    Names named;   // the text of each value, so that none is worked out twice
+    Names tables;  // the text of constants that a program sets up once
+    Names columns; // the header of each that is read
 };
 
 void steps_free(Steps *steps);
@@ -110,7 +139,10 @@ Expression steps_constant(Steps *steps, double value);
 // A name for it, unless it is an atom already.
 Expression steps_name(Steps *steps, Expression expression);
 
-// Fills in a template, naming any argument that it repeats.
+// The same, unless it is short enough to repeat.
+Expression steps_share(Steps *steps, Expression expression);
+
+// Fills in a template, sharing any argument that it repeats.
 Expression steps_fill(Steps *steps, const char *template, const Expression *arguments,
                       size_t count);
 
@@ -123,6 +155,11 @@ Expression steps_call(Steps *steps, const Function *function, const Expression *
 Expression steps_operate(Steps *steps, TermKind kind, Expression left, Expression right);
 Expression steps_call_named(Steps *steps, const char *name, const Expression *arguments,
                             size_t count);
+
+// A sum of multiples is written as a person would: 1 + 2*x - 3*y. For the 1, the value is
+// NOT_FOUND.
+Expression steps_multiple(Steps *steps, double coefficient, Expression value);
+Expression steps_sum(Steps *steps, const Expression *parts, size_t count);
 
 // Each condition is followed by its value.
 Expression steps_choose(Steps *steps, const Expression *branches, size_t count);

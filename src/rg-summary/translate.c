@@ -59,7 +59,32 @@ static char *header_of(const Translator *translator, Text name)
     return name_with_unit(name, recipe_column_unit(translator->recipe, name));
 }
 
-static Expression read_column(Translator *translator, Text name, bool as_label)
+// Steps need the exact number, and gaps must be told from what cannot be read.
+void translator_survey(Translator *translator, const Term *term, bool needs_care)
+{
+    if (term->kind == TERM_COLUMN) {
+        size_t known = translator->columns.count;
+        if (names_add(&translator->columns, term->text) < known)
+            names_add(&translator->repeated_columns, term->text);
+        if (needs_care || recipe_has(translator->recipe, RECIPE_TRUTH, term->text))
+            names_add(&translator->careful_columns, term->text);
+    }
+    bool has_steps = term_is_condition(term) ||
+                     (term->kind == TERM_CALL && text_is_any_of(text_of(term->function->name),
+                                                                "floor|cut|if|coalesce|missing"));
+    bool is_computed_label = term_is_plain_category(term) && term->arguments[0]->count;
+    for (size_t i = 0; i < term->count; i++)
+        translator_survey(translator, term->arguments[i],
+                          needs_care || has_steps || is_computed_label);
+}
+
+typedef enum {
+    AS_NUMBER,
+    AS_LABEL,
+    AS_LEVEL, // to be looked up among levels, which no missing mark is
+} Reading;
+
+static Expression read_column(Translator *translator, Text name, Reading reading)
 {
     Steps *steps = &translator->steps;
     Text unit = recipe_column_unit(translator->recipe, name);
@@ -69,63 +94,110 @@ static Expression read_column(Translator *translator, Text name, bool as_label)
     char *header = header_of(translator, name);
     RawColumn source = {name, unit, text_of(header),
                         recipe_has(translator->recipe, RECIPE_PERCENT, name), marks};
+    source.needs_care =
+        reading == AS_LABEL ||
+        (reading == AS_NUMBER &&
+         (marks->special || names_find(&translator->careful_columns, name) != NOT_FOUND));
+    names_add(&steps->columns, source.header);
     if (unit.length)
         names_add(&translator->columns_with_units, text_of(whole_name));
     check_text(translator, source.header);
     for (size_t i = 0; i < marks->word_count; i++)
         check_text(translator, marks->words[i]);
     Buffer text = {0};
-    if (as_label)
-        steps->language->put_label_column(&text, &source);
+    Expression cell = 0;
+    if (steps->language->put_text_column && (source.needs_care || reading != AS_NUMBER)) {
+        Buffer cast = {0};
+        steps->language->put_text_column(&cast, source.header);
+        cell = steps_add(steps, &cast, NULL, 0);
+        cell = source.needs_care ? steps_name(steps, cell) : cell;
+        source.text = steps_text(steps, cell);
+    }
+    if (reading == AS_NUMBER)
+        steps->language->put_number_column(&text, steps, &source);
     else
-        steps->language->put_number_column(&text, &source);
+        steps->language->put_label_column(&text, steps, &source);
     free(header);
     free(whole_name);
-    return steps_name(steps, steps_add(steps, &text, NULL, 0));
+    Expression value = steps_add(steps, &text, &cell, source.text ? 1 : 0);
+    bool is_read_once = !source.needs_care && !translator->repeats_terms &&
+                        names_find(&translator->repeated_columns, name) == NOT_FOUND;
+    return is_read_once ? value : steps_share(steps, value);
 }
 
 // Labels
 
 static double value_of_label(LevelValues levels, Text label)
 {
-    size_t place = names_find(levels.labels, label);
+    size_t place = levels_find_in_model(levels.labels, label);
     return place == NOT_FOUND ? levels.otherwise : levels.values[place];
 }
 
 static Expression look_up_number(Translator *translator, Expression number, LevelValues levels)
 {
     Steps *steps = &translator->steps;
-    number = steps_name(steps, number);
+    number = steps_share(steps, number);
     Buffer text = {0};
-    steps->language->put_lookup(&text, NULL, steps_text(steps, number), levels);
+    steps->language->put_lookup(&text, steps, NULL, steps_text(steps, number), levels);
     return steps_add(steps, &text, &number, 1);
+}
+
+// True and false are put in lower case, and 1 and 0 stand for them too. The caller frees the
+// values.
+static double *spell_truths(LevelValues levels, Names *labels)
+{
+    static const char *const spellings[][2] = {{"false", "0"}, {"true", "1"}};
+    double *values = NEW(double, 2 * levels.labels->count);
+    for (size_t i = 0; i < levels.labels->count; i++) {
+        Text label = names_text(levels.labels, i);
+        int truth = label_truth(label);
+        values[names_add(labels, truth < 0 ? label : text_of(spellings[truth][0]))] =
+            levels.values[i];
+        if (truth >= 0 && names_find(levels.labels, text_of(spellings[truth][1])) == NOT_FOUND)
+            values[names_add(labels, text_of(spellings[truth][1]))] = levels.values[i];
+    }
+    return values;
 }
 
 static Expression look_up_column(Translator *translator, Text name, LevelValues levels)
 {
     Steps *steps = &translator->steps;
-    Expression label = read_column(translator, name, true);
-    const char *number = NULL;
+    Names labels = {0};
+    double *values = spell_truths(levels, &labels), unused;
+    levels.labels = &labels;
+    levels.values = values;
     levels.are_codes = recipe_has(translator->recipe, RECIPE_CODES, name);
-    for (size_t i = 0; i < levels.labels->count; i++) {
-        Text level = names_text(levels.labels, i);
-        double value;
-        check_text(translator, level);
-        if (!number && !steps->language->labels_as_numbers && level_is_number(levels, i, &value))
-            number = steps_text(steps, read_column(translator, name, false));
+    bool is_open = !isnan(levels.otherwise);
+    Expression parts[2];
+    parts[0] = parts[1] = read_column(translator, name, is_open ? AS_LABEL : AS_LEVEL);
+    bool has_numbers = false;
+    for (size_t i = 0; i < labels.count; i++) {
+        check_text(translator, names_text(&labels, i));
+        has_numbers = has_numbers || level_kind(levels, i, &unused) == LEVEL_NUMBER;
     }
-    if (!isnan(levels.otherwise))
+    bool needs_number = has_numbers && !steps->language->labels_as_numbers;
+    if (needs_number)
+        parts[1] = read_column(translator, name, AS_NUMBER);
+    if (is_open)
         names_add(&translator->open_columns, name);
-    if (names_find(levels.labels, name) != NOT_FOUND)
+    if (names_find(&labels, name) != NOT_FOUND)
         names_add(&translator->self_named_columns, name);
     Buffer text = {0};
-    steps->language->put_lookup(&text, steps_text(steps, label), number, levels);
-    return steps_add(steps, &text, &label, 1);
+    steps->language->put_lookup(&text, steps, steps_text(steps, parts[0]),
+                                needs_number ? steps_text(steps, parts[1]) : NULL, levels);
+    names_free(&labels);
+    free(values);
+    return steps_add(steps, &text, parts, 2);
 }
 
 // 1 or 0, whether the term is numbers or labels.
 static Expression test_for_missing(Translator *translator, const Term *term)
 {
+    if (term->kind == TERM_COLUMN) {
+        Expression label = read_column(translator, term->text, AS_LABEL);
+        names_add(&translator->open_columns, term->text);
+        return steps_fill(&translator->steps, translator->steps.language->lacks_label, &label, 1);
+    }
     const Names no_labels = {0};
     const double no_values[1] = {0};
     translator->gap_depth++;
@@ -144,10 +216,46 @@ static Expression look_up_lumped(Translator *translator, const Term *lump, Level
         values[names_add(&kept, text_of(label))] = value_of_label(levels, text_of(label));
         free(label);
     }
-    LevelValues of_source = {&kept, values, value_of_label(levels, text_of(OTHER_LABEL))};
+    LevelValues of_source = {&kept, values, value_of_label(levels, text_of(OTHER_LABEL)),
+                             .refuses_look_alikes = true};
     Expression found = translate_lookup(translator, lump->arguments[0], of_source);
     names_free(&kept);
     free(values);
+    return found;
+}
+
+// A value that is a limit must stay in its bin, even where reading it has rounded it.
+static Expression limit_of_bin(Translator *translator, const Term *source, double limit)
+{
+    Steps *steps = &translator->steps;
+    Expression constant = steps_constant(steps, limit);
+    char *rounded = string_printf("%.15g", limit);
+    bool is_rounded =
+        steps->language->as_read && source->kind == TERM_COLUMN && strtod(rounded, NULL) != limit;
+    free(rounded);
+    return is_rounded ? steps_fill(steps, steps->language->as_read, &constant, 1) : constant;
+}
+
+static Expression look_up_bin(Translator *translator, const Term *cut, LevelValues levels)
+{
+    Steps *steps = &translator->steps;
+    Expression *branches = NEW(Expression, 2 * cut->count);
+    Expression sides[2] = {steps_share(steps, translate_number(translator, cut->arguments[0]))};
+    Buffer label = {0};
+    double low = -INFINITY;
+    for (size_t bin = 0; bin < cut->count; bin++) {
+        double high = INFINITY;
+        if (bin + 1 < cut->count && term_is_constant(cut->arguments[bin + 1], &high))
+            sides[1] = limit_of_bin(translator, cut->arguments[0], high);
+        label.length = 0;
+        put_bin_label(&label, low, high);
+        branches[2 * bin] = steps_fill(steps, isfinite(high) ? "$1<=$2" : "$1>$2", sides, 2);
+        branches[2 * bin + 1] = steps_constant(steps, value_of_label(levels, buffer_text(&label)));
+        low = high;
+    }
+    Expression found = steps_choose(steps, branches, 2 * cut->count);
+    buffer_free(&label);
+    free(branches);
     return found;
 }
 
@@ -176,7 +284,7 @@ static Expression append_digit(Translator *translator, Expression code, const Te
     double *digits = NEW(double, count), *numbers = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
         cut_product_label(&levels_left[i], &label);
-        digits[i] = (double)names_add(&labels, buffer_text(&label));
+        digits[i] = (double)levels_add(&labels, buffer_text(&label));
         numbers[i] = (double)i;
     }
     double base = (double)labels.count;
@@ -232,6 +340,8 @@ Expression translate_lookup(Translator *translator, const Term *term, LevelValue
         return translate_lookup(translator, term->arguments[0], levels);
     if (term_is_category(term))
         return look_up_product(translator, term, levels);
+    if (term_calls(term, "cut"))
+        return look_up_bin(translator, term, levels);
     if (term_calls(term, "lump"))
         return look_up_lumped(translator, term, levels);
     if (term_calls(term, "coalesce"))
@@ -250,9 +360,11 @@ static Expression test_label(Translator *translator, const Term *test)
     char *label = term_label(test->arguments[1]);
     Names labels = {0};
     names_add(&labels, text_of(label));
+    if (strcmp(label, "0") == 0 || strcmp(label, "1") == 0)
+        names_add(&labels, text_of(label[0] == '1' ? "true" : "false"));
     double if_same = test->kind == TERM_IS ? 1 : 0;
-    Expression result = translate_lookup(translator, test->arguments[0],
-                                         (LevelValues){&labels, &if_same, 1 - if_same});
+    LevelValues levels = {&labels, (double[]){if_same, if_same}, 1 - if_same};
+    Expression result = translate_lookup(translator, test->arguments[0], levels);
     names_free(&labels);
     free(label);
     return result;
@@ -268,11 +380,11 @@ static void guard_reading(Translator *translator, const Term *column, Expression
     if (!translator->gap_depth || names_add(&translator->guarded_columns, column->text) < known)
         return;
     Steps *steps = &translator->steps;
-    Expression choice[3];
-    choice[0] = test_for_missing(translator, column);
-    choice[1] = steps_constant(steps, 0);
-    choice[2] = steps_operate(steps, TERM_MULTIPLY, choice[1], value);
-    Expression guard = steps_name(steps, steps_call_named(&translator->steps, "if", choice, 3));
+    Expression tests[2];
+    tests[0] = test_for_missing(translator, column);
+    tests[1] = steps_call_named(steps, "missing", &value, 1);
+    Expression branch[] = {steps_fill(steps, "$1>=$2", tests, 2), steps_constant(steps, 0)};
+    Expression guard = steps_choose(steps, branch, 2);
     APPEND(translator->guards, translator->guard_count, guard);
 }
 
@@ -283,14 +395,14 @@ void translate_absence_guards(Translator *translator)
         return;
     for (size_t i = 0; i < translator->open_columns.count; i++) {
         Text name = names_text(&translator->open_columns, i);
-        if (names_find(&translator->self_named_columns, name) != NOT_FOUND)
+        if (names_find(&translator->self_named_columns, name) != NOT_FOUND ||
+            names_find(&translator->guarded_columns, name) != NOT_FOUND)
             continue;
         char *header = header_of(translator, name);
         Expression sides[2];
-        sides[0] = read_column(translator, name, true);
+        sides[0] = read_column(translator, name, AS_LABEL);
         sides[1] = translate_string(translator, text_of(header));
-        Expression guard =
-            steps_name(steps, steps_fill(steps, steps->language->absence_guard, sides, 2));
+        Expression guard = steps_fill(steps, steps->language->absence_guard, sides, 2);
         APPEND(translator->guards, translator->guard_count, guard);
         free(header);
     }
@@ -302,6 +414,9 @@ void translator_free(Translator *translator)
 {
     names_free(&translator->columns_with_units);
     names_free(&translator->date_columns);
+    names_free(&translator->columns);
+    names_free(&translator->repeated_columns);
+    names_free(&translator->careful_columns);
     names_free(&translator->guarded_columns);
     names_free(&translator->open_columns);
     names_free(&translator->self_named_columns);
@@ -340,7 +455,7 @@ Expression translate_spline(Translator *translator, const Spline *spline, Expres
     Steps *steps = &translator->steps;
     size_t knots = spline->knot_count;
     Expression *branches = NEW(Expression, 2 * (knots + 1));
-    x = steps_name(steps, x);
+    x = steps_share(steps, x);
     for (size_t piece = 0; piece <= knots; piece++) {
         Expression sides[] = {x, steps_constant(steps, spline->knots[smaller(piece, knots - 1)])};
         branches[2 * piece] = steps_fill(steps, piece < knots ? "$1<$2" : "$1>=$2", sides, 2);
@@ -348,7 +463,7 @@ Expression translate_spline(Translator *translator, const Spline *spline, Expres
     }
     Expression curve = steps_choose(steps, branches, 2 * (knots + 1));
     free(branches);
-    return steps_name(steps, curve);
+    return curve;
 }
 
 static Expression translate_spline_column(Translator *translator, const Spline *spline,
@@ -375,15 +490,31 @@ static Expression translate_basis(Translator *translator, const Term *call)
 
 // Dates
 
+// In minutes; or NaN.
+static double zone_in_training(const Recipe *recipe, Text name)
+{
+    const Strings *zones = &recipe->steps[RECIPE_ZONE];
+    double zone = NAN;
+    size_t count = 0;
+    for (size_t i = 0; i < zones->count; i++) {
+        Text column = text_of(zones->items[i]), minutes = text_cut(&column, '=');
+        if (text_equal(column, name) && number_read(minutes, '.', &zone))
+            count++;
+    }
+    return count == 1 ? zone : NAN;
+}
+
 static Expression read_date(Translator *translator, const Term *column, const char *template)
 {
     Steps *steps = &translator->steps;
     const DateSyntax *syntax = &steps->language->dates;
     names_add(&translator->date_columns, column->text);
-    Expression date = read_column(translator, column->text, syntax->is_text);
+    Expression date = read_column(translator, column->text, syntax->is_text ? AS_LABEL : AS_NUMBER);
     if (syntax->check)
         date = steps_name(steps, steps_fill(steps, syntax->check, &date, 1));
-    Expression value = steps_fill(steps, template, &date, 1);
+    if (syntax->as_written && template != syntax->days)
+        date = syntax->as_written(steps, date, zone_in_training(translator->recipe, column->text));
+    Expression value = steps_name(steps, steps_fill(steps, template, &date, 1));
     guard_reading(translator, column, value);
     return value;
 }
@@ -442,9 +573,9 @@ Expression translate_number(Translator *translator, const Term *term)
     if (term_is_constant(term, &constant) || is_written_date(term, &constant))
         return steps_constant(steps, constant);
     if (term->kind == TERM_COLUMN && uses_days(translator, term))
-        return steps_name(steps, read_date(translator, term, steps->language->dates.days));
+        return read_date(translator, term, steps->language->dates.days);
     if (term->kind == TERM_COLUMN) {
-        Expression value = read_column(translator, term->text, false);
+        Expression value = read_column(translator, term->text, AS_NUMBER);
         guard_reading(translator, term, value);
         return value;
     }
@@ -469,7 +600,14 @@ Expression translate_number(Translator *translator, const Term *term)
     for (size_t i = 0; i < term->count; i++)
         arguments[i] = translate_number(translator, term->arguments[i]);
     translator->gap_depth = gap_depth;
-    Expression call = steps_call(steps, term->function, arguments, term->count);
+    bool is_whole_power = term->kind == TERM_POWER &&
+                          term_is_constant(term->arguments[1], &constant) && constant > 0 &&
+                          constant == floor(constant);
+    Expression call =
+        is_whole_power && steps->language->whole_power
+            ? steps_fill(steps, steps->language->whole_power,
+                         (Expression[]){steps_share(steps, arguments[0]), arguments[1]}, 2)
+            : steps_call(steps, term->function, arguments, term->count);
     free(arguments);
     return call;
 }

@@ -12,6 +12,9 @@ typedef struct {
     const Recipe *recipe;
     MarkRules marks;
     Names date_columns, columns_with_units; // that have been read
+    Names columns, repeated_columns;        // that the terms have; and have more than once
+    Names careful_columns;                  // see RawColumn
+    bool repeats_terms;                     // each is translated for several equations
     Error fault;                            // the first
 
     // Each guard is to be added to the prediction. It is 0, or missing where a cell would be
@@ -25,6 +28,9 @@ typedef struct {
 } Translator;
 
 void translator_free(Translator *translator);
+
+// Shows it each term before any is translated. With `needs_care`, all its columns are so read.
+void translator_survey(Translator *translator, const Term *term, bool needs_care);
 
 // Once the terms are translated, adds guards for the columns whose absence would go unnoticed.
 void translate_absence_guards(Translator *translator);
