@@ -50,6 +50,14 @@ above() {
     [[ ! -e out/test-scores.csv ]]
 }
 
+@test "report ends in one page, with every table and picture in place" {
+    experiment report
+    gives 'grep -cE "^\| (loss_difference|RT|threshold) " out/report.md' 3
+    gives 'grep -e ^include -e "best recipe" out/report.md | cut -d, -f1' 'The best recipe is **splines**'
+    cd out
+    gives 'sed -n "s/^!.*(\(.*\))$/\1/p" report.md | xargs grep -l "</svg>" | wc -l' 4
+}
+
 @test "kicks reaches its recall" {
     experiment kicks
     above "$(rg-metrics --threshold "$(cat out/threshold)" -m recall out/blind.csv)" 0.95

@@ -69,6 +69,17 @@ void scale_include(Scale *scale, const Points *points, size_t variable)
         scale->is_depth = true;
 }
 
+double round_step(double length)
+{
+    double power = pow(10, floor(log10(length / 10)));
+    double steps = length / power;
+    if (steps <= 10)
+        return power;
+    if (steps <= 20)
+        return 2 * power;
+    return steps <= 50 ? 5 * power : 10 * power;
+}
+
 void axis_set_scale(Figure *figure, const char *axis, Scale scale)
 {
     const double margin = 0.03;

@@ -17,6 +17,9 @@ bool axis_add_variable(Points *points, const char *text, Reading reading, size_t
 // Names the axis, "x" or "y", after the variable and, for a date, writes dates at its tics.
 void axis_label(Figure *figure, const char *axis, const Points *points, size_t variable);
 
+// 1, 2 or 5 times a power of 10, such that the length holds from four to ten of them.
+double round_step(double length);
+
 // What one or more series need of an axis.
 typedef struct {
     Extent extent;

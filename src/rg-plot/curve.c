@@ -22,10 +22,10 @@ typedef struct {
     size_t series, group;
     int drawn;
     bool open;
-    double last[2];         // the last point that was drawn
-    double latest[2];       // and the last that came
-    double greatest;        // of all coordinates
-    size_t bins, rare_bins; // of a calibration: all, and those of a probability under a tenth
+    double last[2];             // the last point that was drawn
+    double latest[2];           // and the last that came
+    double greatest;            // of all coordinates
+    double bins, probabilities; // of a calibration: their number, and their sum
 } Tracing;
 
 static char *curve_name(const Tracing *tracing)
@@ -87,7 +87,7 @@ static void add_point(void *context, size_t group, const double *values, size_t 
     if (tracing->look->kind == CURVE_CALIBRATION) {
         tracing->greatest = fmax(tracing->greatest, fmax(x, y));
         tracing->bins++;
-        tracing->rare_bins += x < 0.1;
+        tracing->probabilities += x;
         wanted = true;
     }
     if (!tracing->open) {
@@ -142,7 +142,8 @@ static void set_root_axis(Figure *figure, const char *axis, double greatest)
 
 static void set_axes(Figure *figure, const Tracing *tracing)
 {
-    if (2 * tracing->rare_bins > tracing->bins && tracing->greatest > 0) {
+    const double rare = 0.15;
+    if (tracing->probabilities < rare * tracing->bins && tracing->greatest > 0) {
         set_root_axis(figure, "x", fmin(1.1 * tracing->greatest, 1.02));
         set_root_axis(figure, "y", fmin(1.1 * tracing->greatest, 1.02));
     } else {

@@ -63,7 +63,7 @@ static char *spell_figures(const Estimate *estimate)
     if (isunordered(estimate->low, estimate->high))
         return string_printf("%.3g", estimate->value);
     double narrowness = log10(fabs(estimate->value) / (estimate->high - estimate->low));
-    int digits = (int)fmin(fmax(3, 2 + ceil(narrowness)), 8);
+    int digits = (int)fmin(fmax(3, ceil(narrowness + 1.5)), 8);
     return string_printf("%.*g (%.*g to %.*g)", digits, estimate->value, digits, estimate->low,
                          digits, estimate->high);
 }
@@ -86,6 +86,10 @@ static void draw_panel(Figure *figure, const Estimates *estimates, size_t panel)
     double no_effect = estimates->are_ratios ? 1 : 0;
     Scale scale = scale_of_panel(estimates, panel, no_effect);
     axis_set_scale(figure, "x", scale);
+    // gnuplot's own tics would run into each other in a narrow panel.
+    if (!scale.logarithmic && scale.extent.most > scale.extent.least)
+        buffer_printf(&figure->script, "set xtics %g\n",
+                      round_step(2 * (scale.extent.most - scale.extent.least)));
     Text term = names_text(&estimates->panels, panel);
     const char *kind = estimates->are_ratios ? "ratio" : "estimate";
     figure_set(figure, "xlabel", term.length ? term.bytes : kind);

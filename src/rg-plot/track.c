@@ -123,18 +123,6 @@ bool track_add_typed(Log *log, const char *text, Error *error)
     return true;
 }
 
-// 1, 2 or 5 times a power of 10, such that the length holds from four to ten of them.
-static double round_step(double length)
-{
-    double power = pow(10, floor(log10(length / 10)));
-    double steps = length / power;
-    if (steps <= 10)
-        return power;
-    if (steps <= 20)
-        return 2 * power;
-    return steps <= 50 ? 5 * power : 10 * power;
-}
-
 double track_grid_step(const Track *track)
 {
     return round_step(fabs(track->right - track->left));

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from case import Case
-from figures import (Figures, fit_model, optional_figures, prediction_figures, require_same,
+from figures import (Figures, fit_model, only, optional_figures, prediction_figures, require_same,
                      require_same_outcome, table_figures)
 from session import Inapplicable, Refused, Session, Violation, parse_table
 
@@ -41,8 +41,11 @@ def check_by(session: Session, case: Case) -> None:
         try:
             model = session.table(f"""awk -F, 'NR == 1 || $1 == "{group}"' design | {case.fit()}""")
         except Refused as refusal:
-            if any(value for (kind, _), value in together.items() if kind == "estimate"):
+            # Where a group lacks the reference level, --by takes another.
+            if "reference" not in str(refusal) and any(only(together, "estimate").values()):
                 raise Violation("refused only alone", str(refusal)) from None
+            continue
+        if ("class" in model[0]) != ("class" in table[0]):
             continue
         alone = table_figures([{"g": group} | row for row in model], ["g", "term", "class"])
         if any(kind == "std_error" and value and float(value) < 1e-6 for (kind, _), value in alone.items()):
