@@ -147,3 +147,5 @@ crosscheck: all $(R_TOOLS)/bin/Rscript
 test-cluster: all $(SPARK)/bin/spark-submit $(SSH_TOOLS)/bin/sshd
 	$(call install_packages,parallel)
 	RG_SSH=$(abspath $(SSH_TOOLS)) RG_BIN=$(abspath $(BIN)) tests/run tests/cluster
+
+include tests/engines.mk
