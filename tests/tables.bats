@@ -248,3 +248,11 @@ same() {
     ends 1 "sed 's/^NA/\"NA\"/' t | rg-design" 'NA stands among labels'
     ends 1 "tr -d '\"' <t | rg-design" 'NA stands among labels'
 }
+
+@test "100,000 columns are matched between files, in any case, in time that grows with their number" {
+    needs_plain_build
+    (seq -s, -f c%g 100000; seq -s, 100000 | sed 's/[0-9]*5,/,/g') >lower
+    (seq -s, -f C%g 100000 -1 1; seq -s, 100000) >upper
+    gives "ulimit -t 60; rg-describe --header lower upper | sed -n '2p; 6p' | cut -d, -f 1,4,9" c1,2,100000 c5,1,99996
+    gives "ulimit -t 60; rg-design --header --trust -x 'lag(.,1)' lower upper | tail -n 1 | cut -d, -f 1-3" 1,2,3
+}

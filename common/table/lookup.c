@@ -1,5 +1,6 @@
 #include "table/lookup.h"
 
+#include <ctype.h>
 #include <utf8proc.h>
 
 #include "base/memory.h"
@@ -12,50 +13,71 @@ Text lookup_key(const Column *column)
     return header_is_bias(column->name) ? text_of(BIAS_NAME) : column->name;
 }
 
-void lookup_index(Names *names, NameUse **uses, const Dialect *dialect)
+// It lies in `room`.
+static Text folded(Text name, Buffer *room)
 {
-    *uses = NEW(NameUse, 2 * dialect->width);
+    utf8proc_uint8_t *result = NULL;
+    if (!text_is_ascii(name))
+        utf8proc_map((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &result,
+                     UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+    room->length = 0;
+    buffer_put(room, result ? text_of((char *)result) : name);
+    free(result);
+    for (size_t i = 0; i < room->length; i++)
+        room->bytes[i] = (char)tolower((unsigned char)room->bytes[i]);
+    return buffer_text(room);
+}
+
+static void fold_names(ColumnIndex *index)
+{
+    Buffer room = {0};
+    index->only_names = NEW(size_t, index->names.count);
+    for (size_t name = 0; name < index->names.count; name++) {
+        size_t known = index->folded.count;
+        size_t place = names_add(&index->folded, folded(names_text(&index->names, name), &room));
+        index->only_names[place] = place == known ? name : NOT_FOUND;
+    }
+    buffer_free(&room);
+}
+
+void column_index_make(ColumnIndex *index, const Dialect *dialect)
+{
+    *index = (ColumnIndex){.uses = NEW(NameUse, 2 * dialect->width)};
+    Names *names = &index->names;
     for (size_t column = 0; column < dialect->width; column++) {
         size_t known = names->count, name = names_add(names, lookup_key(&dialect->columns[column]));
         if (name == known)
-            (*uses)[name].column = column;
+            index->uses[name].column = column;
         else
-            (*uses)[name].twice = true;
+            index->uses[name].twice = true;
     }
     for (size_t column = 0; column < dialect->width; column++) {
         const Column *own = &dialect->columns[column];
-        if (!own->unit)
-            continue;
         size_t known = names->count;
-        if (names_add(names, own->whole_name) == known)
-            (*uses)[known].column = column;
+        if (own->unit && names_add(names, own->whole_name) == known)
+            index->uses[known].column = column;
     }
+    fold_names(index);
 }
 
-static char *folded(Text name)
+void column_index_free(ColumnIndex *index)
 {
-    utf8proc_uint8_t *result = NULL;
-    utf8proc_map((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &result,
-                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-    return result ? (char *)result : text_copy(name);
+    names_free(&index->names);
+    names_free(&index->folded);
+    free(index->uses);
+    free(index->only_names);
 }
 
-size_t lookup_loosely(const Names *names, Text name)
+const NameUse *column_index_find(const ColumnIndex *index, Text name)
 {
-    size_t found = names_find(names, name), alike = 0;
-    if (found != NOT_FOUND)
-        return found;
-    char *wanted = folded(name);
-    for (size_t i = 0; i < names->count; i++) {
-        char *other = folded(names_text(names, i));
-        if (strcmp(wanted, other) == 0) {
-            found = i;
-            alike++;
-        }
-        free(other);
+    size_t found = names_find(&index->names, name);
+    if (found == NOT_FOUND) {
+        Buffer room = {0};
+        size_t place = names_find(&index->folded, folded(name, &room));
+        buffer_free(&room);
+        found = place == NOT_FOUND ? NOT_FOUND : index->only_names[place];
     }
-    free(wanted);
-    return alike == 1 ? found : NOT_FOUND;
+    return found == NOT_FOUND ? NULL : &index->uses[found];
 }
 
 // DT[us/ft], where DT is a name too. Such names are indexed after all the others.
@@ -101,14 +123,14 @@ bool fail_on_twin(const char *file, Text name, Error *error)
 
 size_t table_column_named(const Table *table, Text name)
 {
-    size_t found = names_find(&table->names, name);
-    return found == NOT_FOUND ? found : table->name_uses[found].column;
+    size_t found = names_find(&table->index.names, name);
+    return found == NOT_FOUND ? found : table->index.uses[found].column;
 }
 
 size_t table_column_like(const Table *table, Text name)
 {
-    size_t found = lookup_loosely(&table->names, name);
-    return found == NOT_FOUND ? found : table->name_uses[found].column;
+    const NameUse *use = column_index_find(&table->index, name);
+    return use ? use->column : NOT_FOUND;
 }
 
 size_t table_well_column(const Table *table)
@@ -135,7 +157,7 @@ bool table_use(Table *table, size_t column, Error *error)
     bool was_used = table->used[column];
     table->used[column] = true;
     table_column_type(table, column);
-    if (table->name_uses[names_find(&table->names, name)].twice)
+    if (table->index.uses[names_find(&table->index.names, name)].twice)
         return fail_on_twin(table->name, name, error);
     return was_used || match_late_column(table, column, error);
 }
@@ -143,6 +165,6 @@ bool table_use(Table *table, size_t column, Error *error)
 bool table_find(Table *table, Text name, size_t *column, Error *error)
 {
     *column = table_column_like(table, name);
-    return *column == NOT_FOUND ? fail_on_name(&table->names, table->name, name, error)
+    return *column == NOT_FOUND ? fail_on_name(&table->index.names, table->name, name, error)
                                 : table_use(table, *column, error);
 }

@@ -6,12 +6,11 @@
 // What a column is found by: the bias is one column, whatever recipe it carries.
 Text lookup_key(const Column *column);
 
-// The keys of a file's columns, then the whole names of those with units; and in step
-// with them, where each is used.
-void lookup_index(Names *names, NameUse **uses, const Dialect *dialect);
+void column_index_make(ColumnIndex *index, const Dialect *dialect);
+void column_index_free(ColumnIndex *index);
 
-// The number of the name, or else of the only one that differs just in case; or NOT_FOUND.
-size_t lookup_loosely(const Names *names, Text name);
+// The use of the name, or else of the only one that differs just in case; or NULL.
+const NameUse *column_index_find(const ColumnIndex *index, Text name);
 
 // Both always return false.
 bool fail_on_name(const Names *names, const char *file, Text name, Error *error);

@@ -14,8 +14,8 @@ static bool has_same_columns(const Table *table, const Dialect *dialect)
     return true;
 }
 
-static bool match_column(const Table *table, size_t column, TableFile *file, const Names *names,
-                         const NameUse *uses, Error *error)
+static bool match_column(const Table *table, size_t column, TableFile *file,
+                         const ColumnIndex *index, Error *error)
 {
     const Dialect *dialect = &file->dialect;
     if (!table->used[column]) {
@@ -23,15 +23,16 @@ static bool match_column(const Table *table, size_t column, TableFile *file, con
         return true;
     }
     Text name = lookup_key(&table->columns[column]);
-    size_t found = lookup_loosely(names, name);
-    if (found == NOT_FOUND)
+    const Names *names = &index->names;
+    const NameUse *use = column_index_find(index, name);
+    if (!use)
         return fail_on_name(names, dialect->name, name, error);
     // In another case, it may be another column's own.
-    size_t field = uses[found].column;
+    size_t field = use->column;
     bool exact = names_find(names, name) != NOT_FOUND;
     if (!exact && table_column_named(table, dialect->columns[field].name) != NOT_FOUND)
         return fail_on_name(names, dialect->name, name, error);
-    if (uses[found].twice)
+    if (use->twice)
         return fail_on_twin(dialect->name, name, error);
     file->field_of[column] = field;
     return true;
@@ -40,14 +41,12 @@ static bool match_column(const Table *table, size_t column, TableFile *file, con
 static bool match_by_name(const Table *table, TableFile *file, Error *error)
 {
     const Dialect *dialect = &file->dialect;
-    Names names = {0};
-    NameUse *uses;
-    lookup_index(&names, &uses, dialect);
+    ColumnIndex index;
+    column_index_make(&index, dialect);
     bool ok = true;
     for (size_t column = 0; ok && column < table->width; column++)
-        ok = match_column(table, column, file, &names, uses, error);
-    names_free(&names);
-    free(uses);
+        ok = match_column(table, column, file, &index, error);
+    column_index_free(&index);
     if (ok && table->passes_all && dialect->width != table->width)
         return fail(
             error, "%s: it has %zu columns, where %s has %zu\nGive all the files the same columns.",
@@ -133,12 +132,10 @@ static bool match_one_column(const Table *table, size_t column, TableFile *file,
 {
     if (has_same_columns(table, &file->dialect))
         return true;
-    Names names = {0};
-    NameUse *uses;
-    lookup_index(&names, &uses, &file->dialect);
-    bool ok = match_column(table, column, file, &names, uses, error);
-    names_free(&names);
-    free(uses);
+    ColumnIndex index;
+    column_index_make(&index, &file->dialect);
+    bool ok = match_column(table, column, file, &index, error);
+    column_index_free(&index);
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #include "sniff/column_units.h"
 #include "sniff/sniff.h"
 #include "sniff/values.h"
+#include "table/lookup.h"
 #include "table/match.h"
 
 static void take_type_from(Column *column, const Column *other)
@@ -36,26 +37,21 @@ static void learn_from(Column *column, const Column *other)
     }
 }
 
-static size_t field_named(const Dialect *dialect, Text name)
-{
-    for (size_t field = 0; field < dialect->width; field++)
-        if (column_answers_to(&dialect->columns[field], name))
-            return field;
-    return NOT_FOUND;
-}
-
 static void learn_from_file(Table *table, Column *wanted, Dialect *later, Source *source,
                             size_t *budget)
 {
-    size_t field = field_named(later, wanted->name);
-    if (field != NOT_FOUND && later->columns[field].is_unsettled)
-        read_ahead(later, field, source, &table->options, budget);
+    ColumnIndex index;
+    column_index_make(&index, later);
+    const NameUse *use = column_index_find(&index, wanted->name);
+    if (use && later->columns[use->column].is_unsettled)
+        read_ahead(later, use->column, source, &table->options, budget);
     for (size_t i = 0; i < table->width; i++) {
         Column *column = &table->files[0]->dialect.columns[i];
-        field = column->is_unsettled ? field_named(later, column->name) : NOT_FOUND;
-        if (field != NOT_FOUND)
-            learn_from(column, &later->columns[field]);
+        use = column->is_unsettled ? column_index_find(&index, column->name) : NULL;
+        if (use)
+            learn_from(column, &later->columns[use->column]);
     }
+    column_index_free(&index);
 }
 
 // Only a regular file can be opened twice. Its faults and notes wait for its turn in the run.

@@ -30,7 +30,8 @@ static bool open_next_file(Table *table, bool is_open, Error *error)
         table->columns = file->dialect.columns;
         table->width = file->dialect.width;
         table->used = NEW(bool, table->width);
-        lookup_index(&table->names, &table->name_uses, &file->dialect);
+        column_index_make(&table->index, &file->dialect);
+        table->names = table->index.names;
     }
     return match_file(table, file, error);
 }
@@ -48,7 +49,7 @@ static bool check_marked_columns(const Table *table, Error *error)
     for (size_t i = table->options.recorded_marks; i < table->marks.count; i++) {
         Text name = table->marks.own[i].column;
         if (name.length && !table_has_column(table, name)) {
-            fail_on_name(&table->names, table->name, name, error);
+            fail_on_name(&table->index.names, table->name, name, error);
             error_prefix(error, "--na COLUMN=LIST: ");
             return false;
         }
@@ -92,8 +93,7 @@ void table_close(Table *table)
     }
     free(table->files);
     free(table->used);
-    free(table->name_uses);
-    names_free(&table->names);
+    column_index_free(&table->index);
     sample_free(&table->first_rows);
     mark_rules_free(&table->marks);
     source_close(&table->source);

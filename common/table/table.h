@@ -11,6 +11,13 @@ typedef struct {
     bool twice;
 } NameUse;
 
+typedef struct {
+    Names names;        // the keys of a file's columns, then the whole names of those with units
+    NameUse *uses;      // in step with them
+    Names folded;       // the same, without regard to case
+    size_t *only_names; // in step with those: the one name that folds so, or NOT_FOUND
+} ColumnIndex;
+
 // While it runs, `source` and `files` belong to the thread that is taking a block, and `rows` to
 // the one that is merging. The rest is constant by then.
 typedef struct {
@@ -29,8 +36,8 @@ typedef struct {
     bool passes_all;    // every column is written out, so later files may have no others
     bool is_read_ahead; // as far as it can be, for the columns that are still unsettled
     Sample first_rows;  // of a first file that has depths
-    Names names;
-    NameUse *name_uses;
+    ColumnIndex index;
+    Names names;             // the index's, borrowed
     const BlockStage *stage; // which the next run goes through; or NULL
     Recording recording;
     size_t rows; // read and not dropped, once the table has been run through

@@ -341,14 +341,21 @@ static bool finish_run(void *context, Error *error)
 
 // Setting up
 
-static void mark_as_feeding(Program *program, size_t number)
+static bool mark_as_feeding(Program *program, size_t number, Error *error)
 {
     Step *step = &program->steps[number];
     if (step->feeds_window)
-        return;
+        return true;
     step->feeds_window = true;
     for (size_t i = 0; i < step->count; i++)
-        mark_as_feeding(program, step->arguments[i]);
+        if (!mark_as_feeding(program, step->arguments[i], error))
+            return false;
+    // Only numbers are held between windows.
+    if (is_worked(step) && step->kind != STEP_WINDOW && step->kind != STEP_CALL)
+        return fail_usage(error,
+                          "%s makes labels from a window, and so cannot stand within another",
+                          SHOWN_STRING(step->title));
+    return true;
 }
 
 static bool bind_group(WindowStage *stage, Error *error)
@@ -366,21 +373,7 @@ static bool bind_group(WindowStage *stage, Error *error)
     if (program->steps[stage->group.step].follows_window)
         return fail_usage(error,
                           "a group cannot be made from a window, since windows stop at its ends");
-    mark_as_feeding(program, stage->group.step);
-    return true;
-}
-
-// Only numbers are held between windows.
-static bool refuse_labels_between_windows(const Program *program, Error *error)
-{
-    for (size_t i = 0; i < program->step_count; i++) {
-        const Step *step = &program->steps[i];
-        if (is_worked(step) && step->kind != STEP_WINDOW && step->kind != STEP_CALL)
-            return fail_usage(error,
-                              "%s makes labels from a window, and so cannot stand within another",
-                              SHOWN_STRING(step->title));
-    }
-    return true;
+    return mark_as_feeding(program, stage->group.step, error);
 }
 
 static void add_reach(WindowStage *stage, const Step *step)
@@ -406,9 +399,8 @@ bool window_stage_add(Program *program, size_t step, Error *error)
         program->table->stage = &stage->stage;
     }
     program->steps[step].window = program->windows->window_count++;
-    mark_as_feeding(program, program->steps[step].arguments[0]);
     add_reach(program->windows, &program->steps[step]);
-    return refuse_labels_between_windows(program, error) &&
+    return mark_as_feeding(program, program->steps[step].arguments[0], error) &&
            (!is_first || bind_group(program->windows, error));
 }
 
