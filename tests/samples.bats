@@ -15,6 +15,11 @@ above() {
     awk -v a="$1" -v b="$2" 'BEGIN { exit !(a + 0 > b) }' || fail "$1 is not above $2"
 }
 
+# least COLUMN FILE
+least() {
+    cell <(rg-describe "$2") "$1" min
+}
+
 @test "the sample logs fit as they stand" {
     rg-design <logs.csv | rg-logfit >model
     assert_equal "$(key model method) $(key model converged)" 'maximum-likelihood yes'
@@ -23,7 +28,9 @@ above() {
 @test "fill-gaps leaves no gap, and predicts each blind well" {
     experiment fill-gaps
     gives 'rg-las --curves out/*.las | grep -c ,DTS_F,us/ft,300,1,' 4
-    above "$(awk -F, '$2 == "r2" { print $3 }' out/blind-scores.csv | sort | head -n 1)" 0.7
+    gives 'cat out/winner' logs
+    above "$(least r2 out/blind-scores.csv)" 0.7
+    above "$(least coverage out/blind-scores.csv)" 0.85
     grep -c '>A-2<' out/track.svg
 }
 
@@ -36,7 +43,8 @@ above() {
     above 0.4 "$(cell si @1 PHIE)"
     assert_equal "$(awk -F, '$10 != ""' out/logs.csv | sed 1d | wc -l)" "$(sed 1,2d core.csv | wc -l)"
     for model in shear porosity permeability; do
-        above "$(awk -F, '$2 == "r2" { print $3 }' "out/$model-scores.csv" | sort | head -n 1)" 0.7
+        above "$(least r2 "out/$model-scores.csv")" 0.7
+        above "$(least coverage "out/$model-scores.csv")" 0.75
     done
     grep -c '>Upper sand<' out/shear.svg out/core.svg
 }

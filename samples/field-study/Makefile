@@ -11,10 +11,15 @@ WELLS := $(sort $(wildcard *.las))
 ALIASES := --alias DEPTH=DEPT --alias RHOB=RHOZ,DEN --alias NPHI=TNPH,NEU \
 	--alias DT=DTCO,AC --alias DTS=DTSM,ACS --alias RT=ILD,RDEP
 
+# Each model has a target, and two recipes to choose from.
 MODELS := shear porosity permeability
-shear := -y DTS -x 'poly(DT,2),winsor(GR),DT*winsor(GR)'
-porosity := -y CPOR -x RHOB,NPHI
-permeability := -y 'log10(KAIR)' -x 'RHOB,winsor(GR)'
+shear.simple := -y DTS -x DT,GR
+shear.rich := -y DTS -x 'poly(DT,2),winsor(GR),DT*winsor(GR)'
+porosity.simple := -y CPOR -x RHOB
+porosity.rich := -y CPOR -x RHOB,NPHI
+permeability.simple := -y 'log10(KAIR)' -x RHOB
+permeability.rich := -y 'log10(KAIR)' -x 'RHOB,winsor(GR)'
+RECIPES := $(MODELS:=.simple) $(MODELS:=.rich)
 
 all: $(MODELS:%=out/%-scores.csv) out/shear.svg out/core.svg out/porosity.svg $(WELLS:%=out/%)
 
@@ -24,15 +29,22 @@ out/logs.csv: $(WELLS) tops.csv core.csv | out
 		| rg-join --on DEPTH=top --by WELL --match before tops.csv \
 		| rg-join --on DEPTH=Depth --by WELL=Well --within 0.125m core.csv > $@
 
-out/%.model: out/logs.csv
-	rg-design $($*) $< | rg-linfit > $@
+# Each well is predicted by a model that has not seen it, and the recipe that does better wins.
+$(RECIPES:%=out/%): out/%: out/logs.csv
+	rg-design $($*) --group WELL $< | rg-cv linfit --interval > $@
 
-# Each well is predicted by a model that has not seen it.
-out/%-blind.csv: out/logs.csv
-	rg-design $($*) --group WELL $< | rg-cv linfit > $@
+out/%-comparison.csv: out/%.simple out/%.rich
+	cd out && rg-metrics --compare $(^F) > $(@F)
 
-out/%-scores.csv: out/%-blind.csv
-	rg-metrics --by WELL $< > $@
+out/%.winner: out/%-comparison.csv
+	awk -f ../best.awk $< > $@
+
+# The coverage says how often the 95% interval held in each of those wells.
+out/%-scores.csv: out/%.winner
+	rg-metrics --by WELL -m n,rmse,r2,coverage out/$(file <$<) | tee $@
+
+out/%.model: out/%.winner out/logs.csv
+	rg-design $($(file <$<)) --group WELL out/logs.csv | rg-linfit > $@
 
 out/shear.csv: out/shear.model out/logs.csv
 	rg-predict --fill --tie $^ > $@
@@ -49,8 +61,8 @@ out/core.svg: out/field.csv
 		--track 'KAIR,pred(KAIR):log:0.01:10000' \
 		--title 'Logs calibrated to core (made-up wells)' -o $@ $<
 
-out/porosity.svg: out/porosity-blind.csv
-	rg-plot fit --title 'Porosity in blind wells (made up)' -o $@ $<
+out/porosity.svg: out/porosity.winner
+	rg-plot fit --by WELL --title 'Porosity in blind wells (made up)' -o $@ out/$(file <$<)
 
 out/%.las: %.las out/field.csv
 	rg-las $(ALIASES) --into $^ --curve 'DTS_F=filled(DTS)' --curve 'PHIE.v/v=pred(CPOR)' \

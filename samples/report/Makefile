@@ -24,8 +24,7 @@ $(RECIPES:%=out/%): out/%: $(DATA) Makefile | out
 	rg-design -y pay -x '$($*)' $< | rg-cv logfit --folds 10 > $@
 
 out/winner: $(RECIPES:%=out/%)
-	for recipe in $(RECIPES); do echo "$$(rg-metrics -m log_loss out/$$recipe) $$recipe"; done \
-		| LC_ALL=C sort -g | sed -n '1s/.* //p' > $@
+	cd out && rg-metrics --compare $(RECIPES) | awk -f ../../best.awk > $(@F)
 
 WINNER = $(file <out/winner)
 
