@@ -21,7 +21,7 @@ static void add_scaled(Metrics *metrics, const char *name, ScaledScore score)
 
 static void add_regression(Metrics *metrics, const Tally *tally, size_t group)
 {
-    RegressionScores scores = regression_scores(&tally->regression[group]);
+    RegressionScores scores = regression_scores(&tally->groups[group].regression);
     add_scaled(metrics, "mse", scores.mse);
     add_scaled(metrics, "rmse", scores.rmse);
     add_scaled(metrics, "mae", scores.mae);
@@ -29,9 +29,8 @@ static void add_regression(Metrics *metrics, const Tally *tally, size_t group)
     add_scaled(metrics, "pearson", scores.pearson);
     add_scaled(metrics, "mean_error", scores.mean_error);
     add_scaled(metrics, "max_error", scores.max_error);
-    if (tally->coverage)
-        add(metrics, "coverage",
-            ratio(tally->coverage[group].inside, tally->coverage[group].weight));
+    if (predictions_have_interval(&tally->predictions))
+        add(metrics, "coverage", ratio(tally->groups[group].covered, tally->groups[group].bounded));
 }
 
 static void add_outcomes(Metrics *metrics, Outcomes outcomes)
@@ -60,13 +59,14 @@ static void add_two_classes(Metrics *metrics, const Tally *tally, size_t group, 
             add(metrics, "cost", areas->best);
         add_outcomes(metrics, areas->outcomes);
     }
-    const ClassSums *sums = &tally->classes[group];
-    add(metrics, "base_rate", bounded_ratio(tally_actual(tally, group, POSITIVE), sums->weight));
+    const GroupTally *sums = &tally->groups[group];
+    add(metrics, "base_rate",
+        bounded_ratio(tally_actual(tally, group, POSITIVE), sums->class_weight));
     if (predictions->score_is_probability) {
-        add(metrics, "mean_prob", bounded_ratio(areas->probability.hi, sums->weight));
+        add(metrics, "mean_prob", bounded_ratio(areas->probability.hi, sums->class_weight));
         const LossSum *loss = is_bound(predictions->logit) ? &sums->loss : &areas->loss;
-        add(metrics, "log_loss", loss_mean(loss, sums->weight));
-        add(metrics, "brier", bounded_ratio(areas->brier.hi, sums->weight));
+        add(metrics, "log_loss", loss_mean(loss, sums->class_weight));
+        add(metrics, "brier", bounded_ratio(areas->brier.hi, sums->class_weight));
     }
     if (is_bound(predictions->score)) {
         add(metrics, "roc_auc", areas_roc(areas));
@@ -168,7 +168,7 @@ static void add_many_classes(Metrics *metrics, const Tally *tally, size_t group,
     add(metrics, "weighted_f1", ratio(weighted_f1s, total));
     add(metrics, "mcc", many_class_correlation(tally, group));
     if (tally->predictions.probabilities)
-        add(metrics, "log_loss", loss_mean(&tally->classes[group].loss, total));
+        add(metrics, "log_loss", loss_mean(&tally->groups[group].loss, total));
     if (tally->ranks_classes)
         add(metrics, "roc_auc", mean_class_area(tally, group, areas));
 }
@@ -178,6 +178,8 @@ static void add_group(Metrics *metrics, const Tally *tally, size_t group, const 
 {
     bool has_classes = !tally->predictions.regression;
     bool has_two = has_classes && tally_class_count(tally) == 2;
+    names_add(&metrics->groups,
+              is_bound(tally->predictions.by) ? tally_group_name(tally, group) : text_of(""));
     add(metrics, "n", tally->groups[group].rows);
     add(metrics, "n_skipped", tally->groups[group].skipped);
     if (has_two)
@@ -208,6 +210,8 @@ bool metrics_compute(Metrics *metrics, Tally *tally, const Pick *pick,
                   SHOWN_STRING(pick->goal.text));
     for (size_t group = 0; ok && group < tally->group_count; group++)
         add_group(metrics, tally, group, areas, pick, differences);
+    if (metrics->positive != NOT_FOUND)
+        metrics->positive_label = text_copy(tally_class_name(tally, 1));
     free(areas);
     return ok;
 }
@@ -216,7 +220,9 @@ void metrics_free(Metrics *metrics)
 {
     names_free(&metrics->names);
     names_free(&metrics->unreachable);
+    names_free(&metrics->groups);
     free(metrics->values);
+    free(metrics->positive_label);
 }
 
 bool metrics_find(const Metrics *metrics, Text name, size_t *metric, Error *error)

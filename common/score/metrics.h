@@ -7,9 +7,11 @@
 
 typedef struct {
     Names names;
+    Names groups;   // without --by, one that has no name
     double *values; // group by group, each in the order of the names
     size_t count;
-    size_t positive;   // the score that is the positive class's label, not a number; or NOT_FOUND
+    size_t positive; // the score that is the positive class's label, not a number; or NOT_FOUND
+    char *positive_label;
     Names unreachable; // scores that lie beyond a double in some group: infinite, or NaN if tiny
 } Metrics;
 

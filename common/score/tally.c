@@ -3,30 +3,17 @@
 #include "base/memory.h"
 #include "score/classes.h"
 
-static void add_group(Tally *tally)
-{
-    size_t count = tally->group_count;
-    APPEND(tally->groups, tally->group_count, (GroupRows){0});
-    if (!tally->predictions.regression) {
-        APPEND(tally->classes, count, (ClassSums){0});
-        return;
-    }
-    size_t covered = count;
-    APPEND(tally->regression, count, (RegressionSums){0});
-    if (predictions_have_interval(&tally->predictions))
-        APPEND(tally->coverage, covered, (Coverage){0});
-}
-
 static size_t group_of(Tally *tally, const Observations *observations, size_t row)
 {
     size_t group = observations_group(observations, row, &tally->seen);
     while (tally->group_count <= group)
-        add_group(tally);
+        APPEND(tally->groups, tally->group_count, (GroupTally){0});
     return group;
 }
 
 // A count or a number of trials that is missing is taken for 1.
-static void skip_row(GroupRows *group, const Observations *observations, size_t row, bool has_truth)
+static void skip_row(GroupTally *group, const Observations *observations, size_t row,
+                     bool has_truth)
 {
     double count = factor_at(observations->count, row);
     double trials = factor_at(observations->trials, row);
@@ -38,16 +25,16 @@ static void skip_row(GroupRows *group, const Observations *observations, size_t 
 
 // Regression
 
-static void add_coverage(Coverage *coverage, const Observations *observations, size_t row,
+static void add_coverage(GroupTally *group, const Observations *observations, size_t row,
                          double weight)
 {
     double truth = observations->truth[row];
     double low = observations->low[row], high = observations->high[row];
     if (isunordered(low, high))
         return;
-    coverage->weight += weight;
+    group->bounded += weight;
     if (low <= truth && truth <= high)
-        coverage->inside += weight;
+        group->covered += weight;
 }
 
 static void add_weighted_numbers(Tally *tally, const Observations *observations, size_t row)
@@ -62,9 +49,9 @@ static void add_weighted_numbers(Tally *tally, const Observations *observations,
     }
     tally->groups[group].rows += count;
     if (weight > 0)
-        regression_add(&tally->regression[group], truth, predicted, weight);
-    if (tally->coverage)
-        add_coverage(&tally->coverage[group], observations, row, weight);
+        regression_add(&tally->groups[group].regression, truth, predicted, weight);
+    if (predictions_have_interval(&tally->predictions))
+        add_coverage(&tally->groups[group], observations, row, weight);
 }
 
 static size_t end_of_run(const Observations *observations, const Block *block, size_t first)
@@ -87,18 +74,19 @@ static size_t add_run_of_numbers(Tally *tally, const Observations *observations,
     const double *truth = observations->truth, *predicted = observations->predicted;
     size_t group = group_of(tally, observations, first);
     size_t end = end_of_run(observations, block, first);
-    size_t added = regression_add_run(&tally->regression[group], truth + first, predicted + first,
-                                      end - first);
+    size_t added = regression_add_run(&tally->groups[group].regression, truth + first,
+                                      predicted + first, end - first);
     tally->groups[group].rows += (double)added;
-    if (added == end - first && !tally->coverage)
+    bool has_interval = predictions_have_interval(&tally->predictions);
+    if (added == end - first && !has_interval)
         return end;
     for (size_t row = first; row < end; row++) {
         if (!block_keeps(block, row))
             continue;
         if (isunordered(truth[row], predicted[row]))
             skip_row(&tally->groups[group], observations, row, !isnan(truth[row]));
-        else if (tally->coverage)
-            add_coverage(&tally->coverage[group], observations, row, 1);
+        else if (has_interval)
+            add_coverage(&tally->groups[group], observations, row, 1);
     }
     return end;
 }
@@ -166,18 +154,18 @@ static bool rank_classes(Tally *tally, const Observations *observations, Outcome
 static bool add_outcome(Tally *tally, const Observations *observations, Outcome outcome,
                         Error *error)
 {
-    ClassSums *sums = &tally->classes[outcome.group];
+    GroupTally *sums = &tally->groups[outcome.group];
     double weight = outcome.rows * factor_at(observations->weight, outcome.row);
     if (tally->predictions.probabilities || observations->logit) {
         double loss = log_loss_of(&tally->predictions, observations, outcome.row, outcome.truth);
         if (isnan(loss)) {
-            skip_row(&tally->groups[outcome.group], observations, outcome.row, true);
+            skip_row(sums, observations, outcome.row, true);
             return true;
         }
         loss_add(&sums->loss, loss, weight);
     }
-    tally->groups[outcome.group].rows += outcome.rows;
-    sums->weight += weight;
+    sums->rows += outcome.rows;
+    sums->class_weight += weight;
     ConfusionCell cell = {(uint32_t)outcome.group, (uint16_t)outcome.truth,
                           (uint16_t)outcome.predicted};
     confusion_add(&tally->confusion, cell, weight);
@@ -282,8 +270,8 @@ static bool check_totals(const Tally *tally, const Table *table, Error *error)
     double all_rows = 0, all_weight = 0;
     for (size_t group = 0; group < tally->group_count; group++) {
         double rows = tally->groups[group].rows;
-        double weight = tally->predictions.regression ? tally->regression[group].weight.hi
-                                                      : tally->classes[group].weight;
+        double weight = tally->predictions.regression ? tally->groups[group].regression.weight.hi
+                                                      : tally->groups[group].class_weight;
         bool in_range = weight == 0 || (weight >= least_total && weight <= greatest_total);
         if (!in_range || rows > greatest_total)
             return fail(error,
@@ -310,7 +298,7 @@ static bool read_table(Tally *tally, Table *table, Error *error)
     if (!table_run(table, &job, error) || !observations_finish(predictions, &tally->seen, error))
         return false;
     while (tally->group_count < tally->seen.groups.count)
-        add_group(tally);
+        APPEND(tally->groups, tally->group_count, (GroupTally){0});
     if (!check_totals(tally, table, error))
         return false;
     if (predictions->regression)
@@ -350,9 +338,6 @@ bool tally_read(Tally *tally, Strings paths, const ScoreSettings *settings, Erro
 void tally_free(Tally *tally)
 {
     free(tally->groups);
-    free(tally->regression);
-    free(tally->coverage);
-    free(tally->classes);
     free(tally->order);
     confusion_free(&tally->confusion);
     ranking_free(&tally->ranking);

@@ -12,30 +12,21 @@ typedef struct {
     double rows;        // that were scored
     double skipped;     // that lack something
     double unpredicted; // those of the skipped that have a truth
-} GroupRows;
 
-typedef struct {
-    double weight; // of the rows with an interval
-    double inside; // of those whose truth lies in it
-} Coverage;
+    RegressionSums regression;
+    double bounded, covered; // the weight of the rows with an interval, and of those within it
 
-typedef struct {
-    double weight;
+    double class_weight;
     LossSum loss; // from logits, or from the probabilities of more than two classes
-} ClassSums;
+} GroupTally;
 
-// An array has an entry for each group, or is NULL where the task has no use for it.
 typedef struct {
     const Context *context;
     Predictions predictions;
     Seen seen;
     size_t group_count;
-    GroupRows *groups;
+    GroupTally *groups;
 
-    RegressionSums *regression;
-    Coverage *coverage;
-
-    ClassSums *classes;
     Confusion confusion;
     Ranking ranking; // by group; with more than two classes, by group and class
     bool ranks_classes;

@@ -26,7 +26,7 @@ static bool not_met(const Condition *condition, const Tally *tally, size_t group
 static bool check_group(const Condition *condition, const Tally *tally, size_t group, double value,
                         Error *error)
 {
-    const GroupRows *rows = &tally->groups[group];
+    const GroupTally *rows = &tally->groups[group];
     if (rows->unpredicted > rows->rows) {
         bool weighted = is_bound(tally->predictions.count) || is_bound(tally->predictions.weight);
         error_set(error, STATUS_NOT_MET,

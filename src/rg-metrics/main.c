@@ -43,9 +43,11 @@ static bool score(Tally *tally, Metrics *metrics, const Settings *settings, cons
     if ((writes_scores || settings->requirements.count) &&
         !metrics_compute(metrics, tally, pick, NULL, error))
         return false;
-    if (!report_write(tally, metrics, settings, output, error))
-        return false;
-    return gate_check(settings->requirements, tally, metrics, error);
+    const char *heading = "value";
+    bool ok = writes_scores
+                  ? report_scores(metrics, (Strings){&heading, 1}, settings, output, error)
+                  : report_confusion_or_curve(tally, settings, output, error);
+    return ok && gate_check(settings->requirements, tally, metrics, error);
 }
 
 static bool mentions(Strings texts, const char *metric)

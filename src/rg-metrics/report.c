@@ -6,40 +6,20 @@
 // For a terminal. A threshold has every digit: rounded, it would pick other rows.
 enum { SHARE_DIGITS = 4, SCORE_DIGITS = 6, ALL_DIGITS = 17 };
 
-typedef struct {
-    Sheet sheet;
-    Tally *tally;
-} Report;
+// Scores
 
-static void start_row(Report *report, size_t group)
+// A score or a group that the column lacks is empty.
+static void put_score(Sheet *sheet, const Metrics *metrics, Text group_name, Text name)
 {
-    if (is_bound(report->tally->predictions.by))
-        sheet_add_text(&report->sheet, tally_group_name(report->tally, group));
-}
-
-void report_put_score(Sheet *sheet, const Metrics *metrics, size_t group, size_t metric)
-{
-    bool is_threshold = text_is(names_text(&metrics->names, metric), "threshold");
-    sheet_add_number(sheet, metrics_value(metrics, group, metric),
-                     is_threshold ? ALL_DIGITS : SCORE_DIGITS);
-}
-
-static void put_value(Report *report, const Metrics *metrics, size_t group, Text name)
-{
+    size_t group = names_find(&metrics->groups, group_name);
     size_t metric = names_find(&metrics->names, name);
-    if (metric == metrics->positive)
-        sheet_add_heading(&report->sheet, tally_class_name(report->tally, 1));
+    if (group == NOT_FOUND || metric == NOT_FOUND)
+        sheet_add_heading(sheet, text_of(""));
+    else if (metric == metrics->positive)
+        sheet_add_heading(sheet, text_of(metrics->positive_label));
     else
-        report_put_score(&report->sheet, metrics, group, metric);
-}
-
-void report_note_if_unreachable(const Context *context, const Metrics *metrics, Text name)
-{
-    if (names_find(&metrics->unreachable, name) != NOT_FOUND)
-        context_note(
-            context,
-            "%s is beyond the range of a double: infinite where too large, empty where too small",
-            SHOWN(name));
+        sheet_add_number(sheet, metrics_value(metrics, group, metric),
+                         text_is(name, "threshold") ? ALL_DIGITS : SCORE_DIGITS);
 }
 
 // A comma within parentheses is part of a class's name.
@@ -56,7 +36,8 @@ static Text cut_metric(Text *list, const Names *known)
     return text_trim(name);
 }
 
-bool report_list_metrics(const Settings *settings, const Metrics *metrics, Names *listed,
+// The scores that -m names, in its order, or else all that there are.
+static bool list_metrics(const Settings *settings, const Metrics *metrics, Names *listed,
                          Error *error)
 {
     if (!settings->metrics.count)
@@ -73,58 +54,108 @@ bool report_list_metrics(const Settings *settings, const Metrics *metrics, Names
     return true;
 }
 
-static void put_row_for_each_metric(Report *report, const Metrics *metrics, const Names *listed)
+typedef struct {
+    Sheet sheet;
+    const char *by;
+    const Metrics *columns;
+    Strings headings;
+    Names groups, listed;
+} ScoreTable;
+
+static void put_row_for_each_metric(ScoreTable *table)
 {
-    Sheet *sheet = &report->sheet;
-    sheet_add_header(sheet, "metric,value", 1);
-    for (size_t group = 0; group < report->tally->group_count; group++) {
-        for (size_t i = 0; i < listed->count; i++) {
-            start_row(report, group);
-            sheet_add_text(sheet, names_text(listed, i));
-            put_value(report, metrics, group, names_text(listed, i));
+    Sheet *sheet = &table->sheet;
+    if (table->by)
+        sheet_add_text(sheet, text_of(table->by));
+    sheet_add_text(sheet, text_of("metric"));
+    for (size_t column = 0; column < table->headings.count; column++)
+        sheet_add_heading(sheet, text_of(table->headings.items[column]));
+    sheet_end_row(sheet);
+    for (size_t group = 0; group < table->groups.count; group++) {
+        for (size_t i = 0; i < table->listed.count; i++) {
+            Text group_name = names_text(&table->groups, group),
+                 name = names_text(&table->listed, i);
+            if (table->by)
+                sheet_add_text(sheet, group_name);
+            sheet_add_text(sheet, name);
+            for (size_t column = 0; column < table->headings.count; column++)
+                put_score(sheet, &table->columns[column], group_name, name);
             sheet_end_row(sheet);
         }
     }
 }
 
-static void put_column_for_each_metric(Report *report, const Metrics *metrics, const Names *listed)
+// Without groups there is no header, and so a lone score is a bare number.
+static void put_column_for_each_metric(ScoreTable *table)
+{
+    Sheet *sheet = &table->sheet;
+    if (table->by) {
+        sheet_add_text(sheet, text_of(table->by));
+        for (size_t i = 0; i < table->listed.count; i++)
+            sheet_add_heading(sheet, names_text(&table->listed, i));
+        sheet_end_row(sheet);
+    } else {
+        sheet->aligned = false;
+    }
+    for (size_t group = 0; group < table->groups.count; group++) {
+        Text group_name = names_text(&table->groups, group);
+        if (table->by)
+            sheet_add_text(sheet, group_name);
+        for (size_t i = 0; i < table->listed.count; i++)
+            put_score(sheet, table->columns, group_name, names_text(&table->listed, i));
+        sheet_end_row(sheet);
+    }
+}
+
+static void note_unreachable(const Context *context, const Names *unreachable, const Names *listed)
 {
     for (size_t i = 0; i < listed->count; i++)
-        sheet_add_heading(&report->sheet, names_text(listed, i));
-    sheet_end_row(&report->sheet);
-    for (size_t group = 0; group < report->tally->group_count; group++) {
-        start_row(report, group);
-        for (size_t i = 0; i < listed->count; i++)
-            put_value(report, metrics, group, names_text(listed, i));
-        sheet_end_row(&report->sheet);
+        if (names_find(unreachable, names_text(listed, i)) != NOT_FOUND)
+            context_note(
+                context,
+                "%s is beyond the range of a double: infinite where too large, empty where too small",
+                SHOWN(names_text(listed, i)));
+}
+
+bool report_scores(const Metrics *columns, Strings headings, const Settings *settings,
+                   Output *output, Error *error)
+{
+    ScoreTable table = {sheet_open(output, settings->markdown), settings->score.by, columns,
+                        headings};
+    Metrics all = {0};
+    for (size_t column = 0; column < headings.count; column++) {
+        names_add_all(&all.names, &columns[column].names);
+        names_add_all(&all.unreachable, &columns[column].unreachable);
+        names_add_all(&table.groups, &columns[column].groups);
     }
-}
-
-// A lone score is a bare number, with all its digits.
-static void put_lone_metric(Report *report, const Metrics *metrics, Text name)
-{
-    report->sheet.aligned = false;
-    put_value(report, metrics, 0, name);
-    sheet_end_row(&report->sheet);
-}
-
-static bool put_metrics(Report *report, const Metrics *metrics, const Settings *settings,
-                        Error *error)
-{
-    Names listed = {0};
-    bool ok = report_list_metrics(settings, metrics, &listed, error);
+    bool ok = list_metrics(settings, &all, &table.listed, error);
     if (ok) {
-        if (settings->metrics.count && settings->score.by)
-            put_column_for_each_metric(report, metrics, &listed);
-        else if (listed.count == 1 && !settings->markdown)
-            put_lone_metric(report, metrics, names_text(&listed, 0));
+        note_unreachable(settings->score.context, &all.unreachable, &table.listed);
+        bool is_bare = table.listed.count == 1 && !settings->markdown;
+        if (settings->metrics.count && !settings->compare && (table.by || is_bare))
+            put_column_for_each_metric(&table);
         else
-            put_row_for_each_metric(report, metrics, &listed);
-        for (size_t i = 0; i < listed.count; i++)
-            report_note_if_unreachable(report->tally->context, metrics, names_text(&listed, i));
+            put_row_for_each_metric(&table);
+        ok = sheet_finish(&table.sheet, error);
     }
-    names_free(&listed);
+    sheet_free(&table.sheet);
+    names_free(&table.groups);
+    names_free(&table.listed);
+    metrics_free(&all);
     return ok;
+}
+
+// A confusion matrix, or a curve
+
+typedef struct {
+    Sheet sheet;
+    Tally *tally;
+} Report;
+
+static void start_row(Report *report, size_t group)
+{
+    if (is_bound(report->tally->predictions.by))
+        sheet_add_text(&report->sheet, tally_group_name(report->tally, group));
 }
 
 static double confusion_entry(const Tally *tally, int kind, size_t group, size_t truth,
@@ -174,8 +205,7 @@ static bool put_curve(Report *report, CurveKind kind, Error *error)
     return trace_curve(report->tally, kind, put_point, report, error);
 }
 
-bool report_write(Tally *tally, const Metrics *metrics, const Settings *settings, Output *output,
-                  Error *error)
+bool report_confusion_or_curve(Tally *tally, const Settings *settings, Output *output, Error *error)
 {
     Report report = {sheet_open(output, settings->markdown), tally};
     if (settings->curve && !settings->markdown) // it can be as long as the table
@@ -185,10 +215,8 @@ bool report_write(Tally *tally, const Metrics *metrics, const Settings *settings
     bool ok = true;
     if (settings->confusion)
         put_confusion(&report, settings->confusion);
-    else if (settings->curve)
-        ok = put_curve(&report, (CurveKind)settings->curve, error);
     else
-        ok = put_metrics(&report, metrics, settings, error);
+        ok = put_curve(&report, (CurveKind)settings->curve, error);
     if (ok)
         ok = sheet_finish(&report.sheet, error);
     sheet_free(&report.sheet);

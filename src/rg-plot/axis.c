@@ -89,9 +89,21 @@ void axis_set_scale(Figure *figure, const char *axis, Scale scale)
     ends = extent_with_margin(ends, margin);
     if (scale.logarithmic)
         ends = (Extent){pow(10, ends.least), pow(10, ends.most)};
-    if (scale_runs_downward(scale) && strcmp(axis, "y") == 0)
+    // Depths that are all negative are elevations, which already fall downward.
+    bool runs_downward = scale.is_depth && scale.extent.most > 0;
+    if (runs_downward && strcmp(axis, "y") == 0)
         ends = (Extent){ends.most, ends.least};
+    if (runs_downward && strcmp(axis, "cb") == 0)
+        buffer_puts(&figure->script, "set colorbox invert\n");
     buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis, ends.least, ends.most);
     if (scale.logarithmic)
         figure_set_logarithmic(figure, axis, scale.extent);
+}
+
+void axis_set(Figure *figure, const char *axis, const Points *points, size_t variable)
+{
+    Scale scale = EMPTY_SCALE;
+    scale_include(&scale, points, variable);
+    axis_set_scale(figure, axis, scale);
+    axis_label(figure, axis, points, variable);
 }

@@ -30,11 +30,8 @@ typedef struct {
 
 void scale_include(Scale *scale, const Points *points, size_t variable);
 
-// Depths that are all negative are elevations, which already fall downward.
-static inline bool scale_runs_downward(Scale scale)
-{
-    return scale.is_depth && scale.extent.most > 0;
-}
+// Name, scale and range at once, for an axis that has one variable.
+void axis_set(Figure *figure, const char *axis, const Points *points, size_t variable);
 
 // The range holds the scale, with a margin. On the y axis, a depth runs downward.
 void axis_set_scale(Figure *figure, const char *axis, Scale scale);

@@ -1,16 +1,7 @@
 // One column against another, with no model.
 #include "axis.h"
-#include "colouring.h"
 #include "kinds.h"
 #include "scatter.h"
-
-static void set_axis(Figure *figure, const char *axis, const Points *points, size_t variable)
-{
-    Scale scale = EMPTY_SCALE;
-    scale_include(&scale, points, variable);
-    axis_set_scale(figure, axis, scale);
-    axis_label(figure, axis, points, variable);
-}
 
 // Has a value only where both coordinates do.
 static double both_present(const void *context, const double *point)
@@ -34,10 +25,9 @@ static bool draw_crossplot(Points *points, const Request *request, Error *error)
     points->required = points_add_formula(points, both_present, coordinates);
     if (!points_read(points, points->required, error))
         return false;
-    set_axis(figure, "x", points, x);
-    set_axis(figure, "y", points, y);
-    bool ok = by == NO_VARIABLE ? draw_scatter(figure, points, x, y, NULL, error)
-                                : draw_coloured(figure, points, x, y, by, error);
+    axis_set(figure, "x", points, x);
+    axis_set(figure, "y", points, y);
+    bool ok = draw_scatter(figure, points, (Scatter){x, y, by}, error);
     figure_plot(figure);
     return ok;
 }

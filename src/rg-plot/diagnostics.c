@@ -199,7 +199,8 @@ static bool draw_influence(Points *points, const Request *request, Error *error)
     figure_set(figure, "xlabel", "leverage");
     figure_set_range(figure, "x", leverages, 0.04);
     figure_set_range(figure, "y", residuals, 0.05);
-    if (!draw_scatter(figure, points, influence.leverage, influence.residual, NULL, error))
+    if (!draw_scatter(figure, points,
+                      (Scatter){influence.leverage, influence.residual, NO_VARIABLE}, error))
         return false;
     name_rows(figure, &influence);
     figure_guide(figure, "2", "residuals of 2 and -2");

@@ -39,6 +39,15 @@ static double gap_to_logarithm(const void *context, const double *point)
     return fabs(sum_of(&effect->all, point) - log(point[effect->points.predicted]));
 }
 
+// A level's rows are spread out around its code. Multiples of the golden ratio fill an interval
+// evenly, and alike in every run.
+static double spread_level(const void *context, const double *point)
+{
+    const Effect *effect = context;
+    double multiple = point[effect->line] * 0.6180339887498949;
+    return point[effect->x] + 0.5 * (multiple - floor(multiple) - 0.5);
+}
+
 static bool add_summands(Points *points, ColumnList columns, Summands *summands, Error *error)
 {
     *summands = (Summands){points->width, columns.count};
@@ -58,8 +67,11 @@ static bool add_partial_residuals(Effect *effect, Error *error)
     effect->partial = points_add_formula(points, partial_residual, effect);
     effect->gap = points_add_formula(points, gap_to_prediction, effect);
     effect->count_gap = points_add_formula(points, gap_to_logarithm, effect);
-    if (effect->terms.is_category)
+    effect->spread = effect->x;
+    if (effect->terms.is_category) {
         effect->line = points_add_lines(points);
+        effect->spread = points_add_formula(points, spread_level, effect);
+    }
     return true;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     Points points;
     EffectTerms terms;
     Summands own, all;
-    size_t x, category, line; // variables, as are all below
-    size_t effect, partial;
+    size_t x, category, line;       // variables, as are all below
+    size_t effect, partial, spread; // the last is where a partial residual stands along x
     size_t gap, count_gap; // how far the effects are from the prediction, and from its logarithm
     Link link;
     size_t places[MOST_LEVELS]; // along the axis, of each level of x

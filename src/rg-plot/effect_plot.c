@@ -10,15 +10,6 @@ static double place_of_level(const Effect *effect, double code)
     return isnan(code) ? NAN : (double)effect->places[(size_t)code];
 }
 
-// A level's rows are spread out around its place. Multiples of the golden ratio fill an interval
-// evenly, and alike in every run.
-static double spread_level(const void *context, const double *point)
-{
-    const Effect *effect = context;
-    double multiple = point[effect->line] * 0.6180339887498949;
-    return place_of_level(effect, point[effect->x]) + 0.5 * (multiple - floor(multiple) - 0.5);
-}
-
 // After --unlog the residuals are on another scale than the effects, and must not be added to them.
 static Link find_link(const Effect *effect)
 {
@@ -65,36 +56,23 @@ static void place_levels(Figure *figure, Effect *effect)
     free(sorted);
 }
 
-// The rows of one curve, and how they look.
-typedef struct {
-    size_t level; // of the category, if there is one
-    int colour;
-    const char *title;
-} Series;
-
-static bool draw_curve(Figure *figure, const Effect *effect, const Line *line, Series series,
-                       Error *error)
+static void draw_curve(Figure *figure, const Effect *effect, const Line *line, int colour,
+                       const char *title)
 {
-    if (effect->terms.is_category) {
-        figure_begin_data(figure);
-        for (size_t i = 0; i < STRETCHES; i++) {
-            Vertex level = line->stretches[i].least;
-            if (line->stretches[i].values)
-                figure_point(figure, (double[]){place_of_level(effect, level.x), level.value}, 2);
-        }
-        figure_end_data(figure, "1:2", "points pointtype 13 pointsize 1.8", series.colour,
-                        series.title);
-        return true;
+    if (!effect->terms.is_category) {
+        // A window, such as smooth(x,21), depends on other rows too, and so gives no smooth curve.
+        const char *style =
+            line_is_smooth(line) ? "lines linewidth 2.5" : "points pointtype 7 pointsize 0.35";
+        draw_line(figure, line, &(Pen){.style = style, .title = title, .colour = colour});
+        return;
     }
-    if (line_is_smooth(line)) {
-        Pen pen = {.style = "lines linewidth 2.5", .title = series.title, .colour = series.colour};
-        draw_line(figure, line, &pen);
-        return true;
+    figure_begin_data(figure);
+    for (size_t i = 0; i < STRETCHES; i++) {
+        Vertex level = line->stretches[i].least;
+        if (line->stretches[i].values)
+            figure_point(figure, (double[]){place_of_level(effect, level.x), level.value}, 2);
     }
-    // A window, such as smooth(x,21), depends on other rows too.
-    Dots dots = {effect->x,    effect->effect, effect->category,
-                 series.level, series.colour,  series.title};
-    return draw_dots(figure, &effect->points, &dots, error);
+    figure_end_data(figure, "1:2", "points pointtype 13 pointsize 1.8", colour, title);
 }
 
 // Of two classes or of counts, a single row's residual is all noise, so the rows are pooled along
@@ -126,7 +104,7 @@ static void pool_point(void *context, const double *point)
     double partial = information * point[effect->effect] + weight * (point[points->truth] - p);
     if (isunordered(x, partial))
         return;
-    Pool *pool = &pooling->pools[place_in(points_extent(points, effect->x), x, POOLS)];
+    Pool *pool = &pooling->pools[points_place(points, effect->x, x, POOLS)];
     if (effect->terms.is_category) {
         pool = &pooling->pools[(size_t)x];
         x = place_of_level(effect, x);
@@ -139,10 +117,11 @@ static void pool_point(void *context, const double *point)
     pool->variance += effect->link == LINK_LOG ? weight * residual * residual : information;
 }
 
-static bool draw_pools(Figure *figure, const Effect *effect, Series series, Error *error)
+static bool draw_pools(Figure *figure, const Effect *effect, size_t level, int colour,
+                       const char *title, Error *error)
 {
     const double least_information = 1; // a standard error of 1
-    Pooling pooling = {effect, series.level};
+    Pooling pooling = {effect, level};
     if (!points_visit(&effect->points, pool_point, &pooling, error))
         return false;
     figure_begin_data(figure);
@@ -154,52 +133,23 @@ static bool draw_pools(Figure *figure, const Effect *effect, Series series, Erro
                               sqrt(pool->variance) / pool->information};
         figure_point(figure, bar, COUNT_OF(bar));
     }
-    figure_end_data(figure, "1:2:3", "yerrorbars pointtype 7 pointsize 0.7", series.colour,
-                    series.title);
+    figure_end_data(figure, "1:2:3", "yerrorbars pointtype 7 pointsize 0.7", colour, title);
     return true;
 }
 
-static bool draw_partial_residuals(Figure *figure, const Effect *effect, Series series,
-                                   Error *error)
-{
-    const Points *points = &effect->points;
-    if (effect->link != LINK_IDENTITY)
-        return draw_pools(figure, effect, series, error);
-    if (effect->category == NO_VARIABLE && !effect->terms.is_category)
-        return draw_scatter(figure, points, effect->x, effect->partial, series.title, error);
-    Dots dots = {effect->x,    effect->partial, effect->category,
-                 series.level, series.colour,   series.title};
-    if (effect->terms.is_category) {
-        dots.position = spread_level;
-        dots.context = effect;
-    }
-    return draw_dots(figure, points, &dots, error);
-}
-
-static bool draw_alone(Figure *figure, const Effect *effect, const Line *line, bool partial,
-                       Error *error)
-{
-    Series residuals = {0, COLOUR_MEASURED, "partial residuals"};
-    if (partial && !draw_partial_residuals(figure, effect, residuals, error))
-        return false;
-    return draw_curve(figure, effect, line, (Series){0, COLOUR_PREDICTED, "effect"}, error);
-}
-
-static bool draw_by_level(Figure *figure, const Effect *effect, const Line *lines, bool partial,
+static bool draw_by_level(Figure *figure, const Effect *effect, const Line *lines, bool pools,
                           Error *error)
 {
     const Points *points = &effect->points;
     const Names *levels = points_levels(points, effect->category);
     size_t *sorted = levels_sorted(levels);
     bool ok = true;
-    if (partial)
-        for (size_t place = 0; ok && place < levels->count; place++)
-            ok = draw_partial_residuals(figure, effect, (Series){sorted[place], (int)place}, error);
     for (size_t place = 0; ok && place < levels->count; place++) {
         size_t level = sorted[place];
         char *title = string_printf("%s %s", points->variables[effect->category].label,
                                     names_text(levels, level).bytes);
-        ok = draw_curve(figure, effect, &lines[level], (Series){level, (int)place, title}, error);
+        ok = !pools || draw_pools(figure, effect, level, (int)place, NULL, error);
+        draw_curve(figure, effect, &lines[level], (int)place, title);
         free(title);
     }
     free(sorted);
@@ -210,19 +160,31 @@ static bool draw_effect(Figure *figure, Effect *effect, Error *error)
 {
     const Points *points = &effect->points;
     effect->link = find_link(effect);
-    bool partial = effect->link != LINK_UNKNOWN && points->truth != NO_VARIABLE;
     label_axes(figure, effect);
     if (effect->terms.is_category)
         place_levels(figure, effect);
+    const char *title = "partial residuals";
+    Scatter rows = {effect->spread,
+                    effect->partial,
+                    effect->category,
+                    COLOUR_MEASURED,
+                    title,
+                    .is_layer = effect->terms.is_category,
+                    .is_unkeyed = true,
+                    .places = effect->terms.is_category ? effect->places : NULL};
+    if (effect->link == LINK_IDENTITY && !draw_scatter(figure, points, rows, error))
+        return false;
+    bool pools =
+        (effect->link == LINK_LOGIT || effect->link == LINK_LOG) && points->truth != NO_VARIABLE;
     Line *lines =
         thin_lines(points, &(Thinning){effect->x, effect->effect, effect->category}, error);
-    if (!lines)
-        return false;
-    bool ok;
-    if (effect->category == NO_VARIABLE)
-        ok = draw_alone(figure, effect, lines, partial, error);
-    else
-        ok = draw_by_level(figure, effect, lines, partial, error);
+    bool ok = lines != NULL;
+    if (ok && effect->category != NO_VARIABLE) {
+        ok = draw_by_level(figure, effect, lines, pools, error);
+    } else if (ok) {
+        ok = !pools || draw_pools(figure, effect, 0, COLOUR_MEASURED, title, error);
+        draw_curve(figure, effect, lines, COLOUR_PREDICTED, "effect");
+    }
     free(lines);
     figure_plot(figure);
     return ok;

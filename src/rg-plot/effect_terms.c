@@ -20,30 +20,18 @@ static bool uses(const Table *table, const Term *term, size_t column)
     return name_in_term(table, term, column).length > 0;
 }
 
-// Text is always a category, and numbers are where the term has cat(NAME or lump(NAME.
+// Text is always a category, and numbers are where the term has cat(NAME) or the like.
 static bool uses_as_category(const Table *table, const Term *term, size_t column)
 {
-    static const char *const makers[] = {"cat", "lump"};
-    Text name = name_in_term(table, term, column);
-    if (!name.length)
-        return false;
     if (table->columns[column].type == COLUMN_TEXT)
-        return true;
-    char *spelling = term_spelling(term);
-    Term *named = term_column(name);
-    char *quoted = term_spelling(named);
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(makers); i++) {
-        char *call = string_printf("%s(%s", makers[i], quoted);
-        const char *at = strstr(spelling, call);
-        if (at && strchr(",)", at[strlen(call)]))
-            found = true;
-        free(call);
-    }
-    term_free(named);
-    free(quoted);
-    free(spelling);
-    return found;
+        return uses(table, term, column);
+    if (term_calls(term, "cat") || term_calls(term, "lump") || term_calls(term, "absorb"))
+        if (term->count && term->arguments[0]->kind == TERM_COLUMN)
+            return uses(table, term->arguments[0], column);
+    for (size_t i = 0; i < term->count; i++)
+        if (uses_as_category(table, term->arguments[i], column))
+            return true;
+    return false;
 }
 
 // The category that the term multiplies the column by, if it uses nothing else; or NOT_FOUND.

@@ -1,7 +1,6 @@
 // The measured values and the predicted: against each other, or along a column.
 #include "base/memory.h"
 #include "caption.h"
-#include "colouring.h"
 #include "scatter.h"
 #include "series.h"
 
@@ -206,9 +205,10 @@ static bool draw_predictions(Series *series, const Line *line, Error *error)
                  "the predictions are no smooth curve along %s, so they are drawn as dots; "
                  "for its own effect, use rg-predict --explain and rg-plot effect",
                  SHOWN_STRING(points->variables[series->x].label));
-    Dots dots = {series->x, points->predicted, NO_VARIABLE, .colour = prediction_colour(series),
-                 .title = series_title(series->request, series->number, prediction_name(points))};
-    return draw_dots(series->figure, points, &dots, error);
+    const char *title = series_title(series->request, series->number, prediction_name(points));
+    Scatter dots = {series->x, points->predicted, NO_VARIABLE, prediction_colour(series),
+                    title,     .is_layer = true};
+    return draw_scatter(series->figure, points, dots, error);
 }
 
 // The measured values are those of the first file.
@@ -219,9 +219,8 @@ static bool draw_measured(const Series *series, Error *error)
         return true;
     figure_set_phrase(series->figure, "ylabel",
                       is_bound(points->predictions.trials) ? "share " : "", points->target);
-    if (series->by != NO_VARIABLE)
-        return draw_coloured(series->figure, points, series->x, points->truth, series->by, error);
-    return draw_scatter(series->figure, points, series->x, points->truth, "measured", error);
+    Scatter measured = {series->x, points->truth, series->by, COLOUR_MEASURED, "measured"};
+    return draw_scatter(series->figure, points, measured, error);
 }
 
 static bool draw_along(Series *series, Error *error)

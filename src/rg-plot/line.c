@@ -1,7 +1,6 @@
 #include "line.h"
 
 #include "base/memory.h"
-#include "scatter.h"
 
 typedef struct {
     const Points *points;

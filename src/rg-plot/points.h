@@ -139,3 +139,22 @@ static inline double point_weight(const Points *points, const double *point)
 
 // The names that a variable's codes stand for; NULL if it is a number.
 const Names *points_levels(const Points *points, size_t variable);
+
+// Which of so many equal parts of the extent holds the value.
+static inline size_t place_in(Extent extent, double value, size_t places)
+{
+    double share = (value - extent.least) / (extent.most - extent.least);
+    if (share >= 1)
+        return places - 1;
+    return share > 0 ? (size_t)(share * (double)places) : 0;
+}
+
+// The same along a variable's own axis.
+static inline size_t points_place(const Points *points, size_t variable, double value,
+                                  size_t places)
+{
+    Extent extent = points_extent(points, variable);
+    return place_in((Extent){points_scaled(points, variable, extent.least),
+                             points_scaled(points, variable, extent.most)},
+                    points_scaled(points, variable, value), places);
+}

@@ -1,7 +1,6 @@
 // The measured values less the predicted, and their running mean.
 #include "base/memory.h"
 #include "line.h"
-#include "scatter.h"
 #include "series.h"
 
 enum { FEWEST_ROWS = 20, WINDOWS = 60 }; // of a running mean
@@ -32,7 +31,7 @@ static void add_row(void *context, const double *point)
     double weight = point_weight(points, point);
     if (isunordered(x, residual))
         return;
-    Sums *sums = &mean->stretches[place_along(points, mean->series->x, x, STRETCHES)];
+    Sums *sums = &mean->stretches[points_place(points, mean->series->x, x, STRETCHES)];
     sums->weight += weight;
     sums->x += weight * x;
     sums->residual += weight * residual;

@@ -4,40 +4,16 @@
 #include "figure.h"
 #include "points.h"
 
-// Dots; or, where they are too many to tell apart, their density.
-bool draw_scatter(Figure *figure, const Points *points, size_t x, size_t y, const char *title,
-                  Error *error);
-
-// Dots that go over something else: of evenly spaced rows, where there are too many.
 typedef struct {
     size_t x, y;
-    size_t group, level; // only the rows where that variable has this code, unless NO_VARIABLE
+    size_t by; // a label or a number that colours the dots; or NO_VARIABLE, for these:
     int colour;
     const char *title;
-    Formula *position; // gives x in place of the variable, unless it is NULL
-    const void *context;
-} Dots;
 
-bool draw_dots(Figure *figure, const Points *points, const Dots *dots, Error *error);
+    bool is_layer;        // one of several, so that a density would hide the others
+    bool is_unkeyed;      // the key has the levels already
+    const size_t *places; // where each level stands, if x is a level's code and a little; or NULL
+} Scatter;
 
-// Whether the rows are too many for a dot each.
-bool points_are_crowded(const Points *points);
-double dot_size(const Points *points);
-
-// Which of so many equal parts of the extent holds the value.
-static inline size_t place_in(Extent extent, double value, size_t places)
-{
-    double share = (value - extent.least) / (extent.most - extent.least);
-    if (share >= 1)
-        return places - 1;
-    return share > 0 ? (size_t)(share * (double)places) : 0;
-}
-
-// The same along a variable's own axis.
-static inline size_t place_along(const Points *points, size_t variable, double value, size_t places)
-{
-    Extent extent = points_extent(points, variable);
-    return place_in((Extent){points_scaled(points, variable, extent.least),
-                             points_scaled(points, variable, extent.most)},
-                    points_scaled(points, variable, value), places);
-}
+// A level has the colour of its place in levels_sorted.
+bool draw_scatter(Figure *figure, const Points *points, Scatter scatter, Error *error);

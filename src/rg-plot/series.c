@@ -1,7 +1,6 @@
 #include "series.h"
 
 #include "base/memory.h"
-#include "colouring.h"
 #include "scatter.h"
 #include "score/tagged.h"
 
@@ -71,11 +70,7 @@ bool series_require_numbers(const Series *series, Error *error)
 
 bool series_draw_rows(const Series *series, size_t y, const char *title, Error *error)
 {
-    const Points *points = &series->points;
-    if (series->by != NO_VARIABLE)
-        return draw_coloured(series->figure, points, series->x, y, series->by, error);
-    if (series_is_alone(series))
-        return draw_scatter(series->figure, points, series->x, y, title, error);
-    Dots dots = {series->x, y, NO_VARIABLE, .colour = (int)series->number, .title = title};
-    return draw_dots(series->figure, points, &dots, error);
+    Scatter scatter = {series->x,           y,     series->by,
+                       (int)series->number, title, !series_is_alone(series)};
+    return draw_scatter(series->figure, &series->points, scatter, error);
 }
