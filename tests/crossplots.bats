@@ -28,6 +28,11 @@ export -f words
     gives 'rg-plot scatter -x x -y y:log --format gnuplot file | drawn points' '1 -1'
 }
 
+@test "a spike does not press the other colours together" {
+    gives "(echo x,z; seq 200 | sed 's/.*/&,&/'; echo 1,5000) | rg-plot scatter -x x -y x --by z --trust --format gnuplot |
+        ranges cb | tail -n 1" '3 199'
+}
+
 @test "a depth runs downward on the vertical axis, and an elevation does not" {
     table file 'GR,Depth[m],TVDSS,other' 1,100,-100,100 2,200,-200,200
     gives 'rg-plot scatter -x GR -y Depth --format gnuplot file | ranges y' '203 97'

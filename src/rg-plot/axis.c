@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "date_tics.h"
+#include "number/keys.h"
 #include "unit/mnemonics.h"
 
 bool cut_log(Text *text)
@@ -67,6 +68,14 @@ void scale_include(Scale *scale, const Points *points, size_t variable)
     const Column *column = column_of(points, variable);
     if (column && names_depth(column->name))
         scale->is_depth = true;
+}
+
+Extent bulk_of_values(double *values, size_t count)
+{
+    if (!count)
+        return EMPTY_EXTENT;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (Extent){values[count / 100], values[count - 1 - count / 100]};
 }
 
 double round_step(double length)

@@ -20,6 +20,16 @@ void axis_label(Figure *figure, const char *axis, const Points *points, size_t v
 // 1, 2 or 5 times a power of 10, such that the length holds from four to ten of them.
 double round_step(double length);
 
+// The extent of all but the outermost hundredth at each end. The values are left sorted.
+Extent bulk_of_values(double *values, size_t count);
+
+// Whether the bulk would be pressed into a third of the whole.
+static inline bool has_spikes(Extent whole, Extent bulk)
+{
+    double length = bulk.most - bulk.least;
+    return length > 0 && 3 * length < whole.most - whole.least;
+}
+
 // What one or more series need of an axis.
 typedef struct {
     Extent extent;

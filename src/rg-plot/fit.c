@@ -25,13 +25,14 @@ static void add_to_skew(void *context, const double *point)
         skew->pressed += weight;
 }
 
-// A target such as permeability, half of whose values would lie in the lowest twentieth of a linear
-// axis, gets a logarithmic one; unless that would lose a prediction, or over a tenth of the values.
+// A target such as permeability gets a logarithmic axis if its predictions span a decade, and half
+// of its values would lie in the lowest twentieth of a linear one; unless that would lose a
+// prediction, or over a tenth of the values.
 static bool judge_skew(Series *series, Error *error)
 {
     const Points *points = &series->points;
     Extent predicted = points_extent(points, points->predicted);
-    if (points->probabilities || predicted.least <= 0)
+    if (points->probabilities || predicted.least <= 0 || predicted.most < 10 * predicted.least)
         return true;
     Skew skew = {points, fmax(predicted.most, points_extent(points, points->truth).most) / 20};
     if (!points_visit(points, add_to_skew, &skew, error))

@@ -169,11 +169,15 @@ static void draw_levels(Figure *figure, const Cloud *cloud)
 // The palette is viridis, which the colour-blind can read.
 static void draw_numbers(Figure *figure, const Cloud *cloud)
 {
+    double *values = NEW(double, cloud->count);
+    size_t count = 0;
     figure_begin_data(figure);
     for (size_t i = 0; i < cloud->count; i++) {
         const Dot *dot = &cloud->dots[i];
-        if (dot->weight > 0)
-            figure_point(figure, (double[]){dot->x, dot->y, dot->value}, 3);
+        if (dot->weight == 0 || isnan(dot->value))
+            continue;
+        figure_point(figure, (double[]){dot->x, dot->y, dot->value}, 3);
+        values[count++] = dot->value;
     }
     char *style =
         string_printf("points pointtype 7 pointsize %g linecolor palette", dot_size(cloud->points));
@@ -182,6 +186,11 @@ static void draw_numbers(Figure *figure, const Cloud *cloud)
     buffer_puts(&figure->script, "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', "
                                  "3 '#5ec962', 4 '#f2d80f')\n");
     axis_set(figure, "cb", cloud->points, cloud->scatter->by);
+    const Variable *by = &cloud->points->variables[cloud->scatter->by];
+    Extent bulk = bulk_of_values(values, count);
+    if (!by->logarithmic && has_spikes(by->extent, bulk))
+        figure_set_range(figure, "cb", bulk, 0);
+    free(values);
 }
 
 static void draw_cloud(Figure *figure, const Cloud *cloud)

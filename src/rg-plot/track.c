@@ -2,7 +2,7 @@
 #include "axis.h"
 #include "base/memory.h"
 #include "log.h"
-#include "number/keys.h"
+#include "number/number.h"
 
 // Takes what follows the last colon off the text. False if there is no colon.
 static bool cut_ending(Text *text, Text *ending)
@@ -140,7 +140,6 @@ bool curve_is_sparse(const Curve *curve, const Log *log)
     return values < rows && values < 3 * runs;
 }
 
-// The extent of all but the outermost hundredth of the curve at each end.
 static Extent bulk_of(const Curve *curve, const Log *log)
 {
     double *extremes = NEW(double, 2 * log->well_count * STRETCHES);
@@ -154,11 +153,7 @@ static Extent bulk_of(const Curve *curve, const Log *log)
             }
         }
     }
-    Extent bulk = EMPTY_EXTENT;
-    if (count) {
-        qsort(extremes, count, sizeof *extremes, compare_doubles);
-        bulk = (Extent){extremes[count / 100], extremes[count - 1 - count / 100]};
-    }
+    Extent bulk = bulk_of_values(extremes, count);
     free(extremes);
     return bulk;
 }
@@ -171,8 +166,7 @@ static Extent extent_to_show(const Track *track, const Curve *curve, const Log *
     if (track->is_target || track->logarithmic || curve_is_sparse(curve, log))
         return all;
     Extent bulk = bulk_of(curve, log);
-    double length = bulk.most - bulk.least;
-    if (length <= 0 || 3 * length >= all.most - all.least)
+    if (!has_spikes(all, bulk))
         return all;
     context_note(log->points.settings.context,
                  "spikes of %s run off its scale; to show them whole, give --track '%s:%g:%g'",
