@@ -9,5 +9,8 @@ void context_note(const Context *context, const char *format, ...)
     va_start(arguments, format);
     error_set_list(&text, STATUS_DONE, format, arguments);
     va_end(arguments);
-    context->note(text.message);
+    if (context->hold_note)
+        context->hold_note(context->holder, format, text.message);
+    else
+        context->note(text.message);
 }

@@ -13,6 +13,10 @@ typedef struct {
     void (*show_iteration)(size_t iteration, double mean_loss);
     void (*end_reading)(void);
     void (*wait_for_input)(bool waiting); // as a live stream pauses, and goes on
+
+    // If set, it takes the notes in place of `note`. Notes of one kind have the same format.
+    void (*hold_note)(void *holder, const char *format, const char *message);
+    void *holder;
 } Context;
 
 // Something the user should know of a result that is right all the same.

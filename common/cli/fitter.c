@@ -9,6 +9,7 @@
 #include "train/describe.h"
 #include "train/folding.h"
 #include "train/health.h"
+#include "train/held_out.h"
 #include "train/load.h"
 #include "train/remarks.h"
 #include "train/train.h"
@@ -95,7 +96,7 @@ static bool write_path(const Path *path, Output *output, Error *error)
 }
 
 // Gives the training its sums, and the options their penalty.
-static bool choose(Training *training, FitOptions *options, Error *error)
+static bool choose(Training *training, FitOptions *options, double *least_rmse, Error *error)
 {
     FitSettings *settings = &options->fit;
     Output *output = options->path ? output_open(options->path, error) : NULL;
@@ -107,7 +108,8 @@ static bool choose(Training *training, FitOptions *options, Error *error)
     Folds folds;
     FoldSums sums = {0};
     Path path = {0};
-    ChoiceRows rows = {training, training_dataset(training), &folds, &sums, output != NULL};
+    ChoiceRows rows = {training,  training_dataset(training), &folds, &sums, output != NULL,
+                       least_rmse};
     bool ok = folding_make(&folds, training, settings, NULL, error) &&
               fold_sums_make(&sums, &folds, &rows.data, error) &&
               check_classes(training, &sums.all, settings, error) &&
@@ -121,8 +123,8 @@ static bool choose(Training *training, FitOptions *options, Error *error)
     return ok;
 }
 
-static bool fit_reviewed(const Training *training, const FitOptions *options, Leader *leader,
-                         Output *output, Error *error)
+static bool fit_reviewed(const Training *training, const FitOptions *options, double least_rmse,
+                         Leader *leader, Output *output, Error *error)
 {
     const FitSettings *settings = &options->fit;
     Dataset data = training_dataset(training);
@@ -139,6 +141,7 @@ static bool fit_reviewed(const Training *training, const FitOptions *options, Le
         note_remarks(training->context, &model, "");
         note_separation(training->context, &model, "");
         note_health(training->context, &model, &training->sums);
+        held_out_describe(&model, &posed.problem, &(HeldOutBasis){training, settings, least_rmse});
         describe_model(&model, training, &settings->method);
         ok = write_model(&model, training->context, output, error);
     }
@@ -152,7 +155,7 @@ bool fitter_fit(const Training *training, const FitOptions *options, Leader *lea
 {
     return training_review(training, error) &&
            check_classes(training, &training->sums, &options->fit, error) &&
-           fit_reviewed(training, options, leader, output, error);
+           fit_reviewed(training, options, NAN, leader, output, error);
 }
 
 bool fitter_choose_and_fit(const FitOptions *asked, const Invocation *invocation, Error *error)
@@ -161,9 +164,10 @@ bool fitter_choose_and_fit(const FitOptions *asked, const Invocation *invocation
     options.fit.memory = choice_row_memory(&asked->fit, spool_budget(asked->fit.memory));
     Training training;
     training_init(&training, &options.fit, &invocation->context);
-    bool ok = training_read_for_folds(&training, &options.fit, invocation->operands, NULL, error) &&
-              choose(&training, &options, error) &&
-              fit_reviewed(&training, &options, NULL, invocation->output, error);
+    double least_rmse = NAN;
+    bool ok = training_read_for_choice(&training, &options.fit, invocation->operands, error) &&
+              choose(&training, &options, &least_rmse, error) &&
+              fit_reviewed(&training, &options, least_rmse, NULL, invocation->output, error);
     training_free(&training);
     return ok;
 }

@@ -71,6 +71,12 @@ bool recipes_define_alike(const Recipe *a, const Recipe *b)
     return have_same_steps(a, b, RECIPE_LET);
 }
 
+void recipe_copy(Recipe *recipe, const Recipe *from, RecipeKind kind)
+{
+    for (size_t i = 0; i < from->steps[kind].count; i++)
+        recipe_add(recipe, kind, text_of(from->steps[kind].items[i]));
+}
+
 void recipe_forget(Recipe *recipe, RecipeKind kind)
 {
     Strings *steps = &recipe->steps[kind];

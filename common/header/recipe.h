@@ -62,6 +62,7 @@ DepthStep recipe_depth_step(const Recipe *recipe);
 
 bool recipe_is_empty(const Recipe *recipe);
 bool recipes_define_alike(const Recipe *a, const Recipe *b);
+void recipe_copy(Recipe *recipe, const Recipe *from, RecipeKind kind); // adds those steps
 void recipe_forget(Recipe *recipe, RecipeKind kind);
 void recipe_free(Recipe *recipe);
 

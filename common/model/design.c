@@ -236,8 +236,8 @@ void design_expand_splines(const Design *design, const Rows *rows)
 bool design_adopt_levels(Design *design, const Design *other, Error *error)
 {
     for (size_t category = 0; category < other->layout.categories; category++)
-        names_add_all(&design->levels[category], &other->levels[category]);
-    names_add_all(&design->classes, &other->classes);
+        levels_add_all(&design->levels[category], &other->levels[category]);
+    levels_add_all(&design->classes, &other->classes);
     return design_admit_levels(design, error);
 }
 

@@ -109,6 +109,12 @@ static inline bool is_absorbed(const Design *design, const DesignColumn *column)
     return column->kind == DESIGN_CATEGORY && design_factor(design, column)->absorbed;
 }
 
+// Whether any of its terms took constants from the rows.
+static inline bool design_learns(const Design *design)
+{
+    return design->recipe.steps[RECIPE_ASKED].count > 0;
+}
+
 static inline size_t design_cluster_count(const Design *design, size_t clustering)
 {
     return design->cluster_columns ? design->clusters[clustering].count : design->groups.count;

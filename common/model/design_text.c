@@ -85,9 +85,45 @@ static bool is_of_first_format(const Term *term)
     return is_known;
 }
 
+static bool has_call(const Term *term, const char *function)
+{
+    for (size_t i = 0; i < term->count; i++)
+        if (has_call(term->arguments[i], function))
+            return true;
+    return term_calls(term, function);
+}
+
+// A reader of format 2 knows neither function, nor the Poisson family.
+static bool needs_third_format(const Design *design)
+{
+    for (size_t i = 0; i < design->count; i++) {
+        const DesignColumn *column = &design->columns[i];
+        if (is_fitted(column) &&
+            (has_call(column->term, "absorb") || has_call(column->term, "cut")))
+            return true;
+    }
+    const Strings *steps = design->recipe.steps;
+    for (size_t i = 0; i < steps[RECIPE_LET].count; i++)
+        if (strstr(steps[RECIPE_LET].items[i], "cut("))
+            return true;
+    return design->layout.family == &poisson_family || steps[RECIPE_BASELINE].count ||
+           steps[RECIPE_TRUTH].count || steps[RECIPE_ZONE].count;
+}
+
+// Steps that are only for the report may be passed over by any reader.
+static bool has_steps_to_replay(const Recipe *recipe)
+{
+    for (RecipeKind kind = 0; kind < RECIPE_WHERE; kind++)
+        if (recipe->steps[kind].count)
+            return true;
+    return false;
+}
+
 int design_format(const Design *design)
 {
-    if (!recipe_is_empty(&design->recipe) || design->layout.has_trials || design->layout.absorbs)
+    if (needs_third_format(design))
+        return HELD_OUT_FORMAT;
+    if (has_steps_to_replay(&design->recipe) || design->layout.has_trials || design->layout.absorbs)
         return RECIPE_FORMAT;
     for (size_t i = 0; i < design->count; i++)
         if (is_fitted(&design->columns[i]) && !is_of_first_format(design->columns[i].term))

@@ -17,7 +17,7 @@ static void begin_sums(void *context, void *state)
 {
     const SumsJob *job = context;
     Worker *worker = state;
-    partition_make(&worker->partition, job->folds, &worker->visit);
+    partition_make(&worker->partition, job->folds, job->sums->span, &worker->visit);
     for (size_t i = 0; i < worker->partition.count; i++) {
         FoldRows *own = &worker->partition.folds[i];
         if (job->adjuster.apply)
@@ -45,15 +45,11 @@ static void release_worker(void *state)
     partition_free(&worker->partition);
 }
 
-bool fold_sums_make(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
+static bool make_sums(FoldSums *sums, const Folds *folds, FoldSpan span, const Dataset *dataset,
+                      FoldAdjuster adjuster, Error *error)
 {
-    return fold_sums_make_adjusted(sums, folds, dataset, (FoldAdjuster){0}, error);
-}
-
-bool fold_sums_make_adjusted(FoldSums *sums, const Folds *folds, const Dataset *dataset,
-                             FoldAdjuster adjuster, Error *error)
-{
-    *sums = (FoldSums){.each = NEW(Sums, folds->count), .count = folds->count};
+    *sums = fold_sums_on_demand(folds, span, dataset);
+    sums->each = NEW(Sums, sums->count);
     SumsJob job = {folds, sums, adjuster};
     Visitor visitor = {&job, sizeof(Worker), begin_sums, finish_sums, release_worker};
     bool ok = dataset_visit(dataset, 1, &visitor, error);
@@ -63,10 +59,26 @@ bool fold_sums_make_adjusted(FoldSums *sums, const Folds *folds, const Dataset *
     return ok;
 }
 
-bool fold_sums_make_total(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
+bool fold_sums_make(FoldSums *sums, const Folds *folds, const Dataset *dataset, Error *error)
 {
-    *sums = (FoldSums){.count = folds->count, .folds = folds, .rows = *dataset};
-    return dataset_sums(dataset, &sums->all, error);
+    return make_sums(sums, folds, every_fold(folds), dataset, (FoldAdjuster){0}, error);
+}
+
+bool fold_sums_make_span(FoldSums *sums, const Folds *folds, FoldSpan span, const Dataset *dataset,
+                         Error *error)
+{
+    return make_sums(sums, folds, span, dataset, (FoldAdjuster){0}, error);
+}
+
+bool fold_sums_make_adjusted(FoldSums *sums, const Folds *folds, const Dataset *dataset,
+                             FoldAdjuster adjuster, Error *error)
+{
+    return make_sums(sums, folds, every_fold(folds), dataset, adjuster, error);
+}
+
+FoldSums fold_sums_on_demand(const Folds *folds, FoldSpan span, const Dataset *dataset)
+{
+    return (FoldSums){.count = span_parts(span), .span = span, .folds = folds, .rows = *dataset};
 }
 
 void fold_sums_free(FoldSums *sums)
@@ -96,7 +108,8 @@ static bool walk_range(const Walk *walk, FoldRange range, FoldRange sibling, con
 {
     Sums others = {0};
     sums_add(&others, beyond);
-    for (size_t fold = sibling.first; fold < sibling.end; fold++)
+    bool is_future = walk->sums->folds->forward && sibling.first > range.first;
+    for (size_t fold = sibling.first; !is_future && fold < sibling.end; fold++)
         sums_add(&others, &walk->sums->each[fold]);
 
     size_t middle = (range.first + range.end) / 2;
@@ -112,7 +125,7 @@ static bool walk_range(const Walk *walk, FoldRange range, FoldRange sibling, con
 
 static bool sum_again_without(const Walk *walk, size_t fold)
 {
-    HeldOut held_out = {walk->sums->folds, fold};
+    HeldOut held_out = {walk->sums->folds, walk->sums->span.first + fold};
     Dataset rows = walk->sums->rows;
     rows.filter = folds_filter(&held_out);
     Sums others = {0};
@@ -122,11 +135,13 @@ static bool sum_again_without(const Walk *walk, size_t fold)
     return ok;
 }
 
-bool fold_sums_leave_each_out(const FoldSums *sums, FoldVisitor *visit, void *context, Error *error)
+bool fold_sums_leave_each_out(const FoldSums *sums, const Sums *beyond, FoldVisitor *visit,
+                              void *context, Error *error)
 {
     Walk walk = {sums, visit, context, error};
     if (sums->each)
-        return walk_range(&walk, (FoldRange){0, sums->count}, (FoldRange){0}, &(Sums){0});
+        return walk_range(&walk, (FoldRange){0, sums->count}, (FoldRange){0},
+                          beyond ? beyond : &(Sums){0});
     for (size_t fold = 0; fold < sums->count; fold++)
         if (!sum_again_without(&walk, fold))
             return false;

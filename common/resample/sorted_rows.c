@@ -16,7 +16,8 @@ typedef struct {
 static void sort_chunk(void *context, void *state)
 {
     Sorter *sorter = state;
-    partition_make(&sorter->partition, ((SortJob *)context)->folds, &sorter->visit);
+    const Folds *folds = ((SortJob *)context)->folds;
+    partition_make(&sorter->partition, folds, every_fold(folds), &sorter->visit);
 }
 
 static bool store_chunk(void *context, void *state, Error *error)

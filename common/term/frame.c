@@ -208,7 +208,8 @@ static void apply_filter(Frame *frame, const Program *program, Block *block)
         block_drop(block, row);
     }
     for (size_t i = 0; i < program->filter_steps; i++)
-        block_blank_dropped_rows(block, frame_values(frame, i));
+        if (program->steps[i].kind != STEP_CONSTANT) // which kernels may read from the first row
+            block_blank_dropped_rows(block, frame_values(frame, i));
 }
 
 static void check_labels(const Program *program, Block *block, size_t first, size_t end)

@@ -146,6 +146,12 @@ size_t levels_add(Names *levels, Text label)
     return level == NOT_FOUND ? names_add(levels, label) : level;
 }
 
+void levels_add_all(Names *levels, const Names *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        levels_add(levels, names_text(more, i));
+}
+
 static bool is_printable_ascii(char c)
 {
     return c >= ' ' && c <= '~';

@@ -25,6 +25,7 @@ int label_truth(Text label);
 // within the label of a product. A level keeps the spelling that it first had.
 size_t levels_find(const Names *levels, Text label);
 size_t levels_add(Names *levels, Text label);
+void levels_add_all(Names *levels, const Names *more);
 
 // As levels_find, for a model's levels: 1 and 0 also stand for true and false.
 size_t levels_find_in_model(const Names *levels, Text label);

@@ -23,6 +23,7 @@ void program_init_like(Program *program, const Program *other)
     program->visible = program->definition_count;
     program->group = other->group ? term_copy(other->group) : NULL;
     program->from_user = other->from_user;
+    program->reads_design = other->reads_design;
 }
 
 void step_free(Step *step)

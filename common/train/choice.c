@@ -40,11 +40,11 @@ static bool pose_without(void *context, size_t fold, const Sums *others, Error *
 static bool pose_problems(Chooser *chooser, Error *error)
 {
     const ChoiceRows *rows = chooser->rows;
-    if (!rows->data.layout->family->is_least_squares &&
+    if (!layout_sums_target(rows->data.layout) &&
         !sorted_rows_make(&chooser->sorted, rows->folds, &rows->data, chooser->settings->memory,
                           error))
         return false;
-    if (!fold_sums_leave_each_out(rows->sums, pose_without, chooser, error))
+    if (!fold_sums_leave_each_out(rows->sums, NULL, pose_without, chooser, error))
         return false;
     if (rows->counts_nonzero)
         return pose_without(chooser, rows->folds->count, &rows->sums->all, error);
@@ -68,7 +68,7 @@ static bool follow_path(const Chooser *chooser, Path *path, Error *error)
                    .method = chooser->settings->method};
     FoldSums scored = {0};
     bool ok = true;
-    if (!rows->data.layout->family->is_least_squares) {
+    if (!layout_sums_target(rows->data.layout)) {
         job.rows = &chooser->sorted;
     } else if (scores_as_fitted(chooser)) {
         job.scored = rows->sums->each;
@@ -81,6 +81,27 @@ static bool follow_path(const Chooser *chooser, Path *path, Error *error)
     return ok;
 }
 
+// The path's loss leaves out the rows' weights, so a design that has them follows it again.
+static bool find_least_rmse(const Chooser *chooser, const Path *path, Error *error)
+{
+    const ChoiceRows *rows = chooser->rows;
+    const RowLayout *layout = rows->data.layout;
+    if (!rows->least_rmse || !layout_sums_target(layout) || layout->grouped)
+        return true;
+    Path weighted = {0};
+    PathJob job = {chooser->problems, rows->folds->count, chooser->settings->method,
+                   rows->sums->each};
+    bool ok = !layout->weighted || path_follow(&weighted, &job, error);
+    if (layout->weighted)
+        path = &weighted;
+    double least = INFINITY;
+    for (size_t i = 0; i < path->count; i++)
+        least = fmin(least, path->points[i].loss);
+    *rows->least_rmse = sqrt(least * sums_unit_weight(&rows->sums->all));
+    free(weighted.points);
+    return ok;
+}
+
 bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, Error *error)
 {
     size_t count = rows->folds->count + 1;
@@ -89,7 +110,8 @@ bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, E
                        .candidates = NEW(Candidate, count),
                        .problems = NEW(const Problem *, count)};
     *path = (Path){0};
-    bool ok = pose_problems(&chooser, error) && follow_path(&chooser, path, error);
+    bool ok = pose_problems(&chooser, error) && follow_path(&chooser, path, error) &&
+              find_least_rmse(&chooser, path, error);
     if (ok)
         method_set_chosen(&settings->method, path->points[path->best].penalty);
 

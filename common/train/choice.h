@@ -12,6 +12,8 @@ typedef struct {
     const Folds *folds;
     const FoldSums *sums;
     bool counts_nonzero; // which takes one more fit at each penalty
+    double
+        *least_rmse; // unless NULL, gets a linear fit's least held-out error, weighted as sigma is
 } ChoiceRows;
 
 // Puts the penalty of least held-out loss in the settings, which then no longer ask for a choice.

@@ -52,10 +52,9 @@ static void check_unusual_bias(Block *block, size_t row, Text field)
             SHOWN(field));
 }
 
-static void read_bias(const Design *design, Block *block, const Rows *rows)
+static void check_bias(const Design *design, Block *block)
 {
     const size_t count = block->rows;
-    rows_fill_bias(rows);
     const DesignColumn *bias = design_find(design, DESIGN_BIAS);
     if (!bias)
         return;
@@ -67,7 +66,20 @@ static void read_bias(const Design *design, Block *block, const Rows *rows)
     }
 }
 
-static void read_numbers(DesignRows *own, const Design *design, Block *block)
+static void copy_numbers(NumberColumn *column, const Design *design, const Block *block,
+                         const ComputedColumns *computed)
+{
+    bool is_count = design->columns[column->column].role == TAG_COUNT;
+    const double *values =
+        is_count && computed->counts
+            ? computed->counts
+            : frame_values(computed->frame, computed->operands[column->column].step);
+    memcpy(column->values, values, block->rows * sizeof *values);
+    column->gaps = true;
+}
+
+static void read_numbers(DesignRows *own, const Design *design, Block *block,
+                         const ComputedColumns *computed)
 {
     size_t count = 0;
     for (size_t i = 0; i < design->count; i++) {
@@ -75,7 +87,10 @@ static void read_numbers(DesignRows *own, const Design *design, Block *block)
         if (values)
             own->numbers[count++] = (NumberColumn){.column = i, .values = values};
     }
-    block_read_numbers(block, own->numbers, count);
+    if (!computed)
+        block_read_numbers(block, own->numbers, count);
+    for (size_t i = 0; computed && i < count; i++)
+        copy_numbers(&own->numbers[i], design, block, computed);
     for (size_t i = 0; i < count; i++) {
         const NumberColumn *column = &own->numbers[i];
         if (!column->gaps)
@@ -103,16 +118,21 @@ static void drop_rows_without_a_level(Block *block, const int32_t *codes)
             block_drop(block, row);
 }
 
-static void read_labels(DesignRows *own, const Design *design, Block *block)
+static void read_labels(DesignRows *own, const Design *design, Block *block,
+                        const ComputedColumns *computed)
 {
     for (size_t i = 0; i < design->count; i++) {
         int32_t *codes = codes_of(design, &design->columns[i], own);
         if (!codes)
             continue;
         label_cache_trim(&own->caches[i]);
-        own->missing[i] =
-            label_cache_add_all(&own->caches[i], block_column_strip(block, i), block->rows, codes);
-        if (own->missing[i])
+        if (computed)
+            frame_cache_labels(computed->frame, block, computed->operands[i], &own->caches[i],
+                               codes);
+        else
+            own->missing[i] = label_cache_add_all(&own->caches[i], block_column_strip(block, i),
+                                                  block->rows, codes);
+        if (computed || own->missing[i])
             drop_rows_without_a_level(block, codes);
     }
     if (layout_has_labels(&design->layout))
@@ -209,27 +229,28 @@ static void start_block(DesignRows *own, const Design *design, const Block *bloc
     memset(own->missing, 0, design->count * sizeof *own->missing);
     own->zero_weight = 0;
     RESERVE(own->class_codes, own->class_capacity, block->rows);
-    own->rows = rows_make(&design->layout, block->rows, &own->all_rows);
+    own->rows = own->all = rows_make(&design->layout, block->rows, &own->all_rows);
 }
 
-void design_rows_read(DesignRows *own, const Design *design, Block *block)
+void design_rows_read(DesignRows *own, const Design *design, Block *block,
+                      const ComputedColumns *computed)
 {
     const RowLayout *layout = &design->layout;
     start_block(own, design, block);
-    read_bias(design, block, &own->rows);
-    read_numbers(own, design, block);
-    read_labels(own, design, block);
+    rows_fill_bias(&own->rows);
+    if (!computed)
+        check_bias(design, block);
+    read_numbers(own, design, block, computed);
+    read_labels(own, design, block, computed);
     refuse_impossible_targets(design, &own->rows, block);
     if (layout_has_weights(layout))
         combine_weights(own, design, block);
     if (block->fault.found)
         return;
-    if (layout_sums_target(layout) && layout->has_offset)
-        for (size_t row = 0; row < block->rows; row++)
-            own->rows.target[row] -= own->rows.offset[row];
     rows_clear_padding(layout, &own->rows);
     if (block->dropped)
         keep_complete_rows(own, layout, block);
+    rows_take_offset_off_target(layout, &own->rows);
     design_expand_splines(design, &own->rows);
 }
 

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "train/absorbing.h"
 #include "train/classes.h"
-#include "train/design_rows.h"
+#include "train/held_out.h"
+#include "train/refit.h"
 #include "train/window_groups.h"
 
 static bool read_header(Training *training, const Table *table, const Family *family, Error *error)
@@ -40,22 +41,35 @@ static bool choose_clusters(Training *training, Error *error)
                              "Name them with rg-design --cluster or --group.");
 }
 
-// The column of --by is the group, or else a kept one.
+// The column that an option names is the group, or else a kept one. Its case may differ.
+static bool find_carried(const Design *design, const char *option, const char *name,
+                         const DesignColumn **found, Error *error)
+{
+    Term *wanted = term_of_header(text_of(name));
+    const DesignColumn *exact = NULL, *alike = NULL;
+    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
+        if (at->role != TAG_GROUP && at->role != TAG_KEEP)
+            continue;
+        if (!exact && term_equal(at->term, wanted))
+            exact = at;
+        if (!alike && at->term->kind == TERM_COLUMN &&
+            text_equal_ignoring_case(at->term->text, text_of(name)))
+            alike = at;
+    }
+    term_free(wanted);
+    *found = exact ? exact : alike;
+    return *found ||
+           fail_usage(
+               error,
+               "%s names %s, which is neither the design's group nor a kept column\nGive it to rg-design --keep, or --group.",
+               option, SHOWN_STRING(name));
+}
+
 static bool choose_subsets(Design *design, const char *by, Error *error)
 {
-    Term *wanted = term_of_header(text_of(by));
-    const DesignColumn *found = NULL;
-    for (const DesignColumn *column = design->columns; column < design->columns + design->count;
-         column++)
-        if ((column->role == TAG_GROUP || (column->role == TAG_KEEP && !found)) &&
-            term_equal(column->term, wanted))
-            found = column;
-    term_free(wanted);
-    if (!found)
-        return fail_usage(
-            error,
-            "--by names %s, which is neither the design's group nor a kept column\nGive it to rg-design --keep, or --group.",
-            SHOWN_STRING(by));
+    const DesignColumn *found;
+    if (!find_carried(design, "--by", by, &found, error))
+        return false;
     if (found->role == TAG_GROUP) {
         design->layout.grouped = true;
     } else {
@@ -95,39 +109,25 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
                                                training->method.errors == ERRORS_HAC);
     if (settings->by && !choose_subsets(design, settings->by, error))
         return false;
-    if (design->group && !design->layout.grouped && !design_has_windows(design))
+    if (design->group && !design->layout.grouped && !design_has_windows(design) &&
+        !held_out_is_wanted(training))
         context_note(
             training->context,
             "the group has no effect on this fit: only --errors cluster, rg-cv and a penalty of cv use it");
     return fit_settings_suit(settings, &design->layout, 0, error);
 }
 
-typedef struct {
-    Training *training;
-    const LoadNeeds *needs;
-    bool lists_window_groups;
-} Loader;
-
-typedef struct {
-    DesignRows read;
-    Sums part;
-    Buffer scratch, side_text;
-} Worker;
-
-static void read_block(void *context, void *state, Block *block)
+void training_begin_block(LoadedBlock *own, const Training *training, const LoadNeeds *needs,
+                          Block *block, const ComputedColumns *computed)
 {
-    const Loader *loader = context;
-    const Design *design = &loader->training->design;
-    const SideText *side_text = loader->needs->side_text;
-    Worker *worker = state;
-    design_rows_read(&worker->read, design, block);
-    if (block->fault.found)
+    const Design *design = &training->design;
+    design_rows_read(&own->read, design, block, computed);
+    if (block->fault.found || needs->skip_sums)
         return;
-    if (!loader->needs->skip_sums)
-        sums_begin(&worker->part, &design->layout, &worker->read.rows, &worker->scratch);
-    worker->side_text.length = 0;
-    if (side_text)
-        side_text->write(side_text->context, block, &worker->side_text);
+    if (training->group_sums)
+        group_sums_begin(&own->groups, training->group_sums, design, &own->read.rows, block);
+    else
+        sums_begin(&own->part, &design->layout, &own->read.rows, &own->scratch);
 }
 
 static void count_rows(Training *training, const DesignRows *read, const Block *block)
@@ -153,47 +153,94 @@ static void hash_class_order(Training *training, const Rows *rows)
     }
 }
 
-static bool add_block(void *context, void *state, Block *block, Error *error)
+bool training_finish_block(Training *training, LoadedBlock *own, const LoadNeeds *needs,
+                           const Block *block, Error *error)
 {
-    const Loader *loader = context;
-    const LoadNeeds *needs = loader->needs;
-    Training *training = loader->training;
     Design *design = &training->design;
-    Worker *worker = state;
-    const Rows *rows = &worker->read.rows;
-    if (block->fault.found)
-        return true; // the table reports it
-
-    if (loader->lists_window_groups)
-        window_groups_add(&training->window_groups, design, block);
+    const Rows *rows = &own->read.rows;
     size_t known_classes = design->classes.count;
-    design_rows_resolve(&worker->read, design);
+    design_rows_resolve(&own->read, design);
     if (design->classes.count > known_classes &&
         !check_class_labels(design, training->context, error))
         return false;
     if (!design_admit_levels(design, error) || !check_absorbing(training, error))
         return false;
-    count_rows(training, &worker->read, block);
-    if (design->layout.family->has_classes)
+    count_rows(training, &own->read, block);
+    if (design->classes.count)
         hash_class_order(training, rows);
 
-    if (!needs->skip_sums)
-        sums_finish(&training->sums, &worker->part, &design->layout, rows, &worker->scratch);
-    if (needs->keep_rows) {
-        Text packed = rows_pack(&design->layout, rows, &worker->scratch);
-        if (!spool_add(&training->spool, packed.bytes, packed.length, error))
+    if (training->group_sums) {
+        if (!group_sums_finish(training->group_sums, &own->groups, &design->layout, &training->sums,
+                               error))
             return false;
+    } else if (!needs->skip_sums) {
+        sums_finish(&training->sums, &own->part, &design->layout, rows, &own->scratch);
     }
-    return !needs->side_text || spool_add(&needs->side_text->spool, worker->side_text.bytes,
-                                          worker->side_text.length, error);
+    if (!needs->keep_rows)
+        return true;
+    Text packed = rows_pack(&design->layout, rows, &own->scratch);
+    return spool_add(&training->spool, packed.bytes, packed.length, error);
+}
+
+void loaded_block_free(LoadedBlock *own)
+{
+    design_rows_free(&own->read);
+    sums_free(&own->part);
+    group_block_free(&own->groups);
+    buffer_free(&own->scratch);
+}
+
+typedef struct {
+    Training *training;
+    const LoadNeeds *needs;
+    bool lists_window_groups, enrols;
+} Loader;
+
+typedef struct {
+    LoadedBlock loaded;
+    EnrolledBlock enrolled;
+    Buffer side_text;
+} Worker;
+
+static void read_block(void *context, void *state, Block *block)
+{
+    const Loader *loader = context;
+    const Training *training = loader->training;
+    const SideText *side_text = loader->needs->side_text;
+    Worker *worker = state;
+    training_begin_block(&worker->loaded, training, loader->needs, block, NULL);
+    if (block->fault.found)
+        return;
+    if (loader->enrols)
+        enrolment_read(&worker->enrolled, &training->enrolment, &training->design,
+                       &worker->loaded.read, block);
+    worker->side_text.length = 0;
+    if (side_text)
+        side_text->write(side_text->context, block, &worker->side_text);
+}
+
+static bool add_block(void *context, void *state, Block *block, Error *error)
+{
+    const Loader *loader = context;
+    Training *training = loader->training;
+    SideText *side_text = loader->needs->side_text;
+    Worker *worker = state;
+    if (block->fault.found)
+        return true; // the table reports it
+    if (loader->lists_window_groups)
+        window_groups_add(&training->window_groups, &training->design, block);
+    return training_finish_block(training, &worker->loaded, loader->needs, block, error) &&
+           (!loader->enrols ||
+            enrolment_add(&training->enrolment, &worker->enrolled, block, error)) &&
+           (!side_text ||
+            spool_add(&side_text->spool, worker->side_text.bytes, worker->side_text.length, error));
 }
 
 static void release_worker(void *state)
 {
     Worker *worker = state;
-    design_rows_free(&worker->read);
-    sums_free(&worker->part);
-    buffer_free(&worker->scratch);
+    loaded_block_free(&worker->loaded);
+    enrolled_block_free(&worker->enrolled);
     buffer_free(&worker->side_text);
 }
 
@@ -240,33 +287,90 @@ static bool add_later_recipes(Training *training, const Table *table, Error *err
 
 bool training_load(Training *training, Table *table, const LoadNeeds *needs, Error *error)
 {
-    Loader loader = {training, needs, training->is_shard && design_has_windows(&training->design)};
+    Loader loader = {training, needs, training->is_shard && design_has_windows(&training->design),
+                     .enrols = training->enrolment.roster.budget > 0};
     BlockJob job = {&loader, sizeof(Worker), read_block, add_block, release_worker};
-    return table_run(table, &job, error) && check_later_widths(table, error) &&
-           add_later_recipes(training, table, error);
+    // Of the memory for rows, the text takes half, and leaves the rest to each fold in turn.
+    bool ok = loader.enrols && design_learns(&training->design)
+                  ? table_rehearse(table, &job, larger(training->spool.budget / 2, 1), error)
+                  : table_run(table, &job, error);
+    if (training->group_sums)
+        group_sums_total(training->group_sums, &training->sums);
+    return ok && check_later_widths(table, error) && add_later_recipes(training, table, error);
+}
+
+static bool open_own_table(Training *training, const FitSettings *settings, Strings paths,
+                           bool for_folds, Error *error)
+{
+    training->table = NEW(Table, 1);
+    return training_open(training, training->table, settings, paths, for_folds, error);
+}
+
+static bool load_own_table(Training *training, LoadNeeds needs, Error *error)
+{
+    bool ok = training_load(training, training->table, &needs, error);
+    if (!training->table->recording.is_complete) {
+        table_close(training->table);
+        free(training->table);
+        training->table = NULL;
+    }
+    return ok;
+}
+
+static void enrol(Training *training, const DesignColumn *forward)
+{
+    enrolment_init(&training->enrolment, &training->design, forward,
+                   larger(training->spool.budget / 16, 1));
+}
+
+// A design whose terms cannot learn again is still fitted, but without that figure.
+static void prepare_held_out(Training *training, bool keeps_groups)
+{
+    Error cause;
+    if (!held_out_is_wanted(training))
+        return;
+    if (!refit_is_possible(&training->design, &cause))
+        held_out_note_failure(training->context, &cause);
+    else if (keeps_groups || design_learns(&training->design))
+        enrol(training, NULL);
+    else if (training->design.layout.dense <= MOST_COLUMNS_BY_GROUP)
+        training->group_sums = group_sums_new(&training->design);
 }
 
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error)
 {
-    Table table;
-    bool ok = training_open(training, &table, settings, paths, false, error);
-    if (ok) {
-        LoadNeeds needs = {.keep_rows = settings->by ||
-                                        !layout_sums_target(&training->design.layout) ||
-                                        training->method.errors != ERRORS_CLASSICAL};
-        ok = training_load(training, &table, &needs, error);
-    }
-    table_close(&table);
-    return ok;
+    if (!open_own_table(training, settings, paths, false, error))
+        return false;
+    if (!settings->by)
+        prepare_held_out(training, false);
+    LoadNeeds needs = {.keep_rows = settings->by || training_needs_rows(training)};
+    return load_own_table(training, needs, error);
 }
 
-bool training_read_for_folds(Training *training, const FitSettings *settings, Strings paths,
-                             SideText *side_text, Error *error)
+bool training_read_for_choice(Training *training, const FitSettings *settings, Strings paths,
+                              Error *error)
 {
-    Table table;
-    LoadNeeds needs = {.keep_rows = true, .skip_sums = true, .side_text = side_text};
-    bool ok = training_open(training, &table, settings, paths, true, error) &&
-              training_load(training, &table, &needs, error);
-    table_close(&table);
-    return ok && training_review(training, error);
+    if (!open_own_table(training, settings, paths, true, error))
+        return false;
+    prepare_held_out(training, true);
+    return load_own_table(training, (LoadNeeds){.keep_rows = true, .skip_sums = true}, error) &&
+           training_review(training, error);
+}
+
+bool training_read_to_validate(Training *training, const FitSettings *settings, Strings paths,
+                               const char *forward, SideText *side_text, Error *error)
+{
+    const Design *design = &training->design;
+    const DesignColumn *times = NULL;
+    if (!open_own_table(training, settings, paths, true, error) ||
+        (forward && !find_carried(design, "--forward", forward, &times, error)) ||
+        !refit_is_possible(design, error))
+        return false;
+    enrol(training, times);
+    // Folds that learn load rows of their own, and need to be told only the classes.
+    bool learns = design_learns(design);
+    LoadNeeds needs = {.keep_rows = !learns,
+                       .skip_sums = !learns || layout_sums_target(&design->layout),
+                       .side_text = side_text};
+    return load_own_table(training, needs, error) && training_review(training, error);
 }

@@ -20,6 +20,11 @@ void training_free(Training *training)
     names_free(&training->window_groups);
     names_free(&training->gappy);
     free(training->missing);
+    enrolment_free(&training->enrolment);
+    if (training->table)
+        table_close(training->table);
+    free(training->table);
+    group_sums_free(training->group_sums);
     *training = (Training){0};
 }
 

@@ -3,6 +3,9 @@
 
 #include "base/context.h"
 #include "model/model.h"
+#include "table/table.h"
+#include "train/enrolment.h"
+#include "train/group_sums.h"
 #include "train/settings.h"
 
 typedef struct {
@@ -21,6 +24,11 @@ typedef struct {
     Names window_groups;  // of a shard whose design has windows
     Names gappy;          // the columns that have missing values
     size_t *missing;      // and how many each has
+
+    // For folds, if they are needed.
+    Enrolment enrolment;
+    Table *table;          // the design's text, for terms to learn from again; or NULL
+    GroupSums *group_sums; // in place of both, for a linear fit that is made in one pass; or NULL
 } Training;
 
 void training_init(Training *training, const FitSettings *settings, const Context *context);

@@ -1,14 +1,44 @@
-// Cross-validation: a model fitted without each fold.
+// Cross-validation: a model is fitted without each fold, and then handed over with that fold's
+// rows.
+//
+// Where no term learns, the folds share one design, and each fit starts from the other folds' sums.
+// Otherwise each fold has a design of its own: see refit.h.
 #pragma once
 
-#include "resample/fold_sums.h"
+#include "resample/partition.h"
 #include "train/training.h"
 
-// Free them even if this fails.
-bool validation_sum_folds(FoldSums *sums, const Training *training, const Folds *folds,
-                          Error *error);
+// The models of as many folds as there is memory for.
+typedef struct {
+    FoldSpan span;
+    // One for each fold. It has no design if there were no rows to fit it on; and if those were all
+    // of one class, it has that class and no equation.
+    const Model *models;
+    Dataset rows; // a chunk for each of the roster's, with these folds' complete rows among them
+    const Folds *folds; // of those rows
+} FoldBatch;
 
-// `models` gets one for each fold, which the caller frees. Where the other folds hold only one
-// class, the model has that class and no equation.
-bool validation_fit_folds(Model *models, const Training *training, const FitSettings *settings,
-                          const Folds *folds, const FoldSums *sums, Error *error);
+// One fold's fit, while its problem still stands.
+typedef struct {
+    HeldOut held_out;            // of all the rows
+    const FitSettings *settings; // with any penalty that it has chosen
+    double least_rmse;           // of that choice; else NaN
+    const Problem *problem;
+    Model *model;
+} FoldFit;
+
+typedef struct {
+    const Training *training; // with a roster
+    const FitSettings *settings;
+    const Folds *folds; // of all the roster's rows
+    size_t memory;      // for the folds' sums and models
+    const Context *notes;
+
+    // Only the last is needed. The first comes before any fit, with sums that have all the classes.
+    bool (*start)(void *context, const Sums *all, Error *error);
+    void (*finish_fit)(void *context, const FoldFit *fit);
+    bool (*take)(void *context, const FoldBatch *batch, Error *error);
+    void *context;
+} CrossValidation;
+
+bool cross_validate(const CrossValidation *job, Error *error);

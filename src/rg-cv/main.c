@@ -6,13 +6,20 @@
 #include "train/choice.h"
 #include "train/classes.h"
 #include "train/folding.h"
-#include "train/validation.h"
+#include "train/held_out.h"
 #include "write.h"
 
 typedef struct {
     FitOptions fitting;
     PredictSettings predict;
+    const char *forward;
 } Options;
+
+static const Option forward_options[] = {
+    {"forward", 0, OPTION_TEXT, offsetof(Options, forward), "COL",
+     "predict only from earlier values of this kept column"},
+    {0},
+};
 
 static bool check_options(Options *options, Strings operands, Error *error)
 {
@@ -31,56 +38,55 @@ static bool check_options(Options *options, Strings operands, Error *error)
     if (options->fitting.errors && !options->predict.interval)
         return fail_usage(error, "--errors changes no prediction, so it needs --interval");
     fit->method.without_errors = !options->predict.interval;
-    return fit_options_check(&options->fitting, error);
+    if (!fit_options_check(&options->fitting, error))
+        return false;
+    Feature forward = {"--forward", options->forward && fit->method.chosen == CHOSEN_NONE};
+    Feature seed = {"--seed", fit->folds.seed != 0};
+    Feature contiguous = {"--contiguous", fit->folds.contiguous};
+    return EXCLUDES(error, forward, seed, contiguous);
 }
 
-static bool make_predictor(Validation *validation, const FitSettings *settings, const Sums *all,
-                           Error *error)
+static bool make_predictor(void *context, const Sums *all, Error *error)
 {
+    Validation *validation = context;
     const Design *design = &validation->training.design;
-    if (!check_classes(&validation->training, all, settings, error))
+    if (!check_classes(&validation->training, all, validation->fit, error))
         return false;
-    size_t count, *classes = classes_in_order(design, all, settings->positive, &count);
+    size_t count, *classes = classes_in_order(design, all, validation->fit->positive, &count);
     bool ok =
         predictor_init(&validation->predictor, validation->settings, design, classes, count, error);
     free(classes);
     return ok;
 }
 
-static bool check_models(const Validation *validation, Error *error)
+// Each fold's model finds its own error on a new group, as a fitter would.
+static void prepare_interval(void *context, const FoldFit *fit)
 {
-    for (size_t fold = 0; fold < validation->folds.count; fold++) {
-        const Model *model = &validation->models[fold];
-        if (model->class_count != 1 && !predictor_accepts(&validation->predictor, model, error)) {
-            error_prefix(error, "without fold %zu: ", fold + 1);
+    const Validation *validation = context;
+    HeldOutBasis basis = {&validation->training, fit->settings, fit->least_rmse, &fit->held_out};
+    held_out_describe(fit->model, fit->problem, &basis);
+}
+
+static bool take_batch(void *context, const FoldBatch *batch, Error *error)
+{
+    Validation *validation = context;
+    for (size_t fold = batch->span.first; fold < batch->span.end; fold++) {
+        const Model *model = &batch->models[fold - batch->span.first];
+        if (model->design && model->class_count != 1 &&
+            !predictor_accepts(&validation->predictor, model, error)) {
+            error_prefix(error, "without fold %zu: ", fold_number(&validation->folds, fold));
             return false;
         }
     }
-    return true;
-}
-
-static bool fit_folds(Validation *validation, const FitSettings *settings, Error *error)
-{
-    const Folds *folds = &validation->folds;
-    FoldSums sums;
-    validation->models = NEW(Model, folds->count);
-    bool ok = validation_sum_folds(&sums, &validation->training, folds, error) &&
-              make_predictor(validation, settings, &sums.all, error) &&
-              validation_fit_folds(validation->models, &validation->training, settings, folds,
-                                   &sums, error);
-    fold_sums_free(&sums);
-    return ok && check_models(validation, error);
+    return write_predictions(validation, batch, error);
 }
 
 static void validation_free(Validation *validation)
 {
-    if (validation->models)
-        for (size_t fold = 0; fold < validation->folds.count; fold++)
-            model_free(&validation->models[fold]);
-    free(validation->models);
     folds_free(&validation->folds);
     predictor_free(&validation->predictor);
     spool_free(&validation->side_text.spool);
+    spool_free(&validation->earlier);
     training_free(&validation->training);
 }
 
@@ -92,22 +98,35 @@ static bool run(void *context, const Invocation *invocation, Error *error)
     if (!check_options(options, operands, error))
         return false;
 
-    // Of the memory, the rows take eleven sixteenths, their text four, and their folds the rest.
+    // Of the memory, the rows take ten sixteenths, their text two, their predictions one, and their
+    // folds about one. The folds' sums take two; or if no limit is given, as much as they need.
     size_t sixteenth = larger(spool_budget(settings->memory) / 16, 1);
-    settings->memory = choice_row_memory(settings, 11 * sixteenth);
-    bool nested = settings->method.chosen != CHOSEN_NONE;
-    Validation validation = {.settings = &options->predict,
-                             .side_text = {keep_written_columns, &validation}};
+    Validation validation = {&options->predict, settings,
+                             .side_text = {keep_written_columns, &validation},
+                             .output = invocation->output};
+    CrossValidation job = {&validation.training,
+                           settings,
+                           &validation.folds,
+                           settings->memory ? 2 * sixteenth : spool_budget(0),
+                           &invocation->context,
+                           make_predictor,
+                           options->predict.interval == INTERVAL_PREDICTION ? prepare_interval
+                                                                            : NULL,
+                           take_batch,
+                           &validation};
+    settings->memory = choice_row_memory(settings, 10 * sixteenth);
     training_init(&validation.training, settings, &invocation->context);
-    spool_init(&validation.side_text.spool, 4 * sixteenth);
+    spool_init(&validation.side_text.spool, 2 * sixteenth);
+    spool_init(&validation.earlier, sixteenth);
 
     Strings paths = {operands.items + 1, operands.count - 1};
-    bool ok = training_read_for_folds(&validation.training, settings, paths, &validation.side_text,
-                                      error) &&
-              folding_is_affordable(&validation.training, settings, nested, error) &&
-              folding_make(&validation.folds, &validation.training, settings, NULL, error) &&
-              fit_folds(&validation, settings, error) &&
-              write_predictions(&validation, invocation->output, error);
+    bool ok = training_read_to_validate(&validation.training, settings, paths, options->forward,
+                                        &validation.side_text, error) &&
+              folding_is_affordable(&validation.training, settings, true, error) &&
+              folding_of_roster(&validation.folds, &validation.training, settings, error) &&
+              cross_validate(&job, error);
+    if (ok)
+        note_row_counts(&validation);
     validation_free(&validation);
     return ok;
 }
@@ -116,6 +135,7 @@ int main(int argc, char **argv)
 {
     Options options = {.fitting.validates = true, .predict = DEFAULT_PREDICT_SETTINGS};
     const OptionGroup groups[] = {{"Folds", fold_options, &options.fitting},
+                                  {"", forward_options, &options},
                                   {"Fitting", fit_options, &options.fitting},
                                   {"For linfit", linear_options, &options.fitting},
                                   {"For logfit", logistic_options, &options.fitting},
@@ -130,6 +150,6 @@ int main(int argc, char **argv)
         groups,
         &options,
         run,
-        .most_used = "folds|seed|l1|l2"};
+        .most_used = "folds|seed|forward|l1|l2"};
     return tool_main(&tool, argc, argv);
 }

@@ -4,14 +4,12 @@
 #include "base/memory.h"
 #include "csv/write.h"
 #include "model/design_units.h"
-#include "resample/partition.h"
 
 // In the side text each row has one of these, and then the three pieces of text that it measures.
 typedef struct {
     uint32_t leading; // the group and kept columns, each with its comma
     uint32_t target;  // the target and any trials
     uint32_t count;   // then the count, for where it is not shared out
-    uint32_t is_fitted;
 } KeptRow;
 
 static const Term *written_target(const Validation *validation)
@@ -74,8 +72,7 @@ void keep_written_columns(void *context, const Block *block, Buffer *out)
             put_role(put_target(target_text, validation, block, row), design, trials, block, row);
         end = put_role(count_text, design, count, block, row);
         KeptRow kept = {(uint32_t)(target_text - leading_text),
-                        (uint32_t)(count_text - target_text), (uint32_t)(end - count_text),
-                        block_keeps(block, row)};
+                        (uint32_t)(count_text - target_text), (uint32_t)(end - count_text)};
         memcpy(start, &kept, sizeof kept);
     }
     buffer_commit(out, end);
@@ -83,140 +80,167 @@ void keep_written_columns(void *context, const Block *block, Buffer *out)
 }
 
 typedef struct {
-    size_t rows, empty, undetermined, outside;
-} RowCounts;
-
-typedef struct {
-    const Validation *validation;
-    Output *output;
-    RowCounts counts;
+    Validation *validation;
+    const FoldBatch *batch;
+    bool is_last;
 } Writer;
 
+// In a chunk of predictions, this stands before the cells of each row.
 typedef struct {
-    size_t start, length;
-} Span;
+    uint32_t place, length; // its place is among the shares of all the rows
+} CellsHead;
 
 typedef struct {
     Visit visit;
     Partition partition;
     Predicted predicted;
-    Buffer cells; // the predictions' text, fold by fold
-    Span *spans;  // where each dealt row's is
-    size_t span_capacity;
-    Buffer side_text, text;
+    Buffer cells; // the chunk's predictions, fold by fold
+    Buffer loaded, shares, roster, starts, text;
     RowCounts counts;
 } Worker;
 
-static void predict_fold(const Validation *validation, const FoldRows *own, Worker *worker)
+// `places` is NULL if the dealt rows are all the rows.
+static void predict_fold(const Writer *writer, const FoldRows *own, const uint32_t *places,
+                         Worker *worker)
 {
-    const Predictor *predictor = &validation->predictor;
-    const Model *model = &validation->models[own->fold];
+    const Predictor *predictor = &writer->validation->predictor;
+    const Model *model = &writer->batch->models[own->fold];
     Predicted *predicted = &worker->predicted;
+    if (!model->design)
+        return;
     predictor_run(predictor, model, &own->rows, predicted);
     for (size_t row = 0; row < own->rows.count; row++) {
-        char *start = buffer_reserve(&worker->cells, predictor->row_room), *out = start;
+        char *head = buffer_reserve(&worker->cells, sizeof(CellsHead) + predictor->row_room);
+        char *start = head + sizeof(CellsHead), *out = start;
         for (size_t i = 0; i < predictor->count; i++) {
             *out++ = ',';
             out = put_bytes(out, predicted_text(predictor, predicted, i, row));
         }
-        worker->spans[own->listed[row]] = (Span){worker->cells.length, (size_t)(out - start)};
+        uint32_t place = places ? places[own->listed[row]] : own->listed[row];
+        memcpy(head, &(CellsHead){place, (uint32_t)(out - start)}, sizeof(CellsHead));
         buffer_commit(&worker->cells, out);
         if (!has_prediction(predicted, row))
             worker->counts.empty++;
     }
+    worker->counts.rows += own->rows.count;
     worker->counts.undetermined += predicted->undetermined;
     worker->counts.outside += predicted->outside;
     if (predicted->outside && predictor->settings.outside == OUTSIDE_FAIL &&
         !worker->visit.failed) {
         worker->visit.failed = true;
         describe_outside(model, &own->rows, predicted, &worker->visit.error);
-        error_prefix(&worker->visit.error, "in fold %zu, ", own->fold + 1);
+        error_prefix(
+            &worker->visit.error, "in fold %zu, ",
+            fold_number(&writer->validation->folds, writer->batch->span.first + own->fold));
     }
 }
 
-// `dealt` is the row's place among the dealt rows, or NOT_FOUND if it is in no fold.
-static void put_row(const Validation *validation, Worker *worker, const KeptRow *kept,
-                    const char *text, size_t dealt)
+// For each share, its cells; or no bytes, if it has no prediction.
+static const Text *find_cells(Worker *worker, size_t shares)
+{
+    Text *found =
+        memset(scratch_aligned(&worker->starts, shares * sizeof *found), 0, shares * sizeof *found);
+    for (Text rest = buffer_text(&worker->cells); rest.length;) {
+        CellsHead head;
+        memcpy(&head, rest.bytes, sizeof head);
+        found[head.place] = (Text){rest.bytes + sizeof head, head.length};
+        rest = text_after(rest, sizeof head + head.length);
+    }
+    return found;
+}
+
+static void put_row(const Validation *validation, Buffer *buffer, const KeptRow *kept,
+                    const char *text, const RowShare *share, bool is_dealt, Text cells)
 {
     const Predictor *predictor = &validation->predictor;
-    const DealtRows *rows = &worker->partition.dealt;
-    bool has_fold = dealt != NOT_FOUND;
-    char *out = buffer_reserve(&worker->text, kept->leading + kept->target + kept->count +
-                                                  2 * NUMBER_ROOM + predictor->row_room);
+    size_t fold =
+        !is_dealt || share->fold == NO_FOLD ? 0 : fold_number(&validation->folds, share->fold);
+    char *out = buffer_reserve(buffer, kept->leading + kept->target + kept->count +
+                                           2 * NUMBER_ROOM + predictor->row_room);
     out = mempcpy(out, text, kept->leading);
-    if (has_fold)
-        out = number_write(out, (double)rows->fold[dealt] + 1);
+    if (fold)
+        out = number_write(out, (double)fold);
     *out++ = ',';
     out = mempcpy(out, text + kept->leading, kept->target);
-    if (has_fold && rows->source) {
+    if (fold && validation->folds.splits_counts) {
         *out++ = ',';
-        out = number_write(out, rows->rows.frequency[dealt]);
+        out = number_write(out, share->count);
     } else {
         out = mempcpy(out, text + kept->leading + kept->target, kept->count);
     }
-    if (has_fold) {
-        out = mempcpy(out, worker->cells.bytes + worker->spans[dealt].start,
-                      worker->spans[dealt].length);
+    if (cells.bytes) {
+        out = put_bytes(out, cells);
     } else {
         memset(out, ',', predictor->count);
         out += predictor->count;
     }
     *out++ = '\n';
-    buffer_commit(&worker->text, out);
+    buffer_commit(buffer, out);
 }
 
 // A row whose count is shared out is written once for each of its folds.
-static void put_rows(const Validation *validation, Worker *worker, Text side_text)
+static bool put_rows(const Validation *validation, Worker *worker)
 {
-    const DealtRows *rows = &worker->partition.dealt;
-    size_t dealt = 0, fitted = 0;
-    while (side_text.length) {
-        KeptRow kept;
-        memcpy(&kept, side_text.bytes, sizeof kept);
-        const char *text = side_text.bytes + sizeof kept;
-        side_text = text_after(side_text, sizeof kept + kept.leading + kept.target + kept.count);
-        if (!kept.is_fitted) {
-            put_row(validation, worker, &kept, text, NOT_FOUND);
-            continue;
-        }
-        do
-            put_row(validation, worker, &kept, text, dealt++);
-        while (rows->source && dealt < rows->rows.count && rows->source[dealt] == fitted);
-        fitted++;
+    size_t chunk = worker->visit.chunk, chunks = validation->side_text.spool.count;
+    Error *error = &worker->visit.error;
+    for (size_t piece = chunk; piece < validation->earlier.count; piece += chunks) {
+        Text cells = spool_text(&validation->earlier, piece, &worker->loaded, error);
+        if (!cells.bytes)
+            return false;
+        buffer_put(&worker->cells, cells);
     }
+    RowShares shares = folds_shares(&validation->folds, chunk, &worker->shares, error);
+    Text rest = spool_text(&validation->side_text.spool, chunk, &worker->loaded, error);
+    RosterChunk roster =
+        roster_chunk(&validation->training.enrolment.roster, chunk, &worker->roster, error);
+    if (!shares.items || !rest.bytes || !roster.entries)
+        return false;
+    const Text *cells = find_cells(worker, shares.count);
+    for (size_t row = 0, place = 0; rest.length; row++) {
+        KeptRow kept;
+        memcpy(&kept, rest.bytes, sizeof kept);
+        for (; place < shares.count && shares.items[place].row == row; place++)
+            put_row(validation, &worker->text, &kept, rest.bytes + sizeof kept,
+                    &shares.items[place], roster.entries[row].is_dealt, cells[place]);
+        rest = text_after(rest, sizeof kept + kept.leading + kept.target + kept.count);
+    }
+    return true;
 }
 
 static void predict_chunk(void *context, void *state)
 {
-    const Validation *validation = ((Writer *)context)->validation;
-    const Spool *side_texts = &validation->side_text.spool;
+    const Writer *writer = context;
+    const Folds *folds = writer->batch->folds;
     Worker *worker = state;
     Visit *visit = &worker->visit;
-    partition_make(&worker->partition, &validation->folds, visit);
-    worker->counts = (RowCounts){.rows = worker->partition.dealt.rows.count};
+    partition_make(&worker->partition, folds, writer->batch->span, visit);
+    worker->counts = (RowCounts){0};
     worker->cells.length = worker->text.length = 0;
-    RESERVE(worker->spans, worker->span_capacity, worker->counts.rows);
-    for (size_t i = 0; i < worker->partition.count; i++)
-        predict_fold(validation, &worker->partition.folds[i], worker);
-    if (visit->failed)
-        return;
-
-    Text side_text = spool_text(side_texts, visit->chunk, &worker->side_text, &visit->error);
-    if (side_text.bytes)
-        put_rows(validation, worker, side_text);
-    else
-        visit->failed = true;
+    const uint32_t *places = NULL;
+    if (folds->places.count) {
+        places = spool_get(&folds->places, visit->chunk, &worker->loaded, &visit->error);
+        visit->failed = visit->failed || !places;
+    }
+    for (size_t i = 0; i < worker->partition.count && !visit->failed; i++)
+        predict_fold(writer, &worker->partition.folds[i], places, worker);
+    if (writer->is_last && !visit->failed)
+        visit->failed = !put_rows(writer->validation, worker);
 }
 
+// The earlier batches' predictions are only read with the last, which adds none.
 static bool write_chunk(void *context, void *state, Error *error)
 {
-    Writer *writer = context;
+    const Writer *writer = context;
+    Validation *validation = writer->validation;
     const Worker *worker = state;
-    writer->counts.rows += worker->counts.rows;
-    writer->counts.empty += worker->counts.empty;
-    writer->counts.undetermined += worker->counts.undetermined;
-    writer->counts.outside += worker->counts.outside;
-    return output_write(writer->output, buffer_text(&worker->text), error);
+    validation->counts.rows += worker->counts.rows;
+    validation->counts.empty += worker->counts.empty;
+    validation->counts.undetermined += worker->counts.undetermined;
+    validation->counts.outside += worker->counts.outside;
+    if (writer->is_last)
+        return output_write(validation->output, buffer_text(&worker->text), error);
+    Text cells = buffer_text(&worker->cells);
+    return spool_add(&validation->earlier, cells.bytes, cells.length, error);
 }
 
 static void release_worker(void *state)
@@ -224,9 +248,11 @@ static void release_worker(void *state)
     Worker *worker = state;
     partition_free(&worker->partition);
     predicted_free(&worker->predicted);
-    free(worker->spans);
     buffer_free(&worker->cells);
-    buffer_free(&worker->side_text);
+    buffer_free(&worker->loaded);
+    buffer_free(&worker->shares);
+    buffer_free(&worker->roster);
+    buffer_free(&worker->starts);
     buffer_free(&worker->text);
 }
 
@@ -257,8 +283,9 @@ static bool write_header(const Validation *validation, Output *output, Error *er
     return output_write_and_free(output, &header, error);
 }
 
-static void note_counts(const Validation *validation, RowCounts counts)
+void note_row_counts(const Validation *validation)
 {
+    RowCounts counts = validation->counts;
     const Context *context = validation->training.context;
     size_t unseen = counts.empty - counts.undetermined;
     if (validation->settings->outside == OUTSIDE_MISSING)
@@ -276,15 +303,13 @@ static void note_counts(const Validation *validation, RowCounts counts)
                      counts.outside, counts.rows);
 }
 
-bool write_predictions(const Validation *validation, Output *output, Error *error)
+bool write_predictions(Validation *validation, const FoldBatch *batch, Error *error)
 {
-    Writer writer = {validation, output};
+    Writer writer = {validation, batch, batch->span.end == validation->folds.count};
     Visitor visitor = {&writer,     sizeof(Worker), predict_chunk,
                        write_chunk, release_worker, .sees_empty = true};
-    Dataset data = training_dataset(&validation->training);
-    bool ok = write_header(validation, output, error) && dataset_visit(&data, 1, &visitor, error);
+    bool ok = (!writer.is_last || write_header(validation, validation->output, error)) &&
+              dataset_visit(&batch->rows, 1, &visitor, error);
     visitor_free(&visitor);
-    if (ok)
-        note_counts(validation, writer.counts);
     return ok;
 }
