@@ -22,7 +22,8 @@ influence_is() {
 @test "influence on a linear fit is R's, whatever its errors" {
     rows
     for errors in '' hc1 hc3 hac:1 cluster; do
-        rg-design -y y -x x,g --group k file | rg-linfit ${errors:+--errors "$errors"} >model
+        [[ $errors == hac:1 ]] && group=-q || group=--group=k
+        rg-design -y y -x x,g "$group" file | rg-linfit ${errors:+--errors "$errors"} >model
         influence_is y @8 -0.921052631579 0.723684210526 -1.17357358658 1.11802252307
     done
 }
@@ -157,7 +158,7 @@ adds_up() {
     rg-design -y y -x 'spline(x,2),g' file | rg-linfit | rg-predict --explain --influence - file >out
     gives "rg-plot qq --format gnuplot out | drawn rows | wc -w" 16
     gives "rg-plot influence --format gnuplot out | grep -c '^set label'" 5
-    gives "rg-plot effect -x x --format gnuplot out | drawn partial | wc -w" 16
+    gives "rg-plot effect -x x --format gnuplot out | drawn with.points | wc -w" 16
     ends 1 "rg-design -y 'cat(k)' -x x file | rg-logfit --l2 1 | rg-predict --explain - file | rg-plot effect -x x" \
         'or for two classes'
 }
@@ -167,7 +168,7 @@ adds_up() {
     rg-design -y y -x x,g file | rg-linfit | rg-predict --explain - file >first
     rg-design -y b -x w file | rg-logfit | rg-predict - first >both
     same 'rg-plot effect -x x --format gnuplot first | drawn lines' 'rg-plot effect -x x --format gnuplot both | drawn lines'
-    gives 'rg-plot effect -x x --format gnuplot both | drawn partial'
+    gives 'rg-plot effect -x x --format gnuplot both | drawn with.points'
     says 'an earlier model'
 }
 

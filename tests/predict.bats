@@ -84,7 +84,7 @@ line() {
 @test "a model that is damaged, doubled or newer is refused, and one with CRLF is not" {
     line
     table file x 1
-    ends 1 'sed "s/rg-model: 1/rg-model: 3/" model | rg-predict - file' newer
+    ends 1 'sed "s/rg-model: 1/rg-model: 99/" model | rg-predict - file' newer
     ends 1 'grep -v ^x, model | rg-predict - file' damaged
     ends 1 'sed "s/^x,2/x,two/" model | rg-predict - file' damaged
     ends 1 'cat model model | rg-predict - file' 'more follows'
@@ -110,7 +110,7 @@ line() {
     line
     table file 'x,prob(y=a),pred(y),low(y),low(z)' 1,0.5,9,8,7
     gives 'rg-predict model file' 'x,low(z),pred(y)' 1,7,3
-    says 'left out prob(y=a) and 1 more'
+    says 'left out prob(y=a), low(y)'
 }
 
 @test "--fill does not mix two units in one column" {

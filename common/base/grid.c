@@ -102,7 +102,7 @@ void buffer_put_markdown(Buffer *out, Text text)
     static const char marks[] = "\\`*_[]<>&#|~^$@";
     for (size_t i = 0; i < text.length; i++) {
         char c = text.bytes[i];
-        if (memchr(marks, c, strlen(marks)) && !(c == '_' && is_within_word(text, i)))
+        if (c && strchr(marks, c) && !(c == '_' && is_within_word(text, i)))
             buffer_put_char(out, '\\');
         buffer_put_char(out, c);
     }

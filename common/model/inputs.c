@@ -74,6 +74,14 @@ bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand 
     return ok;
 }
 
+bool inputs_bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
+{
+    const DesignColumn *column = design_role(inputs->model->design, role);
+    *operand = NO_OPERAND;
+    return !column || !program_has(&inputs->program, column->term) ||
+           inputs_bind_term(inputs, column->term, program_add_numbers, operand, error);
+}
+
 // Powers and products stray further from their range than what they are made of.
 static bool magnifies(const Term *term)
 {

@@ -80,6 +80,14 @@ typedef bool Binder(Program *program, Term *term, Operand *operand, Error *error
 bool inputs_bind_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
                       Error *error);
 
+// Binds the model's weight, count or trials; to NO_OPERAND unless both it and the table have that.
+bool inputs_bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error);
+
+static inline double value_or_one(const Frame *frame, Operand operand, size_t row)
+{
+    return is_bound(operand) ? frame_values(frame, operand.step)[row] : 1;
+}
+
 // The level of the operand's label that has this number in the cache; or NO_LEVEL.
 int32_t level_of_cached(LabelCache *cache, int32_t written, const Names *levels, const Block *block,
                         Operand operand, Buffer *scratch);

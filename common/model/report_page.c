@@ -44,35 +44,22 @@ static void put_item(Buffer *out, Text line)
     buffer_put_markdown(out, text_after(line, digits));
 }
 
-void page_put_line(Page *page, const char *format, ...)
+void page_put(Page *page, LineKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *line = string_printf_list(format, arguments);
     va_end(arguments);
     start_text(page);
-    if (page->style.markdown)
-        put_item(page->out, text_of(line));
-    else
+    if (!page->style.markdown) {
         put_wrapped(page->out, text_of(line));
-    buffer_put_char(page->out, '\n');
-    free(line);
-}
-
-void page_put_heading(Page *page, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = string_printf_list(format, arguments);
-    va_end(arguments);
-    start_text(page);
-    if (page->style.markdown) {
+    } else if (kind == LINE_ITEM) {
+        put_item(page->out, text_of(line));
+    } else {
         buffer_puts(page->out, "**");
         buffer_put_markdown(page->out, text_trim(text_of(line)));
         buffer_puts(page->out, "**");
         page_end_paragraph(page);
-    } else {
-        put_wrapped(page->out, text_of(line));
     }
     buffer_put_char(page->out, '\n');
     free(line);

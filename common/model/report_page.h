@@ -18,8 +18,10 @@ typedef struct {
 void page_end_paragraph(Page *page);
 
 // In Markdown, a heading is a paragraph in bold, and a line is an item of a list.
-PRINTF_LIKE(2) void page_put_heading(Page *page, const char *format, ...);
-PRINTF_LIKE(2) void page_put_line(Page *page, const char *format, ...);
+typedef enum { LINE_HEADING, LINE_ITEM } LineKind;
+PRINTF_LIKE(3) void page_put(Page *page, LineKind kind, const char *format, ...);
+#define page_put_heading(page, ...) page_put(page, LINE_HEADING, __VA_ARGS__)
+#define page_put_line(page, ...) page_put(page, LINE_ITEM, __VA_ARGS__)
 
 // As a paragraph. Empties the grid.
 void page_put_grid(Page *page, Grid *grid);

@@ -21,8 +21,10 @@ typedef struct {
 // Takes over the name.
 static Average *add_average(Plan *plan, char *name, size_t reference)
 {
-    APPEND(plan->averages, plan->count, (Average){name, .reference = reference});
-    return &plan->averages[plan->count - 1];
+    APPEND(plan->averages, plan->count, (Average){.reference = reference});
+    Average *average = &plan->averages[plan->count - 1];
+    average->name = name;
+    return average;
 }
 
 // Takes over the term, whose names are those of the table's columns and not of definitions.
@@ -220,14 +222,6 @@ static bool add_predictions_at(Planner *planner, Text values)
 
 // The plan
 
-static bool bind_role(Inputs *inputs, Tag tag, Operand *operand, Error *error)
-{
-    const DesignColumn *role = design_role(inputs->model->design, tag);
-    *operand = NO_OPERAND;
-    return !role || !program_has(&inputs->program, role->term) ||
-           inputs_bind_term(inputs, role->term, program_add_numbers, operand, error);
-}
-
 // A design has log(x), but not the x that a slope is of.
 static bool check_has_columns(const Variables *variables, Error *error)
 {
@@ -247,8 +241,8 @@ bool plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error)
     *plan = (Plan){0};
     bool ok = variables_find(&planner.variables, inputs, error) &&
               check_has_columns(&planner.variables, error) &&
-              bind_role(inputs, TAG_COUNT, &plan->frequency, error) &&
-              bind_role(inputs, TAG_TRIALS, &plan->trials, error);
+              inputs_bind_role(inputs, TAG_COUNT, &plan->frequency, error) &&
+              inputs_bind_role(inputs, TAG_TRIALS, &plan->trials, error);
     plan->first_step = inputs->program.step_count;
     for (size_t i = 0; ok && i < at.count; i++) {
         ok = add_predictions_at(&planner, text_of(at.items[i]));

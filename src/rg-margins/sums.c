@@ -53,17 +53,19 @@ static double *take_arrays(double **room, size_t count, size_t stride)
     return arrays;
 }
 
+static Outcomes take_outcomes(double **room, size_t many, size_t stride)
+{
+    double *eta = take_arrays(room, 2 * many + 1, stride);
+    return (Outcomes){eta, eta + many * stride, eta + 2 * many * stride};
+}
+
 static void make_room(Work *work, size_t stride)
 {
     size_t many = work->question->outcomes;
     size_t size = (5 * many + 8) * stride * sizeof(double);
     double *room = memset(scratch_aligned(&work->summer->memory, size), 0, size);
-    Outcomes *both[] = {&work->own, &work->moved};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        both[i]->eta = take_arrays(&room, many, stride);
-        both[i]->mean = take_arrays(&room, many, stride);
-        both[i]->slope = take_arrays(&room, 1, stride);
-    }
+    work->own = take_outcomes(&room, many, stride);
+    work->moved = take_outcomes(&room, many, stride);
     work->eta_slope = take_arrays(&room, many, stride);
     work->weight = take_arrays(&room, 1, stride);
     work->bend = take_arrays(&room, 1, stride);
@@ -72,11 +74,6 @@ static void make_room(Work *work, size_t stride)
     work->factors = take_arrays(&room, 1, stride);
     work->listed = (uint32_t *)room;
     work->codes = (int32_t *)(work->listed + stride);
-}
-
-static double value_or_one(const Frame *frame, Operand operand, size_t row)
-{
-    return is_bound(operand) ? frame_values(frame, operand.step)[row] : 1;
 }
 
 static void choose_rows(Work *work)

@@ -39,11 +39,13 @@ bool diagnostics_accept(const Model *model, Error *error)
 
 // Planning
 
-static bool bind_training_term(Inputs *inputs, const Term *term, Binder *binder, Operand *operand,
-                               Error *error)
+static bool check_has_training_terms(const Inputs *inputs, Error *error)
 {
-    if (!program_has(&inputs->program, term)) {
-        char *title = term_title(term);
+    const Design *design = inputs->model->design;
+    for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
+        if (has_effect(at) || at->kind == DESIGN_BIAS || program_has(&inputs->program, at->term))
+            continue;
+        char *title = term_title(at->term);
         error_set(
             error, STATUS_FAILED,
             "%s: --influence needs %s, which the table lacks\n"
@@ -52,14 +54,7 @@ static bool bind_training_term(Inputs *inputs, const Term *term, Binder *binder,
         free(title);
         return false;
     }
-    return inputs_bind_term(inputs, term, binder, operand, error);
-}
-
-static bool bind_role(Inputs *inputs, Tag role, Operand *operand, Error *error)
-{
-    const DesignColumn *column = design_role(inputs->model->design, role);
-    *operand = NO_OPERAND;
-    return !column || bind_training_term(inputs, column->term, program_add_numbers, operand, error);
+    return true;
 }
 
 // A clustered fit leaves out the rows that have no cluster.
@@ -92,13 +87,14 @@ bool diagnostics_plan(Diagnostics *diagnostics, const Predictor *predictor, Inpu
     for (size_t i = 0; i < DIAGNOSTIC_COLUMNS; i++)
         diagnostics->headers[i] = term_header(tags[i], predictor->target);
 
-    return bind_training_term(inputs, design_target(model->design)->term,
-                              layout_has_labels(&model->design->layout) ? program_add_labels
-                                                                        : program_add_numbers,
-                              &diagnostics->truth, error) &&
-           bind_role(inputs, TAG_WEIGHT, &diagnostics->weight, error) &&
-           bind_role(inputs, TAG_COUNT, &diagnostics->frequency, error) &&
-           bind_role(inputs, TAG_TRIALS, &diagnostics->trials, error) &&
+    return check_has_training_terms(inputs, error) &&
+           inputs_bind_term(inputs, design_target(model->design)->term,
+                            layout_has_labels(&model->design->layout) ? program_add_labels
+                                                                      : program_add_numbers,
+                            &diagnostics->truth, error) &&
+           inputs_bind_role(inputs, TAG_WEIGHT, &diagnostics->weight, error) &&
+           inputs_bind_role(inputs, TAG_COUNT, &diagnostics->frequency, error) &&
+           inputs_bind_role(inputs, TAG_TRIALS, &diagnostics->trials, error) &&
            bind_clusters(diagnostics, inputs, error);
 }
 
@@ -135,11 +131,6 @@ static RowArrays make_room(DiagnosticBlock *own, size_t stride)
     arrays.magnitude = arrays.variance + stride;
     arrays.classes = (int32_t *)(arrays.magnitude + stride);
     return arrays;
-}
-
-static double value_or_one(const Frame *frame, Operand operand, size_t row)
-{
-    return is_bound(operand) ? frame_values(frame, operand.step)[row] : 1;
 }
 
 // A model that was read has the positive class second.

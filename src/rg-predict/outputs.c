@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "model/conversions.h"
 
 // Takes over the term. Labels stay labels, and all else is numbers.
@@ -104,21 +105,19 @@ static bool plan_truth(Outputs *outputs, Program *program, Error *error)
 }
 
 // Unless the table has it already, or lacks what it is made of.
-static bool plan_role(Outputs *outputs, Program *program, Tag tag, Error *error)
+static bool plan_role(Outputs *outputs, Inputs *inputs, Tag tag, Error *error)
 {
     const DesignColumn *role = design_role(outputs->predictor->design, tag);
-    if (!role || table_column_named(program->table, text_of(role->header)) != NOT_FOUND ||
-        !program_has(program, role->term))
+    if (!role || table_column_named(&inputs->table, text_of(role->header)) != NOT_FOUND)
         return true;
     ScoringColumn column = {0};
-    Term *term = term_copy(role->term);
-    bool ok = program_add_numbers(program, term, &column.operand, error);
-    term_free(term);
-    if (ok) {
+    if (!inputs_bind_role(inputs, tag, &column.operand, error))
+        return false;
+    if (is_bound(column.operand)) {
         column.header = text_copy(text_of(role->header));
         APPEND(outputs->scoring, outputs->scoring_count, column);
     }
-    return ok;
+    return true;
 }
 
 static bool is_planned(const Outputs *outputs, Text name)
@@ -198,21 +197,12 @@ static bool is_stale(const Outputs *outputs, Text name, bool replaces_prediction
     return replaces_prediction && follows_prediction_of(outputs->predictor->target, name);
 }
 
-static void note_stale(const Context *context, Text first, size_t count)
-{
-    if (count == 1)
-        context_note(context, "left out %s, which went with an earlier prediction", SHOWN(first));
-    else if (count)
-        context_note(context, "left out %s and %zu more, which went with an earlier prediction",
-                     SHOWN(first), count - 1);
-}
-
 static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *header)
 {
     const Table *table = inputs->program.table;
-    size_t replaced = column_tagged(table, outputs->predictor, TAG_PREDICTION), stale = 0;
+    size_t replaced = column_tagged(table, outputs->predictor, TAG_PREDICTION);
     bool follows_replaced = false;
-    Text first_stale = {0};
+    ShortList stale = {0};
     for (size_t column = 0; column < table->width; column++) {
         Text name = table->columns[column].name;
         if (header_tag(name, NULL) == TAG_PREDICTION)
@@ -220,15 +210,16 @@ static void plan_passed_columns(Outputs *outputs, const Inputs *inputs, Buffer *
         if (names_find(&outputs->added, name) != NOT_FOUND)
             continue;
         if (is_stale(outputs, name, replaced != NOT_FOUND, follows_replaced)) {
-            if (!stale)
-                first_stale = name;
-            stale++;
+            short_list_add(&stale, name);
             continue;
         }
         buffer_put_cell(header, column_passed_name(&table->columns[column]));
         pass_column(outputs, column);
     }
-    note_stale(inputs->context, first_stale, stale);
+    if (stale.count)
+        context_note(inputs->context, "left out %s, which went with an earlier prediction",
+                     short_list_finish(&stale));
+    short_list_free(&stale);
 }
 
 bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error)
@@ -239,8 +230,8 @@ bool outputs_plan(Outputs *outputs, Inputs *inputs, Buffer *header, Error *error
         return false;
     if (outputs->predictor->settings.fill && !plan_fill(outputs, inputs, error))
         return false;
-    if (!plan_truth(outputs, program, error) || !plan_role(outputs, program, TAG_TRIALS, error) ||
-        !plan_role(outputs, program, TAG_COUNT, error))
+    if (!plan_truth(outputs, program, error) || !plan_role(outputs, inputs, TAG_TRIALS, error) ||
+        !plan_role(outputs, inputs, TAG_COUNT, error))
         return false;
     list_added_columns(outputs);
     plan_passed_columns(outputs, inputs, header);

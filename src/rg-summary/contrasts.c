@@ -18,7 +18,7 @@ static void add_name(Contrast *contrast, char *name, size_t row)
 {
     size_t known = contrast->names.count, place = names_add(&contrast->names, text_of(name));
     if (place == known)
-        APPEND(contrast->rows, known, row);
+        contrast->rows[place] = row;
     else if (contrast->rows[place] != row)
         contrast->rows[place] = NOT_FOUND;
     free(name);
@@ -29,6 +29,7 @@ static void name_coefficients(Contrast *contrast)
 {
     const Model *model = contrast->model;
     AskedTerms asked = terms_for_people(model);
+    contrast->rows = NEW(size_t, 2 * model->count);
     for (size_t row = 0; row < model->count; row++) {
         add_name(contrast, name_for_people(model, &asked, &model->coefficients[row]), row);
         add_name(contrast, coefficient_name(model->design, &model->coefficients[row]), row);

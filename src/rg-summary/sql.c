@@ -282,15 +282,15 @@ static const char date_as_days[] =
 // From days in UTC ($1) and a zone in minutes ($2) to the digits YYYYMMDDHH. Each step is the next
 // argument of those after it. The calendar repeats every 400 years, of 146,097 days.
 static const char *const calendar_steps[] = {
-    "FLOOR($1 * 24 + $2 / 60.0 + 1e-7)",                // $3: hours, despite rounding
-    "(FLOOR($3 / 24) + 719468)",                        // $4: days since 0000-03-01
-    "FLOOR((4 * $4 + 3) / 146097)",                     // $5: centuries
-    "(4 * ($4 - FLOOR(146097 * $5 / 4)) + 3)",          // $6: quarter days in this one
-    "FLOOR(($6 - 1461 * FLOOR($6 / 1461)) / 4)",        // $7: days since 1 March
-    "FLOOR((5 * $7 + 2) / 153)",                        // $8: months since March
-    "CAST(CAST((100 * $5 + FLOOR($6 / 1461)) * 1000000" // $9
-    " + CASE WHEN $8 < 10 THEN $8 + 3 ELSE $8 + 91 END * 10000"
-    " + ($7 - FLOOR((153 * $8 + 2) / 5) + 1) * 100 + $3 - 24 * FLOOR($3 / 24) AS BIGINT) AS TEXT)",
+    "FLOOR($1 * 24 + $2 / 60.0 + 1e-7)",                 // $3: hours, despite rounding
+    "(FLOOR($3 / 24) + 719468)",                         // $4: days since 0000-03-01
+    "FLOOR((4 * $4 + 3) / 146097)",                      // $5: centuries
+    "(4 * ($4 - FLOOR(146097 * $5 / 4)) + 3)",           // $6: quarter days in this one
+    "FLOOR(($6 - 1461 * FLOOR($6 / 1461)) / 4)",         // $7: days since 1 March
+    "FLOOR((5 * $7 + 2) / 153)",                         // $8: months since March
+    ("CAST(CAST((100 * $5 + FLOOR($6 / 1461)) * 1000000" // $9
+     " + CASE WHEN $8 < 10 THEN $8 + 3 ELSE $8 + 91 END * 10000"
+     " + ($7 - FLOOR((153 * $8 + 2) / 5) + 1) * 100 + $3 - 24 * FLOOR($3 / 24) AS BIGINT) AS TEXT)"),
 };
 
 // A timestamp with a zone forgets the zone that it was written in, and is shown in the

@@ -35,11 +35,26 @@ void translator_survey(Translator *translator, const Term *term, bool needs_care
 // Once the terms are translated, adds guards for the columns whose absence would go unnoticed.
 void translate_absence_guards(Translator *translator);
 
+// The first records a fault, and gives a missing value. The second does so for unfit text.
+Expression translator_refuse(Translator *translator, const Term *term, const char *reason);
+void translator_check_text(Translator *translator, Text text);
+
+typedef enum {
+    AS_NUMBER,
+    AS_LABEL,
+    AS_LEVEL, // to be looked up among levels, which no missing mark is
+} Reading;
+
+Expression translate_column(Translator *translator, Text name, Reading reading);
 Expression translate_number(Translator *translator, const Term *term);
 Expression translate_string(Translator *translator, Text text);
 
 // The value that goes with the term's label, or with a category's level.
 Expression translate_lookup(Translator *translator, const Term *term, LevelValues levels);
+
+// Each gives 1 or 0: for any term that is missing, and for a test such as zone=shale.
+Expression translate_missing(Translator *translator, const Term *term);
+Expression translate_label_test(Translator *translator, const Term *test);
 
 // The sum of the spline's columns at x, each times its weight.
 Expression translate_spline(Translator *translator, const Spline *spline, Expression x,

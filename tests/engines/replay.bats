@@ -163,3 +163,13 @@ make_tables() {
     rg-design -q --trust odd | rg-linfit -q >model
     replays odd 'pred(y)'
 }
+
+@test "real tables" {
+    needs_data
+    rg-design -q -y Survived -x 'impute(Age),Sex*cat(Pclass),lump(Embarked,100),log(Fare+1),SibSp>2' \
+        data/classic/titanic_train.csv | rg-logfit -q >model
+    replays data/classic/titanic_train.csv 'prob(Survived=1)'
+    head -n 600 data/wells/panoma.csv >some
+    rg-design -q -y Facies -x 'spline(GR,3),winsor(PHIND),Formation' data/wells/panoma.csv | rg-logfit -q --l2 0.01 >model
+    replays some 'pred(Facies)'
+}
