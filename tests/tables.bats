@@ -232,7 +232,7 @@ same() {
     done
     ends 0 'rg-design a b c' 'a:4: skipped a row of units' 'skipped a row of units in 2 more files' \
         'above the table in 2 more files' 'repeat the header in 2 more files'
-    [[ $stderr != *'b:'* ]]
+    [[ ${stderr?} != *'b:'* ]]
 }
 
 @test "a header may name its columns by years or wavelengths" {

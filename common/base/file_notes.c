@@ -1,7 +1,8 @@
 #include "base/file_notes.h"
 
-void file_note(FileNotes *notes, const char *kind, const char *format, ...)
+const Context *first_file_note(FileNotes *notes, const char *kind)
 {
+    static const Context silent = {0};
     for (size_t i = 0; i < MOST_FILE_NOTES; i++) {
         if (!notes->kinds[i]) {
             notes->kinds[i] = kind;
@@ -9,15 +10,10 @@ void file_note(FileNotes *notes, const char *kind, const char *format, ...)
         }
         if (strcmp(notes->kinds[i], kind) == 0) {
             notes->later_files[i]++;
-            return;
+            return &silent;
         }
     }
-    Error text;
-    va_list arguments;
-    va_start(arguments, format);
-    error_set_list(&text, STATUS_DONE, format, arguments);
-    va_end(arguments);
-    context_note(notes->context, "%s", text.message);
+    return notes->context;
 }
 
 void file_notes_finish(const FileNotes *notes)

@@ -13,6 +13,7 @@ typedef struct {
     size_t later_files[MOST_FILE_NOTES];
 } FileNotes;
 
-// `kind` is a constant that reads well before "in 3 more files".
-PRINTF_LIKE(3) void file_note(FileNotes *notes, const char *kind, const char *format, ...);
+// The context to give the note to, which is silent for all but the first. `kind` is a constant that
+// reads well before "in 3 more files".
+const Context *first_file_note(FileNotes *notes, const char *kind);
 void file_notes_finish(const FileNotes *notes);

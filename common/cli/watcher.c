@@ -11,7 +11,7 @@
 static _Atomic pid_t watcher;
 
 // Nothing is ever written to the lifeline, so the read ends only when the tool does.
-static _Noreturn void watch(int lifeline, int descriptor, Text last_words)
+static _Noreturn void watch(int lifeline, int descriptor, Text failure_line)
 {
     system_name_process("rg-watcher"); // so that killing the tool by name spares it
     // It may outlive the tool, and must not keep the tool's locks and other pipes.
@@ -20,11 +20,11 @@ static _Noreturn void watch(int lifeline, int descriptor, Text last_words)
     system_close_from(STDERR_FILENO);
     char byte;
     if (read(STDIN_FILENO, &byte, 1) == 0)
-        file_write(STDOUT_FILENO, last_words.bytes, last_words.length);
+        file_write(STDOUT_FILENO, failure_line.bytes, failure_line.length);
     _exit(0);
 }
 
-bool watcher_start(int descriptor, Text last_words)
+bool watcher_start(int descriptor, Text failure_line)
 {
     int lifeline[2];
     if (pipe2(lifeline, O_CLOEXEC) != 0)
@@ -37,7 +37,7 @@ bool watcher_start(int descriptor, Text last_words)
     pid_t process = fork();
     if (process == 0) {
         close(lifeline[1]);
-        watch(lifeline[0], descriptor, last_words);
+        watch(lifeline[0], descriptor, failure_line);
     }
     close(lifeline[0]);
     if (process > 0) {

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct Aside Aside; // see aside.h
 
-// Of one column's values, in dropped rows too. See tally.h.
+// Of one column's values, in dropped rows too.
 typedef struct {
     size_t field;
     double sum, largest; // the latter in size

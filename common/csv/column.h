@@ -47,7 +47,7 @@ struct Column {
     bool shows_no_mark;      // no number in the table's first rows shows which mark is decimal
     bool may_be_european;    // and the table's custom is that a point groups thousands
     bool doubts_points;      // 1.234 may be that, for all we know
-    bool shows_dress;        // its first cells have such as <0,5 or 1 234
+    bool has_formatting;     // its first cells have such as <0,5 or 1 234
     int censored;            // as in TableOptions
     Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
     char *wanted_unit;                        // in the table's first file; or NULL
@@ -94,7 +94,7 @@ static inline bool column_is_respelt(const Column *column)
     if (!column->style->respell)
         return false;
     return column->cell_unit || column->passed_unit || column->groups_thousands ||
-           column->shows_dress || column->to_table_unit.changes;
+           column->has_formatting || column->to_table_unit.changes;
 }
 
 // Plain numbers and nothing else, as in a design.

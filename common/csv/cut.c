@@ -1,9 +1,9 @@
 #include "csv/cut.h"
 
 #include "base/memory.h"
-#include "csv/ending.h"
 #include "csv/failure.h"
 #include "csv/limits.h"
+#include "header/vocabulary.h"
 
 enum {
     SMALLEST_WINDOW = 256 << 10, // with its fields' bounds, it stays in a core's own cache
@@ -76,12 +76,33 @@ static bool fill_window(Cutter *cutter, Block *block, size_t window, Error *erro
     }
 }
 
+// A user's column may be called bias too, but ours stands before the target and holds 1.
+// A row that is cut before its last field needs no such test, for it is too short.
+static bool has_bias(const Dialect *dialect, Text row)
+{
+    if (dialect->width < 2 || !header_is_bias(dialect->columns[dialect->width - 2].name))
+        return false;
+    Text before_last = text_of("");
+    while (text_has_any(row, ","))
+        before_last = text_cut(&row, ',');
+    return text_is(before_last, "1");
+}
+
 // Our own tools end their last line only when they succeed. NULL for any other table.
 static const char *kind_that_must_end(const Block *block)
 {
+    const Dialect *dialect = &block->file->dialect;
     if (block->file->options->design)
         return "design";
-    return own_stream_kind(&block->file->dialect, last_line(text_held(block)));
+    if (dialect->separator != ',' || !dialect->width)
+        return NULL;
+    Tag last = header_tag(dialect->columns[dialect->width - 1].name, NULL);
+    if (last != TAG_NONE && !tag_meanings[last].is_role)
+        return "table of predictions";
+    for (size_t column = 0; column < dialect->width; column++)
+        if (tag_meanings[header_tag(dialect->columns[column].name, NULL)].is_role)
+            return "design";
+    return has_bias(dialect, last_line(text_held(block))) ? "design" : NULL;
 }
 
 static void end_last_line(Block *block)

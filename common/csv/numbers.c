@@ -1,8 +1,6 @@
 #include "csv/numbers.h"
 
 #include "base/memory.h"
-#include "csv/limits.h"
-#include "csv/tally.h"
 #include "number/number.h"
 
 enum {
@@ -272,6 +270,44 @@ static void read_columns_of_tile(Block *block, NumberColumn *columns, size_t cou
     }
 }
 
+// The watch for totals gets the sums of a few of the columns that a job reads anyway.
+
+static double sum_of(const double *values, size_t count)
+{
+    double lanes[ROW_GROUP] = {0}, sum = 0; // which the compiler adds as vectors
+    size_t row = 0;
+    for (; row + ROW_GROUP <= count; row += ROW_GROUP) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < ROW_GROUP; lane++)
+            lanes[lane] += values[row + lane];
+    }
+    for (; row < count; row++)
+        sum += values[row];
+    for (size_t lane = 0; lane < ROW_GROUP; lane++)
+        sum += lanes[lane];
+    return sum;
+}
+
+static void tally_column(Block *block, const NumberColumn *column)
+{
+    size_t field = block->file->field_of[column->column];
+    if (block->tally_count == MOST_TALLIES ||
+        block->file->dialect.columns[field].type != COLUMN_NUMBER)
+        return;
+    for (size_t i = 0; i < block->tally_count; i++)
+        if (block->tallies[i].field == field)
+            return;
+    ColumnTally *tally = &block->tallies[block->tally_count++];
+    *tally = (ColumnTally){.field = field};
+    if (column->gaps) {
+        for (size_t row = 0; row < block->rows; row++)
+            tally_add(tally, column->values[row]);
+    } else {
+        tally->sum = sum_of(column->values, block->rows);
+        tally->largest = fmax(-column->extent.least, column->extent.most);
+    }
+}
+
 void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
 {
     // A tile of rows stays in the first-level cache while each of its columns is read.
@@ -288,7 +324,10 @@ void block_read_numbers(Block *block, NumberColumn *columns, size_t count)
     for (size_t i = 0; i < count; i++)
         if (block_column(block, columns[i].column)->type != COLUMN_DATE)
             blank_marked_numbers(block, &columns[i]);
-    block_tally(block, columns, count); // in the file's own units
+    if (count && !block->file->options->design) {
+        tally_column(block, &columns[0]); // still in the file's own units
+        tally_column(block, &columns[count - 1]);
+    }
     for (size_t i = 0; i < count; i++)
         finish_column(block, &columns[i]);
 }

@@ -214,9 +214,9 @@ static bool finish_file(Run *run, Error *error)
 {
     size_t repeats = run->merging.repeats;
     if (repeats && !run->input->is_rehearsal)
-        file_note(&run->merging.notes, "skipped lines that repeat the header",
-                  "%s: skipped %zu line%s that repeat the header", run->merging.file->dialect.name,
-                  repeats, plural(repeats));
+        context_note(first_file_note(&run->merging.notes, "skipped lines that repeat the header"),
+                     "%s: skipped %zu line%s that repeat the header",
+                     run->merging.file->dialect.name, repeats, plural(repeats));
     run->merging.repeats = 0;
     RowWatches watches = run->input->watches;
     for (size_t i = 0; i < watches.count; i++) {

@@ -20,34 +20,34 @@ typedef struct {
     size_t seen; // of the bytes that are held
     Block block;
     ColumnValues *values; // of each column that has shown none before
-} Lookout;
+} ReadAhead;
 
 // False if no more is to be had.
-static bool hold_more(Lookout *lookout, size_t wanted, bool live)
+static bool hold_more(ReadAhead *ahead, size_t wanted, bool live)
 {
     Error ignored;
-    while (lookout->held.length < wanted) {
-        if (source_at_end(lookout->source) || (live && source_is_idle(lookout->source, 0)))
+    while (ahead->held.length < wanted) {
+        if (source_at_end(ahead->source) || (live && source_is_idle(ahead->source, 0)))
             return false;
-        if (!source_read(lookout->source, &lookout->held, wanted - lookout->held.length, &ignored))
+        if (!source_read(ahead->source, &ahead->held, wanted - ahead->held.length, &ignored))
             return false;
     }
     return true;
 }
 
 // Splitting rewrites the text, so the block gets a copy.
-static void split_unseen(Lookout *lookout)
+static void split_unseen(ReadAhead *ahead)
 {
-    Block *block = &lookout->block;
-    Text unseen = text_after(buffer_text(&lookout->held), lookout->seen);
+    Block *block = &ahead->block;
+    Text unseen = text_after(buffer_text(&ahead->held), ahead->seen);
     cut_copy(block, unseen);
-    if (source_at_end(lookout->source))
+    if (source_at_end(ahead->source))
         block->text[block->size++] = '\n'; // in the margin
     block->size =
-        length_of_whole_records((Text){block->text, block->size}, lookout->dialect->separator);
+        length_of_whole_records((Text){block->text, block->size}, ahead->dialect->separator);
     block->fault.found = false;
     block_split(block);
-    lookout->seen += smaller(block->size, unseen.length);
+    ahead->seen += smaller(block->size, unseen.length);
 }
 
 static void seek_order(Column *column, const Block *block, size_t field)
@@ -75,23 +75,23 @@ static void seek_type(Column *column, ColumnValues *values, const Block *block, 
         decide_type(column, values);
 }
 
-static void look_at_block(Lookout *lookout)
+static void look_at_block(ReadAhead *ahead)
 {
-    for (size_t field = 0; field < lookout->dialect->width; field++) {
-        Column *column = &lookout->dialect->columns[field];
+    for (size_t field = 0; field < ahead->dialect->width; field++) {
+        Column *column = &ahead->dialect->columns[field];
         if (column->is_unsettled && column->shows_no_value)
-            seek_type(column, &lookout->values[field], &lookout->block, field);
+            seek_type(column, &ahead->values[field], &ahead->block, field);
         if (column->is_unsettled && column->type == COLUMN_DATE)
-            seek_order(column, &lookout->block, field);
+            seek_order(column, &ahead->block, field);
     }
 }
 
 // The source takes back only the bytes that it gave last, so first it gives all that it holds.
-static void give_back(Lookout *lookout)
+static void give_back(ReadAhead *ahead)
 {
-    Source *source = lookout->source;
-    hold_more(lookout, lookout->held.length + source->returned.length - source->returned_at, false);
-    source_unread(source, buffer_text(&lookout->held));
+    Source *source = ahead->source;
+    hold_more(ahead, ahead->held.length + source->returned.length - source->returned_at, false);
+    source_unread(source, buffer_text(&ahead->held));
 }
 
 void read_ahead(Dialect *dialect, size_t field, Source *source, const TableOptions *options,
@@ -100,24 +100,24 @@ void read_ahead(Dialect *dialect, size_t field, Source *source, const TableOptio
     TableOptions lenient = *options;
     lenient.bad_rows = BAD_ROWS_SKIP;
     TableFile file = {.dialect = *dialect, .options = &lenient};
-    Lookout lookout = {dialect, source, .block = {.file = &file},
+    ReadAhead ahead = {dialect, source, .block = {.file = &file},
                        .values = NEW(ColumnValues, dialect->width)};
     bool goes_on = true;
     while (goes_on && dialect->columns[field].is_unsettled) {
-        goes_on = hold_more(&lookout, lookout.held.length + WINDOW, options->live);
-        split_unseen(&lookout);
-        look_at_block(&lookout);
-        if (lookout.held.length >= *budget || lookout.held.length - lookout.seen > LONGEST_RECORD)
+        goes_on = hold_more(&ahead, ahead.held.length + WINDOW, options->live);
+        split_unseen(&ahead);
+        look_at_block(&ahead);
+        if (ahead.held.length >= *budget || ahead.held.length - ahead.seen > LONGEST_RECORD)
             goes_on = false;
     }
     for (size_t i = 0; i < dialect->width; i++) {
-        if (!goes_on && dialect->columns[i].shows_no_value && lookout.values[i].cells)
-            decide_type(&dialect->columns[i], &lookout.values[i]);
-        names_free(&lookout.values[i].distinct);
+        if (!goes_on && dialect->columns[i].shows_no_value && ahead.values[i].cells)
+            decide_type(&dialect->columns[i], &ahead.values[i]);
+        names_free(&ahead.values[i].distinct);
     }
-    *budget -= smaller(*budget, lookout.held.length);
-    give_back(&lookout);
-    free(lookout.values);
-    block_free(&lookout.block);
-    buffer_free(&lookout.held);
+    *budget -= smaller(*budget, ahead.held.length);
+    give_back(&ahead);
+    free(ahead.values);
+    block_free(&ahead.block);
+    buffer_free(&ahead.held);
 }

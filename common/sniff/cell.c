@@ -26,26 +26,26 @@ CellKind number_kind(Text field)
     return comma ? CELL_COMMA : CELL_WORD;
 }
 
-static size_t dress_length(Text text)
+static size_t formatting_length(Text text)
 {
-    static const char *const dress[] = {"%",      "$",      "(",      ")",      " ",
-                                        "'",      "=",      "\u20ac", "\u00a3", "\u00a5",
-                                        "\u2212", "\u00a0", "\u202f", "\u2019"};
-    return text_prefix_length(text, dress, COUNT_OF(dress));
+    static const char *const formatting[] = {"%",      "$",      "(",      ")",      " ",
+                                             "'",      "=",      "\u20ac", "\u00a3", "\u00a5",
+                                             "\u2212", "\u00a0", "\u202f", "\u2019"};
+    return text_prefix_length(text, formatting, COUNT_OF(formatting));
 }
 
-static bool is_dressed_number(Text field)
+static bool is_formatted_number(Text field)
 {
-    char bare[LONGEST_DRESSED_NUMBER];
+    char bare[LONGEST_FORMATTED_NUMBER];
     size_t length = 0;
     if (field.length > sizeof bare)
         return false;
     Text rest = field;
     while (rest.length) {
-        size_t dress = dress_length(rest);
-        if (!dress)
+        size_t formatting = formatting_length(rest);
+        if (!formatting)
             bare[length++] = rest.bytes[0];
-        rest = text_after(rest, larger(dress, 1));
+        rest = text_after(rest, larger(formatting, 1));
     }
     return length < field.length && number_kind((Text){bare, length}) != CELL_WORD;
 }
@@ -61,7 +61,7 @@ static CellKind plain_number_kind(Text field)
         else if (field.bytes[at] != '.' || points++)
             return CELL_WORD;
     }
-    if (!digits || digits > LONGEST_DRESSED_NUMBER || point_may_group(field))
+    if (!digits || digits > LONGEST_FORMATTED_NUMBER || point_may_group(field))
         return CELL_WORD;
     return points ? CELL_POINT : CELL_INTEGER;
 }
@@ -73,5 +73,5 @@ CellKind cell_kind(const MissingMarks *marks, Text field)
     CellKind kind = plain_number_kind(field);
     if (kind == CELL_WORD)
         kind = number_kind(field);
-    return kind == CELL_WORD && is_dressed_number(field) ? CELL_DRESSED : kind;
+    return kind == CELL_WORD && is_formatted_number(field) ? CELL_FORMATTED : kind;
 }

@@ -8,14 +8,14 @@ typedef enum {
     CELL_MISSING,
     CELL_WORD,
     CELL_INTEGER,
-    CELL_POINT,   // a number whose decimal mark must be the point
-    CELL_COMMA,   // likewise the comma
-    CELL_EITHER,  // 1,234 or 1.234
-    CELL_DRESSED, // meant as a number, but shown as 12%, $5, (7) or 1 234
+    CELL_POINT,     // a number whose decimal mark must be the point
+    CELL_COMMA,     // likewise the comma
+    CELL_EITHER,    // 1,234 or 1.234
+    CELL_FORMATTED, // meant as a number, but shown as 12%, $5, (7) or 1 234
 } CellKind;
 
 // In bytes: 17 digits with a three-byte blank between groups, a sign and a currency fit in this.
-enum { LONGEST_DRESSED_NUMBER = 48 };
+enum { LONGEST_FORMATTED_NUMBER = 48 };
 
 CellKind number_kind(Text field); // of bare figures; anything else is a word
 CellKind cell_kind(const MissingMarks *marks, Text field);

@@ -1,4 +1,4 @@
-#include "sniff/column_units.h"
+#include "sniff/guesses.h"
 
 #include "base/memory.h"
 #include "base/names.h"
@@ -10,15 +10,6 @@ static void set_text(Text *owned, Text text)
     *owned = copy;
 }
 
-// NMR[1], a[2,3] and x[0:4] are parts of an array; but 1/s is a unit.
-static bool is_index(Text inside)
-{
-    for (size_t i = 0; i < inside.length; i++)
-        if (!is_digit(inside.bytes[i]) && !strchr(",:.- ", inside.bytes[i]))
-            return false;
-    return text_has_any(inside, "0123456789") || !inside.length;
-}
-
 static bool split_name(Text header, Text *name, Text *unit)
 {
     if (!header.length || header.bytes[header.length - 1] != ']')
@@ -28,7 +19,7 @@ static bool split_name(Text header, Text *name, Text *unit)
         return false;
     *name = text_trim(text_between(header.bytes, opening));
     *unit = text_trim(text_between(opening + 1, header.bytes + header.length - 1));
-    return name->length && !is_index(*unit);
+    return name->length && !is_array_index(*unit);
 }
 
 void column_set_unit(Column *column, Text unit)
@@ -37,16 +28,6 @@ void column_set_unit(Column *column, Text unit)
     char *whole = name_with_unit(column->name, unit);
     set_text(&column->whole_name, text_of(whole));
     free(whole);
-}
-
-static Text without_brackets(Text cell)
-{
-    if (cell.length < 2)
-        return cell;
-    char first = cell.bytes[0], last = cell.bytes[cell.length - 1];
-    if ((first == '[' && last == ']') || (first == '(' && last == ')'))
-        return text_trim((Text){cell.bytes + 1, cell.length - 2});
-    return cell;
 }
 
 static bool holds_words(const Sample *sample, size_t first, size_t field)
@@ -72,7 +53,7 @@ static void find_unit(Column *column, const Sample *sample, const Heading *headi
     // What stands above text or dates describes them, and is no unit.
     if (!column->name.length || holds_words(sample, heading->data, field))
         return;
-    unit = without_brackets(sample_cell(sample, heading->units, field));
+    unit = unit_without_brackets(sample_cell(sample, heading->units, field));
     if (unit_is_stated(unit) && !text_has_any(unit, "[]"))
         column_set_unit(column, unit);
 }

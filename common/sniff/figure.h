@@ -1,4 +1,4 @@
-// A number as people dress it, taken apart: <0.5, -$1,200, (7 m), 8.9%.
+// A number as people format it, taken apart: <0.5, -$1,200, (7 m), 8.9%.
 #pragma once
 
 #include "base/text.h"

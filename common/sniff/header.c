@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "number/number.h"
-#include "sniff/units_row.h"
+#include "sniff/guesses.h"
 
 // Without the empty fields at its end.
 static size_t used_width(const Sample *sample, size_t record)

@@ -1,4 +1,4 @@
-#include "sniff/quotes.h"
+#include "sniff/watches.h"
 
 // How the lines of one field would read without its quotes.
 typedef struct {

@@ -1,7 +1,7 @@
 // A second table shows by its header: the first one's again below a new title, or other names
 // above more numbers. Such a line is set aside as no row, or has a word where a number was wanted,
 // so plain rows are passed over unread.
-#include "sniff/second_table.h"
+#include "sniff/watches.h"
 
 #include "csv/aside.h"
 

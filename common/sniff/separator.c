@@ -1,4 +1,4 @@
-#include "sniff/separator.h"
+#include "sniff/guesses.h"
 
 #include "csv/record.h"
 #include "number/date.h"
@@ -24,13 +24,13 @@ static bool agrees_in_width(const Sample *sample, const SampleRecord *record, bo
     return is_first && record->filled > 1 && record->width + 1 == sample->width;
 }
 
-// A dressed number is no evidence: its blanks may be the true separator.
+// A formatted number is no evidence: its blanks may be the true separator.
 static size_t count_bare_numbers(const Sample *sample, const SampleRecord *record)
 {
     size_t count = 0;
     for (size_t i = 0; i < record->width; i++) {
         CellKind kind = sample->kinds[record->first + i];
-        if (cell_is_number(kind) && kind != CELL_DRESSED)
+        if (cell_is_number(kind) && kind != CELL_FORMATTED)
             count++;
     }
     return count;

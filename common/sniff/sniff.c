@@ -3,15 +3,12 @@
 #include "csv/limits.h"
 #include "csv/record.h"
 #include "header/vocabulary.h"
-#include "sniff/column_units.h"
 #include "sniff/depths.h"
 #include "sniff/foreign.h"
+#include "sniff/guesses.h"
 #include "sniff/header.h"
 #include "sniff/names.h"
 #include "sniff/opening.h"
-#include "sniff/separator.h"
-#include "sniff/stacked.h"
-#include "sniff/types.h"
 
 typedef struct {
     Dialect *dialect;
@@ -32,8 +29,8 @@ static char declared_separator(Sniffer *sniffer)
         line = text_after(line, 1);
     if (!text_starts(line, "sep=") || line.length < 5 || !strchr(",;\t| ", line.bytes[4]))
         return 0;
-    file_note(sniffer->notes, "skipped Excel's sep= line", "%s: skipped Excel's sep= line",
-              sniffer->dialect->name);
+    context_note(first_file_note(sniffer->notes, "skipped Excel's sep= line"),
+                 "%s: skipped Excel's sep= line", sniffer->dialect->name);
     opening_pass_over(&sniffer->opening, sniffer->opening.text.length - rest.length);
     return line.bytes[4];
 }
@@ -77,15 +74,15 @@ static void note_what_is_skipped(const Sniffer *sniffer)
     const Heading *heading = &sniffer->heading;
     const char *name = sniffer->dialect->name;
     if (heading->titles)
-        file_note(sniffer->notes, "skipped lines above the table",
-                  "%s: skipped %zu line%s above the table", name, heading->titles,
-                  plural(heading->titles));
+        context_note(first_file_note(sniffer->notes, "skipped lines above the table"),
+                     "%s: skipped %zu line%s above the table", name, heading->titles,
+                     plural(heading->titles));
     if (heading->units != NO_RECORD)
-        file_note(sniffer->notes, "skipped a row of units", "%s:%zu: skipped a row of units", name,
-                  line_of(sniffer, heading->units));
+        context_note(first_file_note(sniffer->notes, "skipped a row of units"),
+                     "%s:%zu: skipped a row of units", name, line_of(sniffer, heading->units));
     if (heading->header == NO_RECORD && !sniffer->options->names && !sniffer->options->no_header)
-        file_note(sniffer->notes, "found no header", "%s: no header, so the columns are c1 to c%zu",
-                  name, sniffer->dialect->width);
+        context_note(first_file_note(sniffer->notes, "found no header"),
+                     "%s: no header, so the columns are c1 to c%zu", name, sniffer->dialect->width);
 }
 
 static bool refuse_stacked_header(const Sniffer *sniffer, Error *error)

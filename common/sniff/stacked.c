@@ -1,9 +1,8 @@
-#include "sniff/stacked.h"
+#include "sniff/guesses.h"
 
 #include <ctype.h>
 
 #include "base/names.h"
-#include "sniff/units_row.h"
 #include "unit/units.h"
 
 static Text line_of_record(const Sample *sample, size_t record)

@@ -11,7 +11,7 @@
 static bool read_spaced(Text cell, char point, double *value)
 {
     const char thousands_mark = point == '.' ? ',' : '.';
-    char marked[LONGEST_DRESSED_NUMBER];
+    char marked[LONGEST_FORMATTED_NUMBER];
     size_t length = 0;
     while (cell.length) {
         if (length == sizeof marked || cell.bytes[0] == thousands_mark)

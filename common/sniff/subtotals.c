@@ -1,10 +1,9 @@
 // The same label may be a level, as a rating of Average is. That shows in a row which bears it and
 // does not match, so the verdict waits for the end of the file.
-#include "sniff/subtotals.h"
+#include "sniff/watches.h"
 
 #include "base/names.h"
 #include "sniff/sums.h"
-#include "sniff/totals.h"
 
 enum {
     TAIL_ROWS = 64,       // kept of each block while no label is in doubt

@@ -1,7 +1,7 @@
 // A file's first rows are read here, whatever the job reads, and each is tried as the sum of those
 // above it. Further down, a total towers over every row before it, so a block needs a look only if
-// the sums that the job has left (csv/tally.h) show such a value.
-#include "sniff/totals.h"
+// the sums that the job has left (csv/numbers.c) show such a value.
+#include "sniff/watches.h"
 
 #include "base/memory.h"
 #include "csv/aside.h"

@@ -1,4 +1,4 @@
-#include "sniff/types.h"
+#include "sniff/guesses.h"
 
 #include "sniff/figure.h"
 #include "sniff/styles.h"
@@ -14,11 +14,11 @@ typedef struct {
 static void vote_on_mark(MarkVotes *votes, Text cell, CellKind kind)
 {
     Figure figure;
-    if ((kind == CELL_WORD || kind == CELL_DRESSED) && figure_split(cell, &figure)) {
+    if ((kind == CELL_WORD || kind == CELL_FORMATTED) && figure_split(cell, &figure)) {
         cell = figure.digits;
         kind = number_kind(cell);
         if (kind == CELL_WORD && text_has_any(cell, ",") && !text_has_any(cell, "."))
-            kind = cell_kind(&(MissingMarks){0}, cell) == CELL_DRESSED ? CELL_COMMA : CELL_WORD;
+            kind = cell_kind(&(MissingMarks){0}, cell) == CELL_FORMATTED ? CELL_COMMA : CELL_WORD;
     }
     if (kind == CELL_POINT) {
         votes->points++;
@@ -83,7 +83,7 @@ static bool has_only_plain_numbers(const Sample *sample, size_t first_row, size_
     bool has_number = false;
     for (size_t record = first_row; record < sample->count; record++) {
         CellKind kind = sample_kind(sample, record, field);
-        if (kind == CELL_WORD || kind == CELL_DRESSED)
+        if (kind == CELL_WORD || kind == CELL_FORMATTED)
             return false;
         if (kind != CELL_MISSING)
             has_number = true;

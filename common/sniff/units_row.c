@@ -1,4 +1,4 @@
-#include "sniff/units_row.h"
+#include "sniff/guesses.h"
 
 #include "unit/units.h"
 

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "sniff/cell.h"
 #include "sniff/codes.h"
-#include "sniff/column_units.h"
 #include "sniff/figure.h"
+#include "sniff/guesses.h"
 #include "sniff/styles.h"
 
 enum {
@@ -87,7 +87,7 @@ static bool bears_a_unit(const Figure *figure, const LeadingUnit *leading)
 typedef struct {
     size_t bare, with_unit, limits, dates, seasons, bands;
     size_t day_first, month_first;
-    bool shows_dress;
+    bool has_formatting;
     Names words;
     LeadingUnit leading;
 } Votes;
@@ -129,7 +129,7 @@ static void vote_on(Votes *votes, Text value)
         return;
     }
     if (number_kind(value) == CELL_WORD)
-        votes->shows_dress = true;
+        votes->has_formatting = true;
     if (figure.bound)
         votes->limits++;
     if (figure.unit.length)
@@ -239,7 +239,7 @@ void decide_type(Column *column, const ColumnValues *values)
                     limits_are_numbers ? COLUMN_NUMBER : winning_type(&votes, distinct->count));
     if (!column->codes_are_known)
         column->has_codes = votes.words.count && votes.bare;
-    column->shows_dress = votes.shows_dress;
+    column->has_formatting = votes.has_formatting;
     if (column->type == COLUMN_NUMBER)
         take_cell_unit(column, &votes);
     else if (column->type == COLUMN_DATE)

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "table/lookup.h"
-#include "table/settle.h"
 
 static bool has_same_columns(const Table *table, const Dialect *dialect)
 {

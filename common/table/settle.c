@@ -1,11 +1,10 @@
-#include "table/settle.h"
+#include "table/match.h"
 
 #include "sniff/ahead.h"
-#include "sniff/column_units.h"
+#include "sniff/guesses.h"
 #include "sniff/sniff.h"
 #include "sniff/values.h"
 #include "table/lookup.h"
-#include "table/match.h"
 
 static void take_type_from(Column *column, const Column *other)
 {

@@ -2,14 +2,10 @@
 
 #include "base/memory.h"
 #include "csv/write.h"
-#include "sniff/quotes.h"
-#include "sniff/second_table.h"
 #include "sniff/sniff.h"
-#include "sniff/subtotals.h"
-#include "sniff/totals.h"
+#include "sniff/watches.h"
 #include "table/lookup.h"
 #include "table/match.h"
-#include "table/unit_watch.h"
 
 // Unless `is_open` says that the source holds it already.
 static bool open_next_file(Table *table, bool is_open, Error *error)
@@ -149,7 +145,7 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
                                               &subtotals_watch, &unit_watch};
     RunInput input = input_of(table);
     if (!table->options.design)
-        input.watches = (RowWatches){watches, COUNT_OF(watches)};
+        input.watches = (RowWatches){watches, sizeof watches / sizeof(const RowWatch *)};
     if (table->recording.is_complete)
         input.recording = &table->recording;
     if (!run_blocks(&input, job, &table->rows, error))

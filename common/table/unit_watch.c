@@ -1,4 +1,4 @@
-#include "table/unit_watch.h"
+#include "table/match.h"
 
 #include "csv/numbers.h"
 #include "table/table.h"

@@ -168,6 +168,27 @@ char *name_with_unit(Text name, Text unit)
     return string_printf("%.*s[%.*s]", (int)name.length, name.bytes, (int)unit.length, unit.bytes);
 }
 
+Text unit_without_brackets(Text unit)
+{
+    if (unit.length < 2)
+        return unit;
+    char opening = unit.bytes[0], closing = unit.bytes[unit.length - 1];
+    Text inside = {unit.bytes + 1, unit.length - 2};
+    bool enclosed = (opening == '[' && closing == ']') || (opening == '(' && closing == ')');
+    // In (a)/(b), the first bracket closes early.
+    for (size_t i = 0; i < inside.length && inside.bytes[i] != opening; i++)
+        enclosed = enclosed && inside.bytes[i] != closing;
+    return enclosed ? text_trim(inside) : unit;
+}
+
+bool is_array_index(Text inside)
+{
+    for (size_t i = 0; i < inside.length; i++)
+        if (!is_digit(inside.bytes[i]) && !strchr(",:.- ", inside.bytes[i]))
+            return false;
+    return text_has_any(inside, "0123456789") || !inside.length;
+}
+
 bool unit_is_known(Text unit)
 {
     for (size_t i = 0; i < COUNT_OF(units); i++)

@@ -33,6 +33,11 @@ bool unit_is_stated(Text unit);
 // DT[us/ft]; or just the name, if the unit is empty. The caller frees it.
 char *name_with_unit(Text name, Text unit);
 
+Text unit_without_brackets(Text unit); // as in [m] or (m)
+
+// What stands in the brackets of NMR[1], a[2,3] and x[0:4] is no unit; but 1/s is one.
+bool is_array_index(Text inside);
+
 // Whether it is in our list.
 bool unit_is_known(Text unit);
 

@@ -1,4 +1,4 @@
-#include "alias.h"
+#include "convert.h"
 
 static Text cut_name(Text *rest, char separator)
 {
@@ -35,8 +35,12 @@ static size_t first_of(const Las *las, Text name, Text curves)
     return own == NOT_FOUND || lists_own ? first : own;
 }
 
-void aliases_apply(Las *las, Strings aliases, bool *met)
+bool las_open_aliased(Las *las, const char *path, const LasSettings *settings, bool *met,
+                      Error *error)
 {
+    if (!las_open(las, path, settings->log, settings->context, error))
+        return false;
+    Strings aliases = settings->aliases;
     for (size_t i = 0; i < aliases.count; i++) {
         Text curves = text_of(aliases.items[i]), name = cut_name(&curves, '=');
         size_t curve = first_of(las, name, curves);
@@ -46,4 +50,5 @@ void aliases_apply(Las *las, Strings aliases, bool *met)
         if (met)
             met[i] = true;
     }
+    return true;
 }

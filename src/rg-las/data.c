@@ -181,8 +181,9 @@ bool las_finish(Las *las, Buffer *rest, Error *error)
     // STOP may lie between two steps. No row is lacking then, if the margin allows for rounding.
     if (fabs(las->depth - las->stop) < 0.9 * fabs(las->step))
         return true;
-    file_note(las->notes ? las->notes : &(FileNotes){las->context}, "the data does not end at STOP",
-              "%s: the data ends at %s, though STOP says %s", las->name, SHOWN_NUMBER(las->depth),
-              SHOWN_NUMBER(las->stop));
+    context_note(first_file_note(las->notes ? las->notes : &(FileNotes){las->context},
+                                 "the data does not end at STOP"),
+                 "%s: the data ends at %s, though STOP says %s", las->name,
+                 SHOWN_NUMBER(las->depth), SHOWN_NUMBER(las->stop));
     return true;
 }

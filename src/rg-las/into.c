@@ -1,5 +1,4 @@
 // A LAS file as it was, with curves from a table added. The two are read side by side.
-#include "alias.h"
 #include "base/memory.h"
 #include "convert.h"
 #include "digits.h"
@@ -128,7 +127,6 @@ static bool bind_index(Merger *merger, Table *table, Error *error)
 
 static bool bind_columns(Merger *merger, Table *table, const LasSettings *settings, Error *error)
 {
-    aliases_apply(&merger->las, settings->aliases, NULL);
     program_init(&merger->program, table);
     if (!program_add_where(&merger->program, error))
         return false;
@@ -351,7 +349,7 @@ bool write_into(Strings tables, const LasSettings *settings, Output *output, Err
                      .values = NEW(double, count),
                      .output = output};
     Table table = {0};
-    bool ok = las_open(&merger.las, settings->into, settings->log, settings->context, error) &&
+    bool ok = las_open_aliased(&merger.las, settings->into, settings, NULL, error) &&
               table_open(&table, &settings->table, tables, settings->context, error);
     ok = ok && bind_columns(&merger, &table, settings, error) && merge(&merger, &table, error);
     program_free(&merger.program);

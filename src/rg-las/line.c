@@ -91,29 +91,19 @@ static const char *dot_after_mnemonic(Text front)
     return first;
 }
 
-static Text without_brackets(Text unit)
-{
-    if (unit.length < 2)
-        return unit;
-    char opening = unit.bytes[0], closing = unit.bytes[unit.length - 1];
-    Text inside = {unit.bytes + 1, unit.length - 2};
-    bool enclosed = (opening == '[' && closing == ']') || (opening == '(' && closing == ')');
-    return enclosed && !text_has_any(inside, "[]()") ? inside : unit;
-}
-
 static Text curve_unit(HeaderLine line)
 {
     // The data is an API code, all digits, so a unit there has strayed: "DT. US/M", "T.deg C".
     Text word = first_word(line.data);
     Text both = text_trim(text_between(line.unit.bytes, end_of(word)));
-    if (word.length && unit_is_known(without_brackets(both)))
-        return without_brackets(both);
+    if (word.length && unit_is_known(unit_without_brackets(both)))
+        return unit_without_brackets(both);
     if (!line.unit.length && text_has_any(word, "/") && isalpha((unsigned char)word.bytes[0]))
         return word;
 
     // As in "GR.API:Gamma ray: raw".
     Text rest = line.unit, before_colon = text_cut(&rest, ':');
-    return unit_is_known(before_colon) ? before_colon : without_brackets(line.unit);
+    return unit_is_known(before_colon) ? before_colon : unit_without_brackets(line.unit);
 }
 
 HeaderLine cut_curve_line(Text line)

@@ -1,7 +1,6 @@
 // The list of each file's curves.
 #include <math.h>
 
-#include "alias.h"
 #include "base/memory.h"
 #include "convert.h"
 #include "csv/write.h"
@@ -10,8 +9,9 @@ typedef struct {
     double count, top, bottom;
 } Coverage;
 
-static bool put_curves(Buffer *out, Las *las, Error *error)
+static bool put_curves(Buffer *out, Las *las, FileNotes *notes, Error *error)
 {
+    las->notes = notes;
     Coverage *coverage = NEW(Coverage, las->log->count);
     for (size_t i = 0; i < las->log->count; i++)
         coverage[i] = (Coverage){0, NAN, NAN};
@@ -43,16 +43,15 @@ bool write_curve_list(Strings paths, const LasSettings *settings, Output *output
 {
     Buffer text = {0};
     buffer_puts(&text, "WELL,curve,unit,values,coverage,top,bottom,description\n");
+    FileNotes notes = {settings->context};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
         Las las;
-        ok = las_open(&las, paths.items[i], settings->log, settings->context, error);
-        if (ok) {
-            aliases_apply(&las, settings->aliases, NULL);
-            ok = put_curves(&text, &las, error);
-        }
+        ok = las_open_aliased(&las, paths.items[i], settings, NULL, error) &&
+             put_curves(&text, &las, &notes, error);
         las_close(&las);
     }
+    file_notes_finish(&notes);
     ok = ok && output_write(output, buffer_text(&text), error);
     buffer_free(&text);
     return ok;

@@ -1,6 +1,5 @@
 // rg-las: LAS well logs to a table, and a table's columns back into a LAS file.
 
-#include "alias.h"
 #include "cli/table_options.h"
 #include "cli/tool.h"
 #include "convert.h"

@@ -1,5 +1,4 @@
 // LAS files as one table: the union of their curves, each in the first unit that a file gives it.
-#include "alias.h"
 #include "base/memory.h"
 #include "base/short_list.h"
 #include "cli/progress.h"
@@ -101,18 +100,13 @@ static void union_free(Union *all)
     names_free(&all->names);
 }
 
-// A number in brackets would be taken for an index, as in NMR[1].
-static bool fits_in_brackets(const char *unit)
-{
-    return !text_has_any(text_of(unit), "[]") && unit[strspn(unit, "0123456789,:.- ")];
-}
-
 static void put_names(Buffer *out, const Union *all, bool bare)
 {
     buffer_put_cell(out, text_of("WELL"));
     for (const UnionCurve *curve = all->curves; curve < all->curves + all->count; curve++) {
-        bool has_unit = !bare && curve->unit && fits_in_brackets(curve->unit);
-        buffer_put_name_cell(out, text_of(curve->name), text_of(has_unit ? curve->unit : ""));
+        Text unit = text_of(curve->unit && !bare ? curve->unit : "");
+        bool fits = !text_has_any(unit, "[]") && !is_array_index(unit);
+        buffer_put_name_cell(out, text_of(curve->name), fits ? unit : text_of(""));
     }
     buffer_end_row(out);
 }
@@ -184,8 +178,8 @@ static ValueKind put_value(Buffer *out, const Las *las, CurveSource *source)
 
 static void note_text(const Las *las, size_t curve)
 {
-    file_note(
-        las->notes, "passed on text among numbers",
+    context_note(
+        first_file_note(las->notes, "passed on text among numbers"),
         "%s:%zu: %s is \"%s\", which is passed on as text; if it marks a missing value, give it to the next tool as --na",
         las->name, las->lines.number, SHOWN_STRING(las->log->curves[curve].name),
         SHOWN(las->values[curve]));
@@ -234,15 +228,6 @@ static bool put_rows(Writing *writing, Las *las, Union *all, Error *error)
     return judge_units(sources, all, las, ok ? error : &(Error){0}) && ok;
 }
 
-static bool open_log(Las *las, const char *path, const LasSettings *settings, Union *all,
-                     Error *error)
-{
-    if (!las_open(las, path, settings->log, settings->context, error))
-        return false;
-    aliases_apply(las, settings->aliases, all->aliases_met);
-    return true;
-}
-
 // Every header is read first. A file is then opened again, so any number of them can be named;
 // a pipe cannot be, and stays open.
 bool write_table(Strings paths, const LasSettings *settings, Output *output, Error *error)
@@ -254,7 +239,7 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
                        .total_bytes = source_total_size(paths.items, paths.count)};
     bool ok = true;
     for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = open_log(&files[i], paths.items[i], settings, &all, error) &&
+        ok = las_open_aliased(&files[i], paths.items[i], settings, all.aliases_met, error) &&
              unite_curves(&all, &files[i], error);
         if (files[i].lines.source.regular && strcmp(paths.items[i], "-") != 0)
             las_close(&files[i]);
@@ -264,7 +249,7 @@ bool write_table(Strings paths, const LasSettings *settings, Output *output, Err
     put_names(&writing.text, &all, settings->bare);
     for (size_t i = 0; i < paths.count; i++) {
         if (ok && !files[i].log)
-            ok = open_log(&files[i], paths.items[i], settings, &all, error);
+            ok = las_open_aliased(&files[i], paths.items[i], settings, all.aliases_met, error);
         ok = ok && put_rows(&writing, &files[i], &all, error);
         las_close(&files[i]);
     }
