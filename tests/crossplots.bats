@@ -24,6 +24,8 @@ export -f words
     gives 'rg-plot scatter -x x -y y:log --by z --format gnuplot file | drawn palette' '1 10 7 3 1000 9'
     says 'leaves out 1 value of y'
     gives 'words scatter -x x -y y:log file | grep 00' 100 200 500 1000
+    table file x,y 1,5001 2,5003
+    gives 'words scatter -x x -y y:log file | grep -x "500[0-9]"' 5001 5002 5003
     table file 'x,y:log' 1,-1
     gives 'rg-plot scatter -x x -y y:log --format gnuplot file | drawn points' '1 -1'
 }
@@ -66,6 +68,8 @@ export -f words
     table file 'x,k,pred(k)' 1,1,1 2,4,4 3,9,9
     gives 'words fit -x x:log -y k:log file | grep =' 'log10(k) = 2 log10(x), R² of logs = 1, n = 3'
     ends 1 'rg-plot fit -x x -y x file' 'pred(x)' scatter
+    table file 'x,k,pred(k)' 1,1,-1
+    ends 1 'rg-plot fit -y k:log file' 'above 0'
 }
 
 @test "fit --by draws a line for each level that has one" {
@@ -103,6 +107,8 @@ export -f words
     rg-design -y FACIES=sand -x GR,ZONE wells.csv | rg-logfit >model
     gives 'rg-plot estimates --format gnuplot <model | drawn points | cut -d" " -f1' "$(cell model GR estimate)"
     gives 'rg-summary --ratios model | rg-plot estimates --format gnuplot | grep ^set.logscale' 'set logscale x'
+    table ratios term,ratio,ci_low,ci_high x,5,0,inf
+    gives 'rg-plot estimates --format gnuplot ratios | drawn points' '5 0'
     ends 1 'head -n -1 model | rg-plot estimates' 'cut short'
     ends 1 'rg-summary --ratios model | rg-plot estimates model -' 'cannot share'
 }

@@ -89,15 +89,36 @@ double round_step(double length)
     return steps <= 50 ? 5 * power : 10 * power;
 }
 
+// gnuplot's own tics are at powers of ten, of which a short axis may have none.
+static void set_logarithmic(Buffer *script, const char *axis, Extent ends)
+{
+    buffer_printf(script, "set logscale %s\nset format %s '%%g'\n", axis, axis);
+    double decades = log10(ends.most) - log10(ends.least);
+    if (decades > 2.6)
+        return;
+    buffer_printf(script, "set %stics ()\n", axis);
+    if (decades > 0.8) {
+        buffer_printf(script, "set for [p=%.0f:%.0f] for [m in '1 2 5'] %stics add (m * 10.0**p)\n",
+                      floor(log10(ends.least)), ceil(log10(ends.most)), axis);
+        return;
+    }
+    double step = round_step(ends.most - ends.least);
+    buffer_printf(script, "set for [i=0:11] %stics add ((%.0f.0 + i) * %e)\n", axis,
+                  floor(ends.least / step), step);
+}
+
 void axis_set_scale(Figure *figure, const char *axis, Scale scale)
 {
-    const double margin = 0.03;
+    const double margin = 0.03, most_decades = 307;
     Extent ends = scale.extent;
     if (scale.logarithmic && !extent_is_empty(ends))
         ends = (Extent){log10(ends.least), log10(ends.most)};
     ends = extent_with_margin(ends, margin);
-    if (scale.logarithmic)
-        ends = (Extent){pow(10, ends.least), pow(10, ends.most)};
+    if (scale.logarithmic) {
+        ends = (Extent){pow(10, fmax(ends.least, -most_decades)),
+                        pow(10, fmin(ends.most, most_decades))};
+        set_logarithmic(&figure->script, axis, ends);
+    }
     // Depths that are all negative are elevations, which already fall downward.
     bool runs_downward = scale.is_depth && scale.extent.most > 0;
     if (runs_downward && strcmp(axis, "y") == 0)
@@ -105,8 +126,6 @@ void axis_set_scale(Figure *figure, const char *axis, Scale scale)
     if (runs_downward && strcmp(axis, "cb") == 0)
         buffer_puts(&figure->script, "set colorbox invert\n");
     buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis, ends.least, ends.most);
-    if (scale.logarithmic)
-        figure_set_logarithmic(figure, axis, scale.extent);
 }
 
 void axis_set(Figure *figure, const char *axis, const Points *points, size_t variable)

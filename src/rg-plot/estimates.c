@@ -171,8 +171,13 @@ static bool read_file(Estimates *estimates, const Request *request, size_t numbe
     bool ok = lines_open(&reader, path.items[0], error) && read_text(&reader, &text, error);
     if (ok) {
         EstimateFile file = {estimates, series_title(request, number, NULL)};
-        ok = points_open_text(&file.points, reader.source.name, buffer_text(&text),
-                              &request->settings->score, error) &&
+        // A ratio's limit can overflow.
+        const char *infinities = "inf,-inf";
+        ScoreSettings settings = request->settings->score;
+        if (!settings.table.missing_marks.count)
+            settings.table.missing_marks = (Strings){&infinities, 1};
+        ok = points_open_text(&file.points, reader.source.name, buffer_text(&text), &settings,
+                              error) &&
              read_table(&file, number == 0, error);
         points_free(&file.points);
         names_free(&file.categories);

@@ -70,19 +70,6 @@ void figure_set_range(Figure *figure, const char *axis, Extent extent, double ma
     buffer_printf(&figure->script, "set %srange [%.17e:%.17e]\n", axis, extent.least, extent.most);
 }
 
-// gnuplot's own tics are at powers of ten, of which a short axis may have none.
-void figure_set_logarithmic(Figure *figure, const char *axis, Extent extent)
-{
-    buffer_printf(&figure->script, "set logscale %s\nset format %s '%%g'\n", axis, axis);
-    double decades = log10(extent.most / extent.least);
-    if (!(decades < 2.5))
-        return;
-    const char *multiples = decades < 0.8 ? "1 1.2 1.5 2 2.5 3 4 5 6 8" : "1 2 5";
-    buffer_printf(&figure->script,
-                  "set %stics ()\nset for [p=%.0f:%.0f] for [m in '%s'] %stics add (m * 10.0**p)\n",
-                  axis, floor(log10(extent.least)) - 1, ceil(log10(extent.most)), multiples, axis);
-}
-
 void figure_fit_ranges(Figure *figure)
 {
     buffer_puts(&figure->script,

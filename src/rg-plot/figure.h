@@ -48,9 +48,6 @@ void figure_set_phrase(Figure *figure, const char *what, const char *prefix, con
 Extent extent_with_margin(Extent extent, double margin);
 void figure_set_range(Figure *figure, const char *axis, Extent extent, double margin);
 
-// Makes an axis logarithmic, with tics that suit so many decades.
-void figure_set_logarithmic(Figure *figure, const char *axis, Extent extent);
-
 // Ranges that fit whatever is drawn, with a little room around it.
 void figure_fit_ranges(Figure *figure);
 

@@ -51,6 +51,9 @@ static bool scale_target(Series *series, bool is_straight, Error *error)
     if (series->target_is_logarithmic) {
         points_make_logarithmic(points, points->truth);
         points_make_logarithmic(points, points->predicted);
+        if (extent_is_empty(points_extent(points, points->predicted)))
+            return fail(error, "%s: no prediction is above 0, as a logarithmic scale needs",
+                        points->table.name);
     }
     scale_include(&series->up, points, points->truth);
     scale_include(&series->up, points, points->predicted);

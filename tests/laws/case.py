@@ -55,6 +55,9 @@ class Case:
     def without_option(self, name: str) -> "Case":
         return replace(self, design_options={key: value for key, value in self.design_options.items() if key != name})
 
+    def without_errors(self) -> "Case":
+        return replace(self, fit_options=[option for option in self.fit_options if "--errors" not in option])
+
     def used_columns(self) -> list[str]:
         words = re.findall(r"\w+", " ".join(["id y", *self.terms, *self.design_options.values()]))
         return [name for name in self.rows[0] if name in words]

@@ -18,7 +18,7 @@ from case import FITTERS, Case
 from generator import make_case
 from layout import check_expansion, check_order, check_spelling
 from parts import check_absorbing, check_shards, check_threads
-from refit import check_held_out_error, check_refit
+from refit import check_forward, check_held_out_error, check_refit
 from replay import check_exports, check_replay, check_sense
 from session import Inapplicable, Refused, Session, Violation
 from shrink import shrink
@@ -32,6 +32,7 @@ LAWS: dict[str, Callable[[Session, Case], None]] = {
     "shards": check_shards,
     "absorbing": check_absorbing,
     "refit": check_refit,
+    "forward": check_forward,
     "heldout": check_held_out_error,
     "where": check_where,
     "by": check_by,

@@ -40,7 +40,7 @@ def fit_model(session: Session, case: Case, name: str) -> None:
 
 
 def predicted_columns(rows: list[Row]) -> list[Row]:
-    return [{name: value for name, value in row.items() if re.match(r"id$|(pred|prob)\(", name)}
+    return [{name: value for name, value in row.items() if re.match(r"id$|(pred|prob|low|high)\(", name)}
             for row in rows]
 
 

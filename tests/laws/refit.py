@@ -1,10 +1,11 @@
 """The law of refitting: rg-cv gives what a user would get by fitting each fold by hand."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from case import Case, Row
-from figures import Figures, fit_model, model_keys, prediction_figures, require_same
+from figures import fit_model, model_keys, prediction_figures, require_same
 from session import Inapplicable, Refused, Session, Violation
 
 
@@ -12,27 +13,45 @@ def check_refit(session: Session, case: Case) -> None:
     # Without a group, the folds that choose a penalty are not those of a fit by hand.
     if case.chooses_penalty and case.group is None:
         raise Inapplicable
-    session.write("first.csv", case.rows, case.used_columns())
-    folds = [] if case.chooses_penalty else ["--folds 3"]
-    command = " ".join(["rg-cv", case.fitter, *case.fit_options, *folds])
-    held_out = session.table(f"{case.design('--keep', 'id', 'first.csv')} | {command}")
+    compare_folds(session, case, "" if case.chooses_penalty else "--folds 3", lambda rows: training_rows(case, rows))
+
+
+def check_forward(session: Session, case: Case) -> None:
+    """With --forward, each fold is predicted from the days before it."""
+    if case.chooses_penalty or case.has_window:
+        raise Inapplicable
+
+    def earlier_rows(held_out: list[Row]) -> list[Row]:
+        first_day = min(row["day"] for row in held_out)
+        return [row for row in case.rows if row["day"] < first_day]
+
+    compare_folds(session, case, "--forward day --folds 2", earlier_rows)
+
+
+def compare_folds(session: Session, case: Case, folds: str, training_for: Callable[[list[Row]], list[Row]]) -> None:
+    case = case.without_errors()
+    columns = list(dict.fromkeys([*case.used_columns(), "day"]))
+    interval = "--interval" if case.family == "linear" and not case.fit_options and not case.calls("absorb") else ""
+    session.write("first.csv", case.rows, columns)
+    command = " ".join(["rg-cv", case.fitter, *case.fit_options, folds, interval])
+    held_out = session.table(f"{case.design('--keep', 'id,day', 'first.csv')} | {command}")
+    # Predictions need no robust errors, which can be refused.
+    fit = case.fit("" if case.family == "linear" or case.fits_with("--l", "--firth") else "--errors classical")
     for fold in sorted({row["fold"] for row in held_out} - {""})[:3]:
         rows = [row for row in held_out if row["fold"] == fold]
+        session.write("training.csv", training_for(rows), columns)
         try:
-            by_hand = predict_by_hand(session, case, rows, f"fold{fold}")
+            session.run(f"{case.design('--trust', 'training.csv')} | {fit} >fold.model")
+            predicted = session.table(f"rg-predict {interval} --trust --unseen missing fold.model first.csv")
         except Refused as refusal:
+            # rg-cv makes do where the other folds lack a class or the reference level.
+            if "only one class" in str(refusal) or "the reference level" in str(refusal):
+                continue
             raise Violation("refused only by hand", str(refusal)) from None
-        figures = prediction_figures(rows)
+        figures, by_hand = prediction_figures(rows), prediction_figures(predicted)
         # A class that the other folds lack has probability 0, and no column in a model made by hand.
         require_same({key: value for key, value in figures.items() if key in by_hand},
                      {key: value for key, value in by_hand.items() if key in figures})
-
-
-def predict_by_hand(session: Session, case: Case, held_out: list[Row], name: str) -> Figures:
-    training = replace(case, rows=training_rows(case, held_out))
-    session.write(f"{name}.csv", training.rows, case.used_columns())
-    session.run(f"{case.design('--trust', f'{name}.csv')} | {case.fit()} >{name}.model")
-    return prediction_figures(session.table(f"rg-predict --trust --unseen missing {name}.model first.csv"))
 
 
 def training_rows(case: Case, held_out: list[Row]) -> list[Row]:
@@ -56,7 +75,7 @@ def check_held_out_error(session: Session, case: Case) -> None:
     stated = model_keys(session.read("first.model")).get("held_out_rmse")
     if stated is None:
         raise Inapplicable
-    command = " ".join(["rg-cv linfit", *(option for option in case.fit_options if "--errors" not in option)])
+    command = " ".join(["rg-cv linfit", *case.without_errors().fit_options])
     weights = {row["id"]: float(row["w"]) if "--weight" in case.design_options else 1 for row in case.rows}
     squares = rows = 0.0
     for row in session.table(f"{case.design('--keep', 'id', 'first.csv')} | {command}"):
