@@ -95,7 +95,7 @@ static void count_levels(EstimateFile *file)
 static bool is_large_category(const EstimateFile *file, size_t category)
 {
     enum { MOST_LEVELS_SHOWN = 30 };
-    bool has_bias = names_find(&file->categories, text_of("bias")) != NOT_FOUND;
+    bool has_bias = names_find(&file->categories, text_of(BIAS_NAME)) != NOT_FOUND;
     return file->sizes[category] > MOST_LEVELS_SHOWN &&
            file->categories.count > (has_bias ? 2U : 1U);
 }
@@ -104,7 +104,7 @@ static bool is_large_category(const EstimateFile *file, size_t category)
 // a term that a penalty has removed.
 static bool is_shown(const EstimateFile *file, Text term, const Estimate *estimate)
 {
-    if (isnan(estimate->value) || (text_is(term, "bias") && file->categories.count > 1))
+    if (isnan(estimate->value) || (text_is(term, BIAS_NAME) && file->categories.count > 1))
         return false;
     if (estimate->value == (file->estimates->are_ratios ? 1 : 0) && isnan(estimate->low))
         return false;

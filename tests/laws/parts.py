@@ -64,7 +64,9 @@ def check_absorbing(session: Session, case: Case) -> None:
     """Absorbed categories leave the predictions, and the other terms' estimates and errors, as they are."""
     if case.family == "multinomial" or case.fits_with("--l1", " cv", "--firth", "--no-bias"):
         raise Inapplicable
-    names = ["a", "c"] if "c" in case.terms and not case.fits_with("hc3") else ["a"]
+    names = ["a", "c"] if {"c", "absorb(c)"} & set(case.terms) else ["a"]
+    if len(names) > 1 and case.fits_with("hc3"):  # whose leverages are unknown beside two absorbed categories
+        raise Inapplicable
     # An absorbed category comes before every other term in the search for aliases, so it is named first.
     rest = [term for term in case.terms if not any(uses_as_category(term, name) for name in names)]
     dense = fit_figures(session, replace(case, terms=names + rest), "first")
