@@ -101,6 +101,8 @@ CASES
     alike fitted linear 1e-12
     "$ROOT/samples/parallel/fit.sh" logistic "$LOGISTIC" shards/*.csv >fitted
     alike fitted logistic 1e-8 1-3
+    "$ROOT/samples/parallel/fit.sh" poisson "$LOGISTIC" shards/*.csv >fitted
+    alike fitted "rg-design $LOGISTIC shards/*.csv | rg-poisfit" 1e-8 1-3
     kill_worker 11
     run --separate-stderr "$ROOT/samples/parallel/fit.sh" logistic "$LOGISTIC" shards/*.csv
     assert_failure
@@ -143,7 +145,7 @@ CASES
     ends 0 "$script logistic \"$options\" a none b >fitted"
     [[ $stderr != *parallel* ]] || fail "$stderr"
     alike fitted "rg-design $options whole | rg-logfit" 1e-7 1-3
-    ends 1 "$script logistic \"$options\" end start" 'the group A-2 is in several shards'
+    ends 1 "$script logistic \"$options\" end start" 'the group "A-2" is in an earlier shard too'
     ends 1 "$script linear '-y DTS -x \"lag(NONE,1)\"' a b" 'no column is named NONE'
     grep -v '^A-2' a >one
     ends 1 "$script linear '-y DTS -x \"lag(GR,1)\"' one none" 'a window would start again' --group
