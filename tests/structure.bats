@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The map of the code in rg-code(7) is true.
+# The map of the code in rg-code(7) is true, and the fitter's layers keep to their own jobs.
 
 load helpers
 
@@ -16,14 +16,22 @@ load helpers
     done
 }
 
-@test "the solvers know numbers only" {
-    grep -rh '^#include "' "$ROOT/common/fit" "$ROOT/common/resample" >includes
-    run grep -vE '"(base|kernel|number|fit|resample)/' includes
-    assert_output ''
+@test "a solver gives a reason, and spells no option" {
+    run -1 grep -rE '"[^"]*--[a-z]' "$ROOT"/common/{sums,fit,absorb,infer,solve,path}
 }
 
-@test "only the tools name a family, and only the vocabulary spells a header" {
+@test "twelve files at most use a family's flags" {
+    flags=$(sed -n 's/^    bool \([a-z_]*\);.*/\1/p' "$ROOT/common/family/family.h" | paste -sd '|')
+    grep -rlE "(->|\.)($flags)\b" "$ROOT/common" "$ROOT/src" --exclude-dir=family >files
+    (($(wc -l <files) <= 12)) || fail "$(cat files)"
+}
+
+@test "only the readers of models and of the shards' messages look up a key" {
+    grep -rl document_find "$ROOT/common" "$ROOT/src" >files
+    run -1 grep -vE '/common/(model/(document|model_read)\.|shard/)' files
+}
+
+@test "only the vocabulary spells a header" {
     cd "$ROOT"
-    gives "grep -rlE '(linear|logistic)_family' common | sort" common/fit/{family.c,family.h,linear.c,logistic.c}
     gives "grep -rlE '\"(as_[a-z]+|filled|bias)[(\"]' common src | sort" common/header/vocabulary.{c,h}
 }
