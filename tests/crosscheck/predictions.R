@@ -7,12 +7,12 @@ pick <- function(choices) choices[[sample(length(choices), 1)]]
 # Each term as rg-design has it, and as R does.
 r_terms <- c(
   a = "a", b = "b", twin = "twin", g = "g", "g*a" = "g * a", "a^2" = "I(a^2)",
-  "spline(c,3)" = "splines::ns(c, 3)"
+  "spline(c,3)" = "curve"
 )
 
 make_problem <- function() {
   n <- pick(c(60, 150, 700))
-  p <- list(family = pick(c("linear", "linear", "logistic", "trials")), bias = chance(0.85))
+  p <- list(family = pick(c("linear", "linear", "logistic", "trials", "poisson")), bias = chance(0.85))
   p$level <- pick(c(0.5, 0.9, 0.99))
   p$method <- pick(c("plain", "plain", "hc1", "cluster", if (p$family == "logistic") "balanced"))
   optional <- c("twin", pick(c("g", "g*a")), "a^2", "spline(c,3)")
@@ -20,11 +20,11 @@ make_problem <- function() {
   d <- data.frame(a = rnorm(n), b = rnorm(n), c = runif(n), g = sample(letters[1:3], n, TRUE))
   d$well <- sample(15, n, TRUE)
   d$w <- if (chance(0.4)) 10^runif(1, -3, 3) * exp(rnorm(n) / 2) else 1
-  d$k <- if (!"spline(c,3)" %in% p$terms && chance(0.3)) sample(3, n, TRUE) else 1
+  d$k <- if (chance(0.3)) sample(3, n, TRUE) else 1
   d$o <- if (chance(0.3)) rnorm(n) / 2 else 0
   d$n <- if (p$family == "trials") sample(8, n, TRUE) else 1
   eta <- (d$a - d$b + (d$g == "b")) / 2 + d$o
-  d$y <- if (p$family == "linear") eta + rt(n, 3) else rbinom(n, d$n, plogis(eta))
+  d$y <- switch(p$family, linear = eta + rt(n, 3), poisson = rpois(n, exp(eta)), rbinom(n, d$n, plogis(eta)))
   d$b <- 10^runif(1, -5, 5) * (d$b + if (p$bias) pick(c(0, 300)) else 0)
   d$twin <- 3 * d$a
   c(p, list(data = d))
@@ -36,25 +36,29 @@ predict_ours <- function(p, file) {
   used <- c(any(d$w != 1), any(d$k != 1), any(d$o != 0), p$family == "trials")
   roles <- c("--weight w", "--count k", "--offset o", "--trials n")[used]
   options <- switch(p$method, plain = "", balanced = "--balanced", paste("--errors", p$method))
+  if (p$family == "poisson" && p$method == "plain" && all(d$w == 1)) options <- "--errors classical"
   command <- paste(
     "rg-design -q --trust -y y --group well -x", shQuote(paste(p$terms, collapse = ",")),
     paste(roles, collapse = " "), file,
-    "|", if (p$family == "linear") "rg-linfit" else "rg-logfit", "-q", options, if (!p$bias) "--no-bias",
+    "|", switch(p$family, linear = "rg-linfit", poisson = "rg-poisfit", "rg-logfit"), "-q", options,
+    if (!p$bias) "--no-bias",
     "| rg-predict -q --explain --influence --interval=mean --level", p$level, "-", file, "2>&1"
   )
   list(lines = suppressWarnings(system(command, intern = TRUE)), command = command)
 }
 
-# Of the expanded table. Sampling weights are given a mean of 1.
+# Of the expanded table, in which knots count trials too. Sampling weights are given a mean of 1.
 fit_r <- function(p, d) {
-  response <- if (p$family == "linear") "y" else "cbind(y, n - y)"
+  response <- if (p$family %in% c("linear", "poisson")) "y" else "cbind(y, n - y)"
+  d$curve <- predict(splines::ns(rep(d$c, d$n), 3), d$c)
   formula <- reformulate(c(r_terms[p$terms], "offset(o)"), response, intercept = p$bias)
   if (p$family == "linear") return(lm(formula, d, weights = d$w))
   if (p$method == "balanced") d$w <- d$w / ave(d$w, d$y, FUN = sum)
   d$w <- d$w / weighted.mean(d$w, d$n)
-  fit <- glm(formula, binomial, d, weights = d$w)
+  family <- if (p$family == "poisson") poisson else binomial
+  fit <- glm(formula, family, d, weights = d$w)
   # R's leverages are those of the step before its last, so it is restarted from where it ends.
-  for (again in 1:2) fit <- glm(formula, binomial, d, weights = d$w, etastart = fit$linear.predictors)
+  for (again in 1:2) fit <- glm(formula, family, d, weights = d$w, etastart = fit$linear.predictors)
   fit
 }
 

@@ -25,19 +25,21 @@ make_data <- function(n, family) {
     linear = eta + rnorm(n) * (1 + abs(d$x1)),
     logistic = rbinom(n, 1, plogis(eta)),
     trials = rbinom(n, d$n, plogis(eta)),
+    poisson = rpois(n, exp(eta)),
     classes = findInterval(eta + rlogis(n), c(-0.7, 0.7))
   )
   d
 }
 
 make_problem <- function() {
-  family <- pick(c("linear", "linear", "logistic", "trials", "classes"))
+  family <- pick(c("linear", "linear", "logistic", "poisson", "trials", "classes"))
   d <- make_data(pick(c(600, 1500)), family)
   p <- list(family = family, terms = pick(additions), one_hot = chance(0.15))
-  p$errors <- if (family %in% c("linear", "logistic")) pick(c("", "", "hc1", "hc3", "cluster")) else ""
-  d$w <- if (family %in% c("linear", "logistic") && chance(0.3)) exp(rnorm(nrow(d)) / 2) else 1
+  has_choice <- family %in% c("linear", "logistic", "poisson")
+  p$errors <- if (has_choice) pick(c("", "", "hc1", "hc3", "cluster")) else ""
+  d$w <- if (has_choice && chance(0.3)) exp(rnorm(nrow(d)) / 2) else 1
   d$k <- if (chance(0.3)) sample(3, nrow(d), TRUE) else 1
-  if (family == "logistic" && p$errors == "" && any(d$w != 1)) p$errors <- "hc1"
+  if (family != "linear" && p$errors == "" && any(d$w != 1)) p$errors <- "hc1"
   c(p, list(data = d))
 }
 
@@ -46,36 +48,42 @@ fit_ours <- function(p, terms, model) {
   roles <- roles[c(any(p$data$w != 1), any(p$data$k != 1), p$family == "trials", p$one_hot)]
   system(paste(
     "rg-design -q -y y --group well -x", shQuote(terms), paste(roles, collapse = " "), "table |",
-    if (p$family == "linear") "rg-linfit" else "rg-logfit", "-q -o", model, if (p$errors != "") "--errors", p$errors
+    switch(p$family, linear = "rg-linfit", poisson = "rg-poisfit", "rg-logfit"), "-q -o", model,
+    "--errors", if (p$errors == "") "classical" else p$errors
   ))
 }
 
 ask <- function(...) read.csv(text = system(paste("rg-summary -q", ...), intern = TRUE))
 
-# Terms learn from the rows as they stand, whatever their counts.
-expanded <- function(d) {
-  d$lumped <- ifelse(table(d$r)[d$r] < 25, "(other)", d$r)
+# Terms learn from the rows with their counts and trials.
+expanded <- function(p) {
+  d <- p$data[rep(seq_len(nrow(p$data)), p$data$k), ]
+  seen <- if (p$family == "trials") d[rep(seq_len(nrow(d)), d$n), ] else d
+  d$lumped <- ifelse(table(seen$r)[d$r] < 25, "(other)", d$r)
   d$gap <- as.numeric(is.na(d$m))
-  d$filled <- ifelse(is.na(d$m), median(d$m, na.rm = TRUE), d$m)
-  d$curve <- splines::ns(d$x2, 3)
-  d[rep(seq_len(nrow(d)), d$k), ]
+  d$filled <- ifelse(is.na(d$m), median(seen$m, na.rm = TRUE), d$m)
+  d$curve <- predict(splines::ns(seen$x2, 3), d$x2)
+  d
 }
 
 fit_r <- function(p, d, terms) {
   terms <- gsub("splines::ns(x2,3)", "curve", terms, fixed = TRUE)
   formula <- reformulate(terms, if (p$family == "trials") "cbind(y, n - y)" else "y")
+  family <- if (p$family == "poisson") poisson else binomial
   switch(p$family,
     linear = lm(formula, d, weights = d$w),
     classes = nnet::multinom(formula, d, maxit = 5000, reltol = 1e-16, Hess = TRUE, trace = FALSE, model = TRUE),
-    glm(formula, binomial, d, weights = d$w, start = coef(glm(formula, binomial, d, weights = d$w)), epsilon = 1e-14)
+    glm(formula, family, d, weights = d$w, start = coef(glm(formula, family, d, weights = d$w)), epsilon = 1e-14)
   )
 }
 
+# Beside a category, clustered variances have the factor (n - 1) / (n - k) in every family.
 covariance <- function(p, fit, d) {
+  has_category <- length(fit$xlevels) > 0 && !p$one_hot
   switch(p$errors,
     hc1 = sandwich::vcovHC(fit, "HC1"),
     hc3 = sandwich::vcovHC(fit, "HC3"),
-    cluster = sandwich::vcovCL(fit, d$well),
+    cluster = sandwich::vcovCL(fit, d$well, type = if (p$family == "linear" || has_category) "HC1" else "HC0"),
     vcov(fit)
   )
 }
@@ -100,11 +108,14 @@ type_two_of_classes <- function(fit, v) {
     above <- setdiff(which(colSums(factors[, term] & !factors) == 0), term)
     c(sum(owner == term), wald(fit, v, owner %in% c(above, term)) - wald(fit, v, owner %in% above))
   })
-  data.frame(Df = tests[1, ], Chisq = tests[2, ])
+  data.frame(Df = tests[1, ], Chisq = tests[2, ], row.names = colnames(factors))
 }
 
+# Neither x2 nor its twin has a test or an inflation, since the other can take its place.
+determined <- function(p, terms) !(grepl("twin", p$terms[1]) & terms == "x2")
+
 compare_terms <- function(p, fit, v) {
-  ours <- subset(ask("--anova large"), df > 0)
+  ours <- subset(ask("--anova large"), !is.na(statistic))
   theirs <- if (p$family == "classes") {
     type_two_of_classes(fit, v)
   } else if (p$family == "linear") {
@@ -112,7 +123,7 @@ compare_terms <- function(p, fit, v) {
   } else {
     suppressMessages(car::Anova(fit, vcov. = v, test.statistic = "Wald"))
   }
-  theirs <- theirs[rownames(theirs) != "Residuals", ]
+  theirs <- theirs[rownames(theirs) != "Residuals" & determined(p, rownames(theirs)), ]
   statistic <- theirs[[if (p$family == "linear") "F" else "Chisq"]]
   ratio <- if (p$family == "linear") statistic else statistic / theirs$Df
   p_values <- pf(ratio, theirs$Df, degrees(p, fit), lower.tail = FALSE)
@@ -153,13 +164,13 @@ compare_inflation <- function(p, fit) {
   # Beside its products with a spline, a category's factor depends on the basis.
   if (grepl("*spline", p$terms[1], fixed = TRUE)) return(NULL)
   theirs <- as.matrix(suppressMessages(car::vif(fit)))[, 1]
-  if (differ(subset(ask("--vif large"), df > 0)$vif, theirs)) "--vif differs"
+  if (differ(na.omit(ask("--vif large")$vif), theirs[determined(p, names(theirs))])) "--vif differs"
 }
 
 compare <- function(p) {
   write.csv(format(p$data, digits = 17), "table", row.names = FALSE, quote = FALSE)
   stopifnot(fit_ours(p, "x1", "small") == 0, fit_ours(p, paste0("x1,", p$terms[1]), "large") == 0)
-  d <- expanded(p$data)
+  d <- expanded(p)
   large <- fit_r(p, d, c("x1", p$terms[2]))
   v <- covariance(p, large, d)
   faults <- c(compare_terms(p, large, v), compare_nested(p, fit_r(p, d, "x1"), large, v))
