@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Categories too large to solve densely. tests/crosscheck/absorbed.R holds more shapes to lm and glm.
 load helpers
+load panel
 
 # visits ROWS USERS SHOPS: y is linear in x, user and shop, and z is logistic. age is the user's.
 visits() {
@@ -183,4 +184,52 @@ END
 @test "an endless model file is refused" {
     needs_plain_build
     ends 1 "ulimit -v 300000; set +o pipefail; (echo '# rg-model: 1'; yes '# a: b') | rg-summary" 'passes the limit'
+}
+
+# on_grid EXPRESSION <VALUES: those of lm, which crosscheck/figures.R prints.
+on_grid() {
+    grid 12 "$1" >t
+    pinned "rg-design -y y -x 'x,absorb(a),absorb(b),absorb(c)' t | rg-linfit"
+}
+
+@test "age, period and cohort have lm's degrees of freedom" {
+    on_grid 'a - b' <<'R'
+# df_residual: 243
+term,estimate,std_error
+x,-0.04860682058,0.07639209274
+R
+    on_grid '2 * a + b' <<'R'
+# df_residual: 233
+term,estimate,std_error
+x,-0.07377626289,0.07835776448
+R
+}
+
+@test "so have the rows, columns and blocks of a grid" {
+    on_grid 'int(a / 3) * 10 + int(b / 3)' <<'R'
+# df_residual: 255
+term,estimate,std_error
+x,-0.04106546208,0.07226863047
+R
+}
+
+@test "so has a third category that is tied to neither of the others" {
+    on_grid '(a + b) % 4' <<'R'
+# df_residual: 261
+term,estimate,std_error
+x,-0.04670202454,0.07294234459
+R
+}
+
+@test "a third category is aliased where it groups the levels of either other one" {
+    for third in 'int(a / 2)' 'int(b / 2)'; do
+        on_grid "$third" <<'R'
+# df_residual: 264
+term,estimate,std_error
+x,-0.04725189762,0.07238658722
+R
+        ends 0 "rg-design -y y -x 'x,absorb(a),absorb(b),absorb(c)' t | rg-linfit >model" 'no estimate for c=1, c=2'
+        assert_equal "$(grep -c '^c=[1-5],,' model)" 5
+        alike 'rg-predict model t' "rg-design -y y -x 'x,cat(a),cat(b)' t | rg-linfit | rg-predict - t" 1e-8
+    done
 }

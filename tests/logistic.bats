@@ -140,3 +140,34 @@ log() {
     assert_equal "$(key model method)" firth
     near "$(cell model height estimate)" "$(awk 'BEGIN { printf "%.12f", 0.209436183484 - 1 / 7 }')" 1e-7
 }
+
+@test "Firth's intervals are profiled up to 20,000 observations, and are Wald's past that" {
+    table file x,n,y 0,19990,0 0,5,1 1,5,1
+    pinned 'rg-design --count n file | rg-logfit --firth' <<<'# intervals: profile'
+    echo 1,1,1 >>file
+    rg-design --count n file | rg-logfit --firth >model
+    assert_equal "$(key model intervals)" wald
+    near "$(cell model x ci_high)" "$(awk -F, '$1 == "x" { printf "%.12f", $2 + 1.959963984540 * $3 }' model)"
+}
+
+@test "they are profiled up to 50 coefficients" {
+    for levels in 50:profile 51:wald; do
+        awk -v levels="${levels%:*}" 'BEGIN { print "g,y"; for (i = 0; i < 3 * levels; i++) print "g" int(i / 3) "," i % 2 }' >file
+        pinned 'rg-design file | rg-logfit --firth' <<<"# intervals: ${levels#*:}"
+    done
+}
+
+@test "they are Wald's with sampling weights, and on shards" {
+    pinned 'rg-design -y male -x height --weight height heights.csv | rg-logfit' <<<$'# intervals: wald\n# errors: expected'
+    # shellcheck disable=SC2016
+    rg-logfit --map 'rg-design heights.csv | rg-logfit --partial --at "$RG_MODEL"' >model
+    pinned model 1e-7 <<<$'# intervals: wald\nterm,estimate,ci_high\nheight,0.2094361835,0.4316591924'
+}
+
+@test "odds ratios take the profile's limits, and no other level can be had" {
+    rg-design heights.csv | rg-logfit >model
+    near "$(cell <(rg-summary --ratios model) height ci_high)" "$(awk 'BEGIN { printf "%.12f", exp(0.661632543) }')" 1e-7
+    run --separate-stderr rg-summary --level 0.9 model
+    assert_failure
+    says profile
+}

@@ -1,5 +1,5 @@
-# Prints the values that tests/figures.bats pins, under their tests' names. Run it from the top folder.
-# It never runs rg-tools. It needs sandwich, fixest, glmnet, logistf, nnet, ROCR, MLmetrics and ModelMetrics.
+# Prints the values that the Bats tests pin, under their names. Run it from the top folder.
+# It never runs rg-tools. It needs car, sandwich, fixest, glmnet, logistf, nnet, ROCR, MLmetrics and ModelMetrics.
 
 wells <- read.csv("samples/wells.csv", stringsAsFactors = TRUE)
 cores <- read.csv("samples/cores.csv")
@@ -31,8 +31,6 @@ by_row <- function(rows, ...) data.frame(row = paste0("@", rows), ..., check.nam
 
 show_scores <- function(title, scores) show(title, data.frame(metric = names(scores), value = scores))
 
-# Models
-
 tests_of <- function(fit, interval) {
   s <- coef(summary(fit))
   by_term(estimate = s[, 1], std_error = s[, 2], statistic = s[, 3], p_value = s[, 4],
@@ -40,6 +38,8 @@ tests_of <- function(fit, interval) {
 }
 
 likelihoods <- function(fit) c(log_likelihood = logLik(fit), aic = AIC(fit), bic = BIC(fit))
+
+# Models
 
 show_linear <- function(title, fit) {
   s <- summary(fit)
@@ -112,7 +112,8 @@ firth <- function(formula, data) {
 show_firth <- function(title, fit) {
   x <- model.matrix(fit$formula, fit$model)
   errors <- sqrt(diag(solve(crossprod(x * sqrt(fit$predict * (1 - fit$predict))))))
-  likelihood <- structure(sum(dbinom(fit$y, 1, fit$predict, log = TRUE)), df = ncol(x), nobs = nrow(x), class = "logLik")
+  likelihood <- sum(dbinom(fit$y, 1, fit$predict, log = TRUE))
+  likelihood <- structure(likelihood, df = ncol(x), nobs = nrow(x), class = "logLik")
   show(title, by_term(
     estimate = coef(fit), std_error = errors, statistic = sign(coef(fit)) * qnorm(fit$prob / 2, lower.tail = FALSE),
     p_value = fit$prob, ci_low = fit$ci.lower, ci_high = fit$ci.upper
@@ -242,3 +243,138 @@ shares <- list(counts = confusion, rows = proportions(confusion, 1), columns = p
 for (kind in names(shares)) {
   show(paste("confusion", kind), cbind(actual = levels(actual), as.data.frame.matrix(shares[[kind]])))
 }
+
+# The tables of tests/panel.bash
+
+table_of <- function(command) read.csv(pipe(paste("bash -c", shQuote(paste(". tests/panel.bash;", command)))))
+panel <- table_of("panel")
+lone <- table_of("panel; lone_rows")
+pure <- table_of("panel; pure_rows")
+
+# glm's covariance is that of its last step but one, so it is started again at its answer.
+converged <- function(formula, data, family = poisson, w = rep(1, nrow(data))) {
+  data$w <- w
+  start <- suppressWarnings(coef(glm(formula, family, data, w, epsilon = 1e-14)))
+  suppressWarnings(glm(formula, family, data, w, start = start, epsilon = 1e-14))
+}
+
+show_errors <- function(title, covariance) show(title, by_term(std_error = sqrt(diag(covariance))))
+
+# Counts
+
+rates <- claims ~ x + v + offset(log(span))
+fit <- converged(rates, panel)
+show("poisson", tests_of(fit, confint.default), c(
+  rows = nobs(fit), df_residual = df.residual(fit), deviance = deviance(fit), null_deviance = fit$null.deviance,
+  likelihoods(fit)
+))
+show_errors("poisson hc1", sandwich::vcovHC(fit, "HC1"))
+show_errors("poisson hc3", sandwich::vcovHC(fit, "HC3"))
+show_errors("poisson hac", sandwich::NeweyWest(fit, 3, prewhite = FALSE))
+show_errors("poisson cluster", sandwich::vcovCL(fit, panel$firm))
+show_errors("poisson two-way", sandwich::vcovCL(fit, panel[c("firm", "year")]))
+weighted <- converged(rates, panel, w = panel$w)
+show("poisson weight", by_term(estimate = coef(weighted), std_error = sqrt(diag(sandwich::vcovHC(weighted, "HC1")))))
+show("poisson ratios", by_term(ratio = exp(coef(fit)), ci_low = exp(confint.default(fit))[, 1])[-1, ])
+
+rows <- c(1, 50)
+link <- predict(fit, panel[rows, ], se.fit = TRUE)
+show("poisson predict", by_row(
+  rows, "pred(claims)" = exp(link$fit), "low(claims)" = exp(link$fit - qnorm(0.975) * link$se.fit),
+  "high(claims)" = exp(link$fit + qnorm(0.975) * link$se.fit)
+))
+show("poisson influence", by_row(
+  rows, "residual(claims)" = residuals(fit, "response")[rows], "leverage(claims)" = hatvalues(fit)[rows],
+  "studentized(claims)" = rstudent(fit)[rows], "cooks(claims)" = cooks.distance(fit)[rows]
+))
+larger <- converged(update(rates, ~ . + kind), panel)
+test <- anova(fit, larger, test = "Chisq")[2, ]
+show("poisson nested", by_row(2, df = test$Df, statistic = test$Deviance, p_value = test$`Pr(>Chi)`))
+test <- car::Anova(larger, vcov. = sandwich::vcovHC(larger, "HC1"), test.statistic = "Wald")
+show("poisson terms", by_row(1:3, df = test$Df, statistic = test$Chisq, p_value = test$`Pr(>Chisq)`))
+
+penalties <- list(ridge = c(0, 0.5), lasso = c(0.6, 0), net = c(0.2, 0.5))
+for (kind in names(penalties)) {
+  l <- penalties[[kind]]
+  net <- glmnet::glmnet(as.matrix(panel[c("x", "v", "w")]), panel$claims, "poisson", offset = log(panel$span),
+                        alpha = l[1] / sum(l), lambda = sum(l), control = list(thresh = 1e-22))
+  show(paste("poisson", kind), by_term(estimate = coef(net)[, 1]))
+}
+path <- glmnet::cv.glmnet(as.matrix(panel[c("x", "v", "w")]), panel$claims, family = "poisson", lambda = c(0.5, 0.1),
+                          foldid = as.integer(factor(panel$year)), control = list(thresh = 1e-22))
+show("poisson path", data.frame(penalty = path$lambda, loss = path$cvm / 2))
+
+# A flag that is set only where there is no claim. Firth's penalised deviance is minimised, and profiled, directly.
+x <- cbind(bias = 1, x = panel$x, flag = panel$claims == 0 & panel$year == "y6")
+penalised_deviance <- function(b) {
+  mean <- exp(drop(x %*% b))
+  sum(poisson()$dev.resids(panel$claims, mean, 1)) - c(determinant(crossprod(x * sqrt(mean)))$modulus)
+}
+at_flag <- function(value) {
+  control <- list(reltol = 1e-16, ndeps = c(1e-5, 1e-5))
+  optim(c(0, 0), function(b) penalised_deviance(c(b, value)), method = "BFGS", control = control)$value
+}
+best <- optimize(at_flag, c(-8, 0), tol = 1e-9)
+limit <- function(end) {
+  uniroot(function(b) at_flag(b) - best$objective - qchisq(0.95, 1), c(best$minimum, end), tol = 1e-9)$root
+}
+show("poisson firth", by_term(
+  estimate = c(flag = best$minimum), ci_low = limit(-15), ci_high = limit(2),
+  p_value = pchisq(at_flag(0) - best$objective, 1, lower.tail = FALSE)
+))
+
+# Errors beside categories
+
+families <- c(y = "gaussian", hit = "binomial", claims = "poisson")
+
+# A line for each family, with the slope of x and its error.
+show_fixest <- function(title, data, categories, vcov) {
+  figures <- sapply(names(families), function(target) {
+    fit <- fixest::feglm(as.formula(paste(target, "~ x + v |", categories)), data, families[[target]], notes = FALSE,
+                         glm.tol = 1e-12, fixef.tol = 1e-11)
+    errors <- fixest::se(fit, vcov = vcov, ssc = fixest::ssc(G.df = "conventional"), vcov_fix = FALSE)
+    c(coef(fit)[["x"]], errors[["x"]])
+  })
+  show(title, data.frame(target = names(families), estimate = figures[1, ], std_error = figures[2, ]))
+}
+show_fixest("hc1", panel, "firm + year", "hetero")
+show_fixest("cluster firm", panel, "firm + year", ~firm)
+show_fixest("cluster sector", panel, "firm + year", ~sector)
+show_fixest("cluster kind", panel, "firm + year", ~kind)
+show_fixest("two-way", panel, "firm + kind", ~ firm + year)
+show_fixest("lone hc1", lone, "firm + year", "hetero")
+show_fixest("lone cluster", lone, "firm + year", ~sector)
+show_fixest("pure", pure, "firm", "hetero")
+
+show_sandwich <- function(title, formula, covariance) {
+  figures <- sapply(names(families), function(target) {
+    fit <- converged(update(formula, paste(target, "~ .")), panel, families[[target]])
+    c(coef(fit)[["x"]], sqrt(covariance(fit)["x", "x"]))
+  })
+  show(title, data.frame(target = names(families), estimate = figures[1, ], std_error = figures[2, ]))
+}
+show_sandwich("classical", ~ x + v + firm + year, vcov)
+show_sandwich("hc3", ~ x + v + firm, function(fit) sandwich::vcovHC(fit, "HC3"))
+show_sandwich("hac", ~ x + v + firm + year, function(fit) sandwich::NeweyWest(fit, 2, prewhite = FALSE))
+panel$place <- ave(panel$x, panel$firm, FUN = seq_along)
+unadjusted <- fixest::ssc(K.adj = FALSE, G.adj = FALSE)
+show_fixest("hac by firm", panel, "0", fixest::vcov_NW("firm", "place", 2, ssc = unadjusted))
+show_errors("two-way, indefinite", sandwich::vcovCL(lm(DTS ~ GR + RHOB + NPHI + DT, wells), ~ WELL + FACIES))
+
+for (third in c("a - b", "2 * a + b", "int(a / 3) * 10 + int(b / 3)", "(a + b) % 4", "int(b / 2)")) {
+  fit <- lm(y ~ factor(a) + factor(b) + factor(c) + x, table_of(paste("grid 12", shQuote(third))))
+  show(paste("grid", third), by_term(estimate = coef(fit)["x"], std_error = sqrt(vcov(fit)["x", "x"])),
+       c(df_residual = df.residual(fit)))
+}
+
+# Shrunk levels, by the paragraph in rg-logfit(1)
+
+slope <- coef(converged(hit ~ x + firm, panel, binomial))[["x"]]
+events <- if (mean(pure$hit) < 0.5) pure$hit else 1 - pure$hit
+share <- 1 / (1 + pmax(mean(events) * ave(events, pure$firm, FUN = length), ave(events, pure$firm, FUN = sum) - 1))
+simpler <- predict(converged(hit ~ x, pure, binomial))
+simpler <- fitted(converged(hit ~ offset(simpler), pure, quasibinomial, share))
+pure$moved <- (1 - share) * pure$hit + share * simpler
+shrunk <- converged(moved ~ firm + offset(slope * x), pure, quasibinomial)
+rows <- c(1, nrow(pure) - c(4, 0))
+show("shrunk", by_row(rows, "prob(hit=1)" = fitted(shrunk)[rows]))
