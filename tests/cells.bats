@@ -73,7 +73,7 @@ values() {
 
 @test "truth values are labels, and 1 and 0 in arithmetic" {
     table file on,y TRUE,1 false,2
-    gives 'rg-design -x "on,2*on" file' 'cat(on),2*on,bias,y' TRUE,2,1,1 false,0,1,2
+    gives 'rg-design -x "on,2*on" file' 'cat(on),2*on,bias(truth on),y' TRUE,2,1,1 false,0,1,2
     gives 'rg-design -y on file' y,bias,on 1,1,TRUE 2,1,false
 }
 

@@ -105,8 +105,8 @@ uneven_groups() {
 }
 
 @test "a group that windows stop at is not called idle" {
-    ends 0 'rg-design -y DTS -x GR --group WELL wells.csv | rg-linfit' 'the group has no effect'
-    rg-design -y DTS -x 'smooth(GR,3)^2' --group WELL wells.csv | rg-linfit >m 2>notes
+    ends 0 'rg-design -y DTS -x GR --group WELL wells.csv | rg-linfit --partial' 'the group has no effect'
+    rg-design -y DTS -x 'smooth(GR,3)^2' --group WELL wells.csv | rg-linfit --partial >m 2>notes
     gives 'sed -n /group/p notes'
 }
 
@@ -248,7 +248,7 @@ at() {
 @test "partial fits that share a window's group are refused, however they are merged" {
     table a id,x,y a,1,0 a,3,1 a,9,1 a,2,0 7,8,0 7,4,1
     table b id,x,y b,1,1 b,3,0 b,2,0 b,7,1
-    table c id,x,y c,1,1 c,5,0 7.0,2,0 7.0,4,1
+    table c id,x,y c,1,1 c,5,0 7,2,0 7,4,1
     for terms in "-x 'trail(x,2)'" "--let 'T=trail(x,2)' -x T" '-x x'; do
         for file in a b c; do
             sh -c "rg-design -y y --group id $terms $file" | rg-linfit -q --partial >$file.sums
