@@ -6,7 +6,7 @@
 #include "sniff/sums.h"
 
 enum {
-    TAIL_ROWS = 64,       // kept of each block while no label is in doubt
+    TAIL_ROWS = 32,       // kept of each block while no label is in doubt
     MOST_ROWS = 1 << 17,  // kept while one is
     MOST_STEPS = 1 << 20, // of all searches together, for a table that is full of such labels
 };
@@ -35,18 +35,21 @@ typedef struct {
 } SubtotalsWatch;
 
 // By its last four bytes, which the margin before a block's text makes safe to read.
-static bool may_be_summary(const char *end)
+static inline bool may_be_summary(const char *end)
 {
-    if (is_digit(end[-1]))
+    static const bool can_end[256] = {['l'] = 1, ['L'] = 1, ['e'] = 1, ['E'] = 1, ['n'] = 1,
+                                      ['N'] = 1, ['s'] = 1, ['S'] = 1, [':'] = 1};
+    static const char endings[][4] = {"otal", "rage", "mean", "tals", "tal:", "age:", "ean:"};
+    if (!can_end[(unsigned char)end[-1]])
         return false;
     uint32_t ending;
     memcpy(&ending, end - 4, 4);
     ending |= 0x20202020; // to lower case
-    static const char endings[][4] = {"otal", "rage", "mean", "tals", "tal:", "age:", "ean:"};
+    bool found = false;
+#pragma GCC unroll 8
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (memcmp(&ending, endings[i], 4) == 0)
-            return true;
-    return false;
+        found = found || memcmp(&ending, endings[i], 4) == 0;
+    return found;
 }
 
 static Text last_word(Text label)
@@ -76,7 +79,9 @@ static void look_for_labels(Block *block)
     const Dialect *dialect = &block->file->dialect;
     block->has_summary_label = false;
     for (size_t field = 0; field < dialect->width; field++) {
-        if (!may_hold_labels(dialect, field))
+        // A job that has read a column as numbers has met any label in it.
+        bool is_read = block->tally_count && block->tallies[0].field == field;
+        if (!may_hold_labels(dialect, field) || is_read)
             continue;
         const FieldStrip strip = block_strip(block, field, field);
         for (size_t row = 0, rows = block->rows; row < rows; row++)
