@@ -285,6 +285,8 @@ load helpers
     ends 0 "rg-design --where 'region!=\"N Total\"' sums && rg-design --trust=total sums"
     table means x,site,y 9,M,9 1,N,5.5 2,N, 7,N,4.2 3.33,MEAN:,4.85 3,S,9
     ends 1 'rg-design means' means:6 'means of the 3 rows'
+    table years year,x,y 2023,1,5 2023,2,3 '2023 Total,3,8' 2024,3,9
+    ends 1 'rg-design -x x years' years:4
     table lone site,x,y A,1,5 Subtotal,1,5 B,2,3 B,4,1 Subtotal,6,4 C,1,1
     ends 1 'rg-design lone' lone:6
     many 60000 >long

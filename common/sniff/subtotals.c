@@ -68,10 +68,11 @@ static bool is_summary(Text label)
            text_is_any_of(last_word(label), "total|totals|subtotal|subtotals|average|mean");
 }
 
-// The first may hold years, and yet have "2023 Total".
-static bool may_hold_labels(const Dialect *dialect, size_t field)
+// The first may hold years or other whole numbers, and yet have "2023 Total".
+static bool may_hold_labels(const Block *block, size_t field)
 {
-    return field == 0 || dialect->columns[field].type == COLUMN_TEXT;
+    return block->file->dialect.columns[field].type == COLUMN_TEXT ||
+           (field == 0 && !text_has_any(block_field_at(block, 0), ".,"));
 }
 
 static void look_for_labels(Block *block)
@@ -79,9 +80,7 @@ static void look_for_labels(Block *block)
     const Dialect *dialect = &block->file->dialect;
     block->has_summary_label = false;
     for (size_t field = 0; field < dialect->width; field++) {
-        // A job that has read a column as numbers has met any label in it.
-        bool is_read = block->tally_count && block->tallies[0].field == field;
-        if (!may_hold_labels(dialect, field) || is_read)
+        if (!may_hold_labels(block, field))
             continue;
         const FieldStrip strip = block_strip(block, field, field);
         for (size_t row = 0, rows = block->rows; row < rows; row++)
@@ -97,7 +96,7 @@ static Text label_of_row(const Block *block, size_t row)
     const Dialect *dialect = &block->file->dialect;
     for (size_t field = 0; field < dialect->width; field++) {
         Text cell = block_field_at(block, row * block->stride + field);
-        if (may_hold_labels(dialect, field) && is_summary(cell))
+        if (may_hold_labels(block, field) && is_summary(cell))
             return cell;
     }
     return text_of("");
