@@ -33,9 +33,16 @@ static size_t dense_coefficients(const RowLayout *layout)
     return count;
 }
 
+bool has_too_many_numbers(const RowLayout *layout, size_t equations)
+{
+    return layout_numbers(layout) * equations > MOST_COEFFICIENTS;
+}
+
 SizeVerdict absorb_choose(RowLayout *layout, size_t equations)
 {
     layout->absorbs = false;
+    if (has_too_many_numbers(layout, equations))
+        return layout->columns <= MOST_WIDE_COLUMNS ? SIZE_FITS : SIZE_TOO_MANY_COLUMNS;
     size_t levels = 0;
     for (size_t category = 0; category < layout->categories; category++) {
         Factor *factor = &layout->factors[category];

@@ -35,6 +35,14 @@ void *memory_zeroed(size_t count, size_t size)
     return in_huge_pages_if_large(checked(calloc(larger(count, 1), size)), count * size);
 }
 
+void *memory_aligned(size_t count, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    size_t bytes = round_up(larger(count, 1) * size, CACHE_LINE);
+    return memset(in_huge_pages_if_large(checked(aligned_alloc(CACHE_LINE, bytes)), bytes), 0,
+                  bytes);
+}
+
 void *memory_resize(void *array, size_t count, size_t size)
 {
     return in_huge_pages_if_large(checked(reallocarray(array, larger(count, 1), size)),

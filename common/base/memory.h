@@ -23,6 +23,7 @@
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
+NEVER_NULL void *memory_aligned(size_t count, size_t size); // zeroed, at the start of a cache line
 NEVER_NULL void *memory_resize(void *array, size_t count, size_t size);
 NEVER_NULL void *memory_copy(const void *array, size_t count, size_t size);
 NEVER_NULL void *memory_reserve(void *array, size_t *capacity, size_t count, size_t size);

@@ -72,18 +72,20 @@ static void *work_through_items(void *argument)
     return NULL;
 }
 
-// Returns how many workers there are. A thread that cannot start only makes the loop slower.
-static size_t start_threads(Worker *workers, size_t wanted)
+// The first worker is the caller. A thread that cannot start only makes the work slower.
+static void run_on_threads(Worker *workers, size_t wanted, void *(*work)(void *))
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 1 << 20);
     size_t count = 1;
-    while (count < wanted && pthread_create(&workers[count].thread, &attributes, work_through_items,
-                                            &workers[count]) == 0)
+    while (count < wanted &&
+           pthread_create(&workers[count].thread, &attributes, work, &workers[count]) == 0)
         count++;
     pthread_attr_destroy(&attributes);
-    return count;
+    work(&workers[0]);
+    for (size_t i = 1; i < count; i++)
+        pthread_join(workers[i].thread, NULL);
 }
 
 bool parallel_run(const Loop *loop, Error *error)
@@ -96,10 +98,34 @@ bool parallel_run(const Loop *loop, Error *error)
     Worker *workers = NEW(Worker, loop->threads);
     for (size_t i = 0; i < loop->threads; i++)
         workers[i] = (Worker){.run = &run, .state = (char *)loop->states + i * loop->state_size};
-    size_t count = start_threads(workers, loop->threads);
-    work_through_items(&workers[0]);
-    for (size_t i = 1; i < count; i++)
-        pthread_join(workers[i].thread, NULL);
+    run_on_threads(workers, loop->threads, work_through_items);
     free(workers);
     return !run.failed;
+}
+
+typedef struct {
+    size_t count;
+    void (*work)(void *context, size_t task);
+    void *context;
+    atomic_size_t next;
+} Tasks;
+
+static void *work_through_tasks(void *argument)
+{
+    Tasks *tasks = ((Worker *)argument)->state;
+    for (size_t task; (task = tasks->next++) < tasks->count;)
+        tasks->work(tasks->context, task);
+    return NULL;
+}
+
+void parallel_each(size_t tasks, size_t threads, void (*work)(void *context, size_t task),
+                   void *context)
+{
+    Tasks shared = {tasks, work, context};
+    threads = larger(smaller(threads, tasks), 1);
+    Worker *workers = NEW(Worker, threads);
+    for (size_t i = 0; i < threads; i++)
+        workers[i].state = &shared;
+    run_on_threads(workers, threads, work_through_tasks);
+    free(workers);
 }

@@ -15,6 +15,10 @@ typedef struct {
 
 bool parallel_run(const Loop *loop, Error *error);
 
+// For tasks that share no results, and so need no order.
+void parallel_each(size_t tasks, size_t threads, void (*work)(void *context, size_t task),
+                   void *context);
+
 // The threads that loops should use: by default, the processors this process may run on, and has
 // the quota for.
 size_t parallel_threads(void);

@@ -231,6 +231,7 @@ bool fit_options_check(FitOptions *options, Error *error)
     if (!check_needs(options, error) || !check_combinations(options, error))
         return false;
     bool takes_errors = !is_penalised(method) && !method->descent && !method->rma && !method->firth;
+    method->asks_for_classical = options->errors && method->errors == ERRORS_CLASSICAL;
     method->errors_by_default = takes_errors && !options->errors;
     if (method->errors_by_default && options->fit.family->is_overdispersed)
         method->errors = ERRORS_HC1;

@@ -13,9 +13,10 @@ typedef struct RowLayout RowLayout;
 
 // Sums over the rows that no coefficient changes.
 typedef struct {
-    DoubleDouble log_factor;       // what the family's loss leaves out of the log-likelihood
-    DoubleDouble saturated_loss;   // the loss of a model that fits every row exactly
-    DoubleDouble events, exposure; // of counts: the target, and the exponential of the offset
+    DoubleDouble log_factor;             // what the family's loss leaves out of the log-likelihood
+    DoubleDouble saturated_loss;         // the loss of a model that fits every row exactly
+    DoubleDouble events, squared_events; // of counts: the target, and its square
+    DoubleDouble exposure;               // of counts: the exponential of the offset
 } LikelihoodConstants;
 
 // What is known of the target before any pass over the rows.
@@ -47,6 +48,11 @@ static inline double log_factorial(double n)
     int sign; // lgamma would write it to a global, which threads cannot share
     return lgamma_r(n + 1, &sign);
 }
+
+typedef struct {
+    double observed;
+    double expected; // at the rate of the whole table
+} EventCount;
 
 // One observation beside a fit. Its weight is in each of these.
 typedef struct {
@@ -115,9 +121,13 @@ typedef struct {
     void (*measure_step)(const Link *link, const Rows *rows, const double *change,
                          const double *scale, StepEvidence *evidence);
 
-    // Each row's share in one of the outcomes: there is one for each class, and at least two.
-    // A level whose rows have no share in some outcome is pure, and lies on the boundary.
+    // How much each row has of one of the outcomes: there is one for each class, and at least two.
+    // A level whose rows have none of some outcome is pure, and lies on the boundary.
     void (*outcome_shares)(const Link *link, const Rows *rows, size_t outcome, double *out);
+
+    // From the outcomes' weights in a level and in the whole table: how much the level can tell.
+    EventCount (*count_events)(const double *level, const double *table,
+                               const TargetTotals *totals);
 } Family;
 
 extern const Family linear_family, logistic_family, poisson_family;

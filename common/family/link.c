@@ -10,7 +10,8 @@ void link_predictors(Equations equations, const Rows *rows, const double *b, con
     size_t width = layout->columns;
     if (equations.count != equations.class_count) {
         for (size_t e = 0; e < equations.count; e++)
-            rows_combine(layout, rows, b + e * width, offset, exact, out + e * rows->stride);
+            rows_combine_nonzero(layout, rows, b + e * width, offset, exact,
+                                 out + e * rows->stride);
         return;
     }
     // Only differences between classes count, and what they share may be large enough to cost
@@ -19,7 +20,7 @@ void link_predictors(Equations equations, const Rows *rows, const double *b, con
     for (size_t e = 0; e < equations.count; e++) {
         for (size_t j = 0; j < width; j++)
             differences[j] = b[e * width + j] - b[j];
-        rows_combine(layout, rows, differences, offset, exact, out + e * rows->stride);
+        rows_combine_nonzero(layout, rows, differences, offset, exact, out + e * rows->stride);
     }
     free(differences);
 }

@@ -217,6 +217,22 @@ static void measure_step(const Link *link, const Rows *rows, const double *chang
     }
 }
 
+// An event is any class but the commonest of the table. Of two that tie, it is the one that the
+// level has more of, so that their names cannot matter.
+static EventCount count_events(const double *level, const double *table, const TargetTotals *totals)
+{
+    const double tie = 1e-9;
+    double commonest = 0, all = 0, usual = INFINITY;
+    for (size_t place = 0; place < totals->class_count; place++) {
+        commonest = fmax(commonest, table[place]);
+        all += level[place];
+    }
+    for (size_t place = 0; place < totals->class_count; place++)
+        if (table[place] >= commonest * (1 - tie))
+            usual = fmin(usual, level[place]);
+    return (EventCount){all - usual, all * (1 - commonest / totals->weight)};
+}
+
 const Family logistic_family = {
     .name = "logistic",
     .title = "Logistic",
@@ -235,4 +251,5 @@ const Family logistic_family = {
     .separation = "the classes are separated",
     .measure_step = measure_step,
     .outcome_shares = outcome_shares,
+    .count_events = count_events,
 };

@@ -38,6 +38,7 @@ static void add_constants(LikelihoodConstants *total, const RowLayout *layout, c
         else
             dd_accumulate(&total->log_factor, dd(weight * saturated_likelihood(y)));
         dd_accumulate(&total->events, dd(weight * y));
+        dd_accumulate(&total->squared_events, dd(weight * y * y));
         dd_accumulate(&total->exposure,
                       dd(layout->has_offset ? weight * exp(rows->offset[row]) : weight));
     }
@@ -90,12 +91,19 @@ static void measure_step(const Link *link, const Rows *rows, const double *chang
     evidence->margins += rows->count;
 }
 
-// Any count may be 0, so every row has the first outcome. The second is a count above 0.
+// The outcomes are the exposure, which every row has, and the count.
 static void outcome_shares(const Link *link, const Rows *rows, size_t outcome, double *out)
 {
     (void)link;
     for (size_t row = 0; row < rows->count; row++)
-        out[row] = outcome == 0 || rows->target[row] > 0;
+        out[row] = outcome ? rows->target[row] : rows->offset ? exp(rows->offset[row]) : 1;
+}
+
+// Amounts that are usually below 1 are no counts, and their usual size is taken for one event.
+static EventCount count_events(const double *level, const double *table, const TargetTotals *totals)
+{
+    double unit = fmin(totals->constants.squared_events.hi / totals->constants.events.hi, 1);
+    return (EventCount){level[1] / unit, level[0] / table[0] * table[1] / unit};
 }
 
 const Family poisson_family = {
@@ -117,4 +125,5 @@ const Family poisson_family = {
     .separation = "counts of 0 are separated from the rest",
     .measure_step = measure_step,
     .outcome_shares = outcome_shares,
+    .count_events = count_events,
 };

@@ -207,6 +207,39 @@ Rows rows_of_records(const RowLayout *layout, const char *records, size_t count,
     return rows;
 }
 
+void rows_copy_into(const RowLayout *layout, const Rows *part, const Rows *whole, size_t first)
+{
+    ArrayPlaces places = places_for(layout);
+    for (size_t i = 0; i < places.double_arrays; i++)
+        memcpy(rows_column(whole, i) + first, rows_column(part, i), part->count * sizeof(double));
+    for (size_t i = 0; i < places.code_arrays; i++)
+        memcpy(rows_codes(whole, i) + first, rows_codes(part, i), part->count * sizeof(int32_t));
+}
+
+void rows_copy_roles(const Rows *from, size_t first, const Rows *to)
+{
+    const double *sources[] = {from->target, from->weight, from->frequency, from->trials,
+                               from->offset};
+    double *copies[] = {to->target, to->weight, to->frequency, to->trials, to->offset};
+    for (size_t i = 0; i < COUNT_OF(copies); i++)
+        if (sources[i] && copies[i] && copies[i] != rows_column(to, BIAS_COLUMN))
+            memcpy(copies[i], sources[i] + first, to->count * sizeof(double));
+}
+
+Rows rows_slice(const RowLayout *layout, const Rows *rows, size_t first, size_t count,
+                Buffer *memory)
+{
+    RowLayout weighted = *layout;
+    weighted.weighted = true;
+    Rows slice = rows_make(&weighted, count, memory), rest = *rows;
+    rest.count = count;
+    rest.dense += first;
+    rest.codes += first;
+    rows_copy_into(layout, &rest, &slice, 0);
+    rows_copy_roles(rows, first, &slice);
+    return slice;
+}
+
 Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,
                  Buffer *memory)
 {
@@ -264,6 +297,25 @@ void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, co
     rows_combine_levels(layout, rows, b, offset, out);
     Matrix x = rows_matrix(rows, layout_numbers(layout));
     kernels->combine(&x, b, exact, out);
+}
+
+void rows_combine_nonzero(const RowLayout *layout, const Rows *rows, const double *b,
+                          const double *offset, bool exact, double *out)
+{
+    rows_combine_levels(layout, rows, b, offset, out);
+    size_t numbers = layout_numbers(layout);
+    if (exact) { // one call, so that nothing is rounded between the columns
+        kernels->combine(&(Matrix){rows->dense, rows->stride, numbers, rows->count}, b, true, out);
+        return;
+    }
+    for (size_t first = 0, end; first < numbers; first = end + 1) {
+        for (end = first; end < numbers && b[end] != 0;)
+            end++;
+        if (end > first)
+            kernels->combine(
+                &(Matrix){rows_column(rows, first), rows->stride, end - first, rows->count},
+                b + first, false, out);
+    }
 }
 
 // An inner loop of fixed length is what the compiler turns into vector code.

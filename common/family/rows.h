@@ -30,7 +30,9 @@ struct RowLayout {
     bool weighted, counted, has_trials, has_offset, grouped;
     bool has_subsets;   // each of which is to have a fit of its own
     size_t clusterings; // 0; 1; or 3, for two ways and then their crossing
-    bool absorbs;       // some category is absorbed
+    bool
+        is_wide; // it has too many columns for X'WX, so its sums have only their totals and squares
+    bool absorbs; // some category is absorbed
 };
 
 // A chunk of rows, column by column, in one piece of memory that can be stored as it is:
@@ -72,6 +74,16 @@ Rows rows_unpack(const RowLayout *layout, void *bytes, Buffer *memory); // packe
 size_t rows_record_size(const RowLayout *layout);
 void rows_write_records(const RowLayout *layout, const Rows *rows, char *const *out);
 Rows rows_of_records(const RowLayout *layout, const char *records, size_t count, Buffer *memory);
+
+// Copies all of `part` into `whole`, from that row on.
+void rows_copy_into(const RowLayout *layout, const Rows *part, const Rows *whole, size_t first);
+
+// Copies the target, weights and offset of the rows from `first`, as far as `to` has room for them.
+void rows_copy_roles(const Rows *from, size_t first, const Rows *to);
+
+// A copy of so many rows from `first`, with the weights that they have now.
+Rows rows_slice(const RowLayout *layout, const Rows *rows, size_t first, size_t count,
+                Buffer *memory);
 
 // A copy of the rows listed.
 Rows rows_select(const RowLayout *layout, const Rows *rows, const uint32_t *listed, size_t count,
@@ -149,6 +161,10 @@ RowLayout layout_of_categories(const RowLayout *layout, const bool *included);
 // A row with a level code below 0 gives NaN.
 void rows_combine(const RowLayout *layout, const Rows *rows, const double *b, const double *offset,
                   bool exact, double *out);
+
+// The same, but quicker where most of b is 0; the rows must have no missing number.
+void rows_combine_nonzero(const RowLayout *layout, const Rows *rows, const double *b,
+                          const double *offset, bool exact, double *out);
 
 // out = |X| |b|: how large X b could have been, had none of its parts cancelled. Adds to `out`.
 void rows_add_magnitudes(const RowLayout *layout, const Rows *rows, const double *b, double *out);

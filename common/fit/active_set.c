@@ -12,11 +12,6 @@
 
 #define NONE SIZE_MAX
 
-void padded_add(double factor, const double *x, double *y, size_t count)
-{
-    kernels->combine(&(Matrix){x, 0, 1, count}, &factor, false, y);
-}
-
 void active_set_init(ActiveSet *set, size_t count)
 {
     size_t stride = round_up(count, ROW_GROUP), cells = count * stride;

@@ -56,4 +56,3 @@ static inline double *active_set_row(const ActiveSet *set, size_t i)
 {
     return set->a + i * set->stride;
 }
-void padded_add(double factor, const double *x, double *y, size_t count); // y += factor x

@@ -15,6 +15,7 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
     for (size_t pair = 0; pair < pair_count(equations); pair++)
         triangle_clear(&pass->pairs[pair], matrix_width);
     pass->loss = dd(0);
+    pass->curvature = 0;
     level_sums_clear(&pass->levels);
     pass->step = (StepEvidence){0};
     pass->decisive_rows = 0;
@@ -23,6 +24,7 @@ void pass_clear(Pass *pass, size_t equations, size_t width, size_t matrix_width)
 void pass_add(Pass *total, const Pass *part)
 {
     dd_accumulate(&total->loss, part->loss);
+    total->curvature += part->curvature;
     for (size_t e = 0; e < part->equations; e++)
         kernels->dd_add_all(part->gradient + e * part->width, total->gradient + e * total->width,
                             part->width);

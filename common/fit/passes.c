@@ -1,12 +1,13 @@
 // Making a pass: what each chunk of rows adds to it.
 #include "base/memory.h"
 #include "fit/pass.h"
+#include "kernel/dot.h"
 
 typedef struct {
     Visit visit;
     Link link;
     const double *terms; // of the gradient: for each of its rows, one for each row of the chunk
-    Buffer values;
+    Buffer values, slice;
     Pass part, run; // of one chunk; and of a run of them, where the visitor has runs
 } Worker;
 
@@ -175,6 +176,8 @@ static void sum_chunk(const Passes *passes, Worker *worker)
                layout->absorbs ? layout->dense : layout->columns, has_matrix ? layout->dense : 0);
     worker->terms = find_row_terms(problem, query, worker);
     part->loss = dd(link->loss);
+    if (query->b && !has_matrix)
+        part->curvature = padded_dot(link->curvature, rows_column(rows, BIAS_COLUMN), rows->count);
     Matrix x = rows_matrix(rows, query->is_tally ? BIAS_COLUMN + 1 : layout_numbers(layout));
     for (size_t e = 0; worker->terms && e < part->equations; e++)
         kernels->project(&x, worker->terms + e * rows->stride, has_exact_gradient(passes),
@@ -241,16 +244,37 @@ static size_t run_length_for(const Problem *problem, const Query *query)
     return pays ? RUN_LENGTH : 1;
 }
 
+// Each equation has several arrays as long as the rows, so with many a chunk is taken in slices.
+static size_t slice_length(const Problem *problem)
+{
+    enum { MANY_EQUATIONS = 16, MOST_ENTRIES = 1 << 16 };
+    return problem->equations >= MANY_EQUATIONS ? MOST_ENTRIES / problem->equations : SIZE_MAX;
+}
+
+static bool sums_in_runs(const Passes *passes)
+{
+    return passes->visitor.run_length > 1 || slice_length(passes->problem) != SIZE_MAX;
+}
+
 static void work_on_chunk(void *context, void *state)
 {
     const Passes *passes = context;
     Worker *worker = state;
-    sum_chunk(passes, worker);
-    if (passes->visitor.run_length == 1)
+    if (!sums_in_runs(passes)) {
+        sum_chunk(passes, worker);
         return;
+    }
     if (!worker->visit.worked)
         clear_total(&worker->run, passes->problem, passes->query);
-    add_chunk(&worker->run, passes, worker);
+    const Rows whole = worker->visit.rows;
+    size_t length = smaller(slice_length(passes->problem), whole.count);
+    for (size_t first = 0; first < whole.count; first += length) {
+        if (length < whole.count)
+            worker->visit.rows = rows_slice(passes->problem->data.layout, &whole, first,
+                                            smaller(length, whole.count - first), &worker->slice);
+        sum_chunk(passes, worker);
+        add_chunk(&worker->run, passes, worker);
+    }
 }
 
 static bool merge_work(void *context, void *state, Error *error)
@@ -258,10 +282,10 @@ static bool merge_work(void *context, void *state, Error *error)
     (void)error;
     const Passes *passes = context;
     Worker *worker = state;
-    if (passes->visitor.run_length == 1)
-        add_chunk(passes->total, passes, worker);
-    else
+    if (sums_in_runs(passes))
         pass_add(passes->total, &worker->run);
+    else
+        add_chunk(passes->total, passes, worker);
     return true;
 }
 
@@ -270,6 +294,7 @@ static void release_worker(void *state)
     Worker *worker = state;
     buffer_free(&worker->link.memory);
     buffer_free(&worker->values);
+    buffer_free(&worker->slice);
     pass_free(&worker->part);
     pass_free(&worker->run);
 }

@@ -27,6 +27,7 @@ typedef struct {
     double rate;       // 0 lets descent pick its own
     size_t iterations; // 0 for the default
     ErrorKind errors;
+    bool asks_for_classical;
     bool errors_by_default; // the user named none, so the design and the family decide
     size_t lags;
     bool without_errors; // only the estimates will be used

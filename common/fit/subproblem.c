@@ -103,8 +103,44 @@ void subproblem_list_columns(Subproblem *part, const Problem *whole,
     }
 }
 
+bool subproblem_in_one_chunk(Subproblem *part, const Problem *whole, Error *error)
+{
+    *part = (Subproblem){.problem = *whole};
+    part->problem.data =
+        (Dataset){whole->data.layout, &part->chunk.spool, .class_weight = whole->data.class_weight};
+    return one_chunk_gather(&part->chunk, &whole->data, sums_rows(whole->sums), error);
+}
+
+void subproblem_of_columns(Subproblem *part, const Problem *whole, const Rows *rows,
+                           const Square *columns)
+{
+    start(part, whole);
+    RowLayout *layout = &part->layout;
+    *layout = (RowLayout){whole->layout->family, .weighted = true, .is_wide = true,
+                          .has_trials = whole->layout->has_trials,
+                          .has_offset = whole->layout->has_offset};
+    layout->columns = layout->dense =
+        BIAS_COLUMN + 1 + columns->size + (layout_sums_target(layout) ? 1 : 0);
+    one_chunk_make(&part->chunk, layout, rows->count);
+    const Rows *own = &part->chunk.rows;
+    rows_fill_bias(own);
+    rows_copy_roles(rows, 0, own);
+    if (whole->has_bias)
+        add_column(part, BIAS_COLUMN);
+    for (size_t j = 0; j < columns->size; j++) {
+        add_column(part, BIAS_COLUMN + 1 + j);
+        for (size_t row = 0; row < rows->count; row++)
+            rows_column(own, BIAS_COLUMN + 1 + j)[row] = row < j ? 0 : square_row(columns, row)[j];
+    }
+    part->problem.layout = layout;
+    part->problem.data = (Dataset){layout, &part->chunk.spool};
+    part->problem.sums = &part->sums;
+    dataset_sums(&part->problem.data, &part->sums, &(Error){0}); // rows in memory cannot fail
+}
+
 void subproblem_free(Subproblem *part)
 {
+    buffer_free(&part->chunk.memory);
     free(part->layout.factors);
     free(part->columns);
     free(part->references);

@@ -1,15 +1,17 @@
-// A problem that is part of another: it has fewer terms, or fewer rows. Coefficients keep their
-// numbers.
+// A problem that is part of another: it has fewer terms, or fewer rows. Unless it is given other
+// columns, coefficients keep their numbers.
 #pragma once
 
 #include "fit/fit.h"
 #include "fit/level_tally.h"
+#include "sums/square.h"
 
 // It borrows the whole problem, and must not be moved.
 typedef struct {
     Problem problem;
     RowLayout layout;
     Sums sums;
+    OneChunk chunk;
     size_t *columns, *references;
 } Subproblem;
 
@@ -27,5 +29,13 @@ bool subproblem_of_rows(Subproblem *part, const Problem *whole, const LevelTally
 // aliased are listed last, so that the test of rank finds what explains them.
 void subproblem_list_columns(Subproblem *part, const Problem *whole,
                              const CoefficientStatus *status);
+
+// The whole problem, with its rows copied into one chunk.
+bool subproblem_in_one_chunk(Subproblem *part, const Problem *whole, Error *error);
+
+// The whole's bias, and for its other columns those of a lower triangle. `rows` are all the
+// whole's, as its passes see them.
+void subproblem_of_columns(Subproblem *part, const Problem *whole, const Rows *rows,
+                           const Square *columns);
 
 void subproblem_free(Subproblem *part);

@@ -72,10 +72,7 @@ static void fill_columns(const SmallProblem *small, const Rows *whole, const Row
 static void fill_roles(const SmallProblem *small, const Rows *whole, const Rows *rows)
 {
     const RowLayout *layout = small->absorption->problem->layout;
-    copy_array(rows->target, whole->target, rows);
-    copy_array(rows->weight, whole->weight, rows);
-    copy_array(rows->frequency, whole->frequency, rows);
-    copy_array(rows->trials, whole->trials, rows);
+    rows_copy_roles(whole, 0, rows);
     if (layout->grouped)
         memcpy(rows->group, whole->group, rows->stride * sizeof *rows->group);
 

@@ -152,6 +152,37 @@ static void blank_vanishing_errors(const Sandwich *sandwich)
     root_free(&classical);
 }
 
+// Clusters two ways may give a matrix that is no covariance, above all beside a category. Each
+// error is still the root of its diagonal, but only the numeric terms can then be tested together.
+static void take_difference_of_sandwiches(const Sandwich *sandwich)
+{
+    const Cholesky *bread = sandwich->bread;
+    Fit *fit = sandwich->fit;
+    size_t size = coefficient_count(sandwich->problem), count = 0;
+    Triangle product = {0};
+    sandwich_product(&product, size, bread, &sandwich->meat);
+    size_t *numbers = NEW(size_t, bread->count), *places = NEW(size_t, bread->count);
+    for (size_t i = 0; i < bread->count; i++) {
+        size_t number = bread->index[i];
+        fit->std_error[number] = sqrt(triangle_at(&product, number, number)->hi);
+        if (number != BIAS_COLUMN && number < sandwich->problem->layout->dense) {
+            numbers[count] = number;
+            places[count] = count + 1;
+            count++;
+        }
+    }
+    if (!root_of_matrix(&fit->root, size, &product, bread->index, bread->index, bread->count) &&
+        fit->equations == 1 &&
+        root_of_matrix(&fit->reduced_root, count + 1, &product, numbers, places, count)) {
+        fit->reduced_place = NEW(size_t, size);
+        for (size_t i = 0; i < count; i++)
+            fit->reduced_place[numbers[i]] = places[i];
+    }
+    triangle_free(&product);
+    free(numbers);
+    free(places);
+}
+
 static void keep_bread(const Problem *problem, const Cholesky *bread, Fit *fit)
 {
     double unit = has_sampling_weights(problem) ? sums_unit_weight(problem->sums) : 1;
@@ -187,12 +218,12 @@ bool errors_find_for_sample(const Problem *problem, const Cholesky *factor, cons
     if (ok) {
         if (prior)
             add_to_meat(&sandwich, prior, sums_unit_weight(problem->sums));
-        bool is_difference = fit->errors == ERRORS_CLUSTER && problem->layout->clusterings > 1;
-        if (is_difference)
-            root_of_indefinite_sandwich(&fit->root, size, factor, &sandwich.meat);
-        else
+        if (fit->errors == ERRORS_CLUSTER && problem->layout->clusterings > 1) {
+            take_difference_of_sandwiches(&sandwich);
+        } else {
             root_of_sandwich(&fit->root, size, factor, &sandwich.meat);
-        fit_find_standard_errors(fit);
+            fit_find_standard_errors(fit);
+        }
         if (fit->errors == ERRORS_CLUSTER)
             blank_vanishing_errors(&sandwich);
     }

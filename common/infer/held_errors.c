@@ -93,8 +93,18 @@ static void copy_errors(const HeldTerms *held, Fit *fit)
 void held_terms_add_errors(const HeldTerms *held, const Problem *problem, const Triangle *hessian,
                            const Cholesky *factor, Fit *fit)
 {
-    if (!held->fit->root.alone)
+    if (!held->fit->estimate)
         return;
+    root_free(&fit->reduced_root);
+    free(fit->reduced_place);
+    fit->reduced_place = NULL;
+    if (!held->fit->root.alone || !fit->root.alone) { // as clusters two ways may leave them
+        root_free(&fit->root);
+        for (size_t number = 0; number < hessian->size; number++)
+            fit->std_error[number] = NAN;
+        held_terms_take_errors(held, fit);
+        return;
+    }
     Following following = {.hessian = hessian, .factor = factor};
     for (size_t number = 0; number < hessian->size; number++)
         if (is_held(held, fit, number))

@@ -5,7 +5,8 @@
 static bool can_be_tested(const Fit *fit, const size_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (isnan(fit->std_error[numbers[i]]))
+        if (isnan(fit->std_error[numbers[i]]) || !fit_test_root(fit)->alone ||
+            (fit->reduced_place && !fit->reduced_place[numbers[i]]))
             return false;
     // The clusters' scores add up to 0, so they span one direction fewer than there are of them.
     return !fit->clusters || count < fit->clusters;

@@ -20,3 +20,9 @@ static inline double padded_dot(const double *a, const double *b, size_t count)
     kernels->project(&(Matrix){a, padded, 1, padded}, b, false, &sum);
     return sum.hi;
 }
+
+// y += factor x, for arrays that are padded likewise.
+static inline void padded_add(double factor, const double *x, double *y, size_t count)
+{
+    kernels->combine(&(Matrix){x, 0, 1, count}, &factor, false, y);
+}

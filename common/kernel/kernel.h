@@ -157,6 +157,9 @@ typedef struct {
        2 * GRAM_TILE doubles a column. `norms` holds one a column. */                              \
     KERNEL(void, gram, (const Matrix *x, const double *weight, bool exact, DoubleDouble *triangle, \
                         double *norms, double *scratch))                                           \
+    /* out[i * stride + j] += factor times the product of left's column i and right's column j. */ \
+    KERNEL(void, products, (const Matrix *left, const Matrix *right, double factor, double *out,   \
+                            size_t stride))                                                        \
     /* Adds scale[r] times row r of X to the cells at `cells + start[r]`. May touch ROW_GROUP - 1  \
        cells more, without changing them. `scratch` holds 2 * ROW_GROUP times the columns padded   \
        to a ROW_GROUP. */                                                                          \

@@ -272,6 +272,11 @@ static bool fail_as_too_large(const Design *design, SizeVerdict verdict, Error *
             "the model would have more than the limit of 5,000 coefficients, and with more than two classes no category can be absorbed\n"
             "Leave out %s, merge its rare levels with lump(), or fit one class against the rest.",
             name.string);
+    case SIZE_TOO_MANY_COLUMNS:
+        return fail(
+            error,
+            "the model would have more than the limit of a million columns and levels\nLeave out %s.",
+            name.string);
     case SIZE_TOO_MANY_LEVELS:
         return fail(error,
                     "the categories have more than the limit of 10 million levels\n"
@@ -285,7 +290,7 @@ static bool fail_as_too_large(const Design *design, SizeVerdict verdict, Error *
     default:
         return fail(
             error,
-            "the model would have more than the limit of 5,000 coefficients; categories can be absorbed, but not numbers or slopes\n"
+            "the model would have more than the limit of 5,000 coefficients; categories can be absorbed, but not slopes\n"
             "Leave out %s.",
             name.string);
     }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "path/wide_fit.h"
 #include "resample/path_pass.h"
 
 enum { RUNGS_PER_DECADE = 10 };
@@ -31,63 +32,52 @@ typedef struct {
     int top, stride, usual_end, last;
 } Ladder;
 
+// Each list has an entry for each of the job's problems, which is zeroed where there is none.
 typedef struct {
     const PathJob *job;
-    PathFit *fits; // as the job's problems; zeroed where there is none
     size_t count;
+    PathFit *fits;
+    WideFit *wide_fits; // for a wide table, whose `fits` have only their states
     double l1, l2;
-
-    void (*task)(PathFit *fit, double l1, double l2);
-    size_t next; // to be given the task
 } Follower;
 
-static bool take_fit(void *context, void *state)
-{
-    Follower *follower = context;
-    while (follower->next < follower->count && !follower->fits[follower->next].problem)
-        follower->next++;
-    *(size_t *)state = follower->next;
-    return follower->next++ < follower->count;
-}
-
-static void work_on_fit(void *context, void *state)
-{
-    const Follower *follower = context;
-    follower->task(&follower->fits[*(size_t *)state], follower->l1, follower->l2);
-}
-
-static bool merge_nothing(void *context, void *state, Error *error)
-{
-    (void)context;
-    (void)state;
-    (void)error;
-    return true;
-}
-
-static void for_each_fit(Follower *follower, void (*task)(PathFit *, double, double))
+static void for_each_fit(Follower *follower, void (*task)(void *follower, size_t fit))
 {
     enum { FEW_COLUMNS = 64 }; // then a fit takes less time than starting a thread
-    size_t threads = smaller(parallel_threads(), follower->count);
     size_t widest = 0;
     for (size_t i = 0; i < follower->count; i++)
-        widest = larger(widest, follower->fits[i].selection.count);
-    if (widest <= FEW_COLUMNS)
-        threads = 1;
-
-    size_t *places = NEW(size_t, threads);
-    follower->task = task;
-    follower->next = 0;
-    Loop loop = {follower, places, sizeof *places, threads, take_fit, work_on_fit, merge_nothing};
-    Error none;
-    parallel_run(&loop, &none);
-    free(places);
+        if (follower->job->problems[i])
+            widest = larger(widest, follower->job->problems[i]->count *
+                                        follower->job->problems[i]->equations);
+    parallel_each(follower->count, widest > FEW_COLUMNS ? parallel_threads() : 1, task, follower);
 }
 
-static void advance(PathFit *fit, double l1, double l2)
+static void start(void *context, size_t i)
 {
-    (void)l1;
-    (void)l2;
-    path_fit_advance(fit);
+    const Follower *follower = context;
+    const PathJob *job = follower->job;
+    const Problem *problem = job->problems[i];
+    if (problem && job->wide)
+        wide_fit_init(&follower->wide_fits[i], problem, wide_folds_held_out(job->wide, i, problem));
+    else if (problem)
+        path_fit_init(&follower->fits[i], problem);
+}
+
+static void aim(void *context, size_t i)
+{
+    const Follower *follower = context;
+    if (follower->fits[i].problem)
+        path_fit_aim(&follower->fits[i], follower->l1, follower->l2);
+    else if (follower->wide_fits[i].problem &&
+             !wide_fit_solve(&follower->wide_fits[i], follower->l1, follower->l2))
+        follower->fits[i].state = PATH_FAILED;
+}
+
+static void advance(void *context, size_t i)
+{
+    const Follower *follower = context;
+    if (follower->fits[i].problem)
+        path_fit_advance(&follower->fits[i]);
 }
 
 static bool any_fit_is(const Follower *follower, PathState state)
@@ -105,7 +95,7 @@ static bool settle_at(Follower *follower, double penalty, Error *error)
     method_set_chosen(&method, penalty);
     follower->l1 = method.l1;
     follower->l2 = method.l2;
-    for_each_fit(follower, path_fit_aim);
+    for_each_fit(follower, aim);
     while (any_fit_is(follower, PATH_NEEDS_SUMS)) {
         if (!path_pass(follower->job->rows, follower->fits, follower->count, error))
             return false;
@@ -127,7 +117,9 @@ static bool make_lasso_ladder(Follower *follower, Ladder *ladder, Error *error)
         return false;
     double entering = 0;
     for (size_t fold = 0; fold < follower->job->folds; fold++)
-        entering = fmax(entering, path_fit_entering_l1(&follower->fits[fold]));
+        entering = fmax(entering, follower->wide_fits[fold].problem
+                                      ? wide_fit_entering_l1(&follower->wide_fits[fold])
+                                      : path_fit_entering_l1(&follower->fits[fold]));
     int top = entering > 0 ? rung_above(entering) : 0;
     *ladder = (Ladder){top, 1, top - 4 * RUNGS_PER_DECADE, top - 10 * RUNGS_PER_DECADE};
     return true;
@@ -139,8 +131,8 @@ static Ladder ridge_ladder(const Follower *follower)
 {
     size_t columns = 1;
     for (size_t fold = 0; fold < follower->job->folds; fold++)
-        if (follower->fits[fold].problem)
-            columns = larger(columns, follower->fits[fold].problem->count);
+        if (follower->job->problems[fold])
+            columns = larger(columns, follower->job->problems[fold]->count);
     int top = (int)ceil(log10(100 * (double)columns)) * RUNGS_PER_DECADE;
     return (Ladder){top, 2, -4 * RUNGS_PER_DECADE, -10 * RUNGS_PER_DECADE};
 }
@@ -152,8 +144,11 @@ typedef struct {
 static FoldLoss loss_of_fold(const Follower *follower, size_t fold)
 {
     const PathFit *fit = &follower->fits[fold];
+    FoldLoss own = {0};
+    if (follower->wide_fits[fold].problem)
+        own.loss = wide_fit_held_out_loss(&follower->wide_fits[fold], &own.weight);
     if (!fit->problem)
-        return (FoldLoss){0};
+        return own;
     if (!follower->job->scored)
         return (FoldLoss){path_fit_held_out_loss(fit), fit->held_out_weight};
     const Sums *sums = &follower->job->scored[fold];
@@ -182,7 +177,9 @@ static PathPoint measure_point(const Follower *follower, double penalty)
     free(each);
     if (scored_folds > 1)
         point.std_error = spread / sqrt((double)scored_folds - 1);
-    point.nonzero = path_fit_nonzero(&follower->fits[folds]);
+    point.nonzero = follower->wide_fits[folds].problem
+                        ? wide_fit_nonzero(&follower->wide_fits[folds])
+                        : path_fit_nonzero(&follower->fits[folds]);
     return point;
 }
 
@@ -243,10 +240,9 @@ static size_t first_within_one_error(const Path *path)
 bool path_follow(Path *path, const PathJob *job, Error *error)
 {
     *path = (Path){0};
-    Follower follower = {.job = job, .fits = NEW(PathFit, job->folds + 1), .count = job->folds + 1};
-    for (size_t i = 0; i < follower.count; i++)
-        if (job->problems[i])
-            path_fit_init(&follower.fits[i], job->problems[i]);
+    size_t count = job->folds + 1;
+    Follower follower = {job, count, NEW(PathFit, count), NEW(WideFit, count)};
+    for_each_fit(&follower, start);
 
     Ladder ladder;
     bool ok = true;
@@ -258,8 +254,11 @@ bool path_follow(Path *path, const PathJob *job, Error *error)
     if (ok && job->method.within_one_error)
         path->best = first_within_one_error(path);
 
-    for (size_t i = 0; i < follower.count; i++)
+    for (size_t i = 0; i < follower.count; i++) {
         path_fit_free(&follower.fits[i]);
+        wide_fit_free(&follower.wide_fits[i]);
+    }
     free(follower.fits);
+    free(follower.wide_fits);
     return ok;
 }

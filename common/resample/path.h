@@ -3,6 +3,7 @@
 
 #include "fit/problem.h"
 #include "resample/sorted_rows.h"
+#include "resample/wide_folds.h"
 
 typedef struct {
     double penalty;
@@ -24,6 +25,7 @@ typedef struct {
     Method method;
     const Sums *scored;     // for least squares: each fold's, as scoring.h has them
     const SortedRows *rows; // for other families
+    const WideFolds *wide;  // for a wide table, in place of either
 } PathJob;
 
 // The caller frees the points, even if this fails.

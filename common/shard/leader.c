@@ -85,6 +85,12 @@ static void put_query(Buffer *out, const Leader *leader)
     const Query *query = leader->query;
     size_t equations = leader->equations, width = leader->pass->width;
     Model state = *leader->model;
+    // Even a fit without a bias may try smaller models that have one.
+    state.coefficients = COPY_OF(leader->model->coefficients, state.count);
+    if (!model_has_bias(&state)) {
+        RESIZE(state.coefficients, state.count + 1);
+        state.coefficients[state.count++] = (Coefficient){BIAS_COLUMN};
+    }
     fit_init(&state.fit, equations, width);
     if (query->b)
         memcpy(state.fit.estimate, query->b, equations * width * sizeof *query->b);
@@ -99,6 +105,7 @@ static void put_query(Buffer *out, const Leader *leader)
 
     state.fit.root = (CovarianceRoot){0};
     fit_free(&state.fit);
+    free(state.coefficients);
     document_free(&keys);
 }
 

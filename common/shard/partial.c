@@ -62,6 +62,7 @@ static void put_classes_and_totals(Buffer *out, const Training *training)
     if (totals.constants.exposure.hi != 0) {
         buffer_puts(out, "# events:");
         put_dd(out, totals.constants.events);
+        put_dd(out, totals.constants.squared_events);
         put_dd(out, totals.constants.exposure);
         buffer_put_char(out, '\n');
     }
@@ -196,6 +197,7 @@ static bool add_totals(Training *total, const Shard *shard)
         return false;
     Text events = document_text(shard->text, "events");
     if (events.length && (!take_dd(&events, &totals.constants.events) ||
+                          !take_dd(&events, &totals.constants.squared_events) ||
                           !take_dd(&events, &totals.constants.exposure)))
         return false;
     sums_add_totals(&total->sums, totals);

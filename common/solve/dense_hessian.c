@@ -29,7 +29,7 @@ static bool least_squares(Hessian *hessian, const Penalty *penalty, double *roun
     if (penalty)
         ok = penalty_minimise(penalty, sums_gram(problem->sums), moments, &hessian->selection, b);
     else
-        cholesky_solve(hessian->factor, moments, b);
+        cholesky_solve_exactly(hessian->factor, sums_gram(problem->sums), NULL, moments, b);
     for (size_t j = 0; j < width; j++)
         rounded[j] = b[j].hi;
     *squares = sums_residual_squares(problem->sums, problem->layout, b, moments);
@@ -46,7 +46,8 @@ static StepOutcome plain_step(Hessian *hessian, const Quadratic *quadratic, doub
         if (!quadratic->fixed || !quadratic->fixed[selection->index[i] % width])
             moving[count++] = selection->index[i];
     Cholesky *factor = &hessian->dense_factor;
-    cholesky_factor(factor, pass_matrix(quadratic->pass), NULL, moving, count);
+    (hessian->exact ? cholesky_factor : cholesky_factor_roughly)(
+        factor, pass_matrix(quadratic->pass), NULL, moving, count);
     free(moving);
     hessian->factor = factor;
     if (!hessian->exact && (factor->rank < count || factor->condition > ILL_CONDITIONED)) {

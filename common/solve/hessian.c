@@ -4,8 +4,11 @@
 
 bool hessian_open(Hessian *hessian, const Problem *problem, Fit *fit, Error *error)
 {
-    *hessian = (Hessian){.methods = problem->layout->absorbs ? &absorbed_hessian : &dense_hessian,
-                         .problem = problem};
+    *hessian = (Hessian){&dense_hessian, problem};
+    if (problem->layout->absorbs)
+        hessian->methods = &absorbed_hessian;
+    if (problem->layout->is_wide)
+        hessian->methods = &wide_hessian;
     if (!hessian->methods->open(hessian, fit, error))
         return false;
     fit->df_residual = sums_frequency(problem->sums) - (double)fit->rank;
@@ -18,6 +21,8 @@ void hessian_close(Hessian *hessian)
     cholesky_free(&hessian->dense_factor);
     absorption_free(&hessian->absorption);
     free(hessian->reduced);
+    row_system_free(&hessian->rows);
+    dual_free(&hessian->dual);
     *hessian = (Hessian){0};
 }
 

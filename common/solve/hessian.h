@@ -1,10 +1,12 @@
 // The linear algebra of a fit: which coefficients are solved for, and how a system in X'WX or in a
-// Hessian is solved. There is one way for a dense matrix, and one that eliminates absorbed levels.
+// Hessian is solved. There is a way for a dense matrix, one that eliminates absorbed levels, and
+// one for more columns than rows.
 #pragma once
 
 #include "absorb/absorption.h"
 #include "fit/pass.h"
 #include "infer/errors.h"
+#include "wide/dual.h"
 
 // Past this, a Hessian summed in doubles could leave fewer than 8 digits.
 #define ILL_CONDITIONED 1e8
@@ -46,6 +48,9 @@ typedef struct {
 
     // Whether steps come from an iteration, and are too rough to prove that they separate rows.
     bool is_iterative;
+
+    // Whether it works from the rows, so that a pass need not sum a matrix.
+    bool reads_rows;
 } HessianMethods;
 
 // It must not be moved.
@@ -63,9 +68,11 @@ struct Hessian {
     Cholesky dense_factor;
     Absorption absorption;
     size_t *reduced, reduced_count; // the columns that are neither absorbed nor aliased
+    RowSystem rows;
+    Dual dual;
 };
 
-extern const HessianMethods dense_hessian, absorbed_hessian;
+extern const HessianMethods dense_hessian, absorbed_hessian, wide_hessian;
 
 // Starts the fit: its rank, each coefficient's status, and its test of aliases. Close the Hessian
 // even if this fails.

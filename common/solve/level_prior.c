@@ -15,31 +15,24 @@ void level_prior_free(LevelPrior *prior)
     triangle_free(&prior->information);
 }
 
-// An event is any outcome but the commonest of the whole table. Of two that tie, it is the one that
-// the level has more of, so that their names cannot matter.
-static double events_in(const LevelTally *tally, size_t column)
+static void list_outcomes(const LevelTally *tally, size_t column, double *out)
 {
-    const double tie = 1e-9;
-    double most = 0, all = 0, usual = INFINITY;
-    for (size_t outcome = 0; outcome < level_tally_outcome_count(tally); outcome++) {
-        most = fmax(most, level_tally_outcome(tally, outcome, BIAS_COLUMN));
-        all += level_tally_outcome(tally, outcome, column);
-    }
     for (size_t outcome = 0; outcome < level_tally_outcome_count(tally); outcome++)
-        if (level_tally_outcome(tally, outcome, BIAS_COLUMN) >= most * (1 - tie))
-            usual = fmin(usual, level_tally_outcome(tally, outcome, column));
-    return all - usual;
+        out[outcome] = level_tally_outcome(tally, outcome, column);
 }
 
 // The prior weighs as much as one event. The level weighs as much as the events that it would have
 // at the table's rate, or all but one of those that it has, if that is more.
 static double share_to_move(const LevelTally *tally, size_t column)
 {
-    const Sums *sums = tally->problem->sums;
-    double unit = sums_unit_weight(sums);
-    double rate = events_in(tally, BIAS_COLUMN) / sums_weight(sums);
-    double expected = rate * sums_product(sums, column, BIAS_COLUMN).hi / unit;
-    return 1 / (1 + fmax(expected, events_in(tally, column) / unit - 1));
+    const Problem *problem = tally->problem;
+    double level[MOST_CLASSES], table[MOST_CLASSES], class_weights[MOST_CLASSES];
+    list_outcomes(tally, column, level);
+    list_outcomes(tally, BIAS_COLUMN, table);
+    TargetTotals totals = target_totals(problem, class_weights);
+    EventCount events = problem->layout->family->count_events(level, table, &totals);
+    double unit = sums_unit_weight(problem->sums);
+    return 1 / (1 + fmax(events.expected / unit, events.observed / unit - 1));
 }
 
 static bool centre(Newton *simpler, const double *moved, Error *error)

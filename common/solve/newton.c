@@ -66,7 +66,7 @@ static bool evaluate(Newton *newton, const double *step, Error *error)
     const Prior *prior = &newton->job.prior;
     Query query = {.b = newton->trial,
                    .step = step,
-                   .matrix = MATRIX_HESSIAN,
+                   .matrix = newton->hessian.methods->reads_rows ? MATRIX_NONE : MATRIX_HESSIAN,
                    .exact = newton->hessian.exact,
                    .thinning = newton->job.thinning,
                    .level_weight = newton->job.level_weight};
@@ -198,6 +198,8 @@ static bool has_converged(Newton *newton, double length)
     if (newton->job.prior.has_hidden_curvature)
         return learn_curvature(newton);
     double change = length == 1 ? newton->evidence.effect.change : INFINITY;
+    if (newton->job.goal == GOAL_VALUE)
+        return change < rough_change;
     if (newton->job.goal == GOAL_START)
         return change < rough_change ||
                (length == 1 && newton->iterations >= MOST_START_ITERATIONS);

@@ -2,7 +2,8 @@
 //
 // The problem comes with X'WX, summed as the rows were read. hessian_open factors that to find the
 // rank: columns that earlier ones explain are aliased, and take no further part. The Hessian is
-// dense, or eliminates the absorbed categories; nothing else here needs to know which.
+// dense, or eliminates the absorbed categories, or for a wide table is the rows themselves; nothing
+// else here needs to know which.
 //
 // Least squares (least_squares.c) solves the normal equations from those sums, and reads no row.
 //

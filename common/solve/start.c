@@ -60,62 +60,69 @@ double *start_roughly(Newton *newton)
     return start;
 }
 
-// On a wide table a Hessian costs as much as many gradients. X'WX is at hand and has nearly its
-// shape, so secant steps on gradients alone come close. NULL unless they do so smoothly.
-static double *start_by_secants(Newton *newton)
+// Of X'WX and the ridge, for a Hessian that is X'WX times that mean curvature.
+static void factor_with_ridge(Cholesky *factor, const Newton *newton, const Penalty *penalty,
+                              double curvature)
 {
-    Passes *passes = &newton->passes;
     const Selection *selection = &newton->hessian.selection;
-    enum { MOST_STEPS = 30 };
-    const double loss_rounding = 1e-12;
-
-    // Shares of the loss that are left to gain. After the first, one Newton step finishes; after
-    // the second, the step is negligible, and the Hessian that gives the errors is the only one.
-    const double near_enough = 1e-11, finished = 1e-21;
-
-    size_t size = passes->problem->layout->columns;
-    double weight = sums_weight(passes->problem->sums), last_loss = INFINITY;
-    double *b = start_plainly(newton->problem, NULL), *step = NEW(double, size);
-    Secants secants;
-    secants_init(&secants, size);
-    Pass pass = {0};
-    bool close = false;
-    for (int steps = 0; steps < MOST_STEPS; steps++) {
-        Error ignored;
-        if (!passes_run(passes, &(Query){.b = b}, &pass, &ignored))
-            break;
-        double loss = pass.loss.hi;
-        if (!(loss <= last_loss * (1 + loss_rounding)))
-            break;
-        last_loss = loss;
-        secants_update(&secants, step, pass.gradient, true);
-        // The mean of p (1 - p) is near a third of the mean loss, from the start to the end.
-        double left = secants_direction(&secants, &selection->gram, loss / weight / 3, step);
-        for (size_t i = 0; i < size; i++)
-            b[i] += step[i];
-        close = left < near_enough * loss;
-        if (left < finished * loss)
-            break;
-    }
-    secants_free(&secants);
-    pass_free(&pass);
-    free(step);
-    if (close)
-        return b;
-    free(b);
-    return NULL;
+    double *ridge = NEW(double, newton->size);
+    for (size_t i = 0; i < newton->size; i++)
+        ridge[i] = penalty->l2[i] / curvature;
+    cholesky_factor_roughly(factor, sums_gram(newton->problem->sums), ridge, selection->index,
+                            selection->count);
+    free(ridge);
 }
 
-// Or NULL, if none would pay. The caller frees it.
-static double *make_guess(Newton *newton)
+// With many columns a Hessian costs as much as many gradients. X'WX is at hand and has nearly its
+// shape, so secant steps on gradients alone come close, as long as they go smoothly. Leaves the
+// coefficients in newton->b, and returns the share of the merit that is left to gain.
+static double run_secants(Newton *newton, const Penalty *penalty, double goal)
+{
+    const size_t most_steps = 30 + newton->size / 20;
+    const double merit_rounding = 1e-12;
+    const Problem *problem = newton->problem;
+    double *b = start_plainly(problem, NULL), *step = NEW(double, newton->size);
+    double last_merit = INFINITY, left = INFINITY;
+    Pass *pass = &newton->pass;
+    Cholesky with_ridge = {0};
+    Secants secants;
+    secants_init(&secants, newton->size);
+    Error ignored;
+    for (newton->iterations = 0;
+         left > goal && newton->iterations < most_steps &&
+         passes_run(&newton->passes, &(Query){.b = b, .exact = newton->hessian.exact}, pass,
+                    &ignored);
+         newton->iterations++) {
+        double merit = pass->loss.hi + (penalty ? penalty_at(penalty, b) : 0);
+        double curvature = pass->curvature / sums_weight(problem->sums);
+        if (!(merit <= last_merit * (1 + merit_rounding)))
+            break;
+        last_merit = merit;
+        for (size_t i = 0; penalty && i < newton->size; i++)
+            dd_accumulate(&pass->gradient[i], dd_product(-penalty->l2[i], b[i]));
+        if (penalty && !newton->iterations)
+            factor_with_ridge(&with_ridge, newton, penalty, curvature);
+        secants_update(&secants, step, pass->gradient, true);
+        left = secants_direction(&secants, penalty ? &with_ridge : &newton->hessian.selection.gram,
+                                 curvature, step) /
+               merit;
+        for (size_t i = 0; i < newton->size; i++)
+            b[i] += step[i];
+    }
+    memcpy(newton->b, b, newton->size * sizeof *b);
+    secants_free(&secants);
+    cholesky_free(&with_ridge);
+    free(step);
+    free(b);
+    return left;
+}
+
+static bool suits_secants(const Problem *problem)
 {
     enum { MANY_COLUMNS = 100 };
-    const Problem *problem = newton->problem;
-    bool suits_secants = problem->layout->dense >= MANY_COLUMNS && problem->class_count == 2 &&
-                         problem->data.spool && !problem->layout->absorbs &&
-                         !is_penalised(&problem->method);
-    double *guess = suits_secants ? start_by_secants(newton) : NULL;
-    return !guess && start_is_worth_finding(newton) ? start_roughly(newton) : guess;
+    const RowLayout *layout = problem->layout;
+    return layout->dense >= MANY_COLUMNS && problem->equations == 1 && problem->data.spool &&
+           !layout->absorbs && !layout->is_wide && problem->method.l1 == 0;
 }
 
 // Steps from where the curvature is great fall short, rather than throw a thin level far out.
@@ -130,7 +137,25 @@ bool newton_run_from_guess(Newton *newton, const NewtonJob *job, Error *error)
 {
     const Problem *problem = newton->problem;
     NewtonJob attempt = *job;
-    double *guess = problem->start ? COPY_OF(problem->start, newton->size) : make_guess(newton);
+    double *guess = NULL;
+    if (suits_secants(problem)) {
+        // After the first of these shares, one Newton step finishes. After the second, that step
+        // is negligible; and a ridge, which has no errors, then needs no Hessian at all.
+        const double near_enough = 1e-11, finished = 1e-21;
+        double left = run_secants(newton, job->prior.penalty, finished);
+        if (left <= finished && job->prior.penalty) {
+            report_iteration(problem, 0,
+                             (newton->pass.loss.hi + penalty_at(job->prior.penalty, newton->b)) /
+                                 sums_weight(problem->sums));
+            return true;
+        }
+        if (left < near_enough)
+            guess = COPY_OF(newton->b, newton->size);
+    }
+    if (!guess && problem->start)
+        guess = COPY_OF(problem->start, newton->size);
+    if (!guess && start_is_worth_finding(newton))
+        guess = start_roughly(newton);
     attempt.start = guess;
     bool ok = guess && newton_run(newton, &attempt, error);
     free(guess);

@@ -28,7 +28,7 @@ static AliasTest test_of_mixture(const RowLayout *layout, const Sums *sums, cons
     DoubleDouble *moments = NEW(DoubleDouble, layout->columns),
                  *regression = NEW(DoubleDouble, layout->columns);
     triangle_multiply(sums_gram(sums), mixture, moments);
-    cholesky_solve(kept, moments, regression);
+    cholesky_solve_exactly(kept, sums_gram(sums), NULL, moments, regression);
     AliasTest test = {.direction = NEW(double, layout->columns)};
     for (size_t j = 0; j < layout->columns; j++) {
         test.direction[j] = dd_subtract(mixture[j], regression[j]).hi + 0.0;

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "kernel/kernel.h"
+#include "sums/rounded_factor.h"
 
 static DoubleDouble reciprocal_pivot(const Cholesky *factor, size_t place)
 {
@@ -56,7 +57,8 @@ static double regress(Cholesky *factor, size_t i, const double *norms)
 }
 
 static void factor_rows(Cholesky *factor, const Triangle *a, const double *ridge,
-                        const double *given_norms, const size_t *index, size_t count)
+                        const double *given_norms, const size_t *index, size_t count,
+                        double rounded_condition)
 {
     cholesky_free(factor);
     factor->count = count;
@@ -64,6 +66,12 @@ static void factor_rows(Cholesky *factor, const Triangle *a, const double *ridge
     factor->kept = NEW(bool, count);
     factor->lower = NEW(SkylineRow, count);
     factor->inverse = NEW(SkylineRow, count);
+    factor->is_rounded = !given_norms && rounded_factor(factor, a, ridge, rounded_condition);
+    if (factor->is_rounded) {
+        factor->rank = count;
+        return;
+    }
+    factor->condition = factor->log_determinant = 0;
     double *norms = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
         DoubleDouble diagonal =
@@ -90,13 +98,20 @@ static void factor_rows(Cholesky *factor, const Triangle *a, const double *ridge
 void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
                      size_t count)
 {
-    factor_rows(factor, a, ridge, NULL, index, count);
+    // Standard errors then keep 13 digits, since the condition's bound is a loose one.
+    factor_rows(factor, a, ridge, NULL, index, count, 1e4);
+}
+
+void cholesky_factor_roughly(Cholesky *factor, const Triangle *a, const double *ridge,
+                             const size_t *index, size_t count)
+{
+    factor_rows(factor, a, ridge, NULL, index, count, 1e8);
 }
 
 void cholesky_factor_reduced(Cholesky *factor, const Triangle *a, const double *norms,
                              const size_t *index, size_t count)
 {
-    factor_rows(factor, a, NULL, norms, index, count);
+    factor_rows(factor, a, NULL, norms, index, count, 0);
 }
 
 void cholesky_free(Cholesky *factor)
@@ -132,4 +147,25 @@ void cholesky_solve(const Cholesky *factor, const DoubleDouble *b, DoubleDouble 
         kernels->dd_axpy(dd_negated(value), row->cells, z + row->first, i - row->first);
     }
     free(z);
+}
+
+void cholesky_solve_exactly(const Cholesky *factor, const Triangle *a, const double *ridge,
+                            const DoubleDouble *b, DoubleDouble *x)
+{
+    cholesky_solve(factor, b, x);
+    if (!factor->is_rounded)
+        return;
+    DoubleDouble *solution = NEW(DoubleDouble, 2 * a->size), *residual = solution + a->size;
+    for (size_t i = 0; i < factor->count; i++)
+        solution[factor->index[i]] = x[factor->index[i]];
+    triangle_multiply(a, solution, residual);
+    for (size_t i = 0; i < factor->count; i++) {
+        size_t own = factor->index[i];
+        dd_accumulate(&residual[own], dd_multiply(dd(ridge ? ridge[own] : 0), x[own]));
+        residual[own] = dd_subtract(b[own], residual[own]);
+    }
+    cholesky_solve(factor, residual, residual);
+    for (size_t i = 0; i < factor->count; i++)
+        dd_accumulate(&x[factor->index[i]], residual[factor->index[i]]);
+    free(solution);
 }

@@ -23,12 +23,17 @@ typedef struct {
     SkylineRow *lower, *inverse; // L, and its inverse; the columns of aliased places are 0
     double condition;            // by how much errors in A may grow
     double log_determinant;
+    bool is_rounded; // it was found in plain doubles: see rounded_factor.h
 } Cholesky;
 
 // `ridge`, indexed as A is, is added to the diagonal unless NULL. Leading zeros cost nothing, so
 // put a large diagonal block first. Replaces what `factor` held; zeroed, it holds nothing.
 void cholesky_factor(Cholesky *factor, const Triangle *a, const double *ridge, const size_t *index,
                      size_t count);
+
+// The same, for a matrix that was itself summed in plain doubles, and has no more digits to lose.
+void cholesky_factor_roughly(Cholesky *factor, const Triangle *a, const double *ridge,
+                             const size_t *index, size_t count);
 
 // For columns from which others have been eliminated. `norms`, indexed as A is, are their lengths
 // from before that, by which their rank is judged; or NULL.
@@ -41,6 +46,10 @@ void cholesky_forward(const Cholesky *factor, const DoubleDouble *b, DoubleDoubl
 
 // x = inverse(A) b, both indexed as A is. Aliased entries become 0; unchosen ones are not touched.
 void cholesky_solve(const Cholesky *factor, const DoubleDouble *b, DoubleDouble *x);
+
+// The same to all the digits of A, even if the factor is rounded. `b` and `x` must not overlap.
+void cholesky_solve_exactly(const Cholesky *factor, const Triangle *a, const double *ridge,
+                            const DoubleDouble *b, DoubleDouble *x);
 
 static inline DoubleDouble skyline_at(const SkylineRow *rows, size_t i, size_t j)
 {

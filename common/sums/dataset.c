@@ -85,24 +85,30 @@ static void weigh_levels(const Dataset *dataset, Visit *visit)
     rows->weight = factor;
 }
 
-static void work_on_chunk(const Traversal *traversal, Visit *visit)
+bool dataset_load_chunk(const Dataset *dataset, Visit *visit)
 {
-    const Dataset *dataset = traversal->dataset;
     void *bytes = spool_get(dataset->spool, visit->chunk, &visit->loaded, &visit->error);
     visit->failed = !bytes;
     if (visit->failed)
-        return;
+        return false;
     visit->rows = rows_unpack(dataset->layout, bytes, &visit->unpacked);
     if (dataset->filter.apply)
         dataset->filter.apply(dataset->filter.context, visit);
     if (visit->failed)
-        return;
+        return false;
     if (dataset->level_weight)
         weigh_levels(dataset, visit);
     if (dataset->class_weight)
         dataset_weigh_classes(dataset, &visit->rows, &visit->reweighted);
     if (dataset->transform.apply)
         dataset->transform.apply(dataset->transform.context, visit);
+    return true;
+}
+
+static void work_on_chunk(const Traversal *traversal, Visit *visit)
+{
+    if (!dataset_load_chunk(traversal->dataset, visit))
+        return;
     if (visit->rows.count || traversal->visitor->sees_empty) {
         if (traversal->visitor->work)
             traversal->visitor->work(traversal->visitor->context, visit);
@@ -147,21 +153,26 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
     return parallel_run(&loop, error);
 }
 
+void visit_free(Visit *visit)
+{
+    buffer_free(&visit->loaded);
+    buffer_free(&visit->unpacked);
+    buffer_free(&visit->reweighted);
+    for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
+        buffer_free(&visit->filter_memory[k]);
+    for (size_t k = 0; k < COUNT_OF(visit->level_memory); k++)
+        buffer_free(&visit->level_memory[k]);
+    buffer_free(&visit->transformed);
+    buffer_free(&visit->scratch);
+}
+
 void visitor_free(Visitor *visitor)
 {
     for (size_t i = 0; i < visitor->threads; i++) {
         Visit *visit = (Visit *)((char *)visitor->states + i * visitor->state_size);
         if (visitor->release)
             visitor->release(visit);
-        buffer_free(&visit->loaded);
-        buffer_free(&visit->unpacked);
-        buffer_free(&visit->reweighted);
-        for (size_t k = 0; k < COUNT_OF(visit->filter_memory); k++)
-            buffer_free(&visit->filter_memory[k]);
-        for (size_t k = 0; k < COUNT_OF(visit->level_memory); k++)
-            buffer_free(&visit->level_memory[k]);
-        buffer_free(&visit->transformed);
-        buffer_free(&visit->scratch);
+        visit_free(visit);
     }
     free(visitor->states);
     visitor->states = NULL;
@@ -169,42 +180,36 @@ void visitor_free(Visitor *visitor)
 }
 
 typedef struct {
+    OneChunk *chunk;
     const RowLayout *layout;
-    Sums *total;
-} SumsJob;
+    size_t filled;
+} Gathering;
 
-typedef struct {
-    Visit visit;
-    Sums part;
-} SumsWorker;
-
-static void begin_sums(void *context, void *state)
-{
-    SumsWorker *worker = state;
-    sums_begin(&worker->part, ((SumsJob *)context)->layout, &worker->visit.rows,
-               &worker->visit.scratch);
-}
-
-static bool finish_sums(void *context, void *state, Error *error)
+static bool gather_chunk(void *context, void *state, Error *error)
 {
     (void)error;
-    SumsJob *job = context;
-    SumsWorker *worker = state;
-    sums_finish(job->total, &worker->part, job->layout, &worker->visit.rows,
-                &worker->visit.scratch);
+    Gathering *gathering = context;
+    const Rows *rows = &((const Visit *)state)->rows;
+    rows_copy_into(gathering->layout, rows, &gathering->chunk->rows, gathering->filled);
+    gathering->filled += rows->count;
     return true;
 }
 
-static void release_worker(void *state)
+void one_chunk_make(OneChunk *chunk, const RowLayout *layout, size_t rows)
 {
-    sums_free(&((SumsWorker *)state)->part);
+    *chunk = (OneChunk){.spool = {.chunks = &chunk->stored, .count = 1}};
+    chunk->rows = rows_make(layout, rows, &chunk->memory);
+    chunk->stored = (SpoolChunk){(char *)chunk->rows.bytes.bytes, .size = chunk->rows.bytes.length};
 }
 
-bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error)
+bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, size_t rows, Error *error)
 {
-    SumsJob job = {dataset->layout, sums};
-    Visitor visitor = {&job, sizeof(SumsWorker), begin_sums, finish_sums, release_worker};
-    bool ok = dataset_visit(dataset, 1, &visitor, error);
+    Dataset unweighted = *dataset;
+    unweighted.class_weight = NULL;
+    one_chunk_make(chunk, dataset->layout, rows);
+    Gathering gathering = {chunk, dataset->layout};
+    Visitor visitor = {&gathering, sizeof(Visit), .merge = gather_chunk};
+    bool ok = dataset_visit(&unweighted, 1, &visitor, error);
     visitor_free(&visitor);
     return ok;
 }

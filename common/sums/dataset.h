@@ -55,10 +55,32 @@ bool dataset_visit(const Dataset *dataset, size_t thinning, Visitor *visitor, Er
 
 void visitor_free(Visitor *visitor);
 
+// Gives the visit the rows of its chunk, as a visitor would see them.
+bool dataset_load_chunk(const Dataset *dataset, Visit *visit);
+void visit_free(Visit *visit);
+
+// Rows in one piece, with a spool that has just them. It must not be moved; free its memory.
+typedef struct {
+    Rows rows;
+    Spool spool;
+    SpoolChunk stored;
+    Buffer memory;
+} OneChunk;
+
+void one_chunk_make(OneChunk *chunk, const RowLayout *layout,
+                    size_t rows); // for the caller to fill
+
+// All those of a dataset, which has so many; but without its class weights.
+bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, size_t rows, Error *error);
+
 // The caller frees them.
 double *level_weights_of_one(const RowLayout *layout);
 
 // Applies the class weights, as a visit does. The rows then point into `memory`.
 void dataset_weigh_classes(const Dataset *dataset, Rows *rows, Buffer *memory);
 
+// How many rows are worth keeping to be summed together; 0 if each chunk does as well alone.
+size_t rows_worth_summing_together(const RowLayout *layout);
+
+// Adds to the sums.
 bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error);

@@ -65,39 +65,41 @@ void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky 
     cholesky_free(&factor);
 }
 
-void root_of_indefinite_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                                 const Triangle *meat)
+void sandwich_product(Triangle *product, size_t coefficients, const Cholesky *bread,
+                      const Triangle *meat)
 {
-    size_t count = bread->count, *order = NEW(size_t, count);
-    Triangle covariance = {0};
-    triangle_grow(&covariance, coefficients);
-    DoubleDouble *column = NEW(DoubleDouble, 2 * coefficients), *product = column + coefficients;
-    for (size_t j = 0; j < count; j++) {
-        order[count - 1 - j] = bread->index[j];
+    triangle_clear(product, coefficients);
+    DoubleDouble *column = NEW(DoubleDouble, 2 * coefficients), *result = column + coefficients;
+    for (size_t j = 0; j < bread->count; j++) {
         memset(column, 0, coefficients * sizeof *column);
         column[bread->index[j]] = dd(1);
         cholesky_solve(bread, column, column);
-        triangle_multiply(meat, column, product);
-        cholesky_solve(bread, product, product);
+        triangle_multiply(meat, column, result);
+        cholesky_solve(bread, result, result);
         for (size_t i = 0; i <= j; i++)
-            *triangle_at(&covariance, bread->index[i], bread->index[j]) = product[bread->index[i]];
+            *triangle_at(product, bread->index[i], bread->index[j]) = result[bread->index[i]];
     }
+    free(column);
+}
 
+bool root_of_matrix(CovarianceRoot *root, size_t size, const Triangle *matrix,
+                    const size_t *numbers, const size_t *places, size_t count)
+{
     Cholesky factor = {0};
-    cholesky_factor(&factor, &covariance, NULL, order, count);
-    root_init(root, coefficients, count);
+    cholesky_factor(&factor, matrix, NULL, numbers, count);
+    root_init(root, size, count);
+    bool is_whole = true;
     for (size_t i = 0; i < count; i++) {
-        double *vector = root->shared + order[i] * root->width;
         for (size_t j = 0; j <= i; j++)
-            vector[j] = skyline_at(factor.lower, i, j).hi;
-        double variance = triangle_at(&covariance, order[i], order[i])->hi;
-        if (!(fabs(pow(root_standard_error(root, order[i]), 2) - variance) <= 1e-9 * variance))
-            memset(vector, 0, root->width * sizeof *vector);
+            root->shared[places[i] * root->width + j] = skyline_at(factor.lower, i, j).hi;
+        double variance = triangle_at(matrix, numbers[i], numbers[i])->hi;
+        is_whole = is_whole &&
+                   fabs(pow(root_standard_error(root, places[i]), 2) - variance) <= 1e-9 * variance;
     }
     cholesky_free(&factor);
-    triangle_free(&covariance);
-    free(column);
-    free(order);
+    if (!is_whole)
+        root_free(root);
+    return is_whole;
 }
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient)

@@ -26,10 +26,14 @@ void root_of_inverse(CovarianceRoot *root, size_t coefficients, const Cholesky *
 void root_of_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
                       const Triangle *meat);
 
-// The same where M is a difference, so that the product may be no covariance. The coefficients are
-// taken from the bread's last to its first, and one that would make it indefinite gets no vector.
-void root_of_indefinite_sandwich(CovarianceRoot *root, size_t coefficients, const Cholesky *bread,
-                                 const Triangle *meat);
+// That product itself, for a meat that is a difference, and so may have no root.
+void sandwich_product(Triangle *product, size_t coefficients, const Cholesky *bread,
+                      const Triangle *meat);
+
+// The root of the part of a matrix that `numbers` lists. Each one's vector has the place that
+// `places` gives it, of `size`. False, with no root, if that part is no covariance.
+bool root_of_matrix(CovarianceRoot *root, size_t size, const Triangle *matrix,
+                    const size_t *numbers, const size_t *places, size_t count);
 
 double root_standard_error(const CovarianceRoot *root, size_t coefficient);
 

@@ -5,130 +5,106 @@
 #include "sums/shifted.h"
 
 #include "base/memory.h"
-#include "base/spool.h"
-
-enum { FEWEST_COLUMNS = 64 }; // below this the exact sums cost less than the reading
+#include "kernel/dot.h"
 
 static const double least_eigenvalue = 1e-2;
 
-static void add_shifted(Triangle *sums, const Rows *rows, size_t columns, const double *shift,
-                        Buffer *scratch)
+bool shifted_rows_may_do(const RowLayout *layout, size_t rows)
 {
-    // Columns a power of two apart would all fall on the same few lines of the cache.
-    const size_t stride = GRAM_TILE + ROW_GROUP;
-    Buffer memory = {0};
-    double *tile = scratch_aligned(&memory, columns * stride * sizeof *tile);
-    bool weighted = rows->weight != rows_column(rows, BIAS_COLUMN);
-    for (size_t first = 0; first < rows->count; first += GRAM_TILE) {
-        Matrix x = {tile, stride, columns, smaller(GRAM_TILE, rows->stride - first)};
-        for (size_t j = 0; j < columns; j++) {
-            Matrix ones = {rows_column(rows, BIAS_COLUMN) + first, 0, 1,
-                           x.rows}; // 0 in the padding
-            memcpy(tile + j * stride, rows_column(rows, j) + first, x.rows * sizeof *tile);
-            kernels->combine(&ones, &(double){-shift[j]}, false, tile + j * stride);
-        }
-        gram_add_matrix(sums, &x, weighted ? rows->weight + first : NULL, false, scratch);
-    }
-    buffer_free(&memory);
-}
-
-// Cholesky's factor, column by column, so that each step is a matrix times a few vectors.
-typedef struct {
-    double *columns;
-    size_t size, stride;
-} Lower;
-
-enum { PANEL = 4 }; // columns that share one reading of those before them
-
-// Takes the part that the columns from `first` to `end` explain out of `count` later ones.
-static void eliminate(const Lower *lower, size_t first, size_t end, size_t count, double *room)
-{
-    size_t top = end / ROW_GROUP * ROW_GROUP, stride = lower->stride;
-    const double *factors[PANEL];
-    double *later[PANEL];
-    for (size_t j = 0; j < count; j++) {
-        double *row = room + j * stride;
-        for (size_t k = first; k < end; k++)
-            row[k - first] = -lower->columns[k * stride + end + j];
-        factors[j] = row;
-        later[j] = lower->columns + (end + j) * stride + top;
-    }
-    Matrix earlier = {lower->columns + first * stride + top, stride, end - first, stride - top};
-    kernels->combine_several(&earlier, factors, count, later);
-}
-
-static bool divide_by_pivot(const Lower *lower, size_t j)
-{
-    double *column = lower->columns + j * lower->stride;
-    if (!(column[j] > 0) || !isfinite(column[j]))
-        return false;
-    double scale = 1 / sqrt(column[j]);
-    for (size_t i = j / ROW_GROUP * ROW_GROUP; i < lower->size; i++)
-        column[i] = i < j ? 0 : column[i] * scale;
-    return true;
-}
-
-static bool is_well_conditioned(const Triangle *sums, Buffer *scratch)
-{
-    size_t size = sums->size, stride = round_up(size, ROW_GROUP);
-    size_t bytes = (size + PANEL) * stride * sizeof(double);
-    Lower lower = {memset(scratch_aligned(scratch, bytes), 0, bytes), size, stride};
-    double *room = lower.columns + size * stride;
-    for (size_t i = 0; i < size; i++) {
-        const DoubleDouble *row = triangle_at(sums, i, 0);
-        for (size_t j = 0; j < i; j++)
-            lower.columns[j * stride + i] = row[j].lo;
-        lower.columns[i * stride + i] = row[i].lo * (1 - least_eigenvalue);
-    }
-    for (size_t first = 0; first < size; first += PANEL) {
-        size_t count = smaller(PANEL, size - first);
-        eliminate(&lower, 0, first, count, room);
-        for (size_t j = first; j < first + count; j++) {
-            eliminate(&lower, first, j, 1, room);
-            if (!divide_by_pivot(&lower, j))
-                return false;
-        }
-    }
-    return true;
-}
-
-// Adds shift[i] times the bias to each row i, and then to each column, in double-double.
-static void unshift(Triangle *sums, const double *shift)
-{
-    DoubleDouble *shifts = NEW(DoubleDouble, 2 * sums->size), *totals = shifts + sums->size;
-    for (size_t i = 0; i < sums->size; i++) {
-        shifts[i] = dd(shift[i]);
-        totals[i] = dd(triangle_at(sums, i, BIAS_COLUMN)->lo);
-    }
-    for (size_t i = 0; i < sums->size; i++) {
-        DoubleDouble *row = sums->cells + triangle_start(i);
-        for (size_t j = 0; j <= i; j++)
-            row[j] = dd(row[j].lo);
-        kernels->dd_axpy(shifts[i], totals, row, i + 1);
-        kernels->dd_axpy(row[BIAS_COLUMN], shifts, row, i + 1);
-    }
-    free(shifts);
-}
-
-bool gram_from_shifted(Triangle *gram, const RowLayout *layout, const Rows *rows, Buffer *scratch)
-{
+    enum { FEWEST_COLUMNS = 64 }; // below this the exact sums cost less than the reading
     // A column might be explained by the levels, which the test does not see.
-    if (layout->dense < FEWEST_COLUMNS || layout->factor_count ||
-        2 * rows->count < 3 * layout->dense)
-        return false;
+    return layout->dense >= FEWEST_COLUMNS && !layout->factor_count &&
+           2 * rows >= 3 * layout->dense;
+}
+
+// The means of the first rows are near enough.
+static double *find_shift(const RowLayout *layout, const Rows *rows)
+{
     DoubleDouble *totals = NEW(DoubleDouble, layout->dense);
     double *shift = NEW(double, layout->dense);
     Matrix x = rows_matrix(rows, layout->dense);
     kernels->project(&x, rows->weight, false, totals);
     for (size_t j = BIAS_COLUMN + 1; j < layout->dense; j++)
         shift[j] = totals[j].hi / totals[BIAS_COLUMN].hi;
-    add_shifted(gram, rows, layout->dense, shift, scratch);
-    bool safe = is_well_conditioned(gram, scratch);
-    if (safe)
-        unshift(gram, shift);
-    else
-        triangle_clear(gram, layout->dense);
     free(totals);
-    free(shift);
-    return safe;
+    return shift;
+}
+
+void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows *rows)
+{
+    if (!shifted->shift)
+        shifted->shift = find_shift(layout, rows);
+    shifted->rows += rows->count;
+    const double *ones = rows_column(rows, BIAS_COLUMN); // 0 in the padding
+    size_t tiles = round_up(rows->stride, GRAM_TILE) / GRAM_TILE;
+    size_t length = round_up(round_up(rows->stride, tiles) / tiles, ROW_GROUP),
+           stride = odd_stride(length);
+    for (size_t first = 0; first < rows->count; first += length) {
+        size_t count = smaller(length, rows->stride - first);
+        double roots[GRAM_TILE], *tile = memory_aligned(layout->dense * stride, sizeof *tile);
+        for (size_t row = 0; row < count; row++)
+            roots[row] = sqrt(rows->weight[first + row]);
+        for (size_t j = 0; j < layout->dense; j++) {
+            double *column =
+                memcpy(tile + j * stride, rows_column(rows, j) + first, count * sizeof *tile);
+            padded_add(-shifted->shift[j], ones + first, column, count);
+            if (rows->weight != ones)
+                kernels->triple_products(column, roots, ones + first, count, column);
+        }
+        APPEND(shifted->tiles, shifted->tile_count, (Matrix){tile, stride, layout->dense, count});
+    }
+}
+
+static bool is_well_conditioned(const Square *sums)
+{
+    Square less = {0};
+    square_clear(&less, sums->size);
+    for (size_t i = 0; i < sums->size; i++) {
+        memcpy(square_row(&less, i), square_row(sums, i), i * sizeof(double));
+        square_row(&less, i)[i] = square_row(sums, i)[i] * (1 - least_eigenvalue);
+    }
+    bool is_definite = square_factor(&less);
+    square_free(&less);
+    return is_definite;
+}
+
+// Adds shift[i] times the bias to each row i, and then to each column, in double-double.
+static void add_unshifted(Triangle *gram, const Square *sums, const double *shift)
+{
+    size_t size = sums->size;
+    DoubleDouble *shifts = NEW(DoubleDouble, 3 * size), *totals = shifts + size,
+                 *row = totals + size;
+    for (size_t i = 0; i < size; i++) {
+        shifts[i] = dd(shift[i]);
+        totals[i] = dd(square_row(sums, i)[BIAS_COLUMN]);
+    }
+    triangle_grow(gram, size);
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0; j <= i; j++)
+            row[j] = dd(square_row(sums, i)[j]);
+        kernels->dd_axpy(shifts[i], totals, row, i + 1);
+        kernels->dd_axpy(row[BIAS_COLUMN], shifts, row, i + 1);
+        kernels->dd_add_all(row, triangle_at(gram, i, 0), i + 1);
+    }
+    free(shifts);
+}
+
+bool shifted_rows_sum(ShiftedRows *shifted, const RowLayout *layout, Triangle *gram)
+{
+    Square sums = {0};
+    bool is_safe = shifted_rows_may_do(layout, shifted->rows);
+    if (is_safe) {
+        square_clear(&sums, layout->dense);
+        square_add_products(&sums, shifted->tiles, shifted->tile_count);
+    }
+    for (size_t i = 0; i < shifted->tile_count; i++)
+        free((double *)shifted->tiles[i].values);
+    is_safe = is_safe && is_well_conditioned(&sums);
+    if (is_safe)
+        add_unshifted(gram, &sums, shifted->shift);
+    square_free(&sums);
+    free(shifted->tiles);
+    free(shifted->shift);
+    *shifted = (ShiftedRows){0};
+    return is_safe;
 }

@@ -1,7 +1,22 @@
-// X'WX of a wide block at a third of the exact cost, where the block itself proves that safe.
+// X'WX of many columns at a third of the exact cost, where the rows themselves prove that safe.
 #pragma once
 
 #include "sums/gram.h"
+#include "sums/square.h"
 
-// Sets `gram` from the rows; or returns false, leaving it 0, if they need the exact sums.
-bool gram_from_shifted(Triangle *gram, const RowLayout *layout, const Rows *rows, Buffer *scratch);
+// Rows that wait to be summed together. Zeroed, it has none.
+typedef struct {
+    size_t rows;
+    double *shift; // for each dense column
+    Matrix *tiles;
+    size_t tile_count;
+} ShiftedRows;
+
+// Whether so many rows of the layout could be summed in this way.
+bool shifted_rows_may_do(const RowLayout *layout, size_t rows);
+
+void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows *rows);
+
+// Adds them to `gram`; or returns false, and adds nothing, if they need the exact sums. Either way
+// none are left.
+bool shifted_rows_sum(ShiftedRows *shifted, const RowLayout *layout, Triangle *gram);

@@ -61,18 +61,87 @@ static RowTotals totals_of(const RowLayout *layout, const Rows *rows)
     return totals;
 }
 
-void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *scratch)
+static void grow_columns(Sums *sums, size_t count)
 {
-    triangle_clear(&part->gram, layout->dense);
-    grow(part, layout->dense, layout->dense);
-    if (!gram_from_shifted(&part->gram, layout, rows, scratch))
-        gram_add_dense(&part->gram, layout, rows, rows->weight, true, scratch);
+    if (count <= sums->column_count)
+        return;
+    RESIZE(sums->columns, count);
+    memset(sums->columns + sums->column_count, 0,
+           (count - sums->column_count) * sizeof *sums->columns);
+    sums->column_count = count;
+}
+
+// About its first value, so that doubles are enough, and a constant column is exactly that.
+static ColumnSums sum_column(const double *values, const Rows *rows, DoubleDouble weight)
+{
+    double totals[ROW_GROUP] = {0}, squares[ROW_GROUP] = {0}, shift = values[0];
+    for (size_t first = 0; first < rows->stride; first += ROW_GROUP) {
+        for (size_t k = 0; k < ROW_GROUP; k++) {
+            double distance = values[first + k] - shift,
+                   weighted = rows->weight[first + k] * distance;
+            totals[k] += weighted;
+            squares[k] += weighted * distance;
+        }
+    }
+    for (size_t k = 1; k < ROW_GROUP; k++) {
+        totals[0] += totals[k];
+        squares[0] += squares[k];
+    }
+    DoubleDouble total = dd_add(dd(totals[0]), dd_multiply(dd(shift), weight));
+    return (ColumnSums){
+        total, dd_add(dd(squares[0]), dd_multiply(dd(shift), dd_add(total, dd(totals[0]))))};
+}
+
+static void sum_dense_columns(Sums *part, const RowLayout *layout, const Rows *rows)
+{
+    DoubleDouble weight = dd(0);
+    for (size_t row = 0; row < rows->count; row++)
+        dd_accumulate(&weight, dd(rows->weight[row]));
+    grow_columns(part, layout->dense);
+    for (size_t j = 0; rows->count && j < layout->dense; j++)
+        part->columns[j] = sum_column(rows_column(rows, j), rows, weight);
+}
+
+static void add_level_columns(Sums *total, const RowLayout *layout, const Rows *rows)
+{
+    grow_columns(total, layout->columns);
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->factor_count;
+         factor++) {
+        for (size_t row = 0; row < rows->count; row++) {
+            ColumnSums *own =
+                &total->columns[factor->column[rows_codes(rows, factor->category)[row]]];
+            double value = rows_column(rows, factor->partner)[row];
+            DoubleDouble weighted = dd_product(rows->weight[row], value);
+            dd_accumulate(&own->total, weighted);
+            dd_accumulate(&own->square, dd_multiply(weighted, dd(value)));
+        }
+    }
+}
+
+void sums_begin_without_products(Sums *part, const RowLayout *layout, const Rows *rows)
+{
+    triangle_clear(&part->gram, 0);
+    grow(part, layout->dense, 0);
     for (size_t column = 0; column < layout->dense; column++) {
         part->ranges[column] = EMPTY_EXTENT;
         kernels->extent_above(rows_column(rows, column), rows->count, -INFINITY,
                               &part->ranges[column]);
     }
     part->totals = totals_of(layout, rows);
+}
+
+void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *scratch)
+{
+    sums_begin_without_products(part, layout, rows);
+    if (layout->is_wide) {
+        sum_dense_columns(part, layout, rows);
+        return;
+    }
+    ShiftedRows shifted = {0};
+    if (shifted_rows_may_do(layout, rows->count))
+        shifted_rows_add(&shifted, layout, rows);
+    if (!shifted_rows_sum(&shifted, layout, &part->gram))
+        gram_add_dense(&part->gram, layout, rows, rows->weight, true, scratch);
 }
 
 // Failures have the code 0, and successes 1.
@@ -117,7 +186,9 @@ void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const R
                  Buffer *scratch)
 {
     sums_add(total, part);
-    if (suits_levels_apart(layout)) {
+    if (layout->is_wide) {
+        add_level_columns(total, layout, rows);
+    } else if (suits_levels_apart(layout)) {
         keep_levels_apart(total, layout->dense, layout->columns);
         level_sums_add_rows(&total->levels, layout, rows, rows->weight, true, scratch);
     } else {
@@ -135,6 +206,9 @@ void sums_add(Sums *total, const Sums *part)
         return;
     grow(total, part->dense, part->gram.size);
     triangle_add(&total->gram, &part->gram);
+    grow_columns(total, part->column_count);
+    if (part->columns)
+        kernels->dd_add_all(&part->columns->total, &total->columns->total, 2 * part->column_count);
     if (has_levels_apart(part) || has_levels_apart(total))
         keep_levels_apart(total, part->dense, part->levels.columns);
     if (has_levels_apart(part))
@@ -150,6 +224,7 @@ void sums_free(Sums *sums)
 {
     triangle_free(&sums->gram);
     level_sums_free(&sums->levels);
+    free(sums->columns);
     free(sums->ranges);
     free(sums->classes);
     *sums = (Sums){0};
@@ -157,6 +232,11 @@ void sums_free(Sums *sums)
 
 void sums_make_room(Sums *sums, const RowLayout *layout)
 {
+    if (layout->is_wide) {
+        grow(sums, layout->dense, 0);
+        grow_columns(sums, layout->columns);
+        return;
+    }
     if (suits_levels_apart(layout))
         keep_levels_apart(sums, layout->dense, layout->columns);
     else
@@ -171,6 +251,7 @@ void sums_add_totals(Sums *sums, RowTotals totals)
     dd_accumulate(&own->constants.log_factor, totals.constants.log_factor);
     dd_accumulate(&own->constants.saturated_loss, totals.constants.saturated_loss);
     dd_accumulate(&own->constants.events, totals.constants.events);
+    dd_accumulate(&own->constants.squared_events, totals.constants.squared_events);
     dd_accumulate(&own->constants.exposure, totals.constants.exposure);
 }
 
@@ -192,6 +273,17 @@ void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product)
         dd_accumulate(triangle_at(&sums->gram, i, j), product);
     else
         level_sums_add_product(&sums->levels, i, j, product);
+}
+
+void sums_add_dense_products(Sums *sums, Triangle *products)
+{
+    if (!sums->gram.cells) {
+        sums->gram = *products;
+        *products = (Triangle){0};
+    }
+    triangle_grow(&sums->gram, products->size);
+    triangle_add(&sums->gram, products);
+    triangle_free(products);
 }
 
 void sums_take_products(Sums *sums, const RowLayout *layout, Triangle *gram, LevelSums *levels)
@@ -237,6 +329,10 @@ DoubleDouble sums_product(const Sums *sums, size_t i, size_t j)
 {
     if (larger(i, j) < sums->gram.size)
         return *triangle_at(&sums->gram, i, j);
+    if (larger(i, j) < sums->column_count) {
+        const ColumnSums *own = &sums->columns[larger(i, j)];
+        return i == j ? own->square : smaller(i, j) == BIAS_COLUMN ? own->total : dd(NAN);
+    }
     return level_sums_product(&sums->levels, i, j);
 }
 

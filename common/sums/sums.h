@@ -20,12 +20,19 @@ typedef struct {
     LikelihoodConstants constants;
 } RowTotals;
 
+// Of one column of a wide layout.
+typedef struct {
+    DoubleDouble total, square;
+} ColumnSums;
+
 // Zeroed, they are the sums of no rows. The fields are sums.c's own: use the functions.
 typedef struct {
     RowTotals totals;
-    Triangle gram;    // X'WX, exact
-    LevelSums levels; // where they are many, the levels' part, which `gram` then lacks
-    Extent *ranges;   // of the dense columns
+    Triangle gram;       // X'WX, exact
+    LevelSums levels;    // where they are many, the levels' part, which `gram` then lacks
+    ColumnSums *columns; // where the layout is wide, these take the place of both
+    size_t column_count;
+    Extent *ranges; // of the dense columns
     size_t dense;
     ClassSums *classes; // by code
     size_t class_count;
@@ -35,6 +42,9 @@ typedef struct {
 
 // The part that a thread can do alone, replacing what `part` held.
 void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *scratch);
+
+// The same without the dense columns' products, for a caller that sums those otherwise.
+void sums_begin_without_products(Sums *part, const RowLayout *layout, const Rows *rows);
 
 // Adds that part and the rest, once the rows' codes are final.
 void sums_finish(Sums *total, const Sums *part, const RowLayout *layout, const Rows *rows,
@@ -51,6 +61,9 @@ void sums_add_class(Sums *sums, size_t code, ClassSums class);
 void sums_add_range(Sums *sums, size_t column, Extent range);
 void sums_add_product(Sums *sums, size_t i, size_t j, DoubleDouble product);
 
+// For the caller of sums_begin_without_products. Frees them.
+void sums_add_dense_products(Sums *sums, Triangle *products);
+
 // Takes over X'WX, as a pass has summed it, into sums that have none.
 void sums_take_products(Sums *sums, const RowLayout *layout, Triangle *gram, LevelSums *levels);
 
@@ -64,7 +77,8 @@ ClassSums sums_class(const Sums *sums, size_t code); // 0 for a class that no ro
 Extent sums_range(const Sums *sums, size_t dense_column);
 
 // The weighted sum of products of two columns; 0 for a level that no row has. That of two
-// levels is slow where the sums keep their levels apart.
+// levels is slow where the sums keep their levels apart. A wide layout has only the products with
+// the bias, and the squares.
 DoubleDouble sums_product(const Sums *sums, size_t i, size_t j);
 
 // The same, of their deviations from their means.

@@ -23,6 +23,13 @@ bool check_absorbing(const Training *training, Error *error)
 {
     const RowLayout *layout = &training->design.layout;
     const Method *method = &training->method;
+    size_t equations = larger(training->design.classes.count, 2) - 1;
+    if (has_too_many_numbers(layout, equations) && (!is_penalised(method) || training->is_shard))
+        return fail(
+            error, "the model would have more than the limit of 5,000 coefficients\n%s",
+            training->is_shard
+                ? "Shards cannot pass it. Name all the designs to one fitter, with a penalty."
+                : "Leave out some predictors, or add a penalty such as --l2 cv, which lifts the limit.");
     if (!layout->absorbs)
         return true;
     bool lacks_stand_in =

@@ -17,6 +17,7 @@ typedef struct {
     const ChoiceRows *rows;
     const FitSettings *settings;
     SortedRows sorted; // unless the sums are all that a fit needs
+    WideFolds wide;    // in its place, for a wide table
     Candidate *candidates;
     const Problem **problems;
 } Chooser;
@@ -29,8 +30,9 @@ static bool pose_without(void *context, size_t fold, const Sums *others, Error *
     own->hidden = (SortedFold){&chooser->sorted, fold};
     sums_add(&own->sums, others);
     sums_make_room(&own->sums, &training->design.layout);
-    if (!train_pose(&own->posed, &own->model, training, chooser->settings, &own->sums,
-                    sorted_rows_without(&own->hidden), error))
+    Dataset data = chooser->wide.layout ? wide_folds_without(&chooser->wide, fold)
+                                        : sorted_rows_without(&own->hidden);
+    if (!train_pose(&own->posed, &own->model, training, chooser->settings, &own->sums, data, error))
         return false;
     if (own->model.class_count != 1)
         chooser->problems[fold] = &own->posed.problem;
@@ -40,7 +42,11 @@ static bool pose_without(void *context, size_t fold, const Sums *others, Error *
 static bool pose_problems(Chooser *chooser, Error *error)
 {
     const ChoiceRows *rows = chooser->rows;
-    if (!layout_sums_target(rows->data.layout) &&
+    bool is_wide = rows->data.layout->is_wide;
+    if (is_wide && !wide_folds_make(&chooser->wide, rows->folds, &rows->data,
+                                    sums_rows(&rows->sums->all), error))
+        return false;
+    if (!is_wide && !layout_sums_target(rows->data.layout) &&
         !sorted_rows_make(&chooser->sorted, rows->folds, &rows->data, chooser->settings->memory,
                           error))
         return false;
@@ -68,7 +74,9 @@ static bool follow_path(const Chooser *chooser, Path *path, Error *error)
                    .method = chooser->settings->method};
     FoldSums scored = {0};
     bool ok = true;
-    if (!layout_sums_target(rows->data.layout)) {
+    if (chooser->wide.layout) {
+        job.wide = &chooser->wide;
+    } else if (!layout_sums_target(rows->data.layout)) {
         job.rows = &chooser->sorted;
     } else if (scores_as_fitted(chooser)) {
         job.scored = rows->sums->each;
@@ -86,7 +94,8 @@ static bool find_least_rmse(const Chooser *chooser, const Path *path, Error *err
 {
     const ChoiceRows *rows = chooser->rows;
     const RowLayout *layout = rows->data.layout;
-    if (!rows->least_rmse || !layout_sums_target(layout) || layout->grouped)
+    if (!rows->least_rmse || !layout_sums_target(layout) || layout->grouped ||
+        (layout->is_wide && layout->weighted))
         return true;
     Path weighted = {0};
     PathJob job = {chooser->problems, rows->folds->count, chooser->settings->method,
@@ -123,6 +132,7 @@ bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, E
     free(chooser.candidates);
     free(chooser.problems);
     sorted_rows_free(&chooser.sorted);
+    wide_folds_free(&chooser.wide);
     return ok;
 }
 

@@ -40,7 +40,9 @@ double folding_fold_size(const Training *training)
 {
     enum { MODEL_BYTES_A_COLUMN = 72 }; // its coefficient, estimate, error, status and alias test
     const RowLayout *layout = &training->design.layout;
-    size_t cells = layout->absorbs ? 0 : triangle_start(layout->columns);
+    size_t cells = layout->absorbs   ? 0
+                   : layout->is_wide ? 3 * layout->columns
+                                     : triangle_start(layout->columns);
     // The sums are made twice over by each thread, and a model may have a root of its covariance.
     return (double)(layout->columns * MODEL_BYTES_A_COLUMN + sizeof(Model) + sizeof(Sums)) +
            2 * (double)cells * sizeof(DoubleDouble);
@@ -52,7 +54,8 @@ static bool check_memory(const Deck *deck, size_t folds, Error *error)
     const Design *design = &deck->training->design;
     double size = (double)(design->layout.columns *
                            equations_for(design->classes.count, &deck->settings->method));
-    double fold_size = folding_fold_size(deck->training) + 2 * size * size * sizeof(double);
+    double side = design->layout.is_wide ? fmin((double)deck->training->rows, size) : size;
+    double fold_size = folding_fold_size(deck->training) + 2 * side * side * sizeof(double);
     if (!deck->chooses || (double)folds * fold_size <= (double)spool_budget(0))
         return true;
     return fail(error, "the sums of %zu folds would not fit in memory\nAsk for fewer with --folds.",

@@ -261,7 +261,8 @@ void note_health(const Context *context, const Model *model, const Sums *sums)
     note_spikes(&checkup);
     if (!is_penalised) // a penalty is the usual remedy
         note_twins(&checkup);
-    if (model_family(model)->is_least_squares) // classes would be separated, which has its own note
+    // Other families' sums lack the target, and so do those of a wide table.
+    if (layout_sums_target(&model->design->layout) && !model->design->layout.is_wide)
         note_leak(&checkup);
     free(checkup.terms);
 }

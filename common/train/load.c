@@ -5,6 +5,7 @@
 #include "train/classes.h"
 #include "train/held_out.h"
 #include "train/refit.h"
+#include "train/waiting_rows.h"
 #include "train/window_groups.h"
 
 static bool read_header(Training *training, const Table *table, const Family *family, Error *error)
@@ -117,12 +118,18 @@ bool training_open(Training *training, Table *table, const FitSettings *settings
     return fit_settings_suit(settings, &design->layout, 0, error);
 }
 
+void training_start_load(Training *training, const LoadNeeds *needs)
+{
+    training->rows_wait = !needs->skip_sums && rows_should_wait(training);
+}
+
 void training_begin_block(LoadedBlock *own, const Training *training, const LoadNeeds *needs,
                           Block *block, const ComputedColumns *computed)
 {
     const Design *design = &training->design;
     design_rows_read(&own->read, design, block, computed);
-    if (block->fault.found || needs->skip_sums)
+    own->is_summed = !block->fault.found && !needs->skip_sums && !training->rows_wait;
+    if (!own->is_summed)
         return;
     if (training->group_sums)
         group_sums_begin(&own->groups, training->group_sums, design, &own->read.rows, block);
@@ -173,13 +180,23 @@ bool training_finish_block(Training *training, LoadedBlock *own, const LoadNeeds
         if (!group_sums_finish(training->group_sums, &own->groups, &design->layout, &training->sums,
                                error))
             return false;
-    } else if (!needs->skip_sums) {
+    } else if (!needs->skip_sums && !training->rows_wait) {
+        if (!own->is_summed) // rows were still waiting when it was read
+            sums_begin(&own->part, &design->layout, rows, &own->scratch);
         sums_finish(&training->sums, &own->part, &design->layout, rows, &own->scratch);
     }
-    if (!needs->keep_rows)
+    if (!needs->keep_rows && !training->rows_wait)
         return true;
     Text packed = rows_pack(&design->layout, rows, &own->scratch);
-    return spool_add(&training->spool, packed.bytes, packed.length, error);
+    return spool_add(&training->spool, packed.bytes, packed.length, error) &&
+           (!training->rows_wait || waiting_rows_sum_if_enough(training, needs->keep_rows, error));
+}
+
+bool training_finish_load(Training *training, const LoadNeeds *needs, Error *error)
+{
+    if (training->group_sums)
+        group_sums_total(training->group_sums, &training->sums);
+    return waiting_rows_finish(training, needs->keep_rows, error);
 }
 
 void loaded_block_free(LoadedBlock *own)
@@ -290,13 +307,13 @@ bool training_load(Training *training, Table *table, const LoadNeeds *needs, Err
     Loader loader = {training, needs, training->is_shard && design_has_windows(&training->design),
                      .enrols = training->enrolment.roster.budget > 0};
     BlockJob job = {&loader, sizeof(Worker), read_block, add_block, release_worker};
+    training_start_load(training, needs);
     // Of the memory for rows, the text takes half, and leaves the rest to each fold in turn.
     bool ok = loader.enrols && design_learns(&training->design)
                   ? table_rehearse(table, &job, larger(training->spool.budget / 2, 1), error)
                   : table_run(table, &job, error);
-    if (training->group_sums)
-        group_sums_total(training->group_sums, &training->sums);
-    return ok && check_later_widths(table, error) && add_later_recipes(training, table, error);
+    return ok && training_finish_load(training, needs, error) && check_later_widths(table, error) &&
+           add_later_recipes(training, table, error);
 }
 
 static bool open_own_table(Training *training, const FitSettings *settings, Strings paths,

@@ -38,15 +38,20 @@ bool training_read_to_validate(Training *training, const FitSettings *settings, 
 typedef struct {
     DesignRows read;
     Sums part;
+    bool is_summed;
     GroupBlock groups;
     Buffer scratch;
 } LoadedBlock;
+
+// Before the first block.
+void training_start_load(Training *training, const LoadNeeds *needs);
 
 // In parallel, where `computed` may be NULL; and then in the block's turn, unless it has a fault.
 void training_begin_block(LoadedBlock *own, const Training *training, const LoadNeeds *needs,
                           Block *block, const ComputedColumns *computed);
 bool training_finish_block(Training *training, LoadedBlock *own, const LoadNeeds *needs,
                            const Block *block, Error *error);
+bool training_finish_load(Training *training, const LoadNeeds *needs, Error *error);
 void loaded_block_free(LoadedBlock *own);
 
 // Whether the fit passes over the rows again, once it has their sums.

@@ -416,7 +416,9 @@ static bool load_rows(Refitter *own, const FitSettings *settings, Error *error)
     const Training *whole = own->refit->whole, *training = &own->fold->training;
     own->needs.keep_rows = training_needs_rows(training) || settings->method.chosen != CHOSEN_NONE;
     BlockJob job = {own, sizeof(Worker), read_block, add_block, release_worker};
-    if (!table_rehearse(whole->table, &job, 0, error))
+    training_start_load(&own->fold->training, &own->needs);
+    if (!table_rehearse(whole->table, &job, 0, error) ||
+        !training_finish_load(&own->fold->training, &own->needs, error))
         return false;
     return training->design.classes.count == whole->design.classes.count ||
            fail(

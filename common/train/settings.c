@@ -12,6 +12,12 @@ bool fit_settings_suit(const FitSettings *settings, const RowLayout *layout, siz
                        Error *error)
 {
     const Method *method = &settings->method;
+    if (method->asks_for_classical && (layout_has_sampling_weights(layout) || method->balanced))
+        return fail_usage(
+            error,
+            "--errors classical cannot be combined with sampling weights, whose scale means nothing\n"
+            "Leave it out. For rows that stand for several, use rg-design --count; and for an exposure, --offset.");
+
     Feature many = {"more than two classes", classes > 2};
     Feature offset = {"an offset", layout->has_offset};
     Feature counts = {"--count", layout->counted};

@@ -166,7 +166,7 @@ static const char *advice_on_separation(const Problem *problem)
     if (problem->layout->absorbs)
         return "Firth's fit cannot absorb categories, so leave those terms out, or add a penalty with --l2.";
     if (method->errors_by_default)
-        return "Firth's fit is finite, but has no robust errors: say --errors classical, or leave those terms out.";
+        return "Firth's fit is finite, but has no robust errors: say --firth, or leave those terms out.";
     return "A finite fit can be had, but not with --errors: leave that out, or those terms.";
 }
 

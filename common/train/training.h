@@ -17,7 +17,8 @@ typedef struct {
     bool no_bias;             // asked for by the settings, or by the shards
     bool dropped_definitions; // its inputs' --let differ, so the recipe has none
     Sums sums;
-    Spool spool; // the rows, a chunk for each block, if they are kept
+    Spool spool;            // the rows, a chunk for each block, if they are kept
+    _Atomic bool rows_wait; // to be summed: see waiting_rows.h
     size_t rows;
     size_t dropped, zero_weight;
     uint64_t class_order; // a hash of which row has which class, which the sums do not tell

@@ -288,7 +288,7 @@ static bool sums_outweigh_rows(const Training *training)
     const RowLayout *layout = &training->design.layout;
     size_t cells = triangle_start(layout->columns);
     size_t products = training->rows * triangle_start(layout->dense + layout->factor_count);
-    return layout->absorbs || (cells > SMALL_SUMS && products < 4 * cells);
+    return layout->absorbs || (!layout->is_wide && cells > SMALL_SUMS && products < 4 * cells);
 }
 
 static bool fit_shared_design(Validator *own, Error *error)

@@ -70,8 +70,9 @@ static void check_shifted(Random *random, bool collinear)
                 rows_column(&made.rows, 3)[row] + 0.01 * deviate(random);
     }
     triangle_clear(&gram, made.layout.dense);
-    CHECK(gram_from_shifted(&gram, &made.layout, &made.rows, &scratch) == !collinear,
-          "the verdict");
+    ShiftedRows shifted = {0};
+    shifted_rows_add(&shifted, &made.layout, &made.rows);
+    CHECK(shifted_rows_sum(&shifted, &made.layout, &gram) == !collinear, "the verdict");
     if (!collinear)
         check_gram(&made, &gram, 1e-15);
     Sums fast = {.gram = gram};

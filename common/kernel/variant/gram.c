@@ -13,6 +13,7 @@ enum {
     // The cells that are summed together: as many as the registers hold.
     EXACT_SIDE = 2,
     PLAIN_HEIGHT = HAS_AVX512 ? 4 : 3,
+    TALLEST = HAS_AVX512 ? 6 : 3, // for large matrices, where the waste at the edges is small
     PLAIN_WIDTH = 4,
 };
 
@@ -84,33 +85,72 @@ INLINE void add_to_low_words(const Tile *tile, size_t i, size_t j, Four sums)
     }
 }
 
-INLINE void add_plainly(const Tile *tile, size_t i, size_t j)
+// Of `height` columns of the left from i, each with PLAIN_WIDTH of the right from j.
+INLINE void find_products(const Matrix *left, const Matrix *right, size_t i, size_t j,
+                          size_t height, Four *out)
 {
-    const double *a[PLAIN_HEIGHT], *b[PLAIN_WIDTH];
-    Lanes sums[PLAIN_HEIGHT][PLAIN_WIDTH];
-    UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) a[k] = column_of(&tile->left, i + k);
-    UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++) b[l] = column_of(&tile->right, j + l);
+    const double *a[TALLEST], *b[PLAIN_WIDTH];
+    Lanes sums[TALLEST][PLAIN_WIDTH];
+    UNROLLED for (size_t k = 0; k < height; k++) a[k] = column_of(left, i + k);
+    UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++) b[l] = column_of(right, j + l);
     UNROLLED for (size_t part = 0; part < PARTS; part++)
     {
-        Lanes sum[PLAIN_HEIGHT][PLAIN_WIDTH] = {0};
-        for (size_t row = part * LANES; row < tile->left.rows; row += ROW_GROUP) {
-            Lanes x[PLAIN_HEIGHT];
-            UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) x[k] = load(a[k] + row);
+        Lanes sum[TALLEST][PLAIN_WIDTH] = {0};
+        for (size_t row = part * LANES; row < left->rows; row += ROW_GROUP) {
+            Lanes x[TALLEST];
+            UNROLLED for (size_t k = 0; k < height; k++) x[k] = load(a[k] + row);
             UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++)
             {
                 Lanes y = load(b[l] + row);
-                UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) sum[k][l] =
-                    fused(x[k], y, sum[k][l]);
+                UNROLLED for (size_t k = 0; k < height; k++) sum[k][l] = fused(x[k], y, sum[k][l]);
             }
         }
-        UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++)
+        UNROLLED for (size_t k = 0; k < height; k++)
         {
             UNROLLED for (size_t l = 0; l < PLAIN_WIDTH; l++) sums[k][l] =
                 part ? sums[k][l] + sum[k][l] : sum[k][l];
         }
     }
-    UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++)
-        add_to_low_words(tile, i + k, j, four_totals(sums[k]));
+    UNROLLED for (size_t k = 0; k < height; k++) out[k] = four_totals(sums[k]);
+}
+
+INLINE void add_plainly(const Tile *tile, size_t i, size_t j)
+{
+    Four sums[PLAIN_HEIGHT];
+    find_products(&tile->left, &tile->right, i, j, PLAIN_HEIGHT, sums);
+    UNROLLED for (size_t k = 0; k < PLAIN_HEIGHT; k++) add_to_low_words(tile, i + k, j, sums[k]);
+}
+
+INLINE void add_four(Four sums, size_t count, double *cells)
+{
+    if (count < PLAIN_WIDTH) {
+        for (size_t l = 0; l < count; l++)
+            cells[l] += sums[l];
+        return;
+    }
+    Four before;
+    memcpy(&before, cells, sizeof before);
+    sums += before;
+    memcpy(cells, &sums, sizeof sums);
+}
+
+// The left's columns stay in the first-level cache, while a panel of the right's goes by.
+void VARIANT(products)(const Matrix *left, const Matrix *right, double factor, double *out,
+                       size_t stride)
+{
+    for (size_t panel = 0; panel < right->columns; panel += PANEL) {
+        for (size_t i = 0; i < left->columns; i += TALLEST) {
+            for (size_t j = panel; j < smaller(panel + PANEL, right->columns); j += PLAIN_WIDTH) {
+                Four sums[TALLEST];
+                find_products(left, right, i, j, TALLEST, sums);
+                UNROLLED for (size_t k = 0; k < TALLEST; k++)
+                {
+                    if (i + k < left->columns)
+                        add_four(factor * sums[k], right->columns - j, out + (i + k) * stride + j);
+                }
+            }
+        }
+    }
 }
 
 static void add_tile(const Tile *tile, bool exact)
