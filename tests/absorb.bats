@@ -172,7 +172,7 @@ END
     ends 1 'rg-logfit --firth logistic' --firth
     ends 1 'rg-logfit --partial logistic' shards
     ends 1 "rg-design -y n -x x,user t | rg-logfit" 'more than two classes'
-    ends 1 "rg-design -y y -x 'cat(user)*x' t | rg-linfit" 'not numbers or slopes'
+    ends 1 "rg-design -y y -x 'cat(user)*x' t | rg-linfit" 'but not slopes'
     ends 1 'rg-linfit linear | rg-predict --interval - t' absorb
 }
 

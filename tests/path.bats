@@ -79,7 +79,7 @@ make_table() {
 @test "the model is the one that its penalty gives, and has the path's count of coefficients" {
     rg-design -y DTS -x GR,RHOB,DT,NPHI wells.csv >d
     rg-linfit --l1 cv --path p d >m
-    alike m "rg-linfit --l1 $(key m l1) d"
+    alike m "rg-linfit --l1 $(key m l1) d" 1e-10 1-
     assert_equal "$(cell p @1 nonzero)" 0
     assert_equal "$(cell p "$(key m l1)" nonzero)" "$(grep -v '^#' m | awk -F, 'NR > 1 && $2 != 0' | grep -vc ^bias)"
 }

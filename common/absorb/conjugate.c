@@ -123,10 +123,10 @@ static void take_step(Iteration *iteration)
 // Levels that mix well take ten steps, and a chain of them one for each link.
 static size_t step_limit(const LevelSystem *system)
 {
-    enum { FEWEST = 2000 };
+    enum { FEWEST = 2000, MOST_FOR_A_LEVEL = 50 }; // but for rounding, one for each would do
     const size_t most_cells_visited = 10000000000; // about half a minute
     size_t cells = system->crossings.start[system->absorbed] + system->absorbed;
-    return larger(FEWEST, most_cells_visited / cells);
+    return larger(FEWEST, smaller(MOST_FOR_A_LEVEL * system->absorbed, most_cells_visited / cells));
 }
 
 bool conjugate_solve(const ConjugateJob *job, Error *error)

@@ -7,6 +7,9 @@
 
 #define NOT_FOUND SIZE_MAX
 
+// In place of a level's number, for a missing label.
+enum { NO_LEVEL = -1 };
+
 typedef struct {
     size_t start, length;
     uint64_t hash;

@@ -65,6 +65,7 @@ typedef struct {
     const char *name;    // in model files
     const char *title;   // in reports
     const char *program; // that fits it
+    int first_format;    // of model files: readers of older ones do not know it
 
     // The target
 

@@ -50,6 +50,7 @@ const Family linear_family = {
     .name = "linear",
     .title = "Linear",
     .program = "rg-linfit",
+    .first_format = 1,
     .is_least_squares = true,
     .add_constants = add_constants,
     .mean = identity,

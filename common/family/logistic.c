@@ -237,6 +237,7 @@ const Family logistic_family = {
     .name = "logistic",
     .title = "Logistic",
     .program = "rg-logfit",
+    .first_format = 1,
     .has_classes = true,
     .add_constants = add_constants,
     .mean = logistic,

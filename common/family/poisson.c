@@ -110,6 +110,7 @@ const Family poisson_family = {
     .name = "poisson",
     .title = "Poisson",
     .program = "rg-poisfit",
+    .first_format = 3,
     .fault_in_target = fault_in_target,
     .add_constants = add_constants,
     .mean = exp,

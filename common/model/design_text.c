@@ -93,7 +93,7 @@ static bool has_call(const Term *term, const char *function)
     return term_calls(term, function);
 }
 
-// A reader of format 2 knows neither function, nor the Poisson family.
+// A reader of format 2 knows neither function, nor these steps.
 static bool needs_third_format(const Design *design)
 {
     for (size_t i = 0; i < design->count; i++) {
@@ -106,8 +106,8 @@ static bool needs_third_format(const Design *design)
     for (size_t i = 0; i < steps[RECIPE_LET].count; i++)
         if (strstr(steps[RECIPE_LET].items[i], "cut("))
             return true;
-    return design->layout.family == &poisson_family || steps[RECIPE_BASELINE].count ||
-           steps[RECIPE_TRUTH].count || steps[RECIPE_ZONE].count;
+    return (design->layout.family && design->layout.family->first_format == HELD_OUT_FORMAT) ||
+           steps[RECIPE_BASELINE].count || steps[RECIPE_TRUTH].count || steps[RECIPE_ZONE].count;
 }
 
 // Steps that are only for the report may be passed over by any reader.

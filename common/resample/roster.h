@@ -2,8 +2,8 @@
 // two designs of one table get the same folds.
 #pragma once
 
+#include "base/names.h"
 #include "base/spool.h"
-#include "term/levels.h"
 
 typedef struct __attribute__((packed)) {
     double count;

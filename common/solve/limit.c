@@ -114,6 +114,16 @@ static void place_released_levels(const Search *search, const Factor *factor,
             status[factor->column[level]] = COEFFICIENT_ALIASED;
 }
 
+static bool is_level(const RowLayout *layout, size_t column)
+{
+    for (const Factor *factor = layout->factors; factor < layout->factors + layout->categories;
+         factor++)
+        for (size_t level = 0; level < factor->levels; level++)
+            if (factor->column[level] == column)
+                return true;
+    return false;
+}
+
 static void list_columns(Search *search)
 {
     const Problem *problem = search->problem;
@@ -121,8 +131,9 @@ static void list_columns(Search *search)
     CoefficientStatus *status = COPY_OF(search->whole->status, layout->columns);
     for (size_t i = 0; i < problem->reference_count; i++)
         status[problem->references[i]] = COEFFICIENT_REFERENCE;
+    // An aliased slope is left out. An aliased level stays, since its category is not determined.
     for (size_t j = 0; j < layout->columns; j++)
-        if (status[j] == COEFFICIENT_ALIASED && search->determined[j])
+        if (status[j] == COEFFICIENT_ALIASED && search->determined[j] && !is_level(layout, j))
             status[j] = COEFFICIENT_ABSENT;
     for (size_t f = 0; f < layout->factor_count; f++)
         if (!factor_is_determined(search, &layout->factors[f]))

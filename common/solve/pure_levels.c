@@ -71,25 +71,41 @@ static bool mark_shrunk_terms(const Shrinking *shrinking)
     return any;
 }
 
-static size_t levels_with_rows(const LevelTally *tally, const Factor *factor)
+typedef struct {
+    size_t levels;        // that have rows
+    double concentration; // the sum of the squares of its levels' outcomes
+} Grain;
+
+static Grain grain_of(const LevelTally *tally, const Factor *factor)
 {
-    size_t count = 0;
-    for (size_t level = 0; level < factor->levels; level++)
-        count += level_tally_frequency(tally, factor->column[level]) > 0;
-    return count;
+    Grain grain = {0};
+    for (size_t level = 0; level < factor->levels; level++) {
+        size_t column = factor->column[level];
+        grain.levels += level_tally_frequency(tally, column) > 0;
+        for (size_t outcome = 0; outcome < level_tally_outcome_count(tally); outcome++)
+            grain.concentration += pow(level_tally_outcome(tally, outcome, column), 2);
+    }
+    return grain;
 }
 
-// Of the categories not yet included, the first that has fewest levels.
+// Where the levels are equally many the data decide, so that a*b and b*a are one model.
+static bool is_coarser(Grain a, Grain b)
+{
+    const double rounding = 1e-9;
+    return a.levels != b.levels ? a.levels < b.levels
+                                : a.concentration > b.concentration * (1 + rounding);
+}
+
 static size_t coarsest_category(const LevelTally *tally, const bool *included)
 {
     const RowLayout *layout = tally->problem->layout;
-    size_t coarsest = 0, fewest = SIZE_MAX;
+    size_t coarsest = 0;
+    Grain best = {SIZE_MAX, 0};
     for (size_t category = 0; category < layout->categories; category++) {
-        size_t levels =
-            included[category] ? SIZE_MAX : levels_with_rows(tally, &layout->factors[category]);
-        if (levels < fewest) {
+        Grain grain = grain_of(tally, &layout->factors[category]);
+        if (!included[category] && is_coarser(grain, best)) {
             coarsest = category;
-            fewest = levels;
+            best = grain;
         }
     }
     return coarsest;
@@ -187,18 +203,22 @@ static bool find_errors(Shrinking *shrinking, Error *error)
     return true;
 }
 
-bool pure_levels_fit(Newton *newton, const LevelTally *tally, double null_loss, Fit *fit,
-                     Error *error)
+// Unless `may_hold`, the first stage is left out, and every term is fitted with the levels.
+static bool fit_in_stages(Newton *newton, const LevelTally *tally, double null_loss, bool may_hold,
+                          Fit *fit, Error *error)
 {
     const Problem *problem = newton->problem;
-    bool *pure = find_pure_levels(tally), has_pure_level = pure != NULL;
+    bool *pure = find_pure_levels(tally), has_pure_level = pure != NULL, ok = true;
     free(pure);
     if (!has_pure_level && has_numeric_mark(problem->layout, fit->separating, NULL))
         return fail_as_separated(problem, error);
 
     Shrinking shrinking = {newton, tally, fit};
     level_prior_init(&shrinking.prior, problem);
-    bool ok = limit_find(&shrinking.limit, problem, fit, tally, error);
+    if (may_hold)
+        ok = limit_find(&shrinking.limit, problem, fit, tally, error);
+    else
+        shrinking.limit.determined = NEW(bool, fit->width);
     if (ok && mark_shrunk_terms(&shrinking) && !has_pure_level)
         ok = fail_as_separated(problem, error);
     ok = ok && make_prior(&shrinking, error) && fit_levels(&shrinking, null_loss, error);
@@ -211,10 +231,29 @@ bool pure_levels_fit(Newton *newton, const LevelTally *tally, double null_loss, 
         ok = find_errors(&shrinking, error);
     } else {
         free(fit->shrunk);
-        fit->shrunk = NULL;
+        free(fit->fitted_with_levels);
+        fit->shrunk = fit->fitted_with_levels = NULL;
     }
     free(shrinking.simpler);
     level_prior_free(&shrinking.prior);
     limit_free(&shrinking.limit);
     return ok;
+}
+
+// Whether a fit failed for want of a maximum within reach, and not at the user's limit on steps.
+static bool has_strayed(const Problem *problem, const Error *error)
+{
+    return !problem->method.iterations &&
+           (error->reason == REASON_NOT_CONVERGED || error->reason == REASON_LEVELS_UNLINKED);
+}
+
+bool pure_levels_fit(Newton *newton, const LevelTally *tally, double null_loss, Fit *fit,
+                     Error *error)
+{
+    // The few rows that are left may put a term so far out that the rest cannot be fitted to it.
+    const Problem *problem = newton->problem;
+    bool ok = fit_in_stages(newton, tally, null_loss, true, fit, error);
+    if (!ok && has_strayed(problem, error))
+        ok = fit_in_stages(newton, tally, null_loss, false, fit, error);
+    return ok || (has_strayed(problem, error) && fail_as_separated(problem, error));
 }

@@ -50,6 +50,3 @@ bool levels_look_alike(const Names *levels, size_t *first, size_t *second);
 
 // What labels that look alike have in common. It lies in `scratch`.
 Text label_looks(Text label, Buffer *scratch);
-
-// In place of a level's number, for a missing label.
-enum { NO_LEVEL = -1 };
