@@ -1,5 +1,6 @@
 // The Hessian of a penalised fit with too many columns for a matrix: see wide/row_system.h.
 #include "base/memory.h"
+#include "kernel/dot.h"
 #include "solve/hessian.h"
 #include "wide/working_set.h"
 
@@ -8,6 +9,16 @@ static bool open_wide(Hessian *hessian, Fit *fit, Error *error)
     return dense_hessian.open(hessian, fit, error) &&
            row_system_init(&hessian->rows, hessian->problem, &hessian->selection, hessian->exact,
                            error);
+}
+
+// The only model without a penalty is the null one, of one equation.
+static void step_for_bias(RowSystem *system, const double *gradient, double *step)
+{
+    const Rows *rows = &system->visit.rows;
+    const double *curvatures = link_curvatures(&system->link, rows, 0, 0);
+    if (system->problem->has_bias)
+        step[BIAS_COLUMN] =
+            gradient[BIAS_COLUMN] / dot(curvatures, rows_column(rows, BIAS_COLUMN), rows->count);
 }
 
 static StepOutcome find_step(Hessian *hessian, const Quadratic *quadratic, double *step,
@@ -19,8 +30,10 @@ static StepOutcome find_step(Hessian *hessian, const Quadratic *quadratic, doubl
     double *gradient = NEW(double, system->size);
     row_system_move(system, quadratic->b, quadratic->pass ? quadratic->pass->gradient : NULL,
                     gradient);
-    WorkingSetOutcome outcome = WORKING_SET_TOO_LARGE;
-    if (penalty->sparse)
+    WorkingSetOutcome outcome = penalty ? WORKING_SET_TOO_LARGE : WORKING_SET_SOLVED;
+    if (!penalty)
+        step_for_bias(system, gradient, step);
+    else if (penalty->sparse)
         outcome = working_set_step(system, penalty, quadratic->b, gradient, step);
 
     // A step need be no more exact than the quadratic is.
