@@ -58,8 +58,8 @@ def respell(text: str) -> str:
 
 
 def original_spelling(term: str) -> str:
-    """Also takes out the list of levels in lump(), which is sorted by their spelling."""
-    return re.sub(r"," + LABEL, "", re.sub(r"\b[k-t]_", "", term))
+    """Also takes out the levels that lump() and impute() list: their spelling sorts them, and breaks ties."""
+    return re.sub(f",'?{LABEL}'?", "", re.sub(r"\b[k-t]_", "", term))
 
 
 def check_expansion(session: Session, case: Case) -> None:

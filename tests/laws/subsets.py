@@ -33,6 +33,8 @@ def check_by(session: Session, case: Case) -> None:
     """A fitter's --by gives the fit to each group's rows of the design."""
     if case.group is None or case.chooses_penalty or case.has_clusters or case.fits_with("cluster"):
         raise Inapplicable
+    if case.fits_with("--l1"):  # which may have several solutions in a small group
+        raise Inapplicable
     session.write("first.csv", case.rows, case.used_columns())
     session.run(f"{case.design('first.csv')} >design")
     table = session.table(f"{case.fit('--by g')} design")
