@@ -38,6 +38,13 @@ size_t block_line_at(const Block *block, size_t offset)
     return block->first_line + text_count_lines((Text){block->text, offset});
 }
 
+size_t block_row_line(const Block *block, size_t row)
+{
+    // A wide table asks for each of its columns, so the lines are counted only if they must be.
+    return block->lines == block->rows ? block->first_line + row
+                                       : block_line_at(block, block_row_offset(block, row));
+}
+
 static void keep_earliest(Fault *fault, size_t offset, const Error *error)
 {
     if (!fault->found || offset < fault->offset)

@@ -210,6 +210,7 @@ static inline double *block_staged(const Block *block, size_t number)
 
 size_t block_row_offset(const Block *block, size_t row);
 size_t block_line_at(const Block *block, size_t offset);
+size_t block_row_line(const Block *block, size_t row);
 
 // Ends the run at this row, unless an earlier one does.
 PRINTF_LIKE(3) void block_refuse(Block *block, size_t row, const char *format, ...);

@@ -62,7 +62,7 @@ bool range_watch_add(RangeWatch *watch, const double *values, const Block *block
         if (!watch->values) {
             watch->first = values[row];
             watch->file = block->file->dialect.name;
-            watch->line = block_line_at(block, block_row_offset(block, row));
+            watch->line = block_row_line(block, row);
         }
         add_value(watch, values[row]);
         if (!watch->all_far && !watch->all_tiny && !watch->all_fractions)

@@ -189,7 +189,7 @@ NullWatch null_watch_of(const Block *block, const NumberColumn *column)
 static void place_suspect(NullSuspect *suspect, const Block *block)
 {
     suspect->file = block->file->dialect.name;
-    suspect->line = block_line_at(block, block_row_offset(block, suspect->row));
+    suspect->line = block_row_line(block, suspect->row);
 }
 
 static void merge_least(NullWatch *total, const NullWatch *watch, const Block *block)

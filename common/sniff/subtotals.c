@@ -178,7 +178,7 @@ static bool judge_row(SubtotalsWatch *watch, const Block *block, size_t row, Tex
     watch->group_start = watch->count;
     if (chance < 1 && block_keeps(block, row)) {
         if (!label->line) {
-            label->line = block_line_at(block, block_row_offset(block, row));
+            label->line = block_row_line(block, row);
             label->rows = matched;
         }
         label->chance *= chance;

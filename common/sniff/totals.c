@@ -54,7 +54,7 @@ static bool refuse_sum(const Block *block, size_t row, size_t count, Error *erro
     return fail(error,
                 "%s:%zu: the row that starts with \"%s\" is the sum of the %zu rows above it\n"
                 "Remove it, or leave it out with --where. If it is data, say --trust=total.",
-                block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
+                block->file->dialect.name, block_row_line(block, row),
                 SHOWN(first_filled_field(block, row)), count);
 }
 
@@ -190,8 +190,8 @@ static void watch_label(TotalsWatch *watch, const Block *block)
         error_set(&watch->refusal, STATUS_FAILED,
                   "%s:%zu: the last row is labelled \"%s\", so it is probably a %s of the others\n"
                   "Remove it, or leave it out with --where. If it is data, say --trust=total.",
-                  block->file->dialect.name, block_line_at(block, block_row_offset(block, row)),
-                  SHOWN(label), is_summary ? "summary" : "sum");
+                  block->file->dialect.name, block_row_line(block, row), SHOWN(label),
+                  is_summary ? "summary" : "sum");
 }
 
 static bool see_block(void *state, const Block *block, Error *error)
