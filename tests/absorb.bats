@@ -233,3 +233,9 @@ R
         alike 'rg-predict model t' "rg-design -y y -x 'x,cat(a),cat(b)' t | rg-linfit | rg-predict - t" 1e-8
     done
 }
+
+@test "a ridge penalty is no part of the residual squares" {
+    rg-design -q -y DTS -x GR,DT,WELL wells.csv | rg-linfit -q --l2 0.1 >dense
+    rg-design -q -y DTS -x 'GR,DT,absorb(WELL)' wells.csv | rg-linfit -q --l2 0.1 >absorbed
+    near "$(key absorbed r2)" "$(key dense r2)"
+}

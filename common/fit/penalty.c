@@ -9,7 +9,8 @@ static double *column_scales(const Problem *problem)
 {
     const RowLayout *layout = problem->layout;
     double *scales = NEW(double, layout->columns);
-    for (size_t j = BIAS_COLUMN + 1; j < layout->dense; j++)
+    size_t predictors = layout->dense - layout_sums_target(layout);
+    for (size_t j = BIAS_COLUMN + 1; j < predictors; j++)
         scales[j] = sums_deviation(problem->sums, j);
     for (size_t f = 0; f < layout->factor_count; f++) {
         const Factor *factor = &layout->factors[f];

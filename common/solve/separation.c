@@ -93,7 +93,7 @@ bool separation_shows_as_drift(Newton *newton)
     // error. To tell separation from an outlier of 1e18, which holds the rest still for a while,
     // takes a margin of 30 and patience; iterative steps are not that exact.
     bool is_strict = newton->job.goal != GOAL_LIMIT && !newton->hessian.methods->is_iterative;
-    size_t patience = is_strict ? 25 : 1;
+    size_t patience = is_strict ? 25 : newton->job.goal == GOAL_LIMIT ? 1 : 3;
     double negligible = (is_strict ? 4e-13 : 4e-8) * unit_curvature(newton->problem);
 
     bool is_drifting = prior_is_flat(&newton->job.prior) && !newton->job.fixed &&
