@@ -89,6 +89,13 @@ R
     done
 }
 
+@test "sampling weights have no classical errors" {
+    panel >t
+    run --separate-stderr bash -o pipefail -c "$RATES --weight w t | rg-poisfit --errors classical"
+    assert_failure
+    says 'sampling weights' --offset
+}
+
 @test "a count is so many rows" {
     panel >t
     awk -F, '{ for (i = 0; i < (NR == 1 ? 1 : $8); i++) print }' t >repeated
@@ -198,6 +205,21 @@ R
         pinned model 1e-6 <<<$'# method: shrunk-levels\nterm,estimate,std_error\nx,0.2664522485,0.2754678912'
         near "$(rg-predict model t | awk -F, 'NR > 1 { mean += $NF; count += $12 } END { print mean / count }')" 1 1e-5
     done
+}
+
+@test "one cell of 0 leaves large counts near what was observed" {
+    table t a,b,y p,u,500 p,v,20 p,w,300 q,u,30 q,v,400 q,w,0
+    rg-design -x 'a*b' t | rg-poisfit | rg-predict - t >predicted
+    near "$(cell predicted @1 'pred(y)')" 500 0.01
+    near "$(cell predicted @2 'pred(y)')" 20 0.1
+    near "$(cell predicted @6 'pred(y)')" 0 2
+}
+
+@test "a level without a claim stays near the overall rate only if its exposure is short" {
+    table t g,years,y a,1000,500 b,1000,20 long,1000,0 short,0.1,0
+    rg-design -y y -x g --offset 'log(years)' t | rg-poisfit | rg-predict - t >predicted
+    near "$(cell predicted long 'pred(y)')" 0 1
+    near "$(cell predicted short 'pred(y)')" 0.01733 0.6
 }
 
 flagged() {

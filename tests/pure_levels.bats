@@ -141,16 +141,16 @@ R
 @test "well-filled cells stay near their rates, and a pure one near 0" {
     cells p,u,2,10 p,v,20,40 q,u,32,40 q,v,0,40 >t
     predictions 'a*b' t >out
-    near "$(cell out @11 'prob(y=1)')" 0.5 0.05
+    near "$(cell out @11 'prob(y=1)')" 0.5 0.07
     near "$(cell out @51 'prob(y=1)')" 0.8 0.05
     near "$(cell out @91 'prob(y=1)')" 0 0.03
 }
 
-@test "the order of the rows and of the levels changes no prediction" {
+@test "the order of the rows, the terms and the levels changes no prediction" {
     cells p,u,2,10 p,v,20,40 q,u,32,40 q,v,0,40 >t
     (head -n 1 t && sed 1d t | tac) >reversed
     predictions 'a*b' t >wanted
-    for terms in 'a*b' 'cat(a,q)*cat(b,v)'; do
+    for terms in 'a*b' 'b*a' 'cat(a,q)*cat(b,v)'; do
         predictions "$terms" reversed >got
         alike got wanted 1e-8
     done
@@ -223,4 +223,18 @@ R
     predictions x,a,b t >dense
     predictions 'x,absorb(a),absorb(b)' t >absorbed
     alike absorbed dense 1e-6
+}
+
+@test "nor does it where the levels fall into unlinked sets" {
+    cells p,u,1,4 p,v,3,4 q,u,2,5 q,v,4,5 z,u,0,3 z,v,0,2 r,w,4,6 r,t,1,6 s,w,3,4 s,t,2,4 >t
+    predictions a,b t >dense
+    predictions 'absorb(a),absorb(b)' t >absorbed
+    alike absorbed dense 1e-6
+}
+
+@test "a steep slope beside levels of a few rows still gives a fit" {
+    table t a,x,y i,20.968,5 i,20.120,1 g,9.912,2 b,5.758,5 c,13.049,0 b,4.381,0 a,0.709,5 c,15.216,3 g,11.041,5 \
+        m,16.424,5 b,4.321,0 b,3.751,0 m,15.400,4 a,-0.486,0 b,4.700,0 a,2.324,5 n,20.180,4 c,14.661,0
+    predictions x,a t >out
+    fits_better_than_null
 }

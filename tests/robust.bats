@@ -106,6 +106,30 @@ claims,0.229747806,0.1416093989
 R
 }
 
+@test "errors clustered two ways are fixest's" {
+    panel >t
+    slopes "-x 'x,v,CAT(firm),CAT(kind)' --cluster firm,year" '' <<'R'
+target,estimate,std_error
+y,1.021822332,0.07257165021
+hit,0.2355231176,0.3665966093
+claims,0.2747426823,0.09191376983
+R
+}
+
+@test "two ways give every variance that is positive, in any order of the terms" {
+    for terms in GR,RHOB,NPHI,DT DT,NPHI,RHOB,GR; do
+        pinned "rg-design -y DTS -x $terms --cluster WELL,FACIES wells.csv | rg-linfit" <<'R'
+# clusters: 3
+term,std_error
+bias,10.94195432
+GR,0.0338096744
+RHOB,5.786076826
+NPHI,10.7705362
+DT,0.03037537251
+R
+    done
+}
+
 @test "rows that are alone, at once or in turn, change no hc1 error" {
     (panel && lone_rows) >t
     slopes "$BOTH" '--errors hc1' <<'R'

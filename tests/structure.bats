@@ -16,6 +16,11 @@ load helpers
     done
 }
 
+@test "the numerical folders know numbers only" {
+    grep -rh '^#include "' "$ROOT"/common/{family,sums,fit,absorb,infer,solve,path,resample} >includes
+    run -1 grep -E '"(unit|header|csv|sniff|table|term)/' includes
+}
+
 @test "a solver gives a reason, and spells no option" {
     run -1 grep -rE '"[^"]*--[a-z]' "$ROOT"/common/{sums,fit,absorb,infer,solve,path}
 }
@@ -24,6 +29,10 @@ load helpers
     flags=$(sed -n 's/^    bool \([a-z_]*\);.*/\1/p' "$ROOT/common/family/family.h" | paste -sd '|')
     grep -rlE "(->|\.)($flags)\b" "$ROOT/common" "$ROOT/src" --exclude-dir=family >files
     (($(wc -l <files) <= 12)) || fail "$(cat files)"
+}
+
+@test "only the tools name a family" {
+    run -1 grep -rE '(linear|logistic|poisson)_family' "$ROOT/common" --exclude-dir=family
 }
 
 @test "only the readers of models and of the shards' messages look up a key" {

@@ -26,7 +26,7 @@ make_problem <- function() {
     eta <- eta + rnorm(5)[match(d$g, letters)] / 2
     p$terms <- c(p$terms, if (p$method != "penalty" && chance(0.3)) "g*x1" else "g")
   }
-  d$w <- if (chance(0.3)) exp(rnorm(n) / 2) else 1
+  d$w <- if (chance(0.3) && p$method != "classical") exp(rnorm(n) / 2) else 1
   d$k <- if (p$method != "hac" && chance(0.3)) sample(0:3, n, TRUE) else 1
   d$o <- if (family != "classes" && chance(0.25)) rnorm(n) / 2 else 0
   d$well <- sort(sample(12, n, TRUE))
