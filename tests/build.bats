@@ -6,7 +6,7 @@ load helpers
 make_copy() {
     mkdir -p common/base src tests
     cp "$ROOT/Makefile" .
-    cp "$ROOT/tests/checks.mk" tests
+    cp "$ROOT"/tests/*.mk tests
     printf '%s\n' 'int answer(void);' 'int answer(void) { return ANSWER; }' >common/base/answer.c
     printf '%s\n' 'int answer(void);' 'int main(void) { return answer(); }' >src/rg-answer.c
 }
