@@ -11,9 +11,12 @@ The columns are the same in every table:
     g, h      the group, and a second cluster
     w, n, m   a weight, a count and a number of trials
     y         the target
+
+A wide table has 15 more numbers, whose products make 120 columns.
 """
 
 import math
+from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
 
@@ -37,7 +40,16 @@ def make_case(seed: int, family: str) -> Case:
     fit_options = draw_fit_options(random, family, design_options)
     rows = draw_predictors(random)
     add_target(random, rows, family, "--trials" in design_options)
-    return Case(rows, family, terms, design_options, fit_options)
+    case = Case(rows, family, terms, design_options, fit_options)
+    return widened(random, case) if random.random() < 0.1 else case
+
+
+def widened(random: Random, case: Case) -> Case:
+    """More columns than rows, and a penalty. Half of these keep their other terms."""
+    names = [f"v{column}" for column in range(15)]
+    rows = [row | {name: f"{random.gauss(0, 1):.3f}" for name in names} for row in case.rows[:60]]
+    terms = [f"pairs({','.join(names)})", *(case.terms if random.random() < 0.5 else ["z"])]
+    return replace(case, rows=rows, terms=terms, fit_options=[random.choice(PENALTIES)])
 
 
 def draw_design_options(random: Random, family: str) -> dict[str, str]:
