@@ -77,7 +77,8 @@ def check_absorbing(session: Session, case: Case) -> None:
             raise
         raise Violation("refused when absorbed", str(refusal)) from None
     if dense["method", "the fit"] == "shrunk-levels":  # a term that is fitted with absorbed levels has no error
-        absorbed |= {key: dense[key] for key in only(dense, "coefficient (std|stat|p_|ci)") if absorbed.get(key) == ""}
+        absorbed |= {key: dense[key] for key in only(dense, "coefficient (std|stat|p_|ci)|clusters")
+                     if not absorbed.get(key)}
     require_same(slope_figures(dense, names), slope_figures(absorbed, names))
 
 

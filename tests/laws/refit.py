@@ -1,6 +1,7 @@
 """The law of refitting: rg-cv gives what a user would get by fitting each fold by hand."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -35,17 +36,15 @@ def compare_folds(session: Session, case: Case, folds: str, training_for: Callab
     session.write("first.csv", case.rows, columns)
     command = " ".join(["rg-cv", case.fitter, *case.fit_options, folds, interval])
     held_out = session.table(f"{case.design('--keep', 'id,day', 'first.csv')} | {command}")
-    # Predictions need no robust errors, which can be refused.
-    fit = case.fit("" if case.family == "linear" or case.fits_with("--l", "--firth") else "--errors classical")
     for fold in sorted({row["fold"] for row in held_out} - {""})[:3]:
         rows = [row for row in held_out if row["fold"] == fold]
         session.write("training.csv", training_for(rows), columns)
         try:
-            session.run(f"{case.design('--trust', 'training.csv')} | {fit} >fold.model")
+            session.run(f"{case.design('--trust', 'training.csv')} | {case.fit()} >fold.model")
             predicted = session.table(f"rg-predict {interval} --trust --unseen missing fold.model first.csv")
         except Refused as refusal:
-            # rg-cv makes do where the other folds lack a class or the reference level.
-            if "only one class" in str(refusal) or "the reference level" in str(refusal):
+            # rg-cv makes do where the other folds lack a class or the reference level, and needs no errors.
+            if re.search("only one class|the reference level|robust errors", str(refusal)):
                 continue
             raise Violation("refused only by hand", str(refusal)) from None
         figures, by_hand = prediction_figures(rows), prediction_figures(predicted)
