@@ -1,6 +1,6 @@
 # `make` builds the programs into bin/. README.md lists the other targets.
 
-VERSION := 2.0.0
+VERSION := 3.0.0
 PREFIX ?= /usr/local
 ZSH_FOLDER ?= site-functions
 BIN ?= bin

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Models and partial fits that a release has written must open in every later one. So the files in
-# format-1 and format-2 are never made again. Their numbers are made up, and NAME.csv has what
+# the format-N folders are never made again. Their numbers are made up, and NAME.csv has what
 # that release predicted with NAME.model.
 
 load helpers
@@ -76,8 +76,31 @@ predicts() {
         "grep -e loss -e gradient old/answer.partial | cut -d' ' -f2,3,5"
 }
 
-@test "the manual describes each key of format 2" {
-    zcat -f "$ROOT"/tests/format-2/*.{model,partial,round}* | sed -n 's/^# \([a-z_0-9]*\):.*/\1/p' | sed 's/_0$/_/' | sort -u >keys
+@test "models of format 3 predict as they did, and are reported" {
+    ln -s "$ROOT/tests/format-3" old
+    head -n 7 old/rows.csv >rows
+    for name in counts held-out chosen profile shrunk ranges; do
+        alike "rg-predict --interval old/$name.model rows | cut -d, -f12-" "old/$name.csv" 1e-9
+    done
+    for name in baseline clusters; do
+        alike "rg-predict old/$name.model rows | cut -d, -f12-" "old/$name.csv" 1e-9
+    done
+    for model in old/*.model; do
+        rg-summary "$model" | grep -c 'Rows fitted'
+    done
+}
+
+@test "partial fits of format 3 merge, and a shard answers as it did" {
+    ln -s "$ROOT/tests/format-3" old
+    alike 'rg-linfit --merge old/ranges.partial' old/ranges.model 1e-9 1-
+    rg-design -y stops -x 'GR,cat(ZONE)' --offset 'log(hours)' old/rows.csv >design
+    same 'rg-poisfit --partial design | cut -d: -f1' 'cut -d: -f1 old/survey.partial'
+    alike "rg-poisfit --partial --at old/later.round design | grep -e loss -e gradient | cut -d' ' -f2,3,5" \
+        "grep -e loss -e gradient old/answer.partial | cut -d' ' -f2,3,5"
+}
+
+@test "the manual describes each key of formats 2 and 3" {
+    zcat -f "$ROOT"/tests/format-[23]/*.{model,partial,round}* | sed -n 's/^# \([a-z_0-9]*\):.*/\1/p' | sed 's/_0$/_/' | sort -u >keys
     grep -cx alias_test keys
     while read -r key; do
         grep -qE "Li( .*)? $key( |$)" "$ROOT"/man/rg-{model,partial}.5 || fail "no page describes $key"

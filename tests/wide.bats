@@ -85,7 +85,7 @@ as_tall() {
     for job in 'y rg-linfit l2' 'y rg-linfit l1' 'flag rg-logfit l2' 'flag rg-logfit l1' \
         'events rg-poisfit l1' 'kind rg-logfit l2'; do
         read -r target fitter penalty <<<"$job"
-        rg-design -q -y "$target" -x "$numbers" --group g wide >d
+        rg-design -q -y "$target" -x "$numbers,g" --count n wide >d
         "$fitter" -q "--$penalty" cv --path path d >chosen
         alike chosen "$fitter -q --$penalty $(key chosen "$penalty") d" 1e-5 1-
         alike chosen "$fitter -q --$penalty cv --threads 1 --memory 1M d" 1e-12 1-

@@ -108,7 +108,7 @@ bool subproblem_in_one_chunk(Subproblem *part, const Problem *whole, Error *erro
     *part = (Subproblem){.problem = *whole};
     part->problem.data =
         (Dataset){whole->data.layout, &part->chunk.spool, .class_weight = whole->data.class_weight};
-    return one_chunk_gather(&part->chunk, &whole->data, sums_rows(whole->sums), error);
+    return one_chunk_gather(&part->chunk, &whole->data, error);
 }
 
 void subproblem_of_columns(Subproblem *part, const Problem *whole, const Rows *rows,

@@ -180,7 +180,7 @@ void visitor_free(Visitor *visitor)
 }
 
 typedef struct {
-    OneChunk *chunk;
+    OneChunk *chunk; // NULL while the rows are only counted
     const RowLayout *layout;
     size_t filled;
 } Gathering;
@@ -190,7 +190,8 @@ static bool gather_chunk(void *context, void *state, Error *error)
     (void)error;
     Gathering *gathering = context;
     const Rows *rows = &((const Visit *)state)->rows;
-    rows_copy_into(gathering->layout, rows, &gathering->chunk->rows, gathering->filled);
+    if (gathering->chunk)
+        rows_copy_into(gathering->layout, rows, &gathering->chunk->rows, gathering->filled);
     gathering->filled += rows->count;
     return true;
 }
@@ -202,14 +203,16 @@ void one_chunk_make(OneChunk *chunk, const RowLayout *layout, size_t rows)
     chunk->stored = (SpoolChunk){(char *)chunk->rows.bytes.bytes, .size = chunk->rows.bytes.length};
 }
 
-bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, size_t rows, Error *error)
+bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, Error *error)
 {
     Dataset unweighted = *dataset;
     unweighted.class_weight = NULL;
-    one_chunk_make(chunk, dataset->layout, rows);
-    Gathering gathering = {chunk, dataset->layout};
+    Gathering gathering = {NULL, dataset->layout};
     Visitor visitor = {&gathering, sizeof(Visit), .merge = gather_chunk};
     bool ok = dataset_visit(&unweighted, 1, &visitor, error);
+    one_chunk_make(chunk, dataset->layout, gathering.filled);
+    gathering = (Gathering){chunk, dataset->layout};
+    ok = ok && dataset_visit(&unweighted, 1, &visitor, error);
     visitor_free(&visitor);
     return ok;
 }

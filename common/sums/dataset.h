@@ -70,8 +70,8 @@ typedef struct {
 void one_chunk_make(OneChunk *chunk, const RowLayout *layout,
                     size_t rows); // for the caller to fill
 
-// All those of a dataset, which has so many; but without its class weights.
-bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, size_t rows, Error *error);
+// All those of a dataset, but without its class weights.
+bool one_chunk_gather(OneChunk *chunk, const Dataset *dataset, Error *error);
 
 // The caller frees them.
 double *level_weights_of_one(const RowLayout *layout);
