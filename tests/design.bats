@@ -119,3 +119,20 @@ load helpers
     gives "rg-design -x '.,absorb(g)' t | head -n 1" 'x,absorb(g),bias,y'
     gives "rg-design -x 'absorb(g),cat(g)*x' t | head -n 1" 'absorb(g),x,absorb(g)*x,bias,y'
 }
+
+@test "help lists every function of the manual, the dot, and the options of tables" {
+    rg-design --help >help
+    grep -cF 'impute(.)' help
+    grep '^\.It Li' "$ROOT/man/rg-terms.7" | grep -oE '[a-z][a-z0-9]*\(' | sort -u | tr -d '(' >functions
+    [[ $(wc -l <functions) -gt 30 ]]
+    while read -r name; do grep -qw "$name" help || fail "help lacks $name"; done <functions
+    for option in $(rg-design --completions zsh | grep -oE "^ +'\*?--[a-z-]+" | tr -d "'*"); do
+        grep -qe "$option" help || fail "help lacks $option"
+    done
+}
+
+@test "one note tells of all the terms that are undefined somewhere" {
+    table t a,b,y 0,0,1 0,1,2 1,1,3
+    ends 0 "rg-design -x 'log(.)' t"
+    assert_equal "${stderr?}" 'rg-design: log(a) is undefined in 2 rows, and is left missing there; so is log(b) in 1'
+}

@@ -77,6 +77,9 @@ as_by_hand() {
     rg-design -y y -x 'log(x),impute(x)' ranges >d
     ends 1 "sed '1s/as_source(x)/as_keep(x)/' d | rg-cv linfit" "x is not among the design's columns"
     ends 1 'cut -d, -f2- d | rg-cv linfit' 'cut from it'
+    rg-design -y y -x "log(x),$(head -n 1 d | grep -o 'coalesce(x,[^)]*)')" ranges >typed
+    ends 1 'rg-cv linfit d typed' 'from every file' 'as_source(x)'
+    ends 1 "rg-design -y y -x 'lump(k,40)' ranges | rg-cv linfit" 'without fold 1' 'lump(k,40): no level has so many'
     # A fit goes ahead without the figure.
     ends 0 "rg-design -y y -x 'smooth(winsor(x),3)' --group g ranges | rg-linfit" 'no held_out_rmse'
     refute_output --partial held_out_rmse

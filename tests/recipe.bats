@@ -70,7 +70,7 @@ load helpers
 
 @test "a default predictor that costs most of the rows is refused" {
     table t a,core,y 1,,2 2,,3 3,,5 4,1,4 5,2,7
-    ends 1 'rg-design t' 'only 2 rows are complete, and 5 would be' "--drop 'core'" '--trust=sparse'
+    ends 1 'rg-design t' '2 complete rows, but would be 5' "--drop 'core'" '--trust=sparse'
     ends 0 'rg-design -x a,core t'
 }
 

@@ -268,7 +268,7 @@ random_terms() {
         rg-design -y y -x "$REPLY" --group g t >d
         rg-design -y y --group g -x "$(learnt <d | sed 's/^as_group(g),//; s/,bias,y$//; s/"//g')" t >spelt
         # Either may come first among a fitter's files, though only one has the sources.
-        same 'rg-linfit d spelt | sed "/^# asked/d"' 'rg-linfit spelt d'
+        same 'rg-linfit d spelt | grep -v "^#"' 'rg-linfit spelt d | grep -v "^#"'
     done
 }
 

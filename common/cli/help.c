@@ -35,6 +35,10 @@ static void write_other_options(Buffer *out, const Tool *tool, const OptionGroup
     for (const OptionGroup *group = groups; group->title; group++) {
         if (*group->title)
             title = group->title;
+        if (group->summary) {
+            buffer_printf(out, "\n%s:\n%s", title, group->summary);
+            continue;
+        }
         for (const Option *option = group->options; option->name; option++) {
             if (choice_number(tool->most_used, option->name))
                 continue;

@@ -39,6 +39,7 @@ typedef struct {
     const char *title; // NULL ends a list; "" goes on under the title before
     const Option *options;
     void *settings;
+    const char *summary; // lines that --help shows in place of the options; or NULL
 } OptionGroup;
 
 // What is not an option is left in `operands`.

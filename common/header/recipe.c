@@ -33,10 +33,44 @@ RecipeKind recipe_kind_named(Text key)
     return RECIPE_KINDS;
 }
 
+// Takes [UNIT] off the end of a step, and returns the unit.
+static Text cut_unit(Text *step)
+{
+    const char *opening = memrchr(step->bytes, '[', step->length);
+    const char *end = step->bytes + step->length;
+    if (!step->length || !opening || end[-1] != ']')
+        return text_of("");
+    *step = text_between(step->bytes, opening);
+    return text_between(opening + 1, end - 1);
+}
+
+static Text unit_of(const char *step)
+{
+    Text text = text_of(step);
+    return cut_unit(&text);
+}
+
+static void index_column(StepIndex *index, Text name, const char *step)
+{
+    size_t known = index->columns.count, place = names_add(&index->columns, name);
+    if (place == known)
+        APPEND(index->of_column, known, step);
+    const char *earlier = index->of_column[place];
+    if (earlier && !units_are_same(unit_of(earlier), unit_of(step)))
+        index->of_column[place] = NULL;
+}
+
 void recipe_add(Recipe *recipe, RecipeKind kind, Text step)
 {
     Strings *steps = &recipe->steps[kind];
-    APPEND(steps->items, steps->count, text_copy(step));
+    const char *copy = text_copy(step);
+    APPEND(steps->items, steps->count, copy);
+    names_add(&recipe->indexes[kind].steps, step);
+    if (kind != RECIPE_UNIT && kind != RECIPE_HEADER)
+        return;
+    // A header is the name alone, or has its unit spaced otherwise, as in DT [us/ft].
+    cut_unit(&step);
+    index_column(&recipe->indexes[kind], kind == RECIPE_HEADER ? text_trim(step) : step, copy);
 }
 
 void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped)
@@ -45,14 +79,6 @@ void recipe_add_escaped(Recipe *recipe, RecipeKind kind, Text escaped)
     unescape_text(&step, escaped);
     recipe_add(recipe, kind, buffer_text(&step));
     buffer_free(&step);
-}
-
-bool recipe_is_empty(const Recipe *recipe)
-{
-    for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++)
-        if (recipe->steps[kind].count)
-            return false;
-    return true;
 }
 
 static bool have_same_steps(const Recipe *a, const Recipe *b, RecipeKind kind)
@@ -84,6 +110,11 @@ void recipe_forget(Recipe *recipe, RecipeKind kind)
         free((char *)steps->items[i]);
     free(steps->items);
     *steps = (Strings){0};
+    StepIndex *index = &recipe->indexes[kind];
+    names_free(&index->steps);
+    names_free(&index->columns);
+    free(index->of_column);
+    *index = (StepIndex){0};
 }
 
 void recipe_free(Recipe *recipe)
@@ -94,11 +125,7 @@ void recipe_free(Recipe *recipe)
 
 bool recipe_has(const Recipe *recipe, RecipeKind kind, Text step)
 {
-    const Strings *steps = &recipe->steps[kind];
-    for (size_t i = 0; i < steps->count; i++)
-        if (text_is(step, steps->items[i]))
-            return true;
-    return false;
+    return names_find(&recipe->indexes[kind].steps, step) != NOT_FOUND;
 }
 
 void recipe_add_once(Recipe *recipe, RecipeKind kind, Text step)
@@ -130,48 +157,23 @@ void recipe_add_unit(Recipe *recipe, Text name, Text unit)
     free(step);
 }
 
-static bool starts_with_name(Text step, Text name)
+// Empty if there is none.
+static const char *step_of_column(const StepIndex *index, Text name)
 {
-    return step.length >= name.length && text_equal((Text){step.bytes, name.length}, name);
-}
-
-// Empty unless the step is of that column.
-static Text unit_in_step(const char *step, Text name)
-{
-    if (!starts_with_name(text_of(step), name) || step[name.length] != '[')
-        return text_of("");
-    Text rest = text_of(step + name.length + 1), unit = text_cut(&rest, ']');
-    return rest.length ? text_of("") : unit;
+    size_t place = names_find(&index->columns, name);
+    return place == NOT_FOUND || !index->of_column[place] ? "" : index->of_column[place];
 }
 
 Text recipe_column_unit(const Recipe *recipe, Text name)
 {
-    const Strings *steps = &recipe->steps[RECIPE_UNIT];
-    Text found = text_of("");
-    for (size_t i = 0; i < steps->count; i++) {
-        Text unit = unit_in_step(steps->items[i], name);
-        if (!found.length)
-            found = unit;
-        else if (unit.length && !units_are_same(found, unit))
-            return text_of("");
-    }
-    return found;
+    return unit_of(step_of_column(&recipe->indexes[RECIPE_UNIT], name));
 }
 
-// It is the name alone, or with its unit spaced otherwise, as in DT [us/ft].
 Text recipe_column_header(const Recipe *recipe, Text name)
 {
-    const Strings *steps = &recipe->steps[RECIPE_HEADER];
-    for (size_t i = 0; i < steps->count; i++) {
-        Text header = text_of(steps->items[i]);
-        if (!starts_with_name(header, name))
-            continue;
-        Text rest = text_trim(text_after(header, name.length));
-        bool is_unit = text_starts(rest, "[") && !text_has_any(text_after(rest, 1), "[");
-        if (!rest.length || is_unit)
-            return header;
-    }
-    return text_of("");
+    if (recipe_has(recipe, RECIPE_HEADER, name))
+        return name;
+    return text_of(step_of_column(&recipe->indexes[RECIPE_HEADER], name));
 }
 
 DepthStep recipe_depth_step(const Recipe *recipe)
@@ -184,9 +186,9 @@ bool recipe_unite(Recipe *recipe, const Recipe *other)
 {
     bool define_alike = recipes_define_alike(recipe, other);
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
-        if (have_same_steps(recipe, other, kind))
+        if (kind >= RECIPE_ASKED || have_same_steps(recipe, other, kind))
             continue;
-        if (kind == RECIPE_LET || kind >= RECIPE_WHERE) {
+        if (kind == RECIPE_LET || kind == RECIPE_WHERE) {
             recipe_forget(recipe, kind);
             continue;
         }
@@ -209,7 +211,7 @@ char *recipe_header(const Recipe *recipe)
             lead = "; ";
         }
     }
-    if (!recipe_is_empty(recipe))
+    if (header.length > strlen(BIAS_NAME))
         buffer_put_char(&header, ')');
     return buffer_string(&header);
 }

@@ -3,7 +3,7 @@
 // without it. The model keeps it, and rg-predict replays it.
 #pragma once
 
-#include "base/text.h"
+#include "base/names.h"
 #include "unit/depth_step.h"
 
 typedef enum {
@@ -22,16 +22,24 @@ typedef enum {
     RECIPE_ZONE,      // MINUTES=NAME: the one offset of a column of times that a term takes apart
     RECIPE_BASELINE,  // the class that -y cat(y,REF) names as the reference
 
-    // From here on, steps say how all the rows were made, or else are left out.
-    RECIPE_WHERE, // the design's --where, for people to read; it is not replayed
+    // From here on, steps are not replayed.
+    RECIPE_WHERE, // the design's --where, for the report
     RECIPE_ASKED, // if any term learns: the predictors before they did, or a role in its tag
     RECIPE_WIDTH, // then also how many columns the predictors gave; a model does not keep it
     RECIPE_KINDS,
 } RecipeKind;
 
+// A wide table may have a step for each of its columns.
+typedef struct {
+    Names steps;
+    Names columns;          // that the steps name, before any [UNIT]
+    const char **of_column; // its step; or NULL if it has two, with different units
+} StepIndex;
+
 // Zeroed, it is empty. It owns its steps, and those of one kind keep their order.
 typedef struct {
     Strings steps[RECIPE_KINDS];
+    StepIndex indexes[RECIPE_KINDS];
 } Recipe;
 
 extern const char *const recipe_keys[RECIPE_KINDS];
@@ -60,7 +68,6 @@ Text recipe_column_header(const Recipe *recipe, Text name);
 // The first, where shards have several.
 DepthStep recipe_depth_step(const Recipe *recipe);
 
-bool recipe_is_empty(const Recipe *recipe);
 bool recipes_define_alike(const Recipe *a, const Recipe *b);
 void recipe_copy(Recipe *recipe, const Recipe *from, RecipeKind kind); // adds those steps
 void recipe_forget(Recipe *recipe, RecipeKind kind);
@@ -68,7 +75,7 @@ void recipe_free(Recipe *recipe);
 
 // Makes the recipe that of rows made by either. Marks, references and units add up. Definitions
 // that differ are dropped, since each brought its own table to the columns that all share; the
-// result is then false.
+// result is then false. Filters that differ are dropped too.
 bool recipe_unite(Recipe *recipe, const Recipe *other);
 
 // The header of the bias column; the caller frees it.

@@ -8,6 +8,11 @@ typedef struct {
     Term **terms;
     Tag *roles; // of each: TAG_NONE for a predictor, and TAG_TRUTH for the target
     size_t count;
+
+    // The calls within them that learn, by the start of what they become, such as clip(x). Each is
+    // NULL if two different calls become alike. Such a term that the user typed is here in full.
+    Names becoming;
+    const Term **calls;
 } AskedTerms;
 
 // They are empty if nothing learnt. Free them even if this fails.

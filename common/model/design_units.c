@@ -126,6 +126,7 @@ bool design_unite_recipe(Design *design, const Recipe *other)
     }
     recipe_unite(own, other);
     recipe_forget(own, RECIPE_UNIT);
-    own->steps[RECIPE_UNIT] = named.steps[RECIPE_UNIT];
+    recipe_copy(own, &named, RECIPE_UNIT);
+    recipe_free(&named);
     return false;
 }

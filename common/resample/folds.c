@@ -144,7 +144,9 @@ bool folds_deal_rows(Folds *folds, const Spool *roster, const FoldSettings *sett
 {
     Dealing dealing = {.folds = folds,
                        .stratified = layout_has_labels(folds->layout) && !settings->contiguous,
-                       .counts_are_whole = true};
+                       .counts_are_whole = true,
+                       .strata = NEW(Stratum, 1),
+                       .number_of = NEW(size_t, 1)};
     Buffer scratch = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < roster->count; i++) {
@@ -174,7 +176,7 @@ static void assign_chunk(const Folds *folds, RosterChunk chunk, const uint32_t *
 {
     for (size_t row = 0; row < chunk.count; row++) {
         int32_t code = folds->forward ? chunk.entries[row].label : chunk.entries[row].group;
-        fold[row] = code == NO_LEVEL ? NO_FOLD : fold_of[code];
+        fold[row] = code < 0 ? NO_FOLD : fold_of[code];
         if (outer && !is_training_fold(outer, outer_fold[row]))
             fold[row] = HIDDEN_FOLD;
     }

@@ -7,8 +7,8 @@
 
 typedef struct __attribute__((packed)) {
     double count;
-    int32_t group;  // or NO_LEVEL
-    int32_t label;  // its class, or its time; or NO_LEVEL
+    int32_t group;  // or -1
+    int32_t label;  // its class, or its time; or -1
     bool is_dealt;  // it has a target, and weighs more than 0
     bool is_fitted; // and it has every predictor too
 } RosterEntry;

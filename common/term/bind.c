@@ -290,9 +290,13 @@ static bool bind_numbers(Binder binder, Term *term, size_t *step)
     if (column != NOT_FOUND)
         return bind_column(binder, term, column, false, step);
     take_as_date(term);
+    double constant;
+    if (term_is_constant(term, &constant)) {
+        *step = add_constant(binder.program, constant + 0.0, term); // -0 is 0
+        return true;
+    }
     switch (term->kind) {
     case TERM_COLUMN: return bind_name(binder, term, step);
-    case TERM_NUMBER:
     case TERM_DATE: *step = add_constant(binder.program, term->number, term); return true;
     case TERM_LITERAL:
         return refuse_term(

@@ -4,7 +4,6 @@
 
 #include "term/label_kernels.h"
 #include "term/learners.h"
-#include "term/row_kernels.h"
 #include "term/spline.h"
 #include "term/windows.h"
 

@@ -1,6 +1,7 @@
 #include "term/program.h"
 
 #include "base/memory.h"
+#include "base/short_list.h"
 #include "header/vocabulary.h"
 #include "term/windows.h"
 
@@ -61,10 +62,29 @@ static bool finish_step(const Table *table, const Step *step, Error *error)
                     "%s: column %s: no row has the label \"%s\"\n"
                     "Check its spelling and case, or say --trust=label if it may be absent.",
                     table->name, SHOWN_STRING(step->title), SHOWN(step->label));
-    if (step->kind == STEP_CALL && step->tally)
-        context_note(context, "%s is undefined in %zu row%s, and is left missing there",
-                     SHOWN_STRING(step->title), step->tally, plural(step->tally));
     return true;
+}
+
+static void note_undefined(const Program *program)
+{
+    const Step *first = NULL;
+    ShortList others = {0};
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        if (step->kind != STEP_CALL || !step->tally)
+            continue;
+        char *entry = string_printf("%s in %zu", step->title, step->tally);
+        if (first)
+            short_list_add(&others, text_of(entry));
+        else
+            first = step;
+        free(entry);
+    }
+    if (first)
+        context_note(program->table->context,
+                     "%s is undefined in %zu row%s, and is left missing there%s%s",
+                     SHOWN_STRING(first->title), first->tally, plural(first->tally),
+                     others.count ? "; so is " : "", short_list_finish(&others));
+    short_list_free(&others);
 }
 
 bool program_finish(const Program *program, Error *error)
@@ -73,6 +93,7 @@ bool program_finish(const Program *program, Error *error)
     for (size_t i = 0; i < program->step_count; i++)
         if (!finish_step(table, &program->steps[i], error))
             return false;
+    note_undefined(program);
     windows_note(program);
     if (program->filter != NOT_FOUND)
         context_note(

@@ -107,7 +107,7 @@ void program_free(Program *program);
 // Once the table has been read: the notes, and the refusals that need all of it.
 bool program_finish(const Program *program, Error *error);
 
-// Names: scope.c
+// Names: scope.c and typed.c
 
 // Parses typed text, in which anything that is exactly a column's name is that column.
 Term *program_parse(const Program *program, Text text, Error *error);

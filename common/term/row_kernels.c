@@ -1,4 +1,4 @@
-#include "term/row_kernels.h"
+#include "term/functions.h"
 
 #include <math.h>
 

@@ -3,10 +3,9 @@
 #include "base/memory.h"
 #include "header/vocabulary.h"
 #include "term/categories.h"
-#include "term/odd_names.h"
 
 // Case is ignored, unless that would take one of the table's columns for another.
-static Definition *definition_named(Scope scope, Text name)
+Definition *scope_definition_named(Scope scope, Text name)
 {
     const Table *table = scope.program->table;
     bool names_a_column = table_column_named(table, name) != NOT_FOUND;
@@ -22,7 +21,7 @@ static Definition *definition_named(Scope scope, Text name)
 
 Definition *scope_definition(Scope scope, const Term *term)
 {
-    return term->kind == TERM_COLUMN ? definition_named(scope, term->text) : NULL;
+    return term->kind == TERM_COLUMN ? scope_definition_named(scope, term->text) : NULL;
 }
 
 // Frees the header.
@@ -191,69 +190,4 @@ static void mark_sources(Scope scope, const Term *term, bool *sources)
 void program_mark_sources(const Program *program, const Term *term, bool *sources)
 {
     mark_sources(scope_of(program), term, sources);
-}
-
-static bool is_name(const Program *program, Text text)
-{
-    return table_column_like(program->table, text) != NOT_FOUND ||
-           definition_named(scope_of(program), text);
-}
-
-// A misspelt odd name is better answered with the right name than with the grammar.
-static void suggest_odd_name(const Program *program, Text text, Error *error)
-{
-    size_t nearest = names_nearest(&program->table->names, text);
-    if (nearest == NOT_FOUND || text_has_any(text, "{"))
-        return;
-    Text name = names_text(&program->table->names, nearest);
-    if (!text_starts(text, name.bytes) && text_has_any(name, " (["))
-        table_find(program->table, text, &nearest, error);
-}
-
-// For text that is no term as it stands. `error` says why, and stays if no name is found in it.
-static Term *parse_with_odd_names(const Program *program, Text *rest, bool comma_ends, Error *error)
-{
-    Buffer braced = {0};
-    Term *term = NULL;
-    if (brace_odd_names(&braced, rest, &program->table->names, comma_ends))
-        term = term_parse(buffer_text(&braced), error);
-    else
-        suggest_odd_name(program, text_trim(buffer_text(&braced)), error);
-    buffer_free(&braced);
-    return term;
-}
-
-Term *program_parse(const Program *program, Text text, Error *error)
-{
-    if (is_name(program, text))
-        return term_column(text);
-    Term *term = term_parse(text, error);
-    return term ? term : parse_with_odd_names(program, &text, false, error);
-}
-
-Term *program_parse_item(const Program *program, Text *rest, Error *error)
-{
-    enum { MOST_COMMAS_IN_A_NAME = 8 };
-    Text after = *rest, name = text_trim(text_cut(&after, ','));
-    Text beyond = after;
-    for (size_t commas = 0; commas < MOST_COMMAS_IN_A_NAME; commas++) {
-        if (!beyond.length)
-            break;
-        Text next = text_cut(&beyond, ',');
-        Text longer = text_trim(text_between(rest->bytes, next.bytes + next.length));
-        if (table_column_named(program->table, longer) != NOT_FOUND) {
-            name = longer;
-            after = beyond;
-        }
-    }
-    if (is_name(program, name)) {
-        *rest = after;
-        return term_column(name);
-    }
-    Text whole = *rest;
-    Term *term = term_parse_item(rest, error);
-    if (term)
-        return term;
-    *rest = whole;
-    return parse_with_odd_names(program, rest, true, error);
 }

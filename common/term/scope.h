@@ -16,6 +16,7 @@ static inline Scope scope_of(const Program *program)
 
 // The definition that the term names; or NULL.
 Definition *scope_definition(Scope scope, const Term *term);
+Definition *scope_definition_named(Scope scope, Text name);
 
 // What that definition's own term can see.
 static inline Scope scope_within(Scope scope, const Definition *definition)

@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 #include "number/number.h"
+#include "plan/plan.h"
+#include "plan/sources.h"
 #include "sniff/values.h"
 #include "term/categories.h"
 #include "term/codes.h"
 #include "term/functions.h"
-#include "term/plan.h"
-#include "term/sources.h"
 #include "train/load.h"
 
 #define TYPE_THE_CONSTANTS                                                                         \
@@ -32,7 +32,7 @@ static void index_sources(SourceIndex *index, bool of_role)
         Term *source = source_of_column(column->term);
         size_t known = index->sources.count;
         if (names_add_term(&index->sources, source) == known)
-            APPEND(index->columns, known, i);
+            index->columns[known] = i;
         term_free(source);
     }
 }
@@ -115,7 +115,7 @@ static bool read_terms(AskedTerms *asked, const Design *design, Error *error)
 {
     if (!design_read_asked(asked, design, error) || !check_width(design, error))
         return false;
-    SourceIndex index = {design, .error = error};
+    SourceIndex index = {design, .columns = NEW(size_t, design->count), .error = error};
     index_sources(&index, true);
     index_sources(&index, false);
     bool ok = true;
@@ -177,7 +177,7 @@ void refit_free(Refit *refit)
 // Choosing the rows
 
 typedef struct {
-    const Enrolment *enrolment;
+    const Training *whole;
     const HeldOut *held_out;
 } FoldChoice;
 
@@ -197,10 +197,10 @@ static RowParts find_parts(const FoldChoice *choice, Block *block, Buffer *memor
     Buffer listed = {0};
     Error error;
     RowShares shares = folds_shares(
-        held_out->folds, choice->enrolment->chunk_of_block[block->number], &listed, &error);
+        held_out->folds, choice->whole->enrolment.chunk_of_block[block->number], &listed, &error);
     if (!shares.items)
         block_refuse(block, 0, "%s", error.message);
-    for (uint32_t place = 0; place < shares.count; place++) {
+    for (uint32_t place = 0; shares.items && place < shares.count; place++) {
         const RowShare *share = &shares.items[place];
         double count = held_out->folds->splits_counts ? share->count : 1;
         parts.training[share->row] += is_training_fold(held_out, share->fold) ? count : 0;
@@ -230,6 +230,21 @@ static const double *keep_counted(const FoldChoice *choice, Block *block, const 
 static const double *choose_training_rows(const void *context, Block *block, Buffer *memory)
 {
     return keep_counted(context, block, find_parts(context, block, memory).training);
+}
+
+// Puts back what each of the whole's columns stands for, so that messages name the user's terms.
+static void restore_sources(const void *context, Term *term)
+{
+    const Training *whole = ((const FoldChoice *)context)->whole;
+    for (size_t i = 0; i < term->count; i++)
+        restore_sources(context, term->arguments[i]);
+    if (term->kind != TERM_COLUMN)
+        return;
+    const DesignColumn *column =
+        &whole->design.columns[table_column_named(whole->table, term->text)];
+    const Term *source =
+        term_is_plain_category(column->term) ? column->term->arguments[0] : first_slot_term(column);
+    term_replace(term, term_copy(source));
 }
 
 // Planning the fold's design
@@ -264,7 +279,8 @@ static bool learn_for_fold(Refitter *own, size_t memory, Error *error)
 {
     const Design *design = &own->refit->whole->design;
     const AskedTerms *asked = &own->refit->asked;
-    LearningRows rows = {.choice = {choose_training_rows, &own->choice}, .memory = memory};
+    LearningRows rows = {.choice = {choose_training_rows, restore_sources, &own->choice},
+                         .memory = memory};
     for (const DesignColumn *at = design->columns; at < design->columns + design->count; at++) {
         if (!is_role_of_fold(at))
             continue;
@@ -301,27 +317,13 @@ static bool plan_roles(Refitter *own, Error *error)
     return true;
 }
 
-// Puts back what each of the whole's columns stands for, so that messages name the user's terms.
-static void restore_sources(const Training *whole, Term *term)
-{
-    for (size_t i = 0; i < term->count; i++)
-        restore_sources(whole, term->arguments[i]);
-    if (term->kind != TERM_COLUMN)
-        return;
-    const DesignColumn *column =
-        &whole->design.columns[table_column_named(whole->table, term->text)];
-    const Term *source =
-        term_is_plain_category(column->term) ? column->term->arguments[0] : first_slot_term(column);
-    term_replace(term, term_copy(source));
-}
-
 static bool make_design(Refitter *own, Error *error)
 {
     const Training *whole = own->refit->whole;
     const Plan *plan = &own->plan;
     Text *headers = NEW(Text, plan->count);
     for (size_t i = 0; i < plan->count; i++) {
-        restore_sources(whole, plan->columns[i].term);
+        restore_sources(&own->choice, plan->columns[i].term);
         headers[i] = text_of(term_header(plan->columns[i].role, plan->columns[i].term));
     }
     Design *design = &own->fold->training.design;
@@ -439,7 +441,7 @@ bool refit_load(RefitFold *fold, const Refit *refit, const HeldOut *held_out,
     spool_init(&fold->held_rows, eighth);
     folds_init(&fold->held_folds, held_out->folds->count, &fold->training.design.layout, eighth);
 
-    Refitter own = {refit, {&whole->enrolment, held_out}, .fold = fold};
+    Refitter own = {refit, {whole, held_out}, .fold = fold};
     program_init(&own.plan.program, whole->table);
     own.plan.program.from_user = own.plan.program.reads_design = false;
     bool ok = learn_for_fold(&own, 8 * eighth, error) &&

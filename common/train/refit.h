@@ -1,7 +1,7 @@
 // A fold's own design, for terms that learn: what rg-design would make of its training rows.
 //
 // The whole table's design lists its terms as they were asked for, and has their sources among its
-// columns (term/sources.h). So its text serves as the table: the terms learn from the training rows
+// columns (plan/sources.h). So its text serves as the table: the terms learn from the training rows
 // in it, and are then worked out for all the rows.
 #pragma once
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/short_list.h"
+#include "model/design_asked.h"
 #include "model/design_units.h"
 #include "term/levels.h"
 
@@ -101,19 +102,25 @@ static void note_similar_levels(const Training *training)
 static char *list_missing(const Training *training)
 {
     ShortList list = {0};
+    AskedTerms asked = {0};
+    if (training->gappy.count)
+        design_read_asked(&asked, &training->design, &(Error){0}); // else the header's names do
     for (size_t i = 0; i < training->design.count; i++) {
         const DesignColumn *column = &training->design.columns[i];
         if (!missing_in(training, column))
             continue;
-        // The header, unless that spells out knots or levels that were learnt.
-        char *title = term_title(column->term), *spelling = term_spelling(column->term);
+        // The header, unless that spells out what was learnt.
+        Term *typed = term_as_asked(&asked, column->term);
+        char *title = term_title(typed), *spelling = term_spelling(column->term);
         const char *name = strcmp(title, spelling) == 0 ? column->header : title;
         char *entry = string_printf("%s %zu", name, missing_in(training, column));
         short_list_add(&list, text_of(entry));
         free(entry);
         free(title);
         free(spelling);
+        term_free(typed);
     }
+    asked_terms_free(&asked);
     char *text = text_copy(text_of(short_list_finish(&list)));
     short_list_free(&list);
     return text;

@@ -102,7 +102,8 @@ static bool choose_within(const FoldRowsToFit *rows, FitSettings *settings, doub
     Folds folds;
     FoldSums sums = {0};
     Path path = {0};
-    ChoiceRows choice = {rows->training, rows->data, &folds, &sums, .least_rmse = least_rmse};
+    ChoiceRows choice = {rows->training, rows->data, &folds, &sums};
+    choice.least_rmse = least_rmse;
     bool ok = folding_make(&folds, rows->training, settings, &rows->data, error) &&
               fold_sums_make(&sums, &folds, &rows->data, error) &&
               choose_penalty(settings, &path, &choice, error);
@@ -264,6 +265,7 @@ static bool fit_from_fold_sums(Validator *own, Error *error)
               start(own, &sums.all, error) &&
               (has_batches ? fold_sums_leave_each_out(&sums, NULL, sum_and_fit_batch, own, error)
                            : fit_batch(own, &sums, NULL, error));
+    own->all = NULL;
     fold_sums_free(&sums);
     return ok;
 }
@@ -277,6 +279,7 @@ static bool fit_from_rows(Validator *own, Error *error)
         FoldSums sums = fold_sums_on_demand(own->fitted, span_of_batch(own, batch), &data);
         ok = fit_batch(own, &sums, NULL, error);
     }
+    own->all = NULL;
     sums_free(&all);
     return ok;
 }
@@ -295,9 +298,12 @@ static bool fit_shared_design(Validator *own, Error *error)
 {
     const CrossValidation *job = own->job;
     const Training *training = job->training;
-    // With fewer in a batch, the batches' own sums would outnumber the folds'.
+    // With fewer in a batch, the batches' own sums would outnumber the folds'. With more than the
+    // most, fresh memory costs more than a pass over the rows.
+    enum { MOST_IN_A_BATCH = 4096 };
     double fewest = ceil(sqrt((double)job->folds->count));
-    own->batch_size = (size_t)fmax((double)job->memory / folding_fold_size(training), fewest);
+    double affordable = fmin((double)job->memory / folding_fold_size(training), MOST_IN_A_BATCH);
+    own->batch_size = (size_t)fmax(affordable, fewest);
     Folds fitted = {0};
     bool lacks_rows = training->dropped || training->zero_weight;
     own->fitted = lacks_rows ? &fitted : job->folds;
@@ -305,6 +311,7 @@ static bool fit_shared_design(Validator *own, Error *error)
               folds_of_fitted_rows(&fitted, job->folds, &training->enrolment.roster, error);
     ok = ok && (sums_outweigh_rows(training) ? fit_from_rows(own, error)
                                              : fit_from_fold_sums(own, error));
+    own->fitted = NULL;
     folds_free(&fitted);
     return ok;
 }

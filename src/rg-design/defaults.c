@@ -321,7 +321,7 @@ static void describe_sparse(const DefaultsCheck *check, const Remainder *left, E
     put_drop_list(&list, &names);
     error_set(
         error, STATUS_FAILED,
-        "%s: only %zu rows are complete, and %zu would be without the sparse column%s %s\n"
+        "%s: there are %zu complete rows, but would be %zu without the sparse column%s %s\n"
         "Fill the gaps with -x 'impute(.)', or leave %s out with --drop %s. To fit on the complete rows, say --trust=sparse.",
         plan->program.table->name, check->complete_rows, left->complete_rows, plural(names.count),
         short_list_finish(&shown), names.count == 1 ? "it" : "them",

@@ -2,8 +2,8 @@
 // leave nothing to estimate an error from.
 #pragma once
 
+#include "plan/plan.h"
 #include "term/frame.h"
-#include "term/plan.h"
 
 // One thread's findings in a block. Zeroed, it is ready.
 typedef struct {

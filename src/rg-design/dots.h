@@ -1,7 +1,7 @@
 // The default predictors, and the dot that stands for each of them in turn.
 #pragma once
 
-#include "term/learn.h"
+#include "plan/learn.h"
 
 bool any_has_dot(Term *const *terms, size_t count);
 

@@ -29,12 +29,31 @@ static const Option role_options[] = {
     {"trials", 0, OPTION_TEXT, AT(trials), "TERM", "the target counts successes out of so many"},
     {"offset", 0, OPTION_TEXT, AT(offset), "TERM", "a term whose coefficient is fixed at 1"},
     {"group", 0, OPTION_TEXT, AT(group), "TERM",
-     "the group, for windows, rg-cv and clustered errors"},
+     "the well or other group, for windows and held-out errors"},
     {"cluster", 0, OPTION_REPEATED, AT(clusters), "A[,B]",
      "cluster the standard errors by one column or two"},
     {"keep", 0, OPTION_REPEATED, AT(keep), "COL,...", "carry these along without fitting them"},
     {0},
 };
+
+static const char term_summary[] =
+    "  .                       each default predictor, as in impute(.) or '.,log(RT)'\n"
+    "  impute(x)               fill gaps with the median, and flag them\n"
+    "  winsor(x,0.01)          clip the extreme values at each end\n"
+    "  spline(x,4) poly(x,3)   a curve\n"
+    "  cat(x) cat(x,REF)       a category, as text is by itself; absorb(x) absorbs it\n"
+    "  bins(x,4) cut(x,10,20)  a category of ranges\n"
+    "  lump(x,20)              merge the levels that have under 20 rows\n"
+    "  ZONE*x pairs(a,b,c)     interactions, with their main effects\n"
+    "  lag(x,1) trail(x,7) smooth(x,21) rescale(x)\n"
+    "                          windows along the rows of each group\n"
+    "  log log10 log2 exp sqrt abs floor sin cos pi min max clip missing coalesce if\n"
+    "  year month day weekday yearday hour   + - * / ^   < <= > >= = !=   and or not\n";
+
+// Most tables are read without any of these.
+static const char table_summary[] =
+    "  Seldom needed: --delimiter, --decimal, --dates, --censored, --skip,\n"
+    "  --header, --no-header, --names, --bad-rows\n";
 
 typedef struct {
     Plan plan;
@@ -191,10 +210,12 @@ static bool run(void *context, const Invocation *invocation, Error *error)
 int main(int argc, char **argv)
 {
     DesignSettings settings = {.table = DEFAULT_TABLE_OPTIONS};
-    const OptionGroup groups[] = {{"Terms", term_options, &settings},
-                                  {"Roles", role_options, &settings},
-                                  {"Tables", table_options, &settings.table},
-                                  {0}};
+    const OptionGroup groups[] = {
+        {"Terms (man rg-terms)", (Option[]){{0}}, NULL, term_summary},
+        {"More options", term_options, &settings},
+        {"Roles", role_options, &settings},
+        {"Reading tables (man rg-table)", table_options, &settings.table, table_summary},
+        {0}};
     const Tool tool = {"rg-design",
                        "[FILE]...",
                        "Turn a table into a design: the predictors, a bias column and the target.",

@@ -4,9 +4,9 @@
 
 #include "base/spool.h"
 #include "cli/output.h"
+#include "plan/plan.h"
 #include "term/frame.h"
 #include "term/label_column.h"
-#include "term/plan.h"
 
 typedef struct {
     uint32_t start, end; // the cell's text in the block's output, with its comma

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "header/vocabulary.h"
-#include "term/learn.h"
+#include "plan/learn.h"
 
 typedef struct {
     const char *target, *weight, *count, *trials, *offset, *group;

@@ -59,8 +59,9 @@ static size_t find_stretches(const Plan *plan, const Frame *frame, const Block *
     for (const OutColumn *column = plan->columns; column < plan->columns + plan->count; column++) {
         const double *values = new_numbers_of(frame, column);
         if (values) {
-            stretches[count++] = (Stretch){column, 1, IN_DIGITS, .values = values,
-                                           .digits = NEW(NumberString, BATCH)};
+            stretches[count++] =
+                (Stretch){column, 1, IN_DIGITS, .values = values,
+                          .digits = NEW(NumberString, smaller(BATCH, block_padded_rows(block)))};
             continue;
         }
         if (!leaves_holes && is_plain_label(block, column)) {

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "csv/limits.h"
 #include "number/number.h"
+#include "plan/sources.h"
 #include "term/codes.h"
-#include "term/sources.h"
 
 // False if the term would have too many parts.
 static bool write_out_definitions(Scope scope, Term *term, size_t *parts)
@@ -74,7 +74,7 @@ static void list_carried(SourceList *list)
         Term *source = source_of_column(column->term);
         size_t known = list->carried.count;
         if (names_add_term(&list->carried, source) == known)
-            APPEND(list->operands, known, column->operand);
+            list->operands[known] = column->operand;
         term_free(source);
     }
 }
@@ -143,7 +143,7 @@ bool plan_add_sources(Plan *plan, const Unlearnt *unlearnt, bool one_hot, Error 
     if (!unlearnt->count)
         return true;
     Program *program = &plan->program;
-    SourceList list = {plan, .error = error};
+    SourceList list = {plan, .operands = NEW(Operand, plan->count), .error = error};
     list_carried(&list);
     if (unlearnt->writes_out_definitions)
         program->visible = 0;

@@ -2,8 +2,8 @@
 // and the values that they are made from, in columns. See train/refit.h.
 #pragma once
 
+#include "plan/plan.h"
 #include "request.h"
-#include "term/plan.h"
 
 // Copies of terms from before they learnt. It is empty if none has anything to learn.
 typedef struct {

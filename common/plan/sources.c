@@ -1,4 +1,4 @@
-#include "term/sources.h"
+#include "plan/sources.h"
 
 #include "term/categories.h"
 #include "term/learners.h"

@@ -1,4 +1,4 @@
-#include "term/plan.h"
+#include "plan/plan.h"
 
 #include "base/memory.h"
 #include "csv/limits.h"
@@ -131,7 +131,7 @@ static Term *as_category(const Expander *expander, const Term *term)
         return term_copy(term);
     const Term *labels = is_cat ? term->arguments[0] : term;
     size_t place = names_find_term(&expander->qualified, labels);
-    if (place != NOT_FOUND)
+    if (place < expander->qualified.count)
         return term_copy(expander->qualified_categories[place]);
     Term *category = term_call("cat", term_copy(labels));
     category->bare = !is_cat;

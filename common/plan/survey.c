@@ -1,4 +1,4 @@
-#include "term/survey.h"
+#include "plan/survey.h"
 
 #include "base/memory.h"
 #include "term/label_column.h"

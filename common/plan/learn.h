@@ -17,6 +17,7 @@ void asked_term_free(AskedTerm *asked);
 // either NULL, or a count for each row in place of the table's own.
 typedef struct {
     const double *(*apply)(const void *context, Block *block, Buffer *memory);
+    void (*rename)(const void *context, Term *term); // for a message, if the table is a design
     const void *context;
 } RowChoice;
 

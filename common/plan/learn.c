@@ -1,14 +1,14 @@
 // Each pass gathers the values of the calls that are ready to learn, and then replaces those calls
 // by what they have learnt. The calls around them are ready in the next pass.
-#include "term/learn.h"
+#include "plan/learn.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/short_list.h"
 #include "number/quantiles.h"
+#include "plan/survey.h"
 #include "sniff/values.h"
 #include "term/scope.h"
-#include "term/survey.h"
 
 void asked_term_free(AskedTerm *asked)
 {
@@ -175,6 +175,9 @@ static bool replace_call(void *context, void *state, Error *error)
     }
     Term *learnt = learnt_term(ready, evidence, error);
     if (!learnt) {
+        const RowChoice *choice = &pass->survey.rows.choice;
+        if (choice->rename)
+            choice->rename(choice->context, ready->call);
         char *title = term_title(ready->call);
         error_prefix(error, "%s: %s: ", pass->survey.program.table->name, SHOWN_STRING(title));
         free(title);

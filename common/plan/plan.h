@@ -3,7 +3,7 @@
 #pragma once
 
 #include "header/recipe.h"
-#include "term/learn.h"
+#include "plan/learn.h"
 
 typedef enum { OUT_VALUES, OUT_CATEGORY, OUT_SLOPES, OUT_BIAS } OutKind;
 

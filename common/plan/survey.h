@@ -2,7 +2,7 @@
 #pragma once
 
 #include "number/values.h"
-#include "term/learn.h"
+#include "plan/learn.h"
 #include "term/learners.h"
 
 typedef struct {
