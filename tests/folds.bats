@@ -151,6 +151,14 @@ as_by_hand() {
     same 'rg-linfit --threads 1 d' 'rg-linfit --threads 3 d'
 }
 
+@test "a penalised fit has it with more columns than rows, and leaves out rows without a group" {
+    awk 'function u() { s = s * 48271 % 2147483647; return s / 2147483647 }
+        BEGIN { s = 3; for (j = 0; j < 600; j++) printf "x%d,", j; print "g,y"
+            for (i = 0; i < 41; i++) { y = u(); for (j = 0; j < 600; j++) { x = u(); y += j < 3 ? x : 0; printf "%s,", x }
+                print (i ? i % 4 : "") "," y } }' | rg-design --group g >d
+    near "$(key <(rg-linfit --l2 1 d) held_out_rmse)" "$(rg-cv linfit --l2 1 d | rmse)" 1e-8
+}
+
 @test "over 20 groups are dealt by their labels, whatever the order of the rows and whether terms learn" {
     many 30000 | awk -F, -v OFS=, '{ print $0, NR == 1 ? "id" : int(NR / 600) }' >t
     (head -n 1 t && sed 1d t | sort -t, -k2,2) >mixed

@@ -105,21 +105,12 @@ static bool choose(Training *training, FitOptions *options, double *least_rmse, 
     if (!folding_is_affordable(training, settings, false, error))
         return false;
 
-    Folds folds;
-    FoldSums sums = {0};
-    Path path = {0};
-    ChoiceRows rows = {training,  training_dataset(training), &folds, &sums, output != NULL,
-                       least_rmse};
-    bool ok = folding_make(&folds, training, settings, NULL, error) &&
-              fold_sums_make(&sums, &folds, &rows.data, error) &&
-              check_classes(training, &sums.all, settings, error) &&
-              choose_penalty(settings, &path, &rows, error);
-    if (ok && output)
-        ok = write_path(&path, output, error);
-    sums_add(&training->sums, &sums.all);
-    free(path.points);
-    fold_sums_free(&sums);
-    folds_free(&folds);
+    Choice choice = {.counts_nonzero = output != NULL, .finds_rmse = true};
+    bool ok = choose_penalty(&choice, training, NULL, settings, error) &&
+              (!output || write_path(&choice.path, output, error));
+    sums_add(&training->sums, &choice.sums);
+    *least_rmse = choice.least_rmse;
+    choice_free(&choice);
     return ok;
 }
 

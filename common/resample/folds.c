@@ -305,7 +305,7 @@ static void hide_fold(const void *context, Visit *visit)
     for (uint32_t row = 0; row < dealt.rows.count; row++) {
         // Written whether kept or not: a branch on a random fold would be mispredicted.
         kept[count] = row;
-        count += is_training_fold(held_out, dealt.fold[row]) ? 1 : 0;
+        count += dealt.fold[row] != NO_FOLD && is_training_fold(held_out, dealt.fold[row]) ? 1 : 0;
     }
     if (count < dealt.rows.count)
         visit->rows = rows_select(held_out->folds->layout, &dealt.rows, kept, count,

@@ -2,7 +2,18 @@
 
 #include "base/memory.h"
 #include "resample/scoring.h"
+#include "train/classes.h"
+#include "train/folding.h"
 #include "train/train.h"
+
+// The rows to choose from, in their folds.
+typedef struct {
+    const Training *training;
+    Dataset data;
+    const Folds *folds;
+    const FoldSums *sums;
+    Choice *choice;
+} ChoiceRows;
 
 // The problem without one fold, and what it points to.
 typedef struct {
@@ -52,7 +63,7 @@ static bool pose_problems(Chooser *chooser, Error *error)
         return false;
     if (!fold_sums_leave_each_out(rows->sums, NULL, pose_without, chooser, error))
         return false;
-    if (rows->counts_nonzero)
+    if (rows->choice->counts_nonzero)
         return pose_without(chooser, rows->folds->count, &rows->sums->all, error);
     return true;
 }
@@ -94,7 +105,7 @@ static bool find_least_rmse(const Chooser *chooser, const Path *path, Error *err
 {
     const ChoiceRows *rows = chooser->rows;
     const RowLayout *layout = rows->data.layout;
-    if (!rows->least_rmse || !layout_sums_target(layout) || layout->grouped ||
+    if (!rows->choice->finds_rmse || !layout_sums_target(layout) || layout->grouped ||
         (layout->is_wide && layout->weighted))
         return true;
     Path weighted = {0};
@@ -106,19 +117,19 @@ static bool find_least_rmse(const Chooser *chooser, const Path *path, Error *err
     double least = INFINITY;
     for (size_t i = 0; i < path->count; i++)
         least = fmin(least, path->points[i].loss);
-    *rows->least_rmse = sqrt(least * sums_unit_weight(&rows->sums->all));
+    rows->choice->least_rmse = sqrt(least * sums_unit_weight(&rows->sums->all));
     free(weighted.points);
     return ok;
 }
 
-bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, Error *error)
+static bool choose_in_folds(FitSettings *settings, const ChoiceRows *rows, Error *error)
 {
+    Path *path = &rows->choice->path;
     size_t count = rows->folds->count + 1;
     Chooser chooser = {.rows = rows,
                        .settings = settings,
                        .candidates = NEW(Candidate, count),
                        .problems = NEW(const Problem *, count)};
-    *path = (Path){0};
     bool ok = pose_problems(&chooser, error) && follow_path(&chooser, path, error) &&
               find_least_rmse(&chooser, path, error);
     if (ok)
@@ -134,6 +145,31 @@ bool choose_penalty(FitSettings *settings, Path *path, const ChoiceRows *rows, E
     sorted_rows_free(&chooser.sorted);
     wide_folds_free(&chooser.wide);
     return ok;
+}
+
+bool choose_penalty(Choice *choice, const Training *training, const Dataset *outer,
+                    FitSettings *settings, Error *error)
+{
+    Folds folds;
+    FoldSums sums = {0};
+    ChoiceRows rows = {training, outer ? *outer : training_dataset(training), &folds, &sums,
+                       choice};
+    choice->least_rmse = NAN;
+    bool ok = folding_make(&folds, training, settings, outer, error) &&
+              fold_sums_make(&sums, &folds, &rows.data, error) &&
+              (outer || check_classes(training, &sums.all, settings, error)) &&
+              choose_in_folds(settings, &rows, error);
+    choice->sums = sums.all;
+    sums.all = (Sums){0};
+    fold_sums_free(&sums);
+    folds_free(&folds);
+    return ok;
+}
+
+void choice_free(Choice *choice)
+{
+    free(choice->path.points);
+    sums_free(&choice->sums);
 }
 
 size_t choice_row_memory(const FitSettings *settings, size_t memory)

@@ -340,28 +340,35 @@ static void enrol(Training *training, const DesignColumn *forward)
                    larger(training->spool.budget / 16, 1));
 }
 
-// A design whose terms cannot learn again is still fitted, but without that figure.
-static void prepare_held_out(Training *training, bool keeps_groups)
+// A design whose terms cannot learn again is still fitted, but without that figure. Returns whether
+// the figure will need the rows.
+static bool prepare_held_out(Training *training)
 {
     Error cause;
+    const Design *design = &training->design;
     if (!held_out_is_wanted(training))
-        return;
-    if (!refit_is_possible(&training->design, &cause))
+        return false;
+    if (!refit_is_possible(design, &cause)) {
         held_out_note_failure(training->context, &cause);
-    else if (keeps_groups || design_learns(&training->design))
+        return false;
+    }
+    // A penalised fit has no interval without the figure, so it gets one however wide it is.
+    bool is_narrow = design->layout.dense <= MOST_COLUMNS_BY_GROUP;
+    bool needs_rows =
+        training->method.chosen != CHOSEN_NONE || (!is_narrow && is_penalised(&training->method));
+    if (needs_rows || design_learns(design))
         enrol(training, NULL);
-    else if (training->design.layout.dense <= MOST_COLUMNS_BY_GROUP)
-        training->group_sums = group_sums_new(&training->design);
+    else if (is_narrow)
+        training->group_sums = group_sums_new(design);
+    return needs_rows && !design_learns(design);
 }
 
 bool training_read(Training *training, const FitSettings *settings, Strings paths, Error *error)
 {
     if (!open_own_table(training, settings, paths, false, error))
         return false;
-    if (!settings->by)
-        prepare_held_out(training, false);
-    LoadNeeds needs = {.keep_rows = settings->by || training_needs_rows(training)};
-    return load_own_table(training, needs, error);
+    bool keep_rows = settings->by || prepare_held_out(training) || training_needs_rows(training);
+    return load_own_table(training, (LoadNeeds){keep_rows}, error);
 }
 
 bool training_read_for_choice(Training *training, const FitSettings *settings, Strings paths,
@@ -369,7 +376,7 @@ bool training_read_for_choice(Training *training, const FitSettings *settings, S
 {
     if (!open_own_table(training, settings, paths, true, error))
         return false;
-    prepare_held_out(training, true);
+    prepare_held_out(training);
     return load_own_table(training, (LoadNeeds){.keep_rows = true, .skip_sums = true}, error) &&
            training_review(training, error);
 }

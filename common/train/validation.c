@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/short_list.h"
+#include "resample/fold_sums.h"
 #include "train/choice.h"
 #include "train/classes.h"
 #include "train/folding.h"
@@ -95,24 +96,6 @@ typedef struct {
     const Model *neighbour; // another fold's, of the same design; or NULL
 } FoldRowsToFit;
 
-// From folds of the training rows, so that the held-out ones have no say in it.
-static bool choose_within(const FoldRowsToFit *rows, FitSettings *settings, double *least_rmse,
-                          Error *error)
-{
-    Folds folds;
-    FoldSums sums = {0};
-    Path path = {0};
-    ChoiceRows choice = {rows->training, rows->data, &folds, &sums};
-    choice.least_rmse = least_rmse;
-    bool ok = folding_make(&folds, rows->training, settings, &rows->data, error) &&
-              fold_sums_make(&sums, &folds, &rows->data, error) &&
-              choose_penalty(settings, &path, &choice, error);
-    free(path.points);
-    fold_sums_free(&sums);
-    folds_free(&folds);
-    return ok;
-}
-
 static bool has_one_class(const FoldRowsToFit *rows)
 {
     size_t count;
@@ -132,9 +115,15 @@ static bool solve_fold(Validator *own, const FoldRowsToFit *rows, Model *model, 
     FitSettings settings = *job->settings;
     PosedProblem posed;
     FoldFit fit = {{job->folds, own->fold}, &settings, NAN, &posed.problem, model};
-    if (settings.method.chosen != CHOSEN_NONE && !has_one_class(rows) &&
-        !choose_within(rows, &settings, job->finish_fit ? &fit.least_rmse : NULL, error))
-        return false;
+    if (settings.method.chosen != CHOSEN_NONE && !has_one_class(rows)) {
+        // From folds of the training rows, so that the held-out ones have no say in it.
+        Choice choice = {.finds_rmse = job->finish_fit != NULL};
+        bool is_chosen = choose_penalty(&choice, rows->training, &rows->data, &settings, error);
+        fit.least_rmse = choice.least_rmse;
+        choice_free(&choice);
+        if (!is_chosen)
+            return false;
+    }
     bool ok = train_pose(&posed, model, rows->training, &settings, rows->sums, rows->data, error);
     if (ok && model->class_count != 1) {
         if (settings.method.without_errors)
