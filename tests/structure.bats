@@ -16,13 +16,19 @@ load helpers
     done
 }
 
+@test "no folder has more than 50 files" {
+    cd "$ROOT"
+    find common src -type f -printf '%h\n' | sort | uniq -c >"$BATS_TEST_TMPDIR/counts"
+    gives "awk '\$1 > 50' $BATS_TEST_TMPDIR/counts"
+}
+
 @test "the numerical folders know numbers only" {
-    grep -rh '^#include "' "$ROOT"/common/{family,sums,fit,absorb,infer,solve,path,resample} >includes
+    grep -rh '^#include "' "$ROOT"/common/{family,sums,fit,absorb,infer,solve,path,resample,wide} >includes
     run -1 grep -E '"(unit|header|csv|sniff|table|term)/' includes
 }
 
 @test "a solver gives a reason, and spells no option" {
-    run -1 grep -rE '"[^"]*--[a-z]' "$ROOT"/common/{sums,fit,absorb,infer,solve,path}
+    run -1 grep -rE '"[^"]*--[a-z]' "$ROOT"/common/{sums,fit,absorb,infer,solve,path,wide}
 }
 
 @test "twelve files at most use a family's flags" {
