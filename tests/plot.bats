@@ -62,6 +62,10 @@ KINDS
     grep -cF '`touch ran`_2' a.svg
 }
 
+@test "gnuplot has nothing to warn of where the locale is not installed" {
+    gives 'env LANG=xx_XX.UTF-8 rg-plot scatter -x GR -y DT -o a.svg wells.csv 2>&1'
+}
+
 @test "without gnuplot, the message says what to install" {
     scored
     ends 1 "PATH=absent $(command -v rg-plot) fit numbers" 'cannot run gnuplot' gnuplot-nox

@@ -10,12 +10,12 @@ export PATH := $(abspath ../../bin):$(PATH)
 WELLS := $(wildcard ../las/*.las)
 
 # The last recipe clips each log, so that a washout in a new well cannot run away with the
-# prediction, and adds its mean over the neighbouring rows of its own well.
+# prediction, and adds its mean over the neighbouring rows of its own well, also clipped.
 LOGS := GR NPHI RHOB DT log10(RT)
 RECIPES := sonic logs smoothed
 sonic := -x DT
 logs := $(foreach log,$(LOGS),-x '$(log)')
-smoothed := -x 'winsor(DT)^2' $(foreach log,$(LOGS),-x 'winsor($(log)),smooth(winsor($(log)),21)')
+smoothed := -x 'winsor(DT)^2' $(foreach log,$(LOGS),-x 'winsor($(log)),winsor(smooth($(log),21))')
 DESIGN := rg-design -y DTS --group WELL
 
 all: out/blind-scores.csv out/track.svg $(WELLS:../las/%=out/%)

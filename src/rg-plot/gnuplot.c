@@ -1,6 +1,7 @@
 #include "gnuplot.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -52,6 +53,8 @@ static bool pass_on(int from, Output *output, Error *error)
 static bool run_on_file(int script, Output *output, Error *error)
 {
     static const char *const command[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
+    setenv("LC_ALL", "C.UTF-8",
+           1); // in a locale that is not UTF-8, gnuplot warns of its degree sign
     Child child;
     Error cause;
     if (!child_start(&child, command, script, &cause))
