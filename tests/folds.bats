@@ -61,6 +61,15 @@ as_by_hand() {
     as_by_hand t 'linfit --l2 cv' --interval -y y -x a,b --group g
 }
 
+@test "a window over a term that learns is worked out again, and stops at the same breaks" {
+    many 30000 | sort -s -t, -k1,1 | awk -F, -v OFS=, '$1 != last { depth = 0; last = $1 }
+        { depth += NR % 150 ? 1 : 40; print $0, NR == 1 ? "DEPTH" : depth }' >t
+    as_by_hand t linfit '' -y y -x 'smooth(winsor(a,0.2),21),spline(lag(winsor(a,0.1),2),2),rescale(winsor(b))' --group g
+    rg-design -y y -x 'trail(winsor(a,0.2),5)' --group g --where g!=g3 t >filtered
+    same 'rg-cv linfit filtered' "grep -v ^g3, t | rg-design -y y -x 'trail(winsor(a,0.2),5)' --group g | rg-cv linfit"
+    near "$(key <(rg-linfit filtered) held_out_rmse)" "$(rg-cv linfit filtered | rmse)" 1e-9
+}
+
 @test "a count that is shared out teaches each fold its share" {
     make_few
     awk -F, 'NR == 1 { print; next } { for (i = 0; i < $NF; i++) print }' few >expanded
@@ -72,7 +81,7 @@ as_by_hand() {
 @test "what cannot be learnt again is refused, with its remedy" {
     make_ranges
     ends 1 "rg-design -y y -x 'winsor(x)' --one-hot ranges | rg-cv linfit" 'Leave out --one-hot'
-    ends 1 "rg-design -y y -x 'smooth(winsor(x),3)' ranges | rg-cv linfit" 'window over a term that learns' 'winsor(smooth('
+    ends 1 "rg-design -y y -x 'smooth(winsor(x),3)' --where 'x>1' ranges | rg-cv linfit" 'window over a term that learns' 'winsor(smooth('
     ends 1 "rg-design -y 'bins(y,2)' -x x ranges | rg-cv logfit" 'bins(y,2) gives the classes' 'type its constants'
     rg-design -y y -x 'log(x),impute(x)' ranges >d
     ends 1 "sed '1s/as_source(x)/as_keep(x)/' d | rg-cv linfit" "x is not among the design's columns"
@@ -81,7 +90,7 @@ as_by_hand() {
     ends 1 'rg-cv linfit d typed' 'from every file' 'as_source(x)'
     ends 1 "rg-design -y y -x 'lump(k,40)' ranges | rg-cv linfit" 'without fold 1' 'lump(k,40): no level has so many'
     # A fit goes ahead without the figure.
-    ends 0 "rg-design -y y -x 'smooth(winsor(x),3)' --group g ranges | rg-linfit" 'no held_out_rmse'
+    ends 0 "rg-design -y y -x 'smooth(winsor(x),3)' --where 'x>1' --group g ranges | rg-linfit" 'no held_out_rmse'
     refute_output --partial held_out_rmse
 }
 

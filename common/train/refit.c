@@ -61,6 +61,28 @@ static bool refuse_term(const Term *term, const char *cause, const char *remedy,
     return false;
 }
 
+static bool uses_only(const Term *term, const DesignColumn *group)
+{
+    if (group && term_equal(term, group->term))
+        return true;
+    for (size_t i = 0; i < term->count; i++)
+        if (!uses_only(term->arguments[i], group))
+            return false;
+    return term->kind != TERM_COLUMN && !(term->function && term->function->window);
+}
+
+// Whether any --where has kept or left out each group as a whole.
+static bool has_whole_groups(const Design *design)
+{
+    const Strings *where = &design->recipe.steps[RECIPE_WHERE];
+    if (!where->count)
+        return true;
+    Term *filter = term_of_header(text_of(where->items[0]));
+    bool is_by_group = uses_only(filter, design_role(design, TAG_GROUP));
+    term_free(filter);
+    return is_by_group;
+}
+
 // Each source becomes the name of its column in the design.
 static bool locate_sources(const SourceIndex *index, Term *term, bool as_labels)
 {
@@ -75,9 +97,9 @@ static bool locate_sources(const SourceIndex *index, Term *term, bool as_labels)
         return refuse_term(term, "is not among the design's columns",
                            "Make the design again with rg-design, and keep its as_source columns.",
                            index->error);
-    if (term->function->window)
+    if (term->function->window && !has_whole_groups(index->design))
         return refuse_term(
-            term, "is a window over a term that learns",
+            term, "is a window over a term that learns, and --where has removed rows that it saw",
             "Put the window inside, as in winsor(smooth(x,21)); or " TYPE_THE_CONSTANTS,
             index->error);
     for (size_t i = 0; i < term->count; i++)
@@ -111,14 +133,27 @@ static bool decides_folds(const Design *design, Tag role)
            (role == TAG_TRUTH && (layout_has_labels(&design->layout) || design->layout.has_trials));
 }
 
-static bool read_terms(AskedTerms *asked, const Design *design, Error *error)
+// Sets `column`, unless no window needs a depth.
+static bool find_depth(const SourceIndex *index, size_t *column)
+{
+    const Strings *named = &index->design->recipe.steps[RECIPE_DEPTH];
+    if (!named->count)
+        return true;
+    Term *depth = term_column(text_of(named->items[0]));
+    *column = find_source(index, depth, false);
+    bool ok = locate_sources(index, depth, false);
+    term_free(depth);
+    return ok;
+}
+
+static bool read_terms(AskedTerms *asked, size_t *depth, const Design *design, Error *error)
 {
     if (!design_read_asked(asked, design, error) || !check_width(design, error))
         return false;
     SourceIndex index = {design, .columns = NEW(size_t, design->count), .error = error};
     index_sources(&index, true);
     index_sources(&index, false);
-    bool ok = true;
+    bool ok = find_depth(&index, depth);
     for (size_t i = 0; ok && i < asked->count; i++)
         ok = decides_folds(design, asked->roles[i])
                  ? refuse_term(asked->terms[i],
@@ -133,9 +168,16 @@ static bool read_terms(AskedTerms *asked, const Design *design, Error *error)
 bool refit_is_possible(const Design *design, Error *error)
 {
     AskedTerms asked = {0};
-    bool ok = !design_learns(design) || read_terms(&asked, design, error);
+    bool ok = !design_learns(design) || read_terms(&asked, &(size_t){0}, design, error);
     asked_terms_free(&asked);
     return ok;
+}
+
+static bool holds_labels(const Design *design, const DesignColumn *column)
+{
+    if (column->kind == DESIGN_TARGET)
+        return layout_has_labels(&design->layout);
+    return column->role == TAG_GROUP || (column->term && term_is_category(column->term));
 }
 
 // A design is read as numbers, unless a column is known to hold labels.
@@ -153,7 +195,8 @@ bool refit_open(Refit *refit, const Training *whole, Error *error)
 {
     const Design *design = &whole->design;
     *refit = (Refit){whole};
-    if (!read_terms(&refit->asked, design, error))
+    size_t depth = NOT_FOUND;
+    if (!read_terms(&refit->asked, &depth, design, error))
         return false;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
@@ -161,10 +204,12 @@ bool refit_open(Refit *refit, const Training *whole, Error *error)
             error_prefix(error, "each fold must learn its own constants from every file: ");
             return false;
         }
-        bool is_target = column->kind == DESIGN_TARGET;
-        if (column->term &&
-            (is_target ? layout_has_labels(&design->layout) : term_is_category(column->term)))
+        if (holds_labels(design, column))
             mark_as_labels(whole->table, i, term_has_codes(column->term, &design->recipe));
+    }
+    for (size_t i = 0; depth != NOT_FOUND && i < whole->table->file_count; i++) {
+        TableFile *file = whole->table->files[i];
+        file->dialect.depth = (DepthField){.exists = true, .field = file->field_of[depth]};
     }
     return true;
 }
@@ -444,6 +489,8 @@ bool refit_load(RefitFold *fold, const Refit *refit, const HeldOut *held_out,
     Refitter own = {refit, {whole, held_out}, .fold = fold};
     program_init(&own.plan.program, whole->table);
     own.plan.program.from_user = own.plan.program.reads_design = false;
+    const DesignColumn *group = design_role(&whole->design, TAG_GROUP);
+    own.plan.program.group = group ? term_column(text_of(group->header)) : NULL;
     bool ok = learn_for_fold(&own, 8 * eighth, error) &&
               plan_add_predictors(&own.plan, own.terms + own.role_count, own.count - own.role_count,
                                   false, error) &&
@@ -452,6 +499,7 @@ bool refit_load(RefitFold *fold, const Refit *refit, const HeldOut *held_out,
     for (size_t i = 0; i < own.count; i++)
         asked_term_free(&own.terms[i]);
     free(own.terms);
+    whole->table->stage = NULL; // of any windows
     plan_free(&own.plan);
     return ok;
 }

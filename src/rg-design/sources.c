@@ -62,6 +62,7 @@ typedef struct {
     Plan *plan;
     Names carried; // the sources that the predictors' columns hold, as source_of_column has them
     Operand *operands; // in step with those
+    bool has_window;   // over a term that learns
     Error *error;
 } SourceList;
 
@@ -107,6 +108,8 @@ static bool add_sources(SourceList *list, Term *term, bool as_labels)
     bool is_interaction = term->kind == TERM_MULTIPLY && !is_plain_number(program, term);
     if (may_be_source(term) && !is_interaction)
         return add_source(list, term, as_labels || program_is_text(program, term));
+    if (term->function->window)
+        list->has_window = true;
     for (size_t i = 0; i < term->count; i++)
         if (!add_sources(list, term->arguments[i], reads_labels(term)))
             return false;
@@ -114,6 +117,20 @@ static bool add_sources(SourceList *list, Term *term, bool as_labels)
         (term_calls(term, "cat") || term->kind == TERM_IS || term->kind == TERM_IS_NOT))
         settle_literal(scope_of(program), term->arguments[0], term->arguments[1]);
     return true;
+}
+
+// Each fold works such a window out again, and must find the same breaks.
+static bool add_depth(SourceList *list)
+{
+    const Table *table = list->plan->program.table;
+    const DepthField *depth = &table->files[0]->dialect.depth;
+    if (!list->has_window || !depth->exists)
+        return true;
+    Term *name = term_column(table->columns[depth->field].name);
+    bool ok = add_source(list, name, false);
+    recipe_add(&list->plan->recipe, RECIPE_DEPTH, name->text);
+    term_free(name);
+    return ok;
 }
 
 static void record_asked(Plan *plan, const Unlearnt *unlearnt)
@@ -150,6 +167,7 @@ bool plan_add_sources(Plan *plan, const Unlearnt *unlearnt, bool one_hot, Error 
     bool ok = true;
     for (size_t i = 0; ok && !one_hot && i < unlearnt->count; i++)
         ok = add_sources(&list, unlearnt->terms[i].term, false);
+    ok = ok && add_depth(&list);
     program->visible = program->definition_count;
     record_asked(plan, unlearnt);
     if (one_hot)
