@@ -21,9 +21,9 @@ static const Term *written_target(const Validation *validation)
 // A kept column that is the target, or the group, would stand twice.
 static bool is_leading(const Validation *validation, const DesignColumn *column)
 {
-    const DesignColumn *group = design_role(&validation->training.design, TAG_GROUP);
     if (column->role != TAG_GROUP && column->role != TAG_KEEP)
         return false;
+    const DesignColumn *group = design_role(&validation->training.design, TAG_GROUP);
     if (term_equal(column->term, written_target(validation)))
         return false;
     return column == group || !group || !term_equal(column->term, group->term);
