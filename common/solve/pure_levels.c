@@ -219,7 +219,7 @@ static bool fit_in_stages(Newton *newton, const LevelTally *tally, double null_l
         ok = limit_find(&shrinking.limit, problem, fit, tally, error);
     else
         shrinking.limit.determined = NEW(bool, fit->width);
-    if (ok && mark_shrunk_terms(&shrinking) && !has_pure_level)
+    if (ok && mark_shrunk_terms(&shrinking) && !has_pure_level && may_hold)
         ok = fail_as_separated(problem, error);
     ok = ok && make_prior(&shrinking, error) && fit_levels(&shrinking, null_loss, error);
     if (ok) {
