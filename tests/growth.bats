@@ -41,6 +41,7 @@ path_agrees() {
 @test "clusters that take several passes, and windows over many levels, give sandwich's errors" {
     levels 24000 200 | rg-design -y y -x x,c --group g >design
     pinned 'rg-linfit --errors cluster design' <<<$'term,std_error\nx,0.01046687961\nc=c7,0.059919672807'
+    levels 24000 200 | rg-design -y y -x x,c >design
     pinned 'rg-linfit --errors hac:5 design' <<<$'term,std_error\nx,0.010298393774\nc=c7,0.059833676614'
 }
 

@@ -79,12 +79,12 @@ slope() {
     thin 300 | awk -F, '{ print $0 "," (NR == 1 ? "v" : $1 == "a0" ? NR % 2 - 0.5 : 0) }' >t
     slope '-x x,v,a' '' 1.32909906921 0.14190922852
     assert_equal "$(key model fitted_with_levels)" v
-    ends 0 "rg-design -y y --let 'twin=x+v' -x x,twin,a t | rg-logfit" 'no estimate for x, twin, so'
+    ends 0 "rg-design -y y --let 'twin=x+v' -x x,twin,a t | rg-logfit" 'no usable estimate for x, twin, so'
 }
 
 @test "a term that separates the other rows is fitted with the levels, or else by Firth" {
     table t a,x,y p,1,0 p,2,1 q,1,0 q,3,1 r,1,1 r,0,1 s,3,0 s,4,0
-    ends 0 'rg-design t | rg-logfit >model' 'no estimate for x, so'
+    ends 0 'rg-design t | rg-logfit >model' 'no usable estimate for x, so'
     assert_equal "$(key model method)" shrunk-levels
     table t a,x,y p,1,0 p,2,1 q,1,0 q,3,1 r,4,1 r,5,1
     ends 0 'rg-design t | rg-logfit' Firth

@@ -167,3 +167,10 @@ hit,0.2186562637,0.4705689774
 claims,0.2664522485,0.2754678912
 R
 }
+
+@test "two columns of clusters that give no valid covariance are named as the cause" {
+    rg-design -q -y DTS -x GR,RHOB,NPHI,DT --cluster WELL,FACIES wells.csv | rg-linfit -q >m
+    ends 1 'rg-summary --anova m' 'two columns of clusters'
+    ends 1 'rg-predict --interval m wells.csv' 'two columns of clusters'
+    alike 'rg-summary --vif m' 'rg-design -q -y DTS -x GR,RHOB,NPHI,DT wells.csv | rg-linfit -q | rg-summary --vif'
+}

@@ -37,7 +37,8 @@ steady() {
 @test "every kind of fit" {
     rg-design -y y -x 'g*a,b' --weight a --group g "$BATS_FILE_TMPDIR/big" >linear
     rg-design -y hit -x 'g,a,b' "$BATS_FILE_TMPDIR/big" >logistic
-    steady linear rg-linfit --errors hac:3
+    rg-design -y y -x 'g*a,b' --weight a "$BATS_FILE_TMPDIR/big" >series
+    steady series rg-linfit --errors hac:3
     steady linear rg-linfit --partial
     steady linear rg-cv linfit --folds 3
     steady logistic rg-logfit --firth

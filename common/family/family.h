@@ -70,6 +70,7 @@ typedef struct {
     // The target
 
     // The target is labels, and a row holds its class's code. Otherwise it is a number.
+    // Predictions, margins and exports take the linear predictors of classes for log-odds.
     bool has_classes;
 
     // The loss is the squared error, whose variance is estimated. So the target is the last column
@@ -86,7 +87,7 @@ typedef struct {
 
     double (*mean)(double eta);       // the expected value at a linear predictor
     double (*mean_slope)(double eta); // the derivative of that
-    const char *mean_function;        // its name in exports; NULL for the identity
+    const char *mean_function;        // its name in terms and exports; NULL means the identity
     const char *ratio_name;           // what exp(coefficient) is called; or NULL
 
     // The loss

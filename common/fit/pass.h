@@ -36,7 +36,7 @@ struct Query {
 // Zeroed, it is empty.
 struct Pass {
     DoubleDouble loss;
-    double curvature; // without a matrix, and not on shards: the rows' total, in the first equation
+    double curvature; // without a matrix, and not on shards: the total of all rows and equations
     DoubleDouble
         *gradient; // of the log-likelihood, so it points uphill; only with the Hessian or no matrix
     Triangle *pairs;  // the matrix, for each pair of equations

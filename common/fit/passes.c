@@ -176,8 +176,9 @@ static void sum_chunk(const Passes *passes, Worker *worker)
                layout->absorbs ? layout->dense : layout->columns, has_matrix ? layout->dense : 0);
     worker->terms = find_row_terms(problem, query, worker);
     part->loss = dd(link->loss);
-    if (query->b && !has_matrix)
-        part->curvature = padded_dot(link->curvature, rows_column(rows, BIAS_COLUMN), rows->count);
+    for (size_t e = 0; query->b && !has_matrix && e < problem->equations; e++)
+        part->curvature += padded_dot(link->curvature + e * rows->stride,
+                                      rows_column(rows, BIAS_COLUMN), rows->count);
     Matrix x = rows_matrix(rows, query->is_tally ? BIAS_COLUMN + 1 : layout_numbers(layout));
     for (size_t e = 0; worker->terms && e < part->equations; e++)
         kernels->project(&x, worker->terms + e * rows->stride, has_exact_gradient(passes),

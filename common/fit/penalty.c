@@ -61,7 +61,7 @@ bool penalty_minimise(const Penalty *penalty, const Triangle *a, const DoubleDou
     if (penalty->sparse)
         return lasso_minimise(penalty, a, target, selection, b);
     Cholesky factor = {0};
-    cholesky_factor(&factor, a, penalty->l2, selection->index, selection->count);
+    cholesky_factor_roughly(&factor, a, penalty->l2, selection->index, selection->count);
     cholesky_solve_exactly(&factor, a, penalty->l2, target, b);
     bool is_determined = factor.rank == selection->count;
     cholesky_free(&factor);

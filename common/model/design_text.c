@@ -106,8 +106,7 @@ static bool needs_third_format(const Design *design)
     for (size_t i = 0; i < steps[RECIPE_LET].count; i++)
         if (strstr(steps[RECIPE_LET].items[i], "cut("))
             return true;
-    return (design->layout.family && design->layout.family->first_format == HELD_OUT_FORMAT) ||
-           steps[RECIPE_BASELINE].count || steps[RECIPE_TRUTH].count || steps[RECIPE_ZONE].count;
+    return steps[RECIPE_BASELINE].count || steps[RECIPE_TRUTH].count || steps[RECIPE_ZONE].count;
 }
 
 // Steps that are only for the report may be passed over by any reader.
@@ -119,7 +118,7 @@ static bool has_steps_to_replay(const Recipe *recipe)
     return false;
 }
 
-int design_format(const Design *design)
+static int format_of_terms(const Design *design)
 {
     if (needs_third_format(design))
         return HELD_OUT_FORMAT;
@@ -129,6 +128,12 @@ int design_format(const Design *design)
         if (is_fitted(&design->columns[i]) && !is_of_first_format(design->columns[i].term))
             return RECIPE_FORMAT;
     return FIRST_FORMAT;
+}
+
+int design_format(const Design *design)
+{
+    int format = format_of_terms(design), least = design->layout.family->first_format;
+    return format > least ? format : least;
 }
 
 // False if it is empty, or there already.

@@ -85,6 +85,14 @@ static inline bool model_has_robust_errors(const Model *model)
     return model->fit.errors != ERRORS_CLASSICAL;
 }
 
+// What to do about a model that has errors and no covariance.
+static inline const char *remedy_for_covariance(const Model *model, const char *usual)
+{
+    return model->fit.errors == ERRORS_CLUSTER && model->design->cluster_columns > 1
+               ? "Its two columns of clusters give no valid one: cluster by just one of them."
+               : usual;
+}
+
 // The header of the first category that was absorbed; or NULL.
 static inline const char *model_absorbed(const Model *model)
 {

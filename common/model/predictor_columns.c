@@ -181,10 +181,11 @@ bool predictor_accepts(const Predictor *predictor, const Model *model, Error *er
         return false;
     if (!model->fit.root.alone)
         return fail(
-            error,
-            "--interval needs the model's covariance, and this one has none\n"
-            "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare. "
-            "A penalised linear fit can bound a new observation if its design has a --group, or if its penalty is cv.");
+            error, "--interval needs the model's covariance, and this one has none\n%s",
+            remedy_for_covariance(
+                model,
+                "Penalised, descent and major-axis fits have none, nor has a fit with no rows to spare. "
+                "A penalised linear fit can bound a new observation if its design has a --group, or if its penalty is cv."));
     if (predictor->settings.interval == INTERVAL_MEAN && lacks_an_error(&model->fit))
         return fail(
             error,

@@ -68,6 +68,8 @@ bool level_prior_add(LevelPrior *prior, const LevelTally *tally, size_t category
         prior->kept[column] = 1 - moved[column];
     }
 
+    // Centring moves simpler->b, whose predictions are p. With s the share moved, the pass gives
+    // the sum of s w (y - p) x. To take that from the score is to replace y by (1 - s) y + s p.
     Pass pass = {0};
     Query query = {.b = simpler->b,
                    .matrix = wants_information(problem) ? MATRIX_HESSIAN : MATRIX_NONE,

@@ -145,8 +145,8 @@ static bool look_ahead_for_pure_levels(Solver *solver, Error *error)
 static bool fit_separated(Solver *solver, Error *error)
 {
     const Problem *problem = solver->problem;
-    if (problem->layout->categories && !solver->tally.problem &&
-        !look_for_pure_levels(solver, 1, error))
+    bool has_counted = solver->tally.problem != NULL;
+    if (problem->layout->categories && !has_counted && !look_for_pure_levels(solver, 1, error))
         return false;
     if (problem->method.refuse_separation)
         return fail_as_separated(problem, error);

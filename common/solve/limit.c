@@ -19,6 +19,7 @@ static bool factor_is_determined(const Search *search, const Factor *factor)
     return search->determined[factor->column[0]];
 }
 
+// Every term starts as determined. To release one is to clear that mark.
 // A factor's coefficients are measured from a level of its own, which the bias or the partner of
 // its slopes stands for. So those go with it, and so does the category of its slopes.
 static void release_factor(Search *search, const Factor *factor)

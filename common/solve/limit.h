@@ -9,6 +9,7 @@
 typedef struct {
     // By column: whether its term is one that the other rows determine. A factor is determined
     // whole or not at all, so that the order and the names of its levels cannot matter.
+    // These are the terms that are then held: NewtonJob's `fixed`, and HeldTerms' `is_held`.
     bool *determined;
 
     Fit fit;            // has the estimates and errors of those; zeroed if there are none

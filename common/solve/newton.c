@@ -184,7 +184,7 @@ static bool learn_curvature(Newton *newton)
     // Far from the maximum, old steps say little about the curvature here.
     secants_update(&newton->secants, newton->step, newton->pass.gradient,
                    newton->evidence.effect.change < 1);
-    double left = secants_direction(&newton->secants, factor, 1, newton->direction);
+    double left = secants_direction(&newton->secants, &(Metric){factor, 1, 1}, newton->direction);
 
     // That is the distance left, squared, in standard errors. Rounding b to doubles moves it by
     // 1e-15 of its size, which the condition magnifies.

@@ -210,6 +210,7 @@ static bool fit_in_stages(Newton *newton, const LevelTally *tally, double null_l
     const Problem *problem = newton->problem;
     bool *pure = find_pure_levels(tally), has_pure_level = pure != NULL, ok = true;
     free(pure);
+    // If no level is pure and a numeric column is at fault, the caller tries Firth's fit.
     if (!has_pure_level && has_numeric_mark(problem->layout, fit->separating, NULL))
         return fail_as_separated(problem, error);
 
@@ -219,7 +220,8 @@ static bool fit_in_stages(Newton *newton, const LevelTally *tally, double null_l
         ok = limit_find(&shrinking.limit, problem, fit, tally, error);
     else
         shrinking.limit.determined = NEW(bool, fit->width);
-    if (ok && mark_shrunk_terms(&shrinking) && !has_pure_level && may_hold)
+    bool has_free_number = ok && mark_shrunk_terms(&shrinking);
+    if (has_free_number && may_hold && !has_pure_level)
         ok = fail_as_separated(problem, error);
     ok = ok && make_prior(&shrinking, error) && fit_levels(&shrinking, null_loss, error);
     if (ok) {

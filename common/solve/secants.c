@@ -31,8 +31,24 @@ void secants_update(Secants *secants, const double *step, const DoubleDouble *sc
         telling && dot(move, fall, secants->size) > 0 ? secants->remembered + 1 : 0;
 }
 
-double secants_direction(const Secants *secants, const Cholesky *metric, double scale,
-                         double *direction)
+static void apply_inverse(const Metric *metric, double *vector, size_t width)
+{
+    double *shared = NEW(double, width);
+    for (size_t i = 0; metric->has_reference && i < metric->equations * width; i++)
+        shared[i % width] += vector[i];
+    DoubleDouble *pull = NEW(DoubleDouble, 2 * width), *solved = pull + width;
+    for (double *own = vector; own < vector + metric->equations * width; own += width) {
+        for (size_t j = 0; j < width; j++)
+            pull[j] = dd(own[j] + shared[j]);
+        cholesky_solve(metric->factor, pull, solved);
+        for (size_t j = 0; j < width; j++)
+            own[j] = solved[j].hi / metric->scale;
+    }
+    free(pull);
+    free(shared);
+}
+
+double secants_direction(const Secants *secants, const Metric *metric, double *direction)
 {
     size_t size = secants->size, count = smaller(secants->remembered, MEMORY);
     double share[MEMORY] = {0};
@@ -44,13 +60,7 @@ double secants_direction(const Secants *secants, const Cholesky *metric, double 
         for (size_t i = 0; i < size; i++)
             direction[i] -= share[back] * secants->falls[at + i];
     }
-    DoubleDouble *pull = NEW(DoubleDouble, 2 * size), *solved = pull + size;
-    for (size_t i = 0; i < size; i++)
-        pull[i] = dd(direction[i]);
-    cholesky_solve(metric, pull, solved);
-    for (size_t i = 0; i < size; i++)
-        direction[i] = solved[i].hi / scale;
-    free(pull);
+    apply_inverse(metric, direction, size / metric->equations);
     for (size_t back = count; back--;) {
         size_t at = (secants->remembered - 1 - back) % MEMORY * size;
         double done = dot(secants->falls + at, direction, size) /

@@ -16,7 +16,14 @@ void secants_free(Secants *secants);
 // Takes the score after a step. Unless the step is `telling`, the memory starts afresh.
 void secants_update(Secants *secants, const double *step, const DoubleDouble *score, bool telling);
 
-// Sets the next step, for a rough Hessian of `scale` times the matrix that `metric` factors.
-// Returns the step's product with the score: the distance left, squared, in standard errors.
-double secants_direction(const Secants *secants, const Cholesky *metric, double scale,
-                         double *direction);
+// A rough Hessian: for each equation, `scale` times the matrix that is factored.
+typedef struct {
+    const Cholesky *factor;
+    double scale;
+    size_t equations;
+    bool has_reference; // they are measured from one class, whose own share joins them all
+} Metric;
+
+// Sets the next step, and returns its product with the score: the distance left, squared, in
+// standard errors.
+double secants_direction(const Secants *secants, const Metric *metric, double *direction);

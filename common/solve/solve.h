@@ -2,8 +2,8 @@
 //
 // The problem comes with X'WX, summed as the rows were read. hessian_open factors that to find the
 // rank: columns that earlier ones explain are aliased, and take no further part. The Hessian is
-// dense, or eliminates the absorbed categories, or for a wide table is the rows themselves; nothing
-// else here needs to know which.
+// dense, or eliminates the absorbed categories, or for a wide table is the rows themselves; the
+// Newton loop need not know which.
 //
 // Least squares (least_squares.c) solves the normal equations from those sums, and reads no row.
 //
@@ -13,8 +13,10 @@
 //
 // Without a prior the likelihood may have no maximum. A count of each level's outcomes shows that
 // beforehand if a level is pure, and the steps themselves show it otherwise (separation.c).
-// Where levels are the cause, pure_levels.c composes a finite fit from plain ones. Where numeric
-// columns are, the fit is Firth's (firth.c), with intervals from its profile (profile.c).
+// Where levels are the cause, pure_levels.c holds the terms that the other rows determine
+// (limit.c), fits the rest under a prior (level_prior.c), and joins their errors
+// (infer/held_errors.c). Where numeric columns are the cause, the fit is Firth's (firth.c), with
+// intervals from its profile (profile.c).
 //
 // Last, the Hessian at the estimates gives the standard errors, alone or as the bread of a
 // sandwich (infer/errors.c).

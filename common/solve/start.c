@@ -65,12 +65,29 @@ static void factor_with_ridge(Cholesky *factor, const Newton *newton, const Pena
                               double curvature)
 {
     const Selection *selection = &newton->hessian.selection;
-    double *ridge = NEW(double, newton->size);
-    for (size_t i = 0; i < newton->size; i++)
-        ridge[i] = penalty->l2[i] / curvature;
-    cholesky_factor_roughly(factor, sums_gram(newton->problem->sums), ridge, selection->index,
-                            selection->count);
+    size_t width = newton->problem->layout->columns, last = newton->size - width;
+    size_t *columns = NULL, count = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->index[i] >= last)
+            APPEND(columns, count, selection->index[i] - last);
+    double *ridge = NEW(double, width);
+    for (size_t j = 0; j < width; j++)
+        ridge[j] = penalty->l2[j] / curvature;
+    cholesky_factor_roughly(factor, sums_gram(newton->problem->sums), ridge, columns, count);
     free(ridge);
+    free(columns);
+}
+
+// Of more than two classes, it is right where they are equally likely.
+static Metric metric_at(const Problem *problem, const Pass *pass, const Cholesky *factor)
+{
+    size_t equations = problem->equations;
+    double classes = (double)problem->class_count;
+    double curvature = pass->curvature / (double)equations / sums_weight(problem->sums);
+    if (equations == 1)
+        return (Metric){factor, curvature, 1};
+    return (Metric){factor, curvature * classes / (classes - 1), equations,
+                    !has_equation_for_each_class(problem)};
 }
 
 // With many columns a Hessian costs as much as many gradients. X'WX is at hand and has nearly its
@@ -94,21 +111,23 @@ static double run_secants(Newton *newton, const Penalty *penalty, double goal)
                     &ignored);
          newton->iterations++) {
         double merit = pass->loss.hi + (penalty ? penalty_at(penalty, b) : 0);
-        double curvature = pass->curvature / sums_weight(problem->sums);
+        Metric metric =
+            metric_at(problem, pass, penalty ? &with_ridge : &newton->hessian.selection.gram);
         if (!(merit <= last_merit * (1 + merit_rounding)))
             break;
         last_merit = merit;
         for (size_t i = 0; penalty && i < newton->size; i++)
             dd_accumulate(&pass->gradient[i], dd_product(-penalty->l2[i], b[i]));
         if (penalty && !newton->iterations)
-            factor_with_ridge(&with_ridge, newton, penalty, curvature);
+            factor_with_ridge(&with_ridge, newton, penalty, metric.scale);
         secants_update(&secants, step, pass->gradient, true);
-        left = secants_direction(&secants, penalty ? &with_ridge : &newton->hessian.selection.gram,
-                                 curvature, step) /
-               merit;
+        left = secants_direction(&secants, &metric, step) / merit;
         for (size_t i = 0; i < newton->size; i++)
             b[i] += step[i];
     }
+    // With an equation for each class, the first one's bias stays 0.
+    for (size_t e = problem->equations; has_equation_for_each_class(problem) && e--;)
+        b[e * problem->layout->columns + BIAS_COLUMN] -= b[BIAS_COLUMN];
     memcpy(newton->b, b, newton->size * sizeof *b);
     secants_free(&secants);
     cholesky_free(&with_ridge);
@@ -121,8 +140,8 @@ static bool suits_secants(const Problem *problem)
 {
     enum { MANY_COLUMNS = 100 };
     const RowLayout *layout = problem->layout;
-    return layout->dense >= MANY_COLUMNS && problem->equations == 1 && problem->data.spool &&
-           !layout->absorbs && !layout->is_wide && problem->method.l1 == 0;
+    return layout->dense >= MANY_COLUMNS && problem->data.spool && !layout->absorbs &&
+           !layout->is_wide && problem->method.l1 == 0;
 }
 
 // Steps from where the curvature is great fall short, rather than throw a thin level far out.

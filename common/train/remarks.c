@@ -122,7 +122,7 @@ void note_separation(const Context *context, const Model *model, const char *pre
     if (others)
         context_note(
             context,
-            "%swithout the rows of pure levels there is no estimate for %s, so each is fitted with the shrunk levels, and may take up some of their effect",
+            "%swithout the rows of pure levels there is no usable estimate for %s, so each is fitted with the shrunk levels, and may take up some of their effect",
             prefix, others);
     free(others);
     free(list);

@@ -28,9 +28,10 @@ bool diagnostics_accept(const Model *model, Error *error)
     if (!(fit->df_residual > 0) || fit->sigma == 0)
         return fail(error, "--influence needs residuals, and this fit is exact");
     if (!fit->root.alone)
-        return fail(error,
-                    "--influence needs the model's covariance, and this one was too large to keep\n"
-                    "Fit it with fewer levels, as lump() gives.");
+        return fail(
+            error, "--influence needs the model's covariance, and this one has none\n%s",
+            remedy_for_covariance(
+                model, "It was too large to keep: fit it with fewer levels, as lump() gives."));
     if (model_has_robust_errors(model) && !fit->bread.alone)
         return fail(error, "this model has robust errors, and is too old to give leverages\n"
                            "Fit it again.");

@@ -49,9 +49,9 @@ static void add_terms(Inquiry *inquiry, const WholeTerms *terms, const Covarianc
 bool answer_inflation(Inquiry *inquiry, Error *error)
 {
     const Model *model = inquiry->models;
-    if (!check_one_equation(model, "--vif", error) || !check_has_covariance(model, "--vif", error))
+    if (!check_one_equation(model, "--vif", error) || !check_has_tests(model, "--vif", error))
         return false;
-    if (model->fit.reduced_place)
+    if (model_absorbed(model))
         return fail(error,
                     "--vif needs the covariance of every level, and %s is absorbed\n"
                     "Ask it of a model without that category.",

@@ -22,10 +22,11 @@ bool check_has_covariance(const Model *model, const char *option, Error *error)
         return false;
     if (fit_test_root(&model->fit)->alone)
         return true;
-    return fail(error, "%s needs the covariance, which this model's file lacks\n%s", option,
-                model->class_count > 2
-                    ? "Fit it again if it is from 1.0.0; else fit fewer coefficients."
-                    : "It was too large to store: fit fewer coefficients.");
+    return fail(
+        error, "%s needs the covariance, which this model's file lacks\n%s", option,
+        model->class_count > 2
+            ? "Fit it again if it is from 1.0.0; else fit fewer coefficients."
+            : remedy_for_covariance(model, "It was too large to store: fit fewer coefficients."));
 }
 
 bool check_one_equation(const Model *model, const char *option, Error *error)
