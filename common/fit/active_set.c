@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "kernel/dot.h"
-#include "kernel/kernel.h"
+#include "sums/square.h"
 
 #define NONE SIZE_MAX
 
@@ -85,11 +85,12 @@ static void solve_backward(const ActiveSet *set, double *z)
     }
 }
 
+// Less than this share of a column's squares is rounding. A column that the others explain is left
+// that much, so the next step runs far along the flat direction, until one of them leaves.
+static const double least_unexplained = 1e-13;
+
 static void enter(ActiveSet *set, size_t i, double sign)
 {
-    // Less than this share of a column's squares is rounding. A column that the others explain is
-    // left that much, so the next step runs far along the flat direction, until one of them leaves.
-    const double least_unexplained = 1e-13;
     size_t place = set->active_count;
     double *row = lower_row(set, place);
     solve_forward(set, active_set_row(set, i), row);
@@ -98,6 +99,49 @@ static void enter(ActiveSet *set, size_t i, double sign)
     set->pivots[place] = sqrt(fmax(unexplained, least_unexplained * diagonal));
     set->sign[i] = sign;
     set->active[set->active_count++] = i;
+}
+
+// Factors those that are listed as active, in blocks. False if one of them is explained.
+static bool enter_together(ActiveSet *set, size_t count)
+{
+    Square square = {0};
+    square_clear(&square, count);
+    for (size_t place = 0; place < count; place++) {
+        const double *row = active_set_row(set, set->active[place]);
+        for (size_t other = 0; other <= place; other++)
+            square_row(&square, place)[other] = row[set->active[other]];
+        set->pivots[place] = square_row(&square, place)[place] += set->l2[set->active[place]];
+    }
+    bool ok = square_factor(&square);
+    for (size_t place = 0; ok && place < count; place++) {
+        const double *row = square_row(&square, place);
+        ok = row[place] * row[place] >= least_unexplained * set->pivots[place];
+        set->pivots[place] = row[place];
+        memcpy(lower_row(set, place), row, place * sizeof *row);
+        memset(lower_row(set, place) + place, 0, (set->stride - place) * sizeof *row);
+    }
+    square_free(&square);
+    return ok;
+}
+
+// Those that are not 0, or have no lasso to hold them there.
+static void enter_free_coefficients(ActiveSet *set)
+{
+    enum { MANY = 64 };
+    size_t first = set->active_count, end = first;
+    for (size_t i = 0; i < set->count; i++) {
+        bool is_free = set->l1[i] == 0 && active_set_row(set, i)[i] + set->l2[i] > 0;
+        if (set->sign[i] == 0 && (set->x[i] != 0 || is_free))
+            set->active[end++] = i;
+    }
+    bool have_entered = !first && end >= MANY && enter_together(set, end);
+    for (size_t place = first; place < end; place++) {
+        size_t i = set->active[place];
+        set->sign[i] = copysign(1, set->x[i]);
+        if (!have_entered)
+            enter(set, i, set->sign[i]);
+    }
+    set->active_count = end;
 }
 
 // Each later row moves up, and so has one entry too many, which a rotation of two columns removes.
@@ -183,11 +227,7 @@ bool active_set_solve(ActiveSet *set)
 {
     // Each coefficient comes and goes only a few times, unless rounding leads round in a circle.
     size_t most_steps = 100 + 50 * set->count;
-    for (size_t i = 0; i < set->count; i++) {
-        bool is_free = set->l1[i] == 0 && active_set_row(set, i)[i] + set->l2[i] > 0;
-        if (set->sign[i] == 0 && (set->x[i] != 0 || is_free))
-            enter(set, i, copysign(1, set->x[i]));
-    }
+    enter_free_coefficients(set);
 
     bool *barred = NEW(bool, set->count);
     bool settled = false;
