@@ -3,15 +3,27 @@
 #include "absorb/choose.h"
 #include "base/memory.h"
 
+enum { MANY_COLUMNS = 100 }; // of fewer, X'WX takes no time
+
+// A Hessian for each pair of classes costs far more than one of the lasso's few coefficients.
+static bool has_sparse_classes(const Training *training)
+{
+    enum { MOST_CELLS = 1 << 25 }; // 256 MiB, were every coefficient to join the working set
+    const Method *method = &training->method;
+    size_t classes = training->design.classes.count;
+    return classes > 2 && method->l1 > 0 && method->l2 == 0 && method->chosen == CHOSEN_NONE &&
+           training->rows * training->design.layout.columns * classes <= MOST_CELLS;
+}
+
 static bool is_wide(const Training *training)
 {
-    enum { MANY_COLUMNS = 100 }; // of fewer, X'WX takes no time
     const RowLayout *layout = &training->design.layout;
     if (!is_penalised(&training->method) || training->is_shard || layout->absorbs ||
         training->group_sums)
         return false;
     return has_too_many_numbers(layout, larger(training->design.classes.count, 2) - 1) ||
-           (layout->dense >= MANY_COLUMNS && 2 * training->rows < 3 * layout->columns);
+           (layout->dense >= MANY_COLUMNS &&
+            (2 * training->rows < 3 * layout->columns || has_sparse_classes(training)));
 }
 
 bool rows_should_wait(const Training *training)
