@@ -28,7 +28,7 @@ CATEGORY_TERMS = ["a", "a", "b", "c", "flag", "cat(a,A1)", "cat(z>0)", "cat(week
                   "b*flag", "pairs(a,b,z)", "b*poly(z,2)", "absorb(a)", "absorb(c)", "cut(z,-0.5,0.5)"]
 LEARNING_TERMS = ["winsor(u,0.1)", "winsor(x)", "impute(x)", "impute(b)", "lump(c,4)", "lump(a,6)", "spline(z,3)",
                   "spline(winsor(log(u),0.05),2)", "b*spline(z,2)", "lump(a,6)*z", "bins(x,3)"]
-WINDOW_TERMS = ["lag(z,1)", "lag(x,-1)", "trail(x,3)", "smooth(u,3)", "rescale(u)"]
+WINDOW_TERMS = ["lag(z,1)", "lag(x,-1)", "trail(x,3)", "smooth(u,3)", "rescale(u)", "smooth(winsor(u,0.1),3)"]
 
 PENALTIES = ["--l2 0.1", "--l2 0.002", "--l1 0.02", "--l1 0.01 --l2 0.05", "--l1 cv", "--l2 cv", "--l1 cv1se"]
 
