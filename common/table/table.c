@@ -27,7 +27,6 @@ static bool open_next_file(Table *table, bool is_open, Error *error)
         table->width = file->dialect.width;
         table->used = NEW(bool, table->width);
         column_index_make(&table->index, &file->dialect);
-        table->names = table->index.names;
     }
     return match_file(table, file, error);
 }

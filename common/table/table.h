@@ -37,7 +37,6 @@ typedef struct {
     bool is_read_ahead; // as far as it can be, for the columns that are still unsettled
     Sample first_rows;  // of a first file that has depths
     ColumnIndex index;
-    Names names;             // the index's, borrowed
     const BlockStage *stage; // which the next run goes through; or NULL
     Recording recording;
     size_t rows; // read and not dropped, once the table has been run through
