@@ -70,6 +70,61 @@ as_by_hand() {
     near "$(key <(rg-linfit filtered) held_out_rmse)" "$(rg-cv linfit filtered | rmse)" 1e-9
 }
 
+# as_typed 'TERMS OF @' OPTION... FILE...: in each fold, the terms of winsor(a,0.2) predict as they do
+# with that fold's limits typed in, and their windows run over the whole table.
+as_typed() {
+    local fold limits
+    rg-design -y y -x "${1//@/winsor(a,0.2)}" "${@:2}" | rg-cv linfit --folds 3 >folded
+    awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "fold") at = i } { print $at }' folded >folds
+    for fold in 1 2 3; do
+        limits=$(rg-design -y y -x a "${@:2}" | paste -d, folds - | grep -v "^$fold," | cut -d, -f2- |
+            sed '1s/bias[^,]*/one/' | rg-design -y y -x 'winsor(a,0.2)' | grep -o 'clip([^)]*)')
+        rg-design -y y -x "${1//@/$limits}" "${@:2}" | paste -d, folds - >marked
+        grep -v "^$fold," marked | cut -d, -f2- | rg-linfit >model
+        grep -e ^fold, -e "^$fold," marked | cut -d, -f2- | rg-predict --trust model >by_hand
+        alike "sed 1d by_hand | awk -F, '{ print \$NF }'" \
+            "paste -d, folds folded | awk -F, '\$1 == $fold { print \$NF }'" 1e-10
+    done
+}
+
+# Groups that take turns, with gaps in a and breaks in depth; and the same rows sorted by group.
+make_logs() {
+    many "$1" | awk -F, -v OFS=, 'NR > 1 && NR % 37 == 0 { $2 = "" }
+        { depth[$1] += NR % 150 ? 1 : 40; print $0, NR == 1 ? "DEPTH" : depth[$1] }' >turns
+    sort -s -t, -k1,1 turns >logs
+}
+
+@test "a fold's windows are those of the whole table with the fold's constants typed in" {
+    make_logs 30000
+    as_typed '@,smooth(@,21),lag(smooth(@,3),2),rescale(@)' --group g logs
+    as_typed 'lag(@,1),trail(@,5)' --group g turns
+    grep -e ^g, -e ^g1, logs >one
+    as_typed 'smooth(@,5),rescale(@)' one
+}
+
+@test "a fold's windows stop where the design's did, whatever decided that" {
+    make_logs 3000
+    as_typed 'smooth(@,5)' --group g --let 'DEPTH=DEPTH^2' -x DEPTH logs
+    as_typed 'smooth(@,5)' --group g --trust=window turns
+    as_typed 'trail(@,5)' --group g --where 'DEPTH<300' logs
+    # Only the second file has depths.
+    grep -e ^g, -e '^g[0-2],' logs | cut -d, -f1-5 >first
+    grep -v '^g[0-2],' logs >second
+    as_typed 'smooth(@,5)' --group g first second
+}
+
+@test "a window over a term that learns is refused once rows that it saw are lost or moved" {
+    make_logs 3000
+    rg-design -y y -x 'smooth(winsor(a),5)' --group g logs >d
+    for change in 'sed 2d' 'sed 100d' "sed '\$d'" "sed '100{h;d};101G'" 'sed 100p' \
+        "awk -F, '\$1 != \"g2\" || ++n < 50'"; do
+        ends 1 "$change d | rg-cv linfit" 'rows have been left out or moved' 'before rg-design'
+    done
+    ends 1 "sed '1s/as_source({window/as_keep({window/' d | rg-cv linfit" "is not among the design's columns"
+    # Whole groups may go.
+    same 'grep -v ^g3, d | rg-cv linfit' "grep -v ^g3, logs | rg-design -y y -x 'smooth(winsor(a),5)' --group g | rg-cv linfit"
+}
+
 @test "a count that is shared out teaches each fold its share" {
     make_few
     awk -F, 'NR == 1 { print; next } { for (i = 0; i < $NF; i++) print }' few >expanded

@@ -23,7 +23,6 @@ const char *const recipe_keys[RECIPE_KINDS] = {
     [RECIPE_WHERE] = "where",
     [RECIPE_ASKED] = "asked",
     [RECIPE_WIDTH] = "width",
-    [RECIPE_DEPTH] = "depth",
 };
 
 RecipeKind recipe_kind_named(Text key)

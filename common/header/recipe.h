@@ -26,7 +26,6 @@ typedef enum {
     RECIPE_WHERE, // the design's --where, for the report
     RECIPE_ASKED, // if any term learns: the predictors before they did, or a role in its tag
     RECIPE_WIDTH, // then also how many columns the predictors gave; a model does not keep it
-    RECIPE_DEPTH, // and the source at whose breaks a window over such a term stops; nor this
     RECIPE_KINDS,
 } RecipeKind;
 

@@ -17,7 +17,7 @@ static void put_recipe(Buffer *out, const Design *design)
 {
     for (RecipeKind kind = 0; kind < RECIPE_KINDS; kind++) {
         const Strings *steps = &design->recipe.steps[kind];
-        for (size_t i = 0; kind < RECIPE_WIDTH && i < steps->count; i++)
+        for (size_t i = 0; kind != RECIPE_WIDTH && i < steps->count; i++)
             put_escaped(out, recipe_keys[kind], text_of(steps->items[i]));
     }
     if (design->group)

@@ -5,6 +5,9 @@
 
 #include "term/term.h"
 
+// The further source that a window over a term that learns needs: see term/positions.h.
+#define POSITION_SOURCE "window position"
+
 bool term_has_call_to_learn(const Term *term); // anywhere within it
 
 // False if it learns, or is a call that stands for a category or for several columns.

@@ -455,3 +455,10 @@ bool program_add_filter(Program *program, Term *term, Error *error)
     program->filter_labels = program->label_count;
     return ok;
 }
+
+Operand program_add_positions(Program *program, const Term *term)
+{
+    size_t step = add_step(program, step_of_kind(STEP_POSITION), term);
+    window_stage_add_positions(program, step);
+    return (Operand){NOT_FOUND, step};
+}

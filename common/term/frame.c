@@ -155,6 +155,7 @@ static void run_step(Frame *frame, const Program *program, size_t number, Block 
         break;
     case STEP_CALL: result->tally = call_on_block(frame, step, out, block->rows); break;
     case STEP_WINDOW:
+    case STEP_POSITION:
         memcpy(out, block_staged(block, step->window), block->rows * sizeof *out);
         block_blank_dropped_rows(block, out);
         break;

@@ -23,6 +23,7 @@ void program_init_like(Program *program, const Program *other)
     }
     program->visible = program->definition_count;
     program->group = other->group ? term_copy(other->group) : NULL;
+    program->positions = other->positions ? term_copy(other->positions) : NULL;
     program->from_user = other->from_user;
     program->reads_design = other->reads_design;
 }
@@ -49,6 +50,7 @@ void program_free(Program *program)
     names_free(&program->step_keys);
     names_free(&program->named_labels);
     term_free(program->group);
+    term_free(program->positions);
     window_stage_free(program->windows);
 }
 

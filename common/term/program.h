@@ -15,6 +15,7 @@ typedef enum {
     STEP_CONSTANT,
     STEP_CALL,       // of a function or an operator
     STEP_WINDOW,     // worked out before the block's other steps: see windows.h
+    STEP_POSITION,   // likewise: see positions.h
     STEP_LABEL_TEST, // 1 where the label is `label`; an empty one tests for a missing label
 
     // These give labels.
@@ -95,12 +96,13 @@ typedef struct {
     size_t filter_false, filter_missing; // the rows that it has left out, by its value there
 
     Term *group;          // where windows stop; or NULL
+    Term *positions;      // where they stopped before, if the rows carry that; or NULL
     WindowStage *windows; // NULL until there is one
 } Program;
 
 // It must not be moved once it has a window.
 void program_init(Program *program, Table *table);
-// One with the same table, definitions and group, and no steps.
+// One with the same table, definitions, group and positions, and no steps.
 void program_init_like(Program *program, const Program *other);
 void program_free(Program *program);
 
@@ -152,6 +154,9 @@ bool program_add_labels(Program *program, Term *term, Operand *operand, Error *e
 bool program_add_numbers(Program *program, Term *term, Operand *operand, Error *error);
 // The same; but for a spline, the number that its columns are made from.
 bool program_add_source(Program *program, Term *term, Operand *operand, Error *error);
+
+// Each row's position, in a program that has a window. The term only names the step.
+Operand program_add_positions(Program *program, const Term *term);
 
 bool program_add_values(Program *program, Term *term, Operand *operand,
                         Error *error); // whichever it has

@@ -4,7 +4,13 @@
 #include "sniff/depths.h"
 #include "term/date_watch.h"
 #include "term/groups.h"
+#include "term/positions.h"
 #include "term/step_watch.h"
+
+#define ROWS_ARE_LOST                                                                              \
+    "rows have been left out or moved, so a window over a term that learns cannot be worked "      \
+    "out again\nChoose the rows before rg-design; or put the window inside, as in "                \
+    "winsor(smooth(x,21)); or type the constants as the design's header spells them."
 
 // Where a row stands: its group's number above these flags.
 typedef uint32_t RowPlace;
@@ -31,6 +37,8 @@ struct WindowStage {
     Groups groups;
     StepWatch step_watch;
     DateWatch date_watch;
+    Operand positions; // if the program has them
+    PositionCounter counter;
 
     // The rows of the blocks that wait, counted from the first of them.
     HeldStep *held; // for each step of the program
@@ -48,12 +56,14 @@ typedef struct {
 
 static bool watches_depths(const WindowStage *stage, const Block *block)
 {
-    return stage->counts_rows && block->file->dialect.depth.exists;
+    return stage->counts_rows && block->file->dialect.depth.exists && !stage->program->positions;
 }
 
+// Rows that bring their positions were judged when they were given them.
 static bool is_trusted(const WindowStage *stage)
 {
-    return context_trusts(stage->program->table->context, GUARD_WINDOW);
+    return stage->program->positions ||
+           context_trusts(stage->program->table->context, GUARD_WINDOW);
 }
 
 // In parallel
@@ -134,6 +144,22 @@ static bool enter_run(WindowStage *stage, const GroupStarts *starts, size_t run,
     return stage->looks_ahead || !names_text(&groups->labels, groups->current).length;
 }
 
+// Marks a run of one group's rows as their positions say.
+static void follow_positions(WindowStage *stage, const Scanner *scanner, Block *block, size_t first,
+                             size_t end)
+{
+    const double *numbers = frame_values(&scanner->frame, stage->positions.step);
+    for (size_t row = first; row < end && row < block->rows; row++) {
+        Position position;
+        if (position_read(&stage->counter, stage->groups.current, numbers[row], stage->looks_ahead,
+                          &position))
+            stage->places[stage->rows + row] |= (position.starts_group ? STARTS_GROUP : 0) |
+                                                (position.follows_break ? FOLLOWS_BREAK : 0);
+        else
+            block_refuse(block, row, ROWS_ARE_LOST);
+    }
+}
+
 static void place_rows(WindowStage *stage, const Scanner *scanner, Block *block)
 {
     const GroupStarts *starts = &scanner->starts;
@@ -142,14 +168,16 @@ static void place_rows(WindowStage *stage, const Scanner *scanner, Block *block)
         bool starts_group = stage->has_groups && enter_run(stage, starts, run, block);
         size_t group = stage->groups.current;
         size_t end = run < starts->count ? starts->rows[run] : block->rows;
+        for (size_t row = first; row < end; row++)
+            places[row] = (RowPlace)group << PLACE_FLAGS;
+        if (stage->program->positions)
+            follow_positions(stage, scanner, block, first, end);
+        else if (starts_group)
+            places[first] |= STARTS_GROUP;
         date_watch_add(&stage->date_watch, block, group, first, end);
         end = smaller(end, block->rows); // which a refusal may have cut short
         step_watch_add(&stage->step_watch, block->file, group,
                        watches_depths(stage, block) ? scanner->depths + first : NULL, end - first);
-        for (size_t row = first; row < end; row++)
-            places[row] = (RowPlace)group << PLACE_FLAGS;
-        if (starts_group)
-            places[first] |= STARTS_GROUP;
         first = end;
     }
 }
@@ -283,8 +311,20 @@ static size_t work_out_windows(WindowStage *stage, InputState input)
     return done;
 }
 
+static void write_positions(WindowStage *stage, size_t first, size_t end, double *out)
+{
+    const RowPlace *places = stage->places;
+    for (size_t row = first; row < end; row++) {
+        // A window that looks ahead holds a row back until the next has come, if one does.
+        bool awaits_next =
+            stage->looks_ahead && row + 1 < stage->rows && !(places[row + 1] & STARTS_GROUP);
+        Position position = {places[row] & STARTS_GROUP, places[row] & FOLLOWS_BREAK, awaits_next};
+        *out++ = position_write(&stage->counter, places[row] >> PLACE_FLAGS, position);
+    }
+}
+
 // The block's rows are those that are held from `first` on.
-static void hand_over(const WindowStage *stage, Block *block, size_t first)
+static void hand_over(WindowStage *stage, Block *block, size_t first)
 {
     const Program *program = stage->program;
     block_make_staged(block, stage->window_count);
@@ -292,6 +332,9 @@ static void hand_over(const WindowStage *stage, Block *block, size_t first)
         if (program->steps[i].kind == STEP_WINDOW)
             memcpy(block_staged(block, program->steps[i].window), stage->held[i].values + first,
                    block->rows * sizeof(double));
+        else if (program->steps[i].kind == STEP_POSITION)
+            write_positions(stage, first, first + block->rows,
+                            block_staged(block, program->steps[i].window));
     const StepWatch *watch = &stage->step_watch;
     if (watch->refusal.status && watch->refused_row >= stage->rows_released + first)
         block_refuse(block, watch->refused_row - stage->rows_released - first, "%s",
@@ -335,6 +378,8 @@ static size_t release_blocks(void *context, Block *const *waiting, size_t count,
 static bool finish_run(void *context, Error *error)
 {
     const WindowStage *stage = context;
+    if (stage->counter.awaits_next)
+        return fail(error, "%s: " ROWS_ARE_LOST, stage->program->table->name);
     return date_watch_finish(&stage->date_watch, error) &&
            step_watch_finish(&stage->step_watch, error);
 }
@@ -376,6 +421,14 @@ static bool bind_group(WindowStage *stage, Error *error)
     return mark_as_feeding(program, stage->group.step, error);
 }
 
+static bool bind_positions(WindowStage *stage, Error *error)
+{
+    Program *program = stage->program;
+    return !program->positions ||
+           (program_add_numbers(program, program->positions, &stage->positions, error) &&
+            mark_as_feeding(program, stage->positions.step, error));
+}
+
 static void add_reach(WindowStage *stage, const Step *step)
 {
     Reach reach = step->function->window->reach(step->number);
@@ -401,7 +454,13 @@ bool window_stage_add(Program *program, size_t step, Error *error)
     program->steps[step].window = program->windows->window_count++;
     add_reach(program->windows, &program->steps[step]);
     return mark_as_feeding(program, program->steps[step].arguments[0], error) &&
-           (!is_first || bind_group(program->windows, error));
+           (!is_first ||
+            (bind_group(program->windows, error) && bind_positions(program->windows, error)));
+}
+
+void window_stage_add_positions(Program *program, size_t step)
+{
+    program->steps[step].window = program->windows->window_count++;
 }
 
 bool windows_refuse_counts(const Program *program, Error *error)
@@ -471,6 +530,7 @@ void window_stage_free(WindowStage *stage)
     }
     free(stage->held);
     free(stage->places);
+    free(stage->counter.rows);
     names_free(&stage->groups.labels);
     step_watch_free(&stage->step_watch);
     date_watch_free(&stage->date_watch);

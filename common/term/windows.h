@@ -47,7 +47,8 @@ extern const Window lag_window, smooth_window, trail_window, rescale_window;
 
 // Takes on a step that has just been added to the program.
 bool window_stage_add(Program *program, size_t step, Error *error);
-void window_stage_free(WindowStage *stage); // which may be NULL
+void window_stage_add_positions(Program *program, size_t step); // once it has a window
+void window_stage_free(WindowStage *stage);                     // which may be NULL
 
 // For rows that have counts: each would stand for several rows with different neighbours.
 bool windows_refuse_counts(const Program *program, Error *error);

@@ -19,6 +19,7 @@ typedef struct {
     const Design *design;
     Names sources;
     size_t *columns; // in step with those
+    Term *positions; // once a window has needed them
     Error *error;
 } SourceIndex;
 
@@ -61,30 +62,8 @@ static bool refuse_term(const Term *term, const char *cause, const char *remedy,
     return false;
 }
 
-static bool uses_only(const Term *term, const DesignColumn *group)
-{
-    if (group && term_equal(term, group->term))
-        return true;
-    for (size_t i = 0; i < term->count; i++)
-        if (!uses_only(term->arguments[i], group))
-            return false;
-    return term->kind != TERM_COLUMN && !(term->function && term->function->window);
-}
-
-// Whether any --where has kept or left out each group as a whole.
-static bool has_whole_groups(const Design *design)
-{
-    const Strings *where = &design->recipe.steps[RECIPE_WHERE];
-    if (!where->count)
-        return true;
-    Term *filter = term_of_header(text_of(where->items[0]));
-    bool is_by_group = uses_only(filter, design_role(design, TAG_GROUP));
-    term_free(filter);
-    return is_by_group;
-}
-
 // Each source becomes the name of its column in the design.
-static bool locate_sources(const SourceIndex *index, Term *term, bool as_labels)
+static bool locate_sources(SourceIndex *index, Term *term, bool as_labels)
 {
     if (!term_contains(term, TERM_COLUMN))
         return true;
@@ -97,11 +76,11 @@ static bool locate_sources(const SourceIndex *index, Term *term, bool as_labels)
         return refuse_term(term, "is not among the design's columns",
                            "Make the design again with rg-design, and keep its as_source columns.",
                            index->error);
-    if (term->function->window && !has_whole_groups(index->design))
-        return refuse_term(
-            term, "is a window over a term that learns, and --where has removed rows that it saw",
-            "Put the window inside, as in winsor(smooth(x,21)); or " TYPE_THE_CONSTANTS,
-            index->error);
+    if (term->function->window && !index->positions) {
+        index->positions = term_column(text_of(POSITION_SOURCE));
+        if (!locate_sources(index, index->positions, false))
+            return false;
+    }
     for (size_t i = 0; i < term->count; i++)
         if (!locate_sources(index, term->arguments[i], reads_labels(term)))
             return false;
@@ -133,33 +112,22 @@ static bool decides_folds(const Design *design, Tag role)
            (role == TAG_TRUTH && (layout_has_labels(&design->layout) || design->layout.has_trials));
 }
 
-// Sets `column`, unless no window needs a depth.
-static bool find_depth(const SourceIndex *index, size_t *column)
+static bool read_terms(Refit *refit, const Design *design, Error *error)
 {
-    const Strings *named = &index->design->recipe.steps[RECIPE_DEPTH];
-    if (!named->count)
-        return true;
-    Term *depth = term_column(text_of(named->items[0]));
-    *column = find_source(index, depth, false);
-    bool ok = locate_sources(index, depth, false);
-    term_free(depth);
-    return ok;
-}
-
-static bool read_terms(AskedTerms *asked, size_t *depth, const Design *design, Error *error)
-{
+    AskedTerms *asked = &refit->asked;
     if (!design_read_asked(asked, design, error) || !check_width(design, error))
         return false;
     SourceIndex index = {design, .columns = NEW(size_t, design->count), .error = error};
     index_sources(&index, true);
     index_sources(&index, false);
-    bool ok = find_depth(&index, depth);
+    bool ok = true;
     for (size_t i = 0; ok && i < asked->count; i++)
         ok = decides_folds(design, asked->roles[i])
                  ? refuse_term(asked->terms[i],
                                "gives the classes or the counts, by which folds are dealt",
                                "For that term, " TYPE_THE_CONSTANTS, error)
                  : locate_sources(&index, asked->terms[i], false);
+    refit->positions = index.positions;
     names_free(&index.sources);
     free(index.columns);
     return ok;
@@ -167,9 +135,9 @@ static bool read_terms(AskedTerms *asked, size_t *depth, const Design *design, E
 
 bool refit_is_possible(const Design *design, Error *error)
 {
-    AskedTerms asked = {0};
-    bool ok = !design_learns(design) || read_terms(&asked, &(size_t){0}, design, error);
-    asked_terms_free(&asked);
+    Refit refit = {0};
+    bool ok = !design_learns(design) || read_terms(&refit, design, error);
+    refit_free(&refit);
     return ok;
 }
 
@@ -195,8 +163,7 @@ bool refit_open(Refit *refit, const Training *whole, Error *error)
 {
     const Design *design = &whole->design;
     *refit = (Refit){whole};
-    size_t depth = NOT_FOUND;
-    if (!read_terms(&refit->asked, &depth, design, error))
+    if (!read_terms(refit, design, error))
         return false;
     for (size_t i = 0; i < design->count; i++) {
         const DesignColumn *column = &design->columns[i];
@@ -207,16 +174,13 @@ bool refit_open(Refit *refit, const Training *whole, Error *error)
         if (holds_labels(design, column))
             mark_as_labels(whole->table, i, term_has_codes(column->term, &design->recipe));
     }
-    for (size_t i = 0; depth != NOT_FOUND && i < whole->table->file_count; i++) {
-        TableFile *file = whole->table->files[i];
-        file->dialect.depth = (DepthField){.exists = true, .field = file->field_of[depth]};
-    }
     return true;
 }
 
 void refit_free(Refit *refit)
 {
     asked_terms_free(&refit->asked);
+    term_free(refit->positions);
 }
 
 // Choosing the rows
@@ -247,6 +211,8 @@ static RowParts find_parts(const FoldChoice *choice, Block *block, Buffer *memor
         block_refuse(block, 0, "%s", error.message);
     for (uint32_t place = 0; shares.items && place < shares.count; place++) {
         const RowShare *share = &shares.items[place];
+        if (share->row >= rows)
+            continue; // a refusal has cut the block short
         double count = held_out->folds->splits_counts ? share->count : 1;
         parts.training[share->row] += is_training_fold(held_out, share->fold) ? count : 0;
         if (share->fold == held_out->fold) {
@@ -491,6 +457,7 @@ bool refit_load(RefitFold *fold, const Refit *refit, const HeldOut *held_out,
     own.plan.program.from_user = own.plan.program.reads_design = false;
     const DesignColumn *group = design_role(&whole->design, TAG_GROUP);
     own.plan.program.group = group ? term_column(text_of(group->header)) : NULL;
+    own.plan.program.positions = refit->positions ? term_copy(refit->positions) : NULL;
     bool ok = learn_for_fold(&own, 8 * eighth, error) &&
               plan_add_predictors(&own.plan, own.terms + own.role_count, own.count - own.role_count,
                                   false, error) &&

@@ -14,6 +14,7 @@ bool refit_is_possible(const Design *design, Error *error);
 typedef struct {
     const Training *whole; // which has kept its text
     AskedTerms asked;      // in which each source has become the name of its column
+    Term *positions;       // their column, if a window is over a term that learns; or NULL
 } Refit;
 
 // Free it even if this fails.

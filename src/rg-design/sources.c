@@ -80,6 +80,11 @@ static void list_carried(SourceList *list)
     }
 }
 
+static bool has_room_for_source(const Plan *plan)
+{
+    return plan->count + 2 < MOST_COLUMNS; // the bias and the target follow
+}
+
 static bool add_source(SourceList *list, Term *term, bool as_labels)
 {
     Plan *plan = list->plan;
@@ -92,7 +97,7 @@ static bool add_source(SourceList *list, Term *term, bool as_labels)
     size_t place = names_find_term(&list->carried, column.term);
     bool is_carried = place != NOT_FOUND && list->operands[place].step == column.operand.step &&
                       list->operands[place].column == column.operand.column;
-    if (is_carried || plan->count + 2 >= MOST_COLUMNS) // the bias and the target follow
+    if (is_carried || !has_room_for_source(plan))
         term_free(column.term);
     else
         plan_add_column(plan, column);
@@ -119,18 +124,11 @@ static bool add_sources(SourceList *list, Term *term, bool as_labels)
     return true;
 }
 
-// Each fold works such a window out again, and must find the same breaks.
-static bool add_depth(SourceList *list)
+static void add_positions(Plan *plan)
 {
-    const Table *table = list->plan->program.table;
-    const DepthField *depth = &table->files[0]->dialect.depth;
-    if (!list->has_window || !depth->exists)
-        return true;
-    Term *name = term_column(table->columns[depth->field].name);
-    bool ok = add_source(list, name, false);
-    recipe_add(&list->plan->recipe, RECIPE_DEPTH, name->text);
-    term_free(name);
-    return ok;
+    OutColumn column = {.role = TAG_SOURCE, .term = term_column(text_of(POSITION_SOURCE))};
+    column.operand = program_add_positions(&plan->program, column.term);
+    plan_add_column(plan, column);
 }
 
 static void record_asked(Plan *plan, const Unlearnt *unlearnt)
@@ -167,7 +165,8 @@ bool plan_add_sources(Plan *plan, const Unlearnt *unlearnt, bool one_hot, Error 
     bool ok = true;
     for (size_t i = 0; ok && !one_hot && i < unlearnt->count; i++)
         ok = add_sources(&list, unlearnt->terms[i].term, false);
-    ok = ok && add_depth(&list);
+    if (ok && list.has_window && program->windows && has_room_for_source(plan))
+        add_positions(plan);
     program->visible = program->definition_count;
     record_asked(plan, unlearnt);
     if (one_hot)
