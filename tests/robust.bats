@@ -174,3 +174,13 @@ R
     ends 1 'rg-predict --interval m wells.csv' 'two columns of clusters'
     alike 'rg-summary --vif m' 'rg-design -q -y DTS -x GR,RHOB,NPHI,DT wells.csv | rg-linfit -q | rg-summary --vif'
 }
+
+@test "balanced classes have the same errors beside an absorbed category" {
+    for errors in hc1 cluster; do
+        for term in cat absorb; do
+            rg-design -q -y 'GR>70' -x "DT,$term(WELL)" --cluster DEPTH wells.csv |
+                rg-logfit -q --balanced --errors "$errors" >"$term"
+        done
+        near "$(cell absorb DT std_error)" "$(cell cat DT std_error)" 1e-6
+    done
+}

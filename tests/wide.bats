@@ -58,10 +58,9 @@ as_tall() {
     done
 }
 
-# A trace of ridge keeps the tall lasso of several classes on the usual solver.
 @test "and so is a likelihood" {
     make_tables
-    for penalty in '--l2 0.5' '--l2 0.001' '--l1 0.03 --l2 1e-14' '--l1 0.01 --l2 0.1'; do
+    for penalty in '--l2 0.5' '--l2 0.001' '--l1 0.03' '--l1 0.01 --l2 0.1'; do
         for design in "$numbers" "$numbers,g --weight w" "$numbers --count n" \
             "$numbers --offset w"; do
             as_tall "-y flag -x $design" "rg-logfit $penalty" 1e-6

@@ -113,6 +113,7 @@ static SmallProblem small_problem_of(const Absorption *absorption, const Fit *fi
     layout->categories = layout->factor_count = 0;
     layout->absorbs = layout->has_subsets = false;
     layout->has_offset = true;
+    layout->weighted = whole->weighted || absorption->problem->data.class_weight;
     return small;
 }
 

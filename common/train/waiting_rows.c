@@ -5,14 +5,18 @@
 
 enum { MANY_COLUMNS = 100 }; // of fewer, X'WX takes no time
 
-// A Hessian for each pair of classes costs far more than one of the lasso's few coefficients.
-static bool has_sparse_classes(const Training *training)
+// The lasso keeps few of many coefficients, and their Hessian costs far less than that of all.
+// Least squares needs only one such matrix, and sums it as the rows are read.
+static bool is_sparse(const Training *training)
 {
-    enum { MOST_CELLS = 1 << 25 }; // 256 MiB, were every coefficient to join the working set
+    enum { MANY_COEFFICIENTS = 800 };
+    enum { MOST_CELLS = 1 << 25 }; // 256 MiB, were every coefficient to be kept
     const Method *method = &training->method;
     size_t classes = training->design.classes.count;
-    return classes > 2 && method->l1 > 0 && method->l2 == 0 && method->chosen == CHOSEN_NONE &&
-           training->rows * training->design.layout.columns * classes <= MOST_CELLS;
+    size_t coefficients = training->design.layout.columns * (classes > 2 ? classes : 1);
+    return !layout_sums_target(&training->design.layout) && method->l1 > 0 && method->l2 == 0 &&
+           method->chosen == CHOSEN_NONE && coefficients >= MANY_COEFFICIENTS &&
+           training->rows * coefficients <= MOST_CELLS;
 }
 
 static bool is_wide(const Training *training)
@@ -23,7 +27,7 @@ static bool is_wide(const Training *training)
         return false;
     return has_too_many_numbers(layout, larger(training->design.classes.count, 2) - 1) ||
            (layout->dense >= MANY_COLUMNS &&
-            (2 * training->rows < 3 * layout->columns || has_sparse_classes(training)));
+            (2 * training->rows < 3 * layout->columns || is_sparse(training)));
 }
 
 bool rows_should_wait(const Training *training)

@@ -1,6 +1,7 @@
 #include "wide/working_set.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "fit/active_set.h"
 #include "kernel/dot.h"
 #include "sums/square.h"
@@ -63,31 +64,56 @@ static size_t end_of_equation(const WorkingSet *set, size_t start)
     return end;
 }
 
-// A few members at a time are multiplied by the curvatures, and then by those up to them.
+enum { TOGETHER = 48 }; // members, whose tiles then stay in the second-level cache
+
+// The part of the matrix where the members of two equations meet.
+typedef struct {
+    const Rows *rows;
+    const double *columns, *curvature; // the first has one for each member
+    size_t stride, first, end, other, other_end;
+    ActiveSet *quadratic;
+} EquationPair;
+
+static void fill_panel(void *context, size_t task)
+{
+    const EquationPair *job = context;
+    size_t first = job->first + task * TOGETHER, end = smaller(first + TOGETHER, job->end);
+    size_t others = smaller(job->other_end, end) - job->other, stride = odd_stride(GRAM_TILE);
+    double *curved = memory_aligned(TOGETHER * stride, sizeof *curved);
+    for (size_t row = 0; row < job->rows->stride; row += GRAM_TILE) {
+        size_t length = smaller(GRAM_TILE, job->rows->stride - row);
+        const double *columns = job->columns + row;
+        for (size_t i = first; i < end; i++)
+            kernels->triple_products(
+                job->curvature + row, rows_column(job->rows, BIAS_COLUMN) + row,
+                columns + i * job->stride, length, curved + (i - first) * stride);
+        kernels->products(
+            &(Matrix){curved, stride, end - first, length},
+            &(Matrix){columns + job->other * job->stride, job->stride, others, length}, 1,
+            active_set_row(job->quadratic, first) + job->other, job->quadratic->stride);
+    }
+    free(curved);
+}
+
 static void fill_matrix(const WorkingSet *set, ActiveSet *quadratic)
 {
-    enum { TOGETHER = 24 };
+    enum { WORTH_THREADS = 1 << 19 }; // entries of the members' columns
     RowSystem *system = set->system;
     const Rows *rows = &system->visit.rows;
     size_t width = system->problem->layout->columns, stride = odd_stride(rows->count);
-    double *columns = memory_aligned((set->count + TOGETHER) * stride, sizeof(double));
-    double *curved = columns + set->count * stride;
+    size_t threads = set->count * stride >= WORTH_THREADS ? parallel_threads() : 1;
+    double *columns = memory_aligned(set->count * stride, sizeof *columns);
     for (size_t i = 0; i < set->count; i++)
         row_system_column(system, set->members[i] % width, columns + i * stride);
-    for (size_t first = 0, end; first < set->count; first = end) {
-        end = smaller(end_of_equation(set, first), first + TOGETHER);
-        for (size_t other = 0, other_end; other < end; other = other_end) {
-            other_end = smaller(end_of_equation(set, other), end);
-            const double *curvature = link_curvatures(
-                &system->link, rows, set->members[first] / width, set->members[other] / width);
-            for (size_t i = first; i < end; i++)
-                kernels->triple_products(curvature, rows_column(rows, BIAS_COLUMN),
-                                         columns + i * stride, rows->stride,
-                                         curved + (i - first) * stride);
-            kernels->products(
-                &(Matrix){curved, stride, end - first, rows->stride},
-                &(Matrix){columns + other * stride, stride, other_end - other, rows->stride}, 1,
-                active_set_row(quadratic, first) + other, quadratic->stride);
+    EquationPair job = {rows, columns, .stride = stride, .quadratic = quadratic};
+    for (; job.first < set->count; job.first = job.end) {
+        job.end = end_of_equation(set, job.first);
+        for (job.other = 0; job.other < job.end; job.other = job.other_end) {
+            job.other_end = end_of_equation(set, job.other);
+            job.curvature = link_curvatures(&system->link, rows, set->members[job.first] / width,
+                                            set->members[job.other] / width);
+            parallel_each(round_up(job.end - job.first, TOGETHER) / TOGETHER, threads, fill_panel,
+                          &job);
         }
     }
     for (size_t i = 0; i < set->count; i++)
