@@ -255,13 +255,11 @@ bool newton_run(Newton *newton, const NewtonJob *job, Error *error)
         if (job->is_reported)
             report_iteration(problem, newton->iterations,
                              newton->merit / sums_weight(problem->sums));
-        if (has_converged(newton, length)) {
+        if (has_converged(newton, length) || separation_shows_as_drift(newton)) {
             for (size_t i = 0; i < newton->size; i++)
                 newton->b[i] += newton->direction[i];
             return true;
         }
-        if (separation_shows_as_drift(newton))
-            return true;
         if (newton->iterations >= iteration_limit(newton))
             return fail_to_converge(newton, error);
         if (!search(newton, &length, error))
