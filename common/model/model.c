@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "csv/write.h"
 #include "model/design_text.h"
 #include "number/number.h"
@@ -113,12 +114,37 @@ static void put_vector(Buffer *out, const CovarianceRoot *root, size_t number)
     buffer_put_char(out, '\n');
 }
 
+enum { ROOT_PARTS = 8 };
+
+typedef struct {
+    const Model *model;
+    const char *key;
+    const CovarianceRoot *root;
+    Buffer parts[ROOT_PARTS];
+} RootText;
+
+static void put_root_part(void *context, size_t part)
+{
+    RootText *text = context;
+    size_t rows = model_rows(text->model);
+    Buffer out = {0};
+    for (size_t row = rows * part / ROOT_PARTS; row < rows * (part + 1) / ROOT_PARTS; row++) {
+        buffer_printf(&out, "# %s:", text->key);
+        put_vector(&out, text->root, model_number(text->model, row));
+    }
+    text->parts[part] = out;
+}
+
 static void put_root(Buffer *out, const Model *model, const char *key, const CovarianceRoot *root)
 {
+    enum { WORTH_THREADS = 200 };
+    RootText text = {model, key, root};
+    parallel_each(ROOT_PARTS, root->width >= WORTH_THREADS ? parallel_threads() : 1, put_root_part,
+                  &text);
     buffer_printf(out, "# %s_width: %zu\n", key, root->width);
-    for (size_t row = 0; row < model_rows(model); row++) {
-        buffer_printf(out, "# %s:", key);
-        put_vector(out, root, model_number(model, row));
+    for (size_t part = 0; part < ROOT_PARTS; part++) {
+        buffer_put(out, buffer_text(&text.parts[part]));
+        buffer_free(&text.parts[part]);
     }
 }
 

@@ -99,6 +99,8 @@ static bool fit_by_firth(Solver *solver, Error *error)
     ok = ok && finish(solver, FIT_FIRTH, error);
     if (ok && profile_is_wanted(solver->problem, solver->fit))
         ok = profile_find(newton, solver->fit, error);
+    newton->hessian.factor = NULL;
+    newton->job = (NewtonJob){0};
     firth_free(&firth);
     free(rough);
     return ok;

@@ -9,6 +9,8 @@
 
 static const double least_eigenvalue = 1e-2;
 
+enum { MOST_TILES = 8 }; // that wait: enough to pay for starting threads, and soon used again
+
 bool shifted_rows_may_do(const RowLayout *layout, size_t rows)
 {
     enum { FEWEST_COLUMNS = 64 }; // below this the exact sums cost less than the reading
@@ -28,6 +30,17 @@ static double *find_shift(const RowLayout *layout, const Rows *rows)
         shift[j] = totals[j].hi / totals[BIAS_COLUMN].hi;
     free(totals);
     return shift;
+}
+
+static void sum_tiles(ShiftedRows *shifted, const RowLayout *layout)
+{
+    if (!shifted->sums.cells)
+        square_clear(&shifted->sums, layout->dense);
+    square_add_products(&shifted->sums, shifted->tiles, shifted->tile_count);
+    while (shifted->tile_count)
+        free((double *)shifted->tiles[--shifted->tile_count].values);
+    free(shifted->tiles);
+    shifted->tiles = NULL;
 }
 
 void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows *rows)
@@ -52,6 +65,8 @@ void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows 
                 kernels->triple_products(column, roots, ones + first, count, column);
         }
         APPEND(shifted->tiles, shifted->tile_count, (Matrix){tile, stride, layout->dense, count});
+        if (shifted->tile_count == MOST_TILES)
+            sum_tiles(shifted, layout);
     }
 }
 
@@ -91,19 +106,12 @@ static void add_unshifted(Triangle *gram, const Square *sums, const double *shif
 
 bool shifted_rows_sum(ShiftedRows *shifted, const RowLayout *layout, Triangle *gram)
 {
-    Square sums = {0};
-    bool is_safe = shifted_rows_may_do(layout, shifted->rows);
-    if (is_safe) {
-        square_clear(&sums, layout->dense);
-        square_add_products(&sums, shifted->tiles, shifted->tile_count);
-    }
-    for (size_t i = 0; i < shifted->tile_count; i++)
-        free((double *)shifted->tiles[i].values);
-    is_safe = is_safe && is_well_conditioned(&sums);
+    sum_tiles(shifted, layout);
+    bool is_safe =
+        shifted_rows_may_do(layout, shifted->rows) && is_well_conditioned(&shifted->sums);
     if (is_safe)
-        add_unshifted(gram, &sums, shifted->shift);
-    square_free(&sums);
-    free(shifted->tiles);
+        add_unshifted(gram, &shifted->sums, shifted->shift);
+    square_free(&shifted->sums);
     free(shifted->shift);
     *shifted = (ShiftedRows){0};
     return is_safe;

@@ -10,6 +10,7 @@ typedef struct {
     double *shift; // for each dense column
     Matrix *tiles;
     size_t tile_count;
+    Square sums; // of the earlier tiles
 } ShiftedRows;
 
 // Whether so many rows of the layout could be summed in this way.

@@ -14,6 +14,7 @@ typedef struct {
     const Term *term;
     size_t column;
     double squares; // about its mean; or about 0, in a model without a bias
+    double offset;  // that centre, times the root of the total weight
 } NumericTerm;
 
 typedef struct {
@@ -41,6 +42,8 @@ static void list_terms(Checkup *checkup)
             continue;
         NumericTerm term = {first_slot_term(source), source->slot,
                             product_of(checkup, source->slot, source->slot)};
+        if (model_has_bias(checkup->model))
+            term.offset = sums_mean(checkup->sums, term.column) * sqrt(sums_weight(checkup->sums));
         APPEND(checkup->terms, checkup->count, term);
     }
 }
@@ -146,6 +149,14 @@ static bool share_a_column(const Term *a, const Term *b)
     return false;
 }
 
+// Judged in doubles, with room for their rounding, since there may be millions of pairs.
+static bool are_plainly_apart(const Checkup *checkup, const NumericTerm *a, const NumericTerm *b)
+{
+    double raw = sums_product(checkup->sums, a->column, b->column).hi;
+    double most = fabs(raw - a->offset * b->offset) + 1e-14 * fabs(raw);
+    return most * most < 0.9 * a->squares * b->squares;
+}
+
 // The first earlier term that is nearly this one, or NULL. Terms such as x and x^2 are meant to be
 // read together.
 static const NumericTerm *twin_of(const Checkup *checkup, const NumericTerm *term)
@@ -153,6 +164,8 @@ static const NumericTerm *twin_of(const Checkup *checkup, const NumericTerm *ter
     // Each error is then over 30 times what it would be alone. Longley's table reaches 100.
     const double most_inflation = 1000;
     for (const NumericTerm *earlier = checkup->terms; earlier < term; earlier++) {
+        if (are_plainly_apart(checkup, earlier, term))
+            continue;
         double correlation = correlation_of(checkup, earlier, term);
         if (1 - correlation * correlation < 1 / most_inflation &&
             !share_a_column(earlier->term, term->term))
