@@ -136,3 +136,11 @@ load helpers
     ends 0 "rg-design -x 'log(.)' t"
     assert_equal "${stderr?}" 'rg-design: log(a) is undefined in 2 rows, and is left missing there; so is log(b) in 1'
 }
+
+@test "a large category is told from an identifier without keeping the table" {
+    needs_plain_build
+    awk 'BEGIN { print "user,x,y"; for (i = 0; i < 1500000; i++) printf "user number %d,%d,%d\r\n", i % 30011, i % 97, i % 13 }' >t
+    head -n 20000 t >start
+    same 'rg-design -q start t start' 'rg-design -q --trust=identifier start t start'
+    ends 0 'cat t | TMPDIR=/nonexistent rg-design --memory 16M >d'
+}

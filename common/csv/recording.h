@@ -10,6 +10,10 @@ typedef struct {
     const TableFile **files; // in step with the texts
     size_t count;
     bool is_complete;
+
+    // Where it is not, a run goes on from the source once it has played these.
+    size_t files_opened;
+    bool after_return; // as the cutter left it
 } Recording;
 
 void recording_init(Recording *recording, size_t memory);

@@ -1,5 +1,7 @@
 #include "csv/run.h"
 
+#include <stdatomic.h>
+
 #include "base/file_notes.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -20,6 +22,7 @@ typedef struct {
     const BlockJob *job;
     size_t total_size;
     StageQueue queue;
+    atomic_bool has_seen_enough;
     struct {
         Cutter cutter;
         const TableFile *file;
@@ -44,16 +47,18 @@ static bool open_next_file(Run *run, Error *error)
     return run->input->open_next(run->input->owner, &run->taking.file, error);
 }
 
-static bool is_playing(const Run *run)
+// Whether the block of that number has been recorded, or none is left.
+static bool is_playing(const Run *run, size_t number)
 {
-    return run->input->recording && run->input->recording->is_complete;
+    const Recording *recording = run->input->recording;
+    return recording && (recording->is_complete || number < recording->count);
 }
 
 static bool has_more_blocks(const Run *run)
 {
-    if (run->taking.cutter.stopped)
+    if (run->taking.cutter.stopped || run->has_seen_enough)
         return false;
-    if (is_playing(run))
+    if (is_playing(run, run->taking.blocks_taken))
         return run->taking.blocks_taken < run->input->recording->count;
     return !source_at_end(run->input->source) || run->taking.files_opened < run->input->paths.count;
 }
@@ -61,7 +66,7 @@ static bool has_more_blocks(const Run *run)
 static bool read_block(Run *run, Block *block, Error *error)
 {
     Recording *recording = run->input->recording;
-    if (is_playing(run))
+    if (is_playing(run, block->number))
         return recording_play(recording, block->number, block, error);
     bool is_open = !source_at_end(run->input->source) || open_next_file(run, error);
     block->file = run->taking.file;
@@ -70,7 +75,25 @@ static bool read_block(Run *run, Block *block, Error *error)
         return false;
     }
     return cut_block(&run->taking.cutter, block, error) &&
-           (!recording || recording_add(recording, block, error));
+           (!run->input->is_rehearsal || recording_add(recording, block, error));
+}
+
+static void resume_after_recording(Run *run)
+{
+    const Recording *recording = run->input->recording;
+    if (!recording || !recording->count)
+        return;
+    run->taking.file = recording->files[recording->count - 1];
+    run->taking.files_opened = recording->files_opened;
+    run->taking.cutter.after_return = recording->after_return;
+}
+
+static void end_recording(const Run *run)
+{
+    Recording *recording = run->input->recording;
+    recording->is_complete = recording->is_complete || !run->has_seen_enough;
+    recording->files_opened = run->taking.files_opened;
+    recording->after_return = run->taking.cutter.after_return;
 }
 
 static void fill_block(Run *run, Block *block)
@@ -98,7 +121,7 @@ static bool take_block(void *context, void *state)
 // Rows that are ready must not wait while a live stream does.
 static bool must_wait_for_input(const Run *run)
 {
-    return !is_playing(run) && run->input->first_file->options->live &&
+    return !is_playing(run, run->taking.blocks_taken) && run->input->first_file->options->live &&
            source_is_idle(run->input->source, 0);
 }
 
@@ -277,6 +300,10 @@ static bool merge_in_order(Run *run, BlockReader *reader, Error *error)
         return false;
     }
     count_rows(run, block);
+    // A stage judges its input once that has ended, and so is shown all of it.
+    if (run->job->has_seen_enough && !run->input->stage &&
+        run->job->has_seen_enough(run->job->context))
+        run->has_seen_enough = true;
     return true;
 }
 
@@ -358,8 +385,8 @@ static void note_skipped_rows(const Run *run)
 static bool is_one_block(const Run *run)
 {
     const Source *source = run->input->source;
-    if (is_playing(run))
-        return run->input->recording->count <= 1;
+    if (is_playing(run, 0))
+        return run->input->recording->count <= 1 && run->input->recording->is_complete;
     bool is_short =
         run->total_size && run->total_size <= run->taking.cutter.window && !source->unpacker;
     return run->input->paths.count == 1 && (source->ended || is_short);
@@ -376,6 +403,7 @@ bool run_blocks(const RunInput *input, const BlockJob *job, size_t *rows_kept, E
     run.taking.files_opened = 1;
     run.merging.rows_kept = rows_kept;
     run.merging.notes.context = input->context;
+    resume_after_recording(&run);
     start_file(&run, first);
     start_watches(&run);
     if (first->options->live)
@@ -385,6 +413,8 @@ bool run_blocks(const RunInput *input, const BlockJob *job, size_t *rows_kept, E
     free_watches(&run);
     if (input->context->end_reading)
         input->context->end_reading();
+    if (ok && input->is_rehearsal)
+        end_recording(&run);
     if (ok && !input->is_rehearsal) {
         file_notes_finish(&run.merging.notes);
         note_skipped_rows(&run);

@@ -17,6 +17,9 @@ typedef struct {
 
     // If it is set and says true, a watch's refusal ends only that watch. Called as merge is.
     bool (*excuse)(void *context, Guard guard, const Error *refusal);
+
+    // If it is set and says true, a rehearsal may end early. Called as merge is.
+    bool (*has_seen_enough)(const void *context);
 } BlockJob;
 
 // A judgement on rows, made whatever the job is. It has one state for the run, which starts
@@ -46,7 +49,7 @@ typedef struct {
     const TableFile *first_file;
     RowWatches watches;
     const BlockStage *stage; // or NULL
-    Recording *recording;    // or NULL. It is played if it is complete, and else made.
+    Recording *recording;    // or NULL. It is played, and a rehearsal adds the rest to it.
     bool is_rehearsal;       // which leaves the notes to a later run
 
     // Moves the source to the first row of the next file. It sets `file` even if it fails.

@@ -7,7 +7,7 @@
 static const double MOST_EXPANDED_ROWS = 1e15;
 
 // A large category looks like an identifier until its levels come round again.
-enum { MOST_IDENTIFIER_VALUES = 2000000 };
+enum { FEWEST_CATEGORY_VALUES = 50000, MOST_IDENTIFIER_VALUES = 2000000 };
 
 // One variable's share of a block.
 typedef struct {
@@ -146,11 +146,29 @@ static void gather(void *context, void *state, Block *block)
     }
 }
 
+// The verdict on an identifier is then in.
+static bool has_come_round(const Variable *variable)
+{
+    const Evidence *evidence = &variable->evidence;
+    return variable->seeks_identifier && (evidence->present > MOST_IDENTIFIER_VALUES ||
+                                          (evidence->present > FEWEST_CATEGORY_VALUES &&
+                                           evidence->present > 2 * evidence->different));
+}
+
+static bool has_seen_enough(const void *context)
+{
+    const Survey *survey = context;
+    for (size_t i = 0; i < survey->count; i++)
+        if (!has_come_round(&survey->variables[i]))
+            return false;
+    return true;
+}
+
 static void count_labels(Variable *variable, Gathered *own, const Worker *worker,
                          const Block *block)
 {
     Evidence *evidence = &variable->evidence;
-    if (variable->seeks_identifier && evidence->present > MOST_IDENTIFIER_VALUES)
+    if (has_come_round(variable))
         return;
     label_column_resolve(&own->labels, block, &variable->labels);
     while (variable->row_count < variable->labels.count)
@@ -291,7 +309,8 @@ bool survey_run(Survey *survey, const Program *scope, Error *error)
     size_t half = larger(spool_budget(survey->rows.memory) / 2, 1);
     program_init_like(&survey->program, scope);
     spool_init(&survey->spool, half);
-    BlockJob job = {survey, sizeof(Worker), gather, keep, release_worker};
+    BlockJob job = {survey, sizeof(Worker), gather,
+                    keep,   release_worker, .has_seen_enough = has_seen_enough};
     bool ok = bind_all(survey, error) && table_rehearse(table, &job, half, error);
     table->stage = NULL;
     return ok;

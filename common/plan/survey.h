@@ -11,7 +11,7 @@ typedef struct {
     size_t visible;   // how many definitions it sees
     size_t quantiles; // how many will be wanted of its numbers; 0 to count its labels instead
     bool seeks_gaps;
-    bool seeks_identifier; // so the first two million values are enough
+    bool seeks_identifier; // so the first values may be enough
 
     // What is found. The quantiles are left to the caller.
     Evidence evidence;

@@ -20,11 +20,9 @@ typedef struct {
 
 size_t rows_worth_summing_together(const RowLayout *layout)
 {
-    enum {
-        MANY_COLUMNS = 500,
-        ROWS_TO_A_COLUMN = 4
-    }; // with fewer columns, a chunk has rows enough
-    bool pays = layout->dense >= MANY_COLUMNS && !layout->factor_count && !layout->is_wide;
+    enum { ROWS_TO_A_COLUMN = 4 };
+    // With fewer columns, a chunk has rows enough.
+    bool pays = layout->dense >= LARGE_SQUARE && !layout->factor_count && !layout->is_wide;
     return pays ? ROWS_TO_A_COLUMN * layout->dense : 0;
 }
 
@@ -99,12 +97,14 @@ static bool visit(const Dataset *dataset, SumsJob *job, void (*work)(void *, voi
 
 bool dataset_sums(const Dataset *dataset, Sums *sums, Error *error)
 {
-    SumsJob job = {dataset->layout, sums};
+    Buffer tiles = {0};
+    SumsJob job = {dataset->layout, sums, .batch = {&tiles}};
     if (rows_worth_summing_together(job.layout) && !visit(dataset, &job, NULL, count_rows, error))
         return false;
     job.in_batches = shifted_rows_may_do(job.layout, job.rows_left);
     bool ok = visit(dataset, &job, begin_sums, finish_sums, error);
     sum_batch(&job);
+    buffer_free(&tiles);
     if (ok && job.has_failed) {
         triangle_clear(&job.products, job.layout->dense);
         ok = visit(dataset, &job, sum_products, add_products, error);

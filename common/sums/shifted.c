@@ -5,11 +5,10 @@
 #include "sums/shifted.h"
 
 #include "base/memory.h"
+#include "base/spool.h"
 #include "kernel/dot.h"
 
 static const double least_eigenvalue = 1e-2;
-
-enum { MOST_TILES = 8 }; // that wait: enough to pay for starting threads, and soon used again
 
 bool shifted_rows_may_do(const RowLayout *layout, size_t rows)
 {
@@ -37,10 +36,7 @@ static void sum_tiles(ShiftedRows *shifted, const RowLayout *layout)
     if (!shifted->sums.cells)
         square_clear(&shifted->sums, layout->dense);
     square_add_products(&shifted->sums, shifted->tiles, shifted->tile_count);
-    while (shifted->tile_count)
-        free((double *)shifted->tiles[--shifted->tile_count].values);
-    free(shifted->tiles);
-    shifted->tiles = NULL;
+    shifted->tile_count = 0;
 }
 
 void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows *rows)
@@ -52,9 +48,13 @@ void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows 
     size_t tiles = round_up(rows->stride, GRAM_TILE) / GRAM_TILE;
     size_t length = round_up(round_up(rows->stride, tiles) / tiles, ROW_GROUP),
            stride = odd_stride(length);
+    // A large square is summed on all threads, which need several tiles to pay for their start.
+    size_t most_tiles = layout->dense >= LARGE_SQUARE ? MOST_TILES : 1;
+    size_t tile_size = layout->dense * odd_stride(GRAM_TILE);
+    double *room = scratch_aligned(shifted->memory, most_tiles * tile_size * sizeof *room);
     for (size_t first = 0; first < rows->count; first += length) {
         size_t count = smaller(length, rows->stride - first);
-        double roots[GRAM_TILE], *tile = memory_aligned(layout->dense * stride, sizeof *tile);
+        double roots[GRAM_TILE], *tile = room + shifted->tile_count * tile_size;
         for (size_t row = 0; row < count; row++)
             roots[row] = sqrt(rows->weight[first + row]);
         for (size_t j = 0; j < layout->dense; j++) {
@@ -64,8 +64,8 @@ void shifted_rows_add(ShiftedRows *shifted, const RowLayout *layout, const Rows 
             if (rows->weight != ones)
                 kernels->triple_products(column, roots, ones + first, count, column);
         }
-        APPEND(shifted->tiles, shifted->tile_count, (Matrix){tile, stride, layout->dense, count});
-        if (shifted->tile_count == MOST_TILES)
+        shifted->tiles[shifted->tile_count++] = (Matrix){tile, stride, layout->dense, count};
+        if (shifted->tile_count == most_tiles)
             sum_tiles(shifted, layout);
     }
 }
@@ -106,13 +106,14 @@ static void add_unshifted(Triangle *gram, const Square *sums, const double *shif
 
 bool shifted_rows_sum(ShiftedRows *shifted, const RowLayout *layout, Triangle *gram)
 {
-    sum_tiles(shifted, layout);
-    bool is_safe =
-        shifted_rows_may_do(layout, shifted->rows) && is_well_conditioned(&shifted->sums);
+    bool is_safe = shifted_rows_may_do(layout, shifted->rows);
+    if (is_safe)
+        sum_tiles(shifted, layout);
+    is_safe = is_safe && is_well_conditioned(&shifted->sums);
     if (is_safe)
         add_unshifted(gram, &shifted->sums, shifted->shift);
     square_free(&shifted->sums);
     free(shifted->shift);
-    *shifted = (ShiftedRows){0};
+    *shifted = (ShiftedRows){shifted->memory};
     return is_safe;
 }

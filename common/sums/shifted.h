@@ -4,11 +4,14 @@
 #include "sums/gram.h"
 #include "sums/square.h"
 
-// Rows that wait to be summed together. Zeroed, it has none.
+enum { MOST_TILES = 8 };
+
+// Rows that wait to be summed together. The caller sets the first field, and zeroes the rest.
 typedef struct {
+    Buffer *memory; // for the tiles
     size_t rows;
     double *shift; // for each dense column
-    Matrix *tiles;
+    Matrix tiles[MOST_TILES];
     size_t tile_count;
     Square sums; // of the earlier tiles
 } ShiftedRows;

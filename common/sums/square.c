@@ -7,9 +7,8 @@
 #include "kernel/dot.h"
 
 enum {
-    BLOCK = 24,       // columns that are eliminated together
-    PANEL = 96,       // rows that stay in the second-level cache, and are one thread's task
-    LARGE_SIZE = 500, // below this a step takes less time than starting a thread
+    BLOCK = 24, // columns that are eliminated together
+    PANEL = 96, // rows that stay in the second-level cache, and are one thread's task
 };
 
 void square_clear(Square *square, size_t size)
@@ -36,7 +35,7 @@ static size_t panels_in(size_t rows)
 
 static size_t threads_for(const Square *square)
 {
-    return square->size >= LARGE_SIZE ? parallel_threads() : 1;
+    return square->size >= LARGE_SQUARE ? parallel_threads() : 1;
 }
 
 typedef struct {

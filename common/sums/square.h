@@ -4,6 +4,8 @@
 
 #include "kernel/kernel.h"
 
+enum { LARGE_SQUARE = 500 }; // below this a step takes less time than starting a thread
+
 // Row by row. Of a symmetric matrix, only the lower triangle means anything. Zeroed, it is empty.
 typedef struct {
     double *cells;

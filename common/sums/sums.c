@@ -137,7 +137,7 @@ void sums_begin(Sums *part, const RowLayout *layout, const Rows *rows, Buffer *s
         sum_dense_columns(part, layout, rows);
         return;
     }
-    ShiftedRows shifted = {0};
+    ShiftedRows shifted = {scratch};
     if (shifted_rows_may_do(layout, rows->count))
         shifted_rows_add(&shifted, layout, rows);
     if (!shifted_rows_sum(&shifted, layout, &part->gram))

@@ -137,7 +137,7 @@ void settle_later_column(Table *table, size_t column, TableFile *file)
     own->date_order = order_so_far(table, column);
     if (own->date_order == ORDER_UNKNOWN && own->is_unsettled) {
         size_t budget = MOST_READ_AHEAD;
-        if (!table->recording.is_complete)
+        if (!table->recording.is_complete && !table->recording.count)
             read_ahead(&file->dialect, file->field_of[column], &table->source, &table->options,
                        &budget);
         take_recorded_order(own, &table->options);

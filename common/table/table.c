@@ -129,13 +129,12 @@ static RunInput input_of(Table *table)
 
 bool table_rehearse(Table *table, const BlockJob *job, size_t memory, Error *error)
 {
-    if (!table->recording.is_complete)
+    if (!table->recording.is_complete && !table->recording.count)
         recording_init(&table->recording, memory);
     RunInput input = input_of(table);
     input.recording = &table->recording;
     input.is_rehearsal = true;
-    table->recording.is_complete = run_blocks(&input, job, &(size_t){0}, error);
-    return table->recording.is_complete;
+    return run_blocks(&input, job, &(size_t){0}, error);
 }
 
 bool table_run(Table *table, const BlockJob *job, Error *error)
@@ -145,8 +144,7 @@ bool table_run(Table *table, const BlockJob *job, Error *error)
     RunInput input = input_of(table);
     if (!table->options.design)
         input.watches = (RowWatches){watches, sizeof watches / sizeof(const RowWatch *)};
-    if (table->recording.is_complete)
-        input.recording = &table->recording;
+    input.recording = &table->recording;
     if (!run_blocks(&input, job, &table->rows, error))
         return false;
     file_notes_finish(&table->file_notes);

@@ -70,9 +70,11 @@ static void check_shifted(Random *random, bool collinear)
                 rows_column(&made.rows, 3)[row] + 0.01 * deviate(random);
     }
     triangle_clear(&gram, made.layout.dense);
-    ShiftedRows shifted = {0};
+    Buffer tiles = {0};
+    ShiftedRows shifted = {&tiles};
     shifted_rows_add(&shifted, &made.layout, &made.rows);
     CHECK(shifted_rows_sum(&shifted, &made.layout, &gram) == !collinear, "the verdict");
+    buffer_free(&tiles);
     if (!collinear)
         check_gram(&made, &gram, 1e-15);
     Sums fast = {.gram = gram};
