@@ -93,7 +93,7 @@ $(FUZZERS): %: %.o $(OBJ)/libtools.a $(COMMON)
 	$(LINK) -fsanitize=fuzzer
 
 # Each tool's main() is renamed after it, as rg_las(), for tests/fuzz/tools.h to call.
-FUZZED_TOOLS := rg-design rg-las rg-linfit rg-predict rg-summary
+FUZZED_TOOLS := rg-design rg-las rg-linfit rg-margins rg-predict rg-summary
 $(OBJ)/libtools.a: $(FUZZED_TOOLS:%=$(OBJ)/%.callable.o)
 	rm -f $@
 	$(AR) qcs $@ $^

@@ -173,11 +173,11 @@ static bool answer(const Model *model, const Options *options, const Invocation 
               inputs_open(inputs, model, &options->input, paths, &invocation->context, error) &&
               inputs_bind(inputs, false, error) &&
               predict_in_table_unit(&job.predictor, &inputs->program, NOT_FOUND, error) &&
-              plan_make(&job.plan, inputs, options->at, error) &&
+              margins_plan_make(&job.plan, inputs, options->at, error) &&
               program_check_definitions_used(&inputs->program, error) && sum_rows(&job, error) &&
               write_margins(&job, options, invocation->output, error);
     free(job.totals.numbers);
-    plan_free(&job.plan);
+    margins_plan_free(&job.plan);
     predictor_free(&job.predictor);
     inputs_free(inputs);
     return ok;

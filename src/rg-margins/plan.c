@@ -235,7 +235,7 @@ static bool check_has_columns(const Variables *variables, Error *error)
     return true;
 }
 
-bool plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error)
+bool margins_plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error)
 {
     Planner planner = {plan, inputs, .error = error};
     *plan = (Plan){0};
@@ -254,7 +254,7 @@ bool plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error)
     return ok;
 }
 
-void plan_free(Plan *plan)
+void margins_plan_free(Plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
         free(plan->averages[i].name);

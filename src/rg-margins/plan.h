@@ -30,5 +30,5 @@ typedef struct {
 
 // Each of `at` is COLUMN=VALUE,...; with none, the plan has every slope and difference. The inputs
 // must be bound. Free it even if this fails.
-bool plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error);
-void plan_free(Plan *plan);
+bool margins_plan_make(Plan *plan, Inputs *inputs, Strings at, Error *error);
+void margins_plan_free(Plan *plan);

@@ -19,7 +19,8 @@ static bool write_again(const char *path)
 static void summarise(const char *model)
 {
     static const char *const questions[] = {"--anova",        "--vif",        "--test=x-2*bias",
-                                            "--export=excel", "--export=sql", "--export=python"};
+                                            "--export=excel", "--export=sql", "--export=python",
+                                            "--ratios",       "--markdown"};
     RUN(rg_summary, model);
     for (size_t i = 0; i < COUNT_OF(questions); i++)
         RUN(rg_summary, questions[i], model);
@@ -35,6 +36,7 @@ static void predict(const char *model, const char *table)
     RUN(rg_predict, "--unlog", "--interval=mean", model, table);
     RUN(rg_predict, "--odds", model, table);
     RUN(rg_predict, "--influence", model, table);
+    RUN(rg_margins, model, table);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,7 +9,7 @@
 #include "fuzz.h"
 
 typedef int ToolMain(int argc, char **argv);
-ToolMain rg_design, rg_las, rg_linfit, rg_predict, rg_summary;
+ToolMain rg_design, rg_las, rg_linfit, rg_margins, rg_predict, rg_summary;
 
 static MemoryFile tool_output;
 
