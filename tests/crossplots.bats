@@ -143,3 +143,7 @@ export -f words
     words estimates model | grep -cF "$name"
     [[ ! -e ran ]]
 }
+
+@test "a logistic model's estimates are named as logarithms" {
+    rg-design logs.csv | rg-logfit | rg-plot estimates --format gnuplot | grep -c 'xlabel.*log odds ratio'
+}

@@ -9,7 +9,7 @@ const Option predict_options[] = {
     {"level", 0, OPTION_NUMBER, AT(level), "P", "the interval's level (0.95)", 0, 100},
     {"unlog", 0, OPTION_FLAG, AT(unlog), NULL, "for a target log(Y) or 1/Y, predict Y"},
     {"outside", 0, OPTION_CHOICE, AT(outside), "flag|missing|fail",
-     "what to do with rows beyond the training range"},
+     "for rows beyond the training range (default: a note)"},
     {0},
 };
 

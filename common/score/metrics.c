@@ -235,8 +235,11 @@ bool metrics_find(const Metrics *metrics, Text name, size_t *metric, Error *erro
     size_t listed = smaller(metrics->names.count, MOST_LISTED);
     for (size_t i = 0; i < listed; i++)
         buffer_printf(&list, " %s", names_text(&metrics->names, i).bytes);
-    error_set(error, STATUS_USAGE, "these predictions have no score named %s\nThey have:%s",
-              SHOWN(name), buffer_string(&list));
+    error_set(error, STATUS_USAGE, "these predictions have no score named %s\nThey have:%s%s",
+              SHOWN(name), buffer_string(&list),
+              text_is(name, "coverage")
+                  ? ". Coverage needs low(T) and high(T) for a truth named T, as --interval writes."
+                  : "");
     buffer_free(&list);
     return false;
 }

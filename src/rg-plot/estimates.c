@@ -3,16 +3,22 @@
 #include "base/memory.h"
 #include "base/short_list.h"
 #include "csv/lines.h"
+#include "family/family.h"
 #include "points.h"
 
 // A model's table is what stands between its "#" lines.
-static bool read_text(LineReader *reader, Buffer *text, Error *error)
+static bool read_text(LineReader *reader, Buffer *text, Estimates *estimates, Error *error)
 {
     bool is_model = false, has_ended = false;
     for (Text line; lines_next(reader, &line, error);) {
         if (reader->number == 1)
             is_model = text_starts(line, "# rg-model:");
         has_ended = text_is(line, "# end");
+        const char *key = "# family: ";
+        const Family *family =
+            is_model && text_starts(line, key) ? family_named(text_after(line, strlen(key))) : NULL;
+        if (family)
+            estimates->ratio_name = family->ratio_name;
         if (!is_model || !text_starts(line, "#"))
             buffer_put(text, line);
         buffer_put_char(text, '\n');
@@ -168,7 +174,8 @@ static bool read_file(Estimates *estimates, const Request *request, size_t numbe
         return false;
     LineReader reader;
     Buffer text = {0};
-    bool ok = lines_open(&reader, path.items[0], error) && read_text(&reader, &text, error);
+    bool ok =
+        lines_open(&reader, path.items[0], error) && read_text(&reader, &text, estimates, error);
     if (ok) {
         EstimateFile file = {estimates, series_title(request, number, NULL)};
         // A ratio's limit can overflow.

@@ -16,6 +16,7 @@ typedef struct {
     size_t count;
     Names panels, rows, series;
     bool are_ratios;
+    const char *ratio_name; // if they are a model's, and are the logarithms of such ratios
 } Estimates;
 
 enum { MOST_ESTIMATE_ROWS = 100, MOST_PANELS = 8 };

@@ -92,7 +92,9 @@ static void draw_panel(Figure *figure, const Estimates *estimates, size_t panel)
                       round_step(2 * (scale.extent.most - scale.extent.least)));
     Text term = names_text(&estimates->panels, panel);
     const char *kind = estimates->are_ratios ? "ratio" : "estimate";
-    figure_set(figure, "xlabel", term.length ? term.bytes : kind);
+    char *logarithm = estimates->ratio_name ? string_printf("log %s", estimates->ratio_name) : NULL;
+    figure_set(figure, "xlabel", term.length ? term.bytes : logarithm ? logarithm : kind);
+    free(logarithm);
     if (scale.extent.least <= no_effect && no_effect <= scale.extent.most) {
         figure_begin_data(figure);
         figure_point(figure, (double[]){no_effect, -0.6}, 2);

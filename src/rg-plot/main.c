@@ -118,13 +118,14 @@ int main(int argc, char **argv)
                                   {"Predictions", score_options, &settings.score},
                                   {"Tables", table_options, &settings.score.table},
                                   {0}};
-    const Tool tool = {"rg-plot",
-                       KINDS " [FILE]...",
-                       "Draw predictions, well logs and a fit's health with gnuplot.",
-                       "rg-predict dts.model wells.csv | rg-plot track -x DEPTH -o track.svg",
-                       groups,
-                       &settings,
-                       run,
-                       .most_used = "along|vertical|track|by|output"};
+    const Tool tool = {
+        "rg-plot",
+        KINDS " [FILE]...",
+        "Draw a table, predictions, or the estimates of a model or of rg-summary --ratios.",
+        "rg-predict dts.model wells.csv | rg-plot track -x DEPTH -o track.svg",
+        groups,
+        &settings,
+        run,
+        .most_used = "along|vertical|track|by|output"};
     return tool_main(&tool, argc, argv);
 }

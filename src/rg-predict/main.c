@@ -22,7 +22,7 @@ typedef struct {
 #define AT(field) offsetof(Options, field)
 static const Option own_options[] = {
     {"fill", 0, OPTION_FLAG, AT(predict.fill), NULL, "add the target with its gaps filled"},
-    {"tie", 0, OPTION_FLAG, AT(tie), NULL, "make each fill meet the values around its gap"},
+    {"tie", 0, OPTION_FLAG, AT(tie), NULL, "make each fill and its band meet its gap's ends"},
     {"explain", 0, OPTION_FLAG, AT(explain), NULL, "add each term's effect"},
     {"influence", 0, OPTION_FLAG, AT(influence), NULL,
      "add the training rows' residuals and influence"},
@@ -139,7 +139,7 @@ static void note_counts(const Job *job, size_t rows)
     if (job->outside)
         context_note(
             context,
-            "%zu of %zu rows lie outside the range that the model was trained on; in the first, %s",
+            "%zu of %zu rows lie outside the range that the model was trained on; in the first, %s; --outside missing would leave them empty",
             job->outside, rows, job->first_outside);
 }
 
