@@ -113,6 +113,7 @@ static double merit_rounding(const Newton *newton)
     const Prior *prior = &newton->job.prior;
     double loss = fabs(newton->pass.loss.hi);
     double of_sum = 1e-12 * loss; // of a few thousand rows at a time, in doubles
+    of_sum += 1e-14 * sums_totals(newton->problem->sums).constants.events.hi; // large counts cancel
 
     // Exact sums are used where coefficients cancel, by the root of the condition. That is not
     // known under a penalty, and is taken for that of a timestamp.

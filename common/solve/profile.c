@@ -4,6 +4,7 @@
 #include "infer/inference.h"
 
 enum { MOST_OBSERVATIONS = 20000, MOST_PROFILED_COEFFICIENTS = 50, MOST_TRIES = 60 };
+enum { MOST_STEPS = 3000 }; // for one coefficient, which usually takes a hundred
 
 bool profile_is_wanted(const Problem *problem, const Fit *fit)
 {
@@ -18,7 +19,7 @@ typedef struct {
     NewtonJob job;
     const Fit *fit;
     double least_merit;
-    size_t column;
+    size_t column, steps;
     double *tangent; // how all the coefficients move with this one
     double *start;
 } Profile;
@@ -45,12 +46,19 @@ static bool chi_squared_at(Profile *profile, double distance, double *chi_square
     const Fit *fit = profile->fit;
     for (size_t j = 0; j < fit->width; j++)
         profile->start[j] = fit->estimate[j] + distance * profile->tangent[j];
-    if (!newton_run(newton, &profile->job, error))
+    bool ok = newton_run(newton, &profile->job, error);
+    profile->steps += newton->iterations;
+    if (!ok)
         return false;
     for (size_t j = 0; distance != 0 && j < fit->width; j++)
         profile->tangent[j] = (newton->b[j] - fit->estimate[j]) / distance;
     *chi_squared = fmax(2 * (newton->merit - profile->least_merit) - newton_decrement(newton), 0);
     return true;
+}
+
+static bool may_try_again(const Profile *profile, size_t tries)
+{
+    return tries < MOST_TRIES && profile->steps < MOST_STEPS && !profile->newton->passes.failed;
 }
 
 // How far from the estimate, on that side, the root of the chi-squared reaches `quantile`. That
@@ -62,7 +70,7 @@ static double find_limit(Profile *profile, double side, double quantile, Error *
     double inside = 0, outside = INFINITY;
     double distance = quantile * profile->fit->std_error[profile->column];
     find_tangent(profile);
-    for (size_t tries = 0; tries < MOST_TRIES && !profile->newton->passes.failed; tries++) {
+    for (size_t tries = 0; may_try_again(profile, tries); tries++) {
         double chi_squared;
         if (!chi_squared_at(profile, side * distance, &chi_squared, error)) {
             distance = (inside + distance) / 2;
@@ -88,7 +96,7 @@ static double test_of_zero(Profile *profile, Error *error)
 {
     double distance = -profile->fit->estimate[profile->column], reached = 0, share = 1;
     find_tangent(profile);
-    for (size_t tries = 0; tries < MOST_TRIES && !profile->newton->passes.failed; tries++) {
+    for (size_t tries = 0; may_try_again(profile, tries); tries++) {
         double chi_squared;
         if (!chi_squared_at(profile, share * distance, &chi_squared, error)) {
             share = (reached + share) / 2;
@@ -119,6 +127,7 @@ bool profile_find(Newton *newton, Fit *fit, Error *error)
             continue;
         ProfileInterval *interval = &intervals[j];
         profile.column = j;
+        profile.steps = 0;
         fixed[j] = true;
         interval->low = fit->estimate[j] + find_limit(&profile, -1, quantile, error);
         interval->high = fit->estimate[j] + find_limit(&profile, 1, quantile, error);
