@@ -271,3 +271,14 @@ R
     ends 2 "$RATES t | rg-poisfit --positive 1" --positive
     ends 1 'rg-design -y hit -x x --trials n t | rg-poisfit' --trials
 }
+
+@test "a lasso that is flat to within rounding converges" {
+    table t x,a,b,y \
+        -1.018,a0,b0,0 10.436,a7,b1,1 19.624,a9,b1,0 0.055,a0,b0,0 18.507,a14,b0,0 11.241,a2,b0,78 \
+        -0.683,a10,b0,0 -1.102,a0,b0,0 -0.763,a0,b0,0 4.841,a6,b0,0 0.547,a5,b1,41 0.032,a10,b0,0 \
+        -0.156,a5,b1,1 19.011,a14,b0,0 5.439,a6,b0,2 4.687,a1,b1,0 4.315,a11,b1,0 4.555,a1,b1,0 \
+        13.575,a8,b0,0 10.260,a2,b0,2 -0.431,a10,b0,0 20.256,a4,b0,3 4.822,a11,b1,0 -0.896,a5,b1,0 \
+        11.267,a7,b1,127 11.565,a2,b0,195 14.977,a13,b1,0 14.823,a8,b0,0 7.477,a1,b1,18697 20.359,a4,b0,0
+    rg-design -q t | rg-poisfit --l1 1e-3 >model
+    near "$(rg-predict model t | awk -F, 'NR > 1 { total += $NF } END { printf "%.12g", total }')" 19147 1e-7 # the sum of the counts
+}

@@ -193,6 +193,16 @@ static bool learn_curvature(Newton *newton)
     return left < allowed * sums_unit_weight(sums) + 1e-30 * factor->condition * sums_weight(sums);
 }
 
+// Where the lasso is indifferent between two columns, rows that are fitted to within rounding may
+// be all that tells them apart, and those never settle.
+static bool wanders_on_the_flat(const Newton *newton)
+{
+    enum { PATIENCE = 50 };
+    const Penalty *penalty = newton->job.prior.penalty;
+    return penalty && penalty->sparse && newton->iterations >= PATIENCE &&
+           fabs(newton_decrement(newton)) < merit_rounding(newton);
+}
+
 // Whether the direction is the last step, which needs no pass. `length` is that of the one before.
 static bool has_converged(Newton *newton, double length)
 {
@@ -205,7 +215,7 @@ static bool has_converged(Newton *newton, double length)
         return change < rough_change ||
                (length == 1 && newton->iterations >= MOST_START_ITERATIONS);
     return change < newton->hessian.methods->last_change ||
-           change_bound(newton) < negligible_change;
+           change_bound(newton) < negligible_change || wanders_on_the_flat(newton);
 }
 
 static size_t iteration_limit(const Newton *newton)
