@@ -276,5 +276,5 @@ R
     done
     assert_line 'With --where DEPTH>0'
     assert_line 'Errors: clustered by WELL and DEPTH'
-    ends 0 "rg-summary --test 'impute(GR)' model"
+    ends 0 "rg-design -y DTS -x 'impute(GR),DT' wells.csv | rg-linfit | rg-summary --test 'impute(GR)'"
 }

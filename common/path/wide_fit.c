@@ -33,6 +33,9 @@ static bool suits_reduction(const WideFit *fit)
         if (selection->index[i] % problem->layout->columns != BIAS_COLUMN &&
             fit->unit.l2[selection->index[i]] == 0)
             return false;
+    // Uncentred, a column that lies far from 0 would swamp the others' products.
+    if (!problem->has_bias && fit->newton.hessian.exact)
+        return false;
     return problem->method.chosen == CHOSEN_L2 && problem->method.l1 == 0 &&
            2 * fit->rows.count < problem->count;
 }

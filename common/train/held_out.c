@@ -30,9 +30,10 @@ void held_out_note_failure(const Context *context, const Error *cause)
                  (int)strcspn(cause->message, "\n"), cause->message);
 }
 
-// Of held-out rows, with their weights and counts.
+// Of held-out rows, with their weights and counts. No order of the folds may change the total.
 typedef struct {
-    double squares, rows;
+    DoubleDouble squares;
+    double rows;
 } Tally;
 
 typedef struct {
@@ -42,7 +43,7 @@ typedef struct {
 
 static void tally_add_all(Tally *total, Tally part)
 {
-    total->squares += part.squares;
+    dd_accumulate(&total->squares, part.squares);
     total->rows += part.rows;
 }
 
@@ -64,7 +65,7 @@ static void add_errors(Errors *errors, const Model *model, const Rows *rows, Buf
     for (size_t row = 0; row < rows->count; row++) {
         double residual = rows->target[row] - fitted[row];
         tally_add_all(isnan(predicted[row]) ? &errors->lost : &errors->predicted,
-                      (Tally){rows->weight[row] * residual * residual, rows->frequency[row]});
+                      (Tally){dd(rows->weight[row] * residual * residual), rows->frequency[row]});
     }
     buffer_free(&memory);
 }
@@ -125,7 +126,8 @@ static bool score_fold(void *context, size_t fold, const Sums *others, Error *er
     ok =
         ok && train_solve(&posed.problem, &model, error) && add_kept_rows(job, &model, fold, error);
     if (ok)
-        tally_add_all(&job->of_sums, (Tally){residual_squares(&model, own), sums_frequency(own)});
+        tally_add_all(&job->of_sums,
+                      (Tally){dd(residual_squares(&model, own)), sums_frequency(own)});
     posed_problem_free(&posed);
     model_free(&model);
     return ok;
@@ -141,7 +143,7 @@ static bool errors_from_sums(Errors *errors, const Training *training, const Fit
         return false;
     *errors = job.of_kept_rows;
     if (sums->lacks_rows)
-        errors->predicted = (Tally){job.of_sums.squares - errors->lost.squares,
+        errors->predicted = (Tally){dd_subtract(job.of_sums.squares, errors->lost.squares),
                                     job.of_sums.rows - errors->lost.rows};
     return true;
 }
@@ -227,7 +229,7 @@ static double error_on_new_group(const HeldOutBasis *basis)
         held_out_note_failure(training->context, &cause);
     if (!ok || errors.predicted.rows <= 0 || errors.predicted.rows < errors.lost.rows)
         return NAN;
-    return sqrt(fmax(errors.predicted.squares, 0) / errors.predicted.rows);
+    return sqrt(fmax(errors.predicted.squares.hi, 0) / errors.predicted.rows);
 }
 
 void held_out_describe(Model *model, const Problem *problem, const HeldOutBasis *basis)

@@ -12,7 +12,8 @@ static const char rows[] = "x,DT[us/ft],Zone,day,CO(GT),y\n"
                            "7,66,b c,2025-06-30,0,9\n"
                            "8,79,a,2025-12-31,1,6\n";
 
-// Whatever parses must be spelt so as to parse to the same tree.
+// Whatever parses must be spelt so as to parse to a tree of the same spelling. The two need not be
+// equal, since a label such as 03 keeps its text until it is bound.
 static void spell_again(Text text)
 {
     Error error;
@@ -21,8 +22,11 @@ static void spell_again(Text text)
         return;
     char *spelling = term_spelling(term);
     Term *again = term_parse(text_of(spelling), &error);
-    if (!term_equal(term, again))
+    char *respelling = again ? term_spelling(again) : NULL;
+    if (!again || strcmp(spelling, respelling) != 0 || again->kind != term->kind ||
+        again->count != term->count)
         abort();
+    free(respelling);
     free(spelling);
     term_free(term);
     term_free(again);

@@ -44,7 +44,9 @@ def check_by(session: Session, case: Case) -> None:
             model = session.table(f"""awk -F, 'NR == 1 || $1 == "{group}"' design | {case.fit()}""")
         except Refused as refusal:
             # Where a group lacks the reference level, --by takes another.
-            if "reference" not in str(refusal) and any(only(together, "estimate").values()):
+            # A table of several classes absorbs nothing, though one of its groups alone may.
+            is_expected = "reference" in str(refusal) or "cannot absorb" in str(refusal)
+            if not is_expected and any(only(together, "estimate").values()):
                 raise Violation("refused only alone", str(refusal)) from None
             continue
         if ("class" in model[0]) != ("class" in table[0]):
