@@ -172,3 +172,9 @@ sample INDEX
 END
     ends 0 "printf 'TVD,GR\n1,5\n' | rg-las --create" 'TVD is written as DEPT' 'TVD has no unit'
 }
+
+@test "--into does not wrap a step that stands on one line" {
+    las a 'VERS. 2.0 :\nWRAP. YES :' 'D.m :\nA.x :' "1 $(printf '%75s' 5)\n2\n6\n"
+    table file 'D,pred(A)' 1,7 2,8
+    gives "rg-las --into a --curve 'N=pred(A)' file | rg-las | cut -d, -f4" 'N[x]' 7 8
+}

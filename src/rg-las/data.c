@@ -91,7 +91,8 @@ static bool add_data_line(Las *las, Text line, Error *error)
         las->value_count--;
     if (las->delimiter == '\t' && las->value_count != curves)
         las->value_count = split_line(las, line, ' ', before); // tabs that only line the columns up
-    if (las->wrapped && !before && las->value_count > 1 && las->value_count < curves)
+    las->shares_depth_line = !before && las->value_count > 1;
+    if (las->wrapped && las->shares_depth_line && las->value_count < curves)
         return fail(
             error,
             "%s:%zu: in a wrapped file each step starts with the depth alone on a line, and this line has %zu values\n"

@@ -35,6 +35,7 @@ typedef struct {
 
     Buffer record;            // the lines of one depth step, and any comments before it
     size_t last_line;         // where the last of them starts in `record`
+    bool shares_depth_line;   // the step's values stand beside its depth
     size_t ending;            // the length of its line end
     bool ends_with_delimiter; // after its last value
     Text *values;             // one for each curve

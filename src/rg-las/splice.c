@@ -99,12 +99,14 @@ void splice_step(Buffer *out, const Las *las, const double *values, size_t count
     Text lines = {las->record.bytes, las->record.length - las->ending};
     size_t line_width = lines.length - las->last_line;
     size_t least_width = las->delimiter == ' ' ? VALUE_WIDTH : 0;
+    // A step that shares its line with the depth is not wrapped, whatever the header says.
+    bool may_wrap = las->wrapped && !las->shares_depth_line;
     buffer_put(out, lines);
     for (size_t i = 0; i < count; i++) {
         Text value = value_text(las, values[i], decimals, scratch);
         size_t width = 1 + larger(value.length, least_width);
         bool follows_depth = i == 0 && las->log->count == 1; // which has a line to itself
-        bool starts_line = las->wrapped && (line_width + width > WRAPPED_WIDTH || follows_depth);
+        bool starts_line = may_wrap && (line_width + width > WRAPPED_WIDTH || follows_depth);
         if (starts_line) {
             buffer_puts(out, las->newline);
             line_width = 0;
