@@ -67,7 +67,8 @@ static void reduce(WideFit *fit)
 
 void wide_fit_init(WideFit *fit, const Problem *problem, double *held_out_weights)
 {
-    *fit = (WideFit){problem, held_out_weights};
+    *fit = (WideFit){problem};
+    fit->held_out_weights = held_out_weights;
     open_problem(fit, problem);
     penalty_make(&fit->unit, problem, sums_weight(problem->sums), sums_weight(problem->sums));
     if (suits_reduction(fit))

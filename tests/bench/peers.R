@@ -8,7 +8,7 @@ predictors <- function(rows) as.matrix(rows[, !"y"])
 numbers <- function(rows) grep("^x", names(rows), value = TRUE)
 
 with_fixest <- function(fit) {
-  fixest::setFixest_nthreads(getDTthreads())
+  fixest::setFixest_nthreads(data.table::getDTthreads())
   function(rows) {
     categories <- grep("^t", names(rows), value = TRUE)
     formula <- paste("y ~", paste(numbers(rows), collapse = "+"), "|", paste(categories, collapse = "+"))
