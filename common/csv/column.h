@@ -35,20 +35,20 @@ struct Column {
     char *unit;      // from the name, a row of units or the cells; else NULL
     const CellStyle *style;
     const MissingMarks *marks;
+    int censored; // as in TableOptions
     ColumnType type;
     bool shows_no_value; // so far, and so its type is only presumed
     bool is_unsettled;   // rows further down may yet tell its type, or its order of day and month
 
     // Numbers.
-    char *cell_unit;         // what each cell bears, such as % or m; else NULL
-    const char *passed_unit; // the table's cell unit, if cells keep it when passed on; else NULL
     bool is_money;           // and so its unit may stand first
     bool groups_thousands;   // 1,234 is known to be a thousand and more
     bool shows_no_mark;      // no number in the table's first rows shows which mark is decimal
     bool may_be_european;    // and the table's custom is that a point groups thousands
     bool doubts_points;      // 1.234 may be that, for all we know
     bool has_formatting;     // its first cells have such as <0,5 or 1 234
-    int censored;            // as in TableOptions
+    char *cell_unit;         // what each cell bears, such as % or m; else NULL
+    const char *passed_unit; // the table's cell unit, if cells keep it when passed on; else NULL
     Conversion to_table_unit, to_wanted_unit; // for passing rows on, and for reading them
     char *wanted_unit;                        // in the table's first file; or NULL
     const char *wanted_by;
